@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.22)
+project(
+  Foothill
+  VERSION 0.1.0
+  DESCRIPTION "The CANN operator stack on ordinary CPUs"
+  LANGUAGES C CXX)
+
+option(FOOTHILL_BUILD_TESTS "Build the tests (needs GoogleTest)" OFF)
+option(FOOTHILL_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(FOOTHILL_BUILD_BENCH "Build the benchmark's native part (needs OpenBLAS)" OFF)
+option(FOOTHILL_WERROR "Treat compiler warnings as errors" OFF)
+set(FOOTHILL_SANITIZE "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined")
+set(FOOTHILL_WIDE_ISAS "avx2;avx512" CACHE STRING "The x86-64 instruction sets to compile beside the baseline")
+
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+add_subdirectory(src)
+include(cmake/Install.cmake)
+
+if(FOOTHILL_BUILD_EXAMPLES OR FOOTHILL_BUILD_TESTS)
+  add_subdirectory(examples)
+endif()
+if(FOOTHILL_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()
+if(FOOTHILL_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

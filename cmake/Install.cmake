@@ -1,0 +1,18 @@
+# `cmake --install` makes a toolkit root. Nothing in it names its own location, so it can be moved.
+
+include(CMakePackageConfigHelpers)
+
+install(TARGETS foothill_core ascendcl nnopbase opapi LIBRARY DESTINATION lib64)
+install(TARGETS foothill RUNTIME DESTINATION bin)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/" "${FOOTHILL_ROOT}/include/" DESTINATION include)
+install(FILES cmake/set_env.sh DESTINATION .)
+install(FILES LICENSE DESTINATION share/doc/foothill)
+
+# CMake on Debian does not search lib64, but everywhere searches share.
+write_basic_package_version_file("${PROJECT_BINARY_DIR}/package/FoothillConfigVersion.cmake"
+                                 COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/FoothillConfig.cmake "${PROJECT_BINARY_DIR}/package/FoothillConfigVersion.cmake"
+        DESTINATION share/cmake/Foothill)
+
+configure_file(cmake/foothill.pc.in package/foothill.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/package/foothill.pc" DESTINATION lib64/pkgconfig)

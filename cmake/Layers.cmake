@@ -1,0 +1,51 @@
+# How the folders of src/ become targets and libraries.
+
+# Defines foothill_<layer>_headers. Each layer's include path shows its own folder alone, through a link in the
+# build tree, so that including a layer that is not among USES fails to compile.
+function(foothill_layer_headers layer)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
+  set(window "${PROJECT_BINARY_DIR}/layers/${layer}")
+  file(MAKE_DIRECTORY "${window}")
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/src/${layer}" "${window}/${layer}" SYMBOLIC)
+  add_library(foothill_${layer}_headers INTERFACE)
+  target_include_directories(foothill_${layer}_headers INTERFACE "${window}" "${PROJECT_SOURCE_DIR}/include")
+  foreach(used IN LISTS arg_USES)
+    target_link_libraries(foothill_${layer}_headers INTERFACE foothill_${used}_headers)
+  endforeach()
+endfunction()
+
+function(foothill_sources_in variable folder)
+  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${folder}/*.cc")
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+# Compiles the files of src/<folder> into libfoothill_core, with the headers of `layer`.
+function(foothill_core_objects target layer folder)
+  foothill_sources_in(sources ${folder})
+  add_library(${target} OBJECT ${sources})
+  target_link_libraries(${target} PRIVATE foothill_${layer}_headers)
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden -fno-plt)
+  target_sources(foothill_core PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+# A shared library of the toolkit, which exports what cmake/<exports>.map lists. It is a real file with no
+# version links, finds its neighbours by $ORIGIN, and is never unloaded, since our threads may be running in it.
+function(foothill_toolkit_library target exports)
+  add_library(${target} SHARED ${ARGN})
+  set(map "${PROJECT_SOURCE_DIR}/cmake/${exports}.map")
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${map}" LINKER:-Bsymbolic-functions
+                      LINKER:-z,nodelete LINKER:--no-as-needed)
+  set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${FOOTHILL_ROOT}/lib64" LINK_DEPENDS "${map}"
+                                             INSTALL_RPATH "$ORIGIN" BUILD_WITH_INSTALL_RPATH ON)
+endfunction()
+
+# One of the vendor-named libraries: the C API in src/<folder>, on top of libfoothill_core.
+function(foothill_api_library target layer folder)
+  foothill_sources_in(sources ${folder})
+  foothill_toolkit_library(${target} api ${sources})
+  add_library(Foothill::${target} ALIAS ${target})
+  target_link_libraries(${target} PRIVATE foothill_${layer}_headers foothill_core)
+  target_compile_options(${target} PRIVATE -fvisibility-inlines-hidden -fno-plt)
+  target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+                             "$<BUILD_INTERFACE:${FOOTHILL_ROOT}/include>")
+endfunction()

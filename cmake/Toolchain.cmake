@@ -1,0 +1,39 @@
+# Compiler and linker settings for everything that this project builds.
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_program(FOOTHILL_CCACHE ccache)
+if(FOOTHILL_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${FOOTHILL_CCACHE}")
+endif()
+
+# Without contraction a result depends on the source alone, not on what the optimiser fused.
+add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off)
+if(FOOTHILL_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(FOOTHILL_SANITIZE)
+  add_compile_options(-fsanitize=${FOOTHILL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${FOOTHILL_SANITIZE})
+endif()
+
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(FOOTHILL_WIDE_ISAS "")
+endif()
+foreach(isa IN LISTS FOOTHILL_WIDE_ISAS)
+  if(NOT isa MATCHES "^(avx2|avx512)$")
+    message(FATAL_ERROR "FOOTHILL_WIDE_ISAS has \"${isa}\", but may list only avx2 and avx512")
+  endif()
+endforeach()
+
+# The build tree is laid out like an install.
+set(FOOTHILL_ROOT "${PROJECT_BINARY_DIR}")

@@ -1,0 +1,9 @@
+/* Single-operator compilation (aclop*): not provided. Programs include this header for the types it brings
+ * in. */
+#ifndef FOOTHILL_ACL_ACL_OP_H_
+#define FOOTHILL_ACL_ACL_OP_H_
+
+#include "acl_base.h"
+#include "acl_rt.h"
+
+#endif

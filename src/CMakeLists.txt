@@ -1,0 +1,71 @@
+foothill_layer_headers(base)
+foothill_layer_headers(compute USES base)
+foothill_layer_headers(runtime USES base)
+foothill_layer_headers(opbase USES compute runtime)
+foothill_layer_headers(ops USES opbase)
+foothill_layer_headers(cli USES opbase)
+
+# libfoothill_core holds all state and all the machinery.
+foothill_toolkit_library(foothill_core core)
+target_link_libraries(foothill_core PRIVATE Threads::Threads)
+foreach(layer base compute runtime opbase)
+  foothill_core_objects(foothill_${layer} ${layer} ${layer})
+endforeach()
+target_link_libraries(foothill_runtime PRIVATE json)
+
+# The inner loops, once per instruction set. src/compute/simd/target.h tells how the copies are kept apart.
+set(highway_target_avx2 HWY_AVX2)
+set(highway_target_avx512 HWY_AVX3)
+foreach(isa baseline ${FOOTHILL_WIDE_ISAS})
+  foothill_core_objects(foothill_simd_${isa} compute compute/simd)
+  target_link_libraries(foothill_simd_${isa} PRIVATE highway)
+  target_compile_definitions(
+    foothill_simd_${isa} PRIVATE FOOTHILL_ISA=${isa} HWY_COMPILE_ONLY_STATIC
+                                 "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+  if(NOT isa STREQUAL baseline)
+    target_compile_definitions(foothill_simd_${isa} PRIVATE HWY_BASELINE_TARGETS=${highway_target_${isa}})
+  endif()
+  # Tensors may have any alignment, which Highway's unaligned loads allow but their pointer types do not say.
+  target_compile_options(foothill_simd_${isa} PRIVATE -fno-sanitize=alignment -fno-strict-aliasing)
+endforeach()
+foreach(target foothill_base foothill_compute)
+  target_compile_definitions(${target} PRIVATE "FOOTHILL_HAVE_AVX2=$<IN_LIST:avx2,${FOOTHILL_WIDE_ISAS}>"
+                                               "FOOTHILL_HAVE_AVX512=$<IN_LIST:avx512,${FOOTHILL_WIDE_ISAS}>")
+endforeach()
+
+foothill_api_library(ascendcl runtime runtime/api)
+foothill_api_library(nnopbase opbase opbase/api)
+foothill_api_library(opapi ops ops)
+# Clients look up descriptor functions through their handle to libopapi.
+target_link_libraries(opapi PUBLIC nnopbase ascendcl)
+
+# These programs call nothing in libopapi, but loading it registers the operators.
+function(foothill_program target)
+  add_executable(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE foothill_cli_headers foothill_core opapi)
+  target_link_options(${target} PRIVATE LINKER:--no-as-needed)
+endfunction()
+
+foothill_sources_in(cli_sources cli)
+list(FILTER cli_sources EXCLUDE REGEX "/write_headers\\.cc$")
+foothill_program(foothill ${cli_sources})
+target_link_libraries(foothill PRIVATE cli11)
+target_compile_definitions(foothill PRIVATE FOOTHILL_VERSION="${PROJECT_VERSION}")
+set_target_properties(foothill PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FOOTHILL_ROOT}/bin"
+                                          INSTALL_RPATH "$ORIGIN/../lib64" BUILD_WITH_INSTALL_RPATH ON)
+
+foothill_program(foothill-write-headers cli/write_headers.cc)
+add_custom_command(
+  OUTPUT operator_headers.stamp
+  COMMAND foothill-write-headers "${FOOTHILL_ROOT}/include"
+  COMMAND "${CMAKE_COMMAND}" -E touch operator_headers.stamp
+  DEPENDS foothill-write-headers opapi
+  COMMENT "Writing the operator headers"
+  VERBATIM)
+add_custom_target(foothill_operator_headers ALL DEPENDS operator_headers.stamp)
+
+# What a client links to, under the name that the installed package gives it.
+add_library(foothill_toolkit INTERFACE)
+add_library(Foothill::foothill ALIAS foothill_toolkit)
+target_link_libraries(foothill_toolkit INTERFACE opapi)
+add_dependencies(foothill_toolkit foothill_operator_headers)

@@ -1,0 +1,111 @@
+#include "base/settings.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+
+namespace foothill {
+namespace {
+
+// One variable. Case and outer spaces do not matter, and an empty value counts as unset.
+class Variable {
+ public:
+  explicit Variable(const char* name) : name_(name) {
+    const char* value = std::getenv(name);
+    if (value != nullptr) given_ = Trim(value);
+    value_ = Lowercase(given_);
+  }
+
+  // The index of the value among `choices`; 0 if unset.
+  size_t Choice(const std::vector<const char*>& choices) const {
+    if (value_.empty()) return 0;
+    for (size_t index = 0; index < choices.size(); ++index) {
+      if (Lowercase(choices[index]) == value_) return index;
+    }
+    Refuse("one of " + Join(choices));
+  }
+
+  bool Switch() const { return Choice({"0", "1", "false", "true", "off", "on"}) % 2 == 1; }
+
+  int Count(int limit, int fallback) const {
+    if (value_.empty()) return fallback;
+    int count = 0;
+    const auto [rest, error] = std::from_chars(value_.data(), value_.data() + value_.size(), count);
+    if (error != std::errc() || *rest != '\0' || count < 1 || count > limit) {
+      Refuse(Format("a whole number from 1 to {}", limit));
+    }
+    return count;
+  }
+
+  uint64_t Size(uint64_t fallback) const {
+    if (value_.empty()) return fallback;
+    double number = 0;
+    const char* rest =
+        std::from_chars(value_.data(), value_.data() + value_.size(), number, std::chars_format::fixed).ptr;
+    std::string_view unit = Trim(rest);
+    const size_t prefix = unit.empty() ? std::string_view::npos : std::string_view("kmgt").find(unit[0]);
+    if (prefix != std::string_view::npos) {
+      number = std::ldexp(number, 10 * static_cast<int>(prefix + 1));
+      unit.remove_prefix(unit.substr(1) == "ib" ? 2 : 1);
+    }
+    const bool in_range = number >= 1 && number <= 0x1p50;
+    if (!in_range || !(unit.empty() || unit == "b")) {
+      Refuse("a size from 1 byte to 1024T, such as 512M, 8G or 8GiB");
+    }
+    return static_cast<uint64_t>(number);
+  }
+
+ private:
+  [[noreturn]] void Refuse(const std::string& valid) const {
+    Fail(ACL_ERROR_INVALID_PARAM, "{} is \"{}\", but must be {}", name_, given_.substr(0, 100), valid);
+  }
+
+  const char* name_;
+  std::string given_;
+  std::string value_;
+};
+
+const Chip* ReadChip() {
+  std::vector<const char*> names;
+  for (const Chip& chip : kChips) names.push_back(chip.name);
+  return &kChips[Variable("FOOTHILL_SOC").Choice(names)];
+}
+
+Isa ReadIsa() {
+  const std::vector<Isa> usable = UsableIsas();
+  std::vector<const char*> names(usable.size());
+  std::ranges::transform(usable, names.begin(), NameOf);
+  return usable[Variable("FOOTHILL_ISA").Choice(names)];
+}
+
+Settings ReadSettings() {
+  const Chip* chip = ReadChip();
+  const int devices = Variable("FOOTHILL_DEVICES").Count(kMaxDevices, 1);
+  const uint64_t host_memory = UsableMemoryBytes();
+  const uint64_t host_share = RoundDown<uint64_t>(host_memory / devices, 2 * kMiB);
+  return {
+      .chip = chip,
+      .device_count = devices,
+      .host_memory_bytes = host_memory,
+      .device_memory_bytes =
+          Variable("FOOTHILL_DEVICE_MEMORY").Size(std::min(chip->memory_bytes, host_share)),
+      .thread_count =
+          Variable("FOOTHILL_THREADS").Count(kMaxThreads, std::min(UsableCpuCount(), kMaxThreads)),
+      .isa = ReadIsa(),
+      .launch_blocking = Variable("ASCEND_LAUNCH_BLOCKING").Switch(),
+  };
+}
+
+}  // namespace
+
+const Settings& GetSettings() {
+  static const Settings settings = ReadSettings();
+  return settings;
+}
+
+}  // namespace foothill

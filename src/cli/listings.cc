@@ -1,0 +1,47 @@
+// `foothill info` and `foothill ops`.
+#include <algorithm>
+#include <cstring>
+#include <iomanip>
+#include <iostream>
+
+#include "base/error.h"
+#include "base/settings.h"
+#include "cli/commands.h"
+#include "opbase/registry.h"
+
+namespace foothill::cli {
+
+int ShowInfo() {
+  const Settings& settings = GetSettings();
+  std::vector<const char*> isas;
+  for (const Isa isa : UsableIsas()) isas.push_back(NameOf(isa));
+  const auto line = [](const char* label, const std::string& value) {
+    std::cout << std::left << std::setw(18) << label << value << '\n';
+  };
+  line("version:", FOOTHILL_VERSION);
+  line("chip:", Format("{} ({}, simulated on the CPU)", settings.chip->name, settings.chip->family->name));
+  line("devices:", ToText(settings.device_count));
+  line("device memory:", SizeText(settings.device_memory_bytes) + " each");
+  line("threads:", ToText(settings.thread_count));
+  line("instruction set:", Format("{} (available: {})", NameOf(settings.isa), Join(isas)));
+  line("launches:", settings.launch_blocking ? "blocking" : "asynchronous");
+  return 0;
+}
+
+int ListOperators(const std::string& filter) {
+  const Chip& chip = *GetSettings().chip;
+  std::vector<const OperatorInfo*> operators = RegisteredOperators();
+  std::erase_if(operators, [&](const OperatorInfo* info) {
+    return Lowercase(info->name).find(Lowercase(filter)) == std::string::npos;
+  });
+  if (operators.empty()) Fail(ACL_ERROR_OP_NOT_FOUND, "no operator has \"{}\" in its name", filter);
+  size_t width = 0;
+  for (const OperatorInfo* info : operators) width = std::max(width, std::strlen(info->name));
+  for (const OperatorInfo* info : operators) {
+    std::cout << std::left << std::setw(static_cast<int>(width) + 2) << info->name
+              << ToText(chip.Supported(info->traits.dtypes)) << '\n';
+  }
+  return 0;
+}
+
+}  // namespace foothill::cli

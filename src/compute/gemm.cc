@@ -1,0 +1,318 @@
+// A product is cut into independent tasks, each a block of the output, so that threads never wait for each
+// other. Every element is summed in an order that depends on the shapes and strides alone.
+//
+// The blocked path keeps a block of B in the second-level cache, as panels, and passes strips of kTileRows
+// rows of A over it. Packing widens and rounds; an operand that needs neither is used where it lies if that
+// is as fast. The thin path serves products with so few rows that packing B would cost more than using it.
+#include "compute/gemm.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/buffer.h"
+#include "base/host.h"
+#include "base/integer.h"
+#include "base/overlap.h"
+#include "base/thread_pool.h"
+#include "compute/kernels.h"
+
+namespace foothill::compute {
+namespace {
+
+int64_t Tune(const char* name, int64_t fallback) {
+  const char* v = getenv(name);
+  return v ? atoll(v) : fallback;
+}
+
+const int64_t kMaxBlockDepth = Tune("T_KC", 256);
+const int64_t kBlockKB = Tune("T_BKB", 0);
+const int64_t kDirectA = Tune("T_DA", 1);
+const int64_t kPackedRows = Tune("T_PR", 24);
+constexpr int64_t kMaxBlockCols = 1024;
+// Bounds the scratch for partial sums.
+constexpr int64_t kMaxPartialSums = 768 * kKiB;
+// A B this small stays in the first-level cache without packing.
+const int64_t kSmallBBytes = Tune("T_SB", 16) * kKiB;
+
+constexpr int64_t kMaxThinRows = 8;
+constexpr int64_t kThinChunk = 4096;
+
+// Multiply-adds; fewer are not worth handing to another thread.
+constexpr int64_t kSmallestTask = 128 * kKiB;
+
+constexpr int64_t kFloatSize = sizeof(float);
+constexpr int64_t kFloatsPerLine = 16;
+
+struct Batch {
+  Matrix first;
+  int64_t stride;
+
+  // A stride that is never used is made to look dense, so that it rules out no fast path.
+  static Batch Of(const View& view) {
+    const int64_t size = SizeOf(view.dtype);
+    const auto stride_of = [&](int axis) {
+      return view.layout.shape[axis] > 1 ? view.layout.strides[axis] * size : size;
+    };
+    return {{{view.data, stride_of(1), stride_of(2)}, view.dtype}, view.layout.strides[0] * size};
+  }
+
+  Matrix operator[](int64_t index) const {
+    return {{first.data + index * stride, first.row_stride, first.col_stride}, first.dtype};
+  }
+};
+
+struct Problem {
+  int64_t batches;
+  int64_t rows;
+  int64_t cols;
+  int64_t depth;
+  Batch a;
+  Batch b;
+  Batch addend;
+  Batch out;
+  GemmOptions options;
+
+  // The same sums, as out^T = B^T @ A^T.
+  Problem Transposed() const {
+    const auto flip = [](const Batch& batch) { return Batch{batch.first.Transposed(), batch.stride}; };
+    return {batches, cols, rows, depth, flip(b), flip(a), flip(addend), flip(out), options};
+  }
+
+  // With one B for all batches, the batches may be just more rows.
+  void FoldBatches() {
+    const auto continues = [&](const Batch& batch) {
+      return rows == 1 || batch.stride == rows * batch.first.row_stride;
+    };
+    if (batches == 1 || b.stride != 0 || !continues(a) || !continues(addend) || !continues(out)) return;
+    if (rows == 1) {
+      for (Batch* batch : {&a, &addend, &out}) batch->first.row_stride = batch->stride;
+    }
+    rows *= std::exchange(batches, 1);
+  }
+
+  bool IsThin() const {
+    const bool few_rows = rows <= 2 || (rows <= kMaxThinRows && cols * depth >= 32768);
+    const bool along_rows = b.first.HasDenseRows() && cols >= kMaxLanes;
+    const bool along_cols = b.first.Transposed().HasDenseRows() && depth >= 2 * kMaxLanes;
+    return few_rows && (along_rows || along_cols);
+  }
+
+  Epilogue EpilogueOf(int64_t batch) const {
+    return {options.alpha, options.beta, addend[batch], out[batch]};
+  }
+};
+
+struct Task {
+  int64_t batch;
+  int64_t row;
+  int64_t rows;
+  int64_t col;
+  int64_t cols;
+};
+
+// The size of each of at least `parts` nearly equal parts: a multiple of `unit` that is at most `limit`.
+int64_t PartSize(int64_t extent, int64_t parts, int64_t limit, int64_t unit) {
+  parts = std::max(parts, CeilDiv(extent, std::max(RoundDown(limit, unit), unit)));
+  return RoundUp(CeilDiv(extent, parts), unit);
+}
+
+// How many tasks each batch should give, so that every thread gets `per_thread`.
+int64_t WantedTasks(const Problem& problem, int64_t per_thread) {
+  const int64_t threads = ParallelWidth();
+  if (threads == 1) return 1;
+  const double work = static_cast<double>(problem.rows * problem.cols) * static_cast<double>(problem.depth);
+  const auto wanted = static_cast<double>(CeilDiv(threads * per_thread, problem.batches));
+  return static_cast<int64_t>(std::clamp(work / kSmallestTask, 1.0, wanted));
+}
+
+template <class RunTask>
+void ForEachTask(const Problem& problem, int64_t rows, int64_t cols, int64_t scratch_floats,
+                 const RunTask& run) {
+  const int64_t col_parts = CeilDiv(problem.cols, cols);
+  const int64_t count = problem.batches * CeilDiv(problem.rows, rows) * col_parts;
+  const int64_t grain = std::max<int64_t>(2 * kSmallestTask / (rows * cols) / (problem.depth + 16), 1);
+  ParallelFor(count, grain, [&](int64_t begin, int64_t end) {
+    auto* scratch = reinterpret_cast<float*>(ThreadScratch(scratch_floats * kFloatSize));
+    const int64_t per_batch = count / problem.batches;
+    Task task = {begin / per_batch, begin % per_batch / col_parts * rows, 0, begin % col_parts * cols, 0};
+    for (int64_t index = begin; index < end; ++index) {
+      task.rows = std::min(rows, problem.rows - task.row);
+      task.cols = std::min(cols, problem.cols - task.col);
+      run(task, scratch);
+      if ((task.col += cols) < problem.cols) continue;
+      task.col = 0;
+      if ((task.row += rows) < problem.rows) continue;
+      task.row = 0;
+      ++task.batch;
+    }
+  });
+}
+
+// Rows this far apart do not compete for the same sets of a cache.
+int64_t PaddedStride(int64_t floats) { return RoundUp(floats, 2 * kFloatsPerLine) + kFloatsPerLine; }
+
+void MultiplyThin(const Problem& problem, const GemmKernels& kernels) {
+  const int64_t cols = PartSize(problem.cols, WantedTasks(problem, 1), kThinChunk, kFloatsPerLine);
+  const int64_t a_stride = PaddedStride(std::min(problem.depth, kThinChunk));
+  const int64_t sums_stride = PaddedStride(cols);
+  const Rounding rounding = problem.options.rounding;
+  ForEachTask(problem, problem.rows, cols, problem.rows * (a_stride + sums_stride),
+              [&](const Task& task, float* a) {
+                float* sums = a + task.rows * a_stride;
+                std::fill_n(sums, task.rows * sums_stride, 0.0F);
+                for (int64_t start = 0; start < problem.depth; start += kThinChunk) {
+                  const int64_t depth = std::min(kThinChunk, problem.depth - start);
+                  kernels.pack({a, a_stride, kernels.panel_cols}, problem.a[task.batch].From(0, start),
+                               rounding, task.rows, depth);
+                  kernels.multiply_thin({a, a_stride, problem.b[task.batch].From(start, task.col), rounding,
+                                         sums, sums_stride, task.rows, task.cols, depth});
+                }
+                kernels.finish(sums, sums_stride, task.rows, task.cols,
+                               problem.EpilogueOf(task.batch).From(0, task.col));
+              });
+}
+
+bool IsPlainFloat(const Batch& batch) {
+  return batch.first.dtype == DType::kFloat32 && batch.first.HasDenseRows() &&
+         reinterpret_cast<uintptr_t>(batch.first.data) % alignof(float) == 0;
+}
+
+class BlockedProduct {
+ public:
+  BlockedProduct(const Problem& problem, const GemmKernels& kernels, bool out_overlaps_itself)
+      : problem_(problem),
+        kernels_(kernels),
+        depth_(PartSize(std::max<int64_t>(problem.depth, 1), 1, kMaxBlockDepth, 8)),
+        a_stride_(PaddedStride(depth_)) {
+    const bool unrounded = problem.options.rounding == Rounding::kNone;
+    packs_a_ = !unrounded || !IsPlainFloat(problem.a) || !kDirectA;
+    packs_b_ = !unrounded || !IsPlainFloat(problem.b) || problem.cols % kernels.lanes != 0 ||
+               std::abs(problem.b.first.row_stride) > kSmallBBytes / depth_;
+    has_own_sums_ = problem.depth > depth_ && (!IsPlainFloat(problem.out) || out_overlaps_itself);
+    ChooseTaskShape();
+  }
+
+  void Execute() const {
+    const int64_t sums = has_own_sums_ ? rows_ * PaddedStride(cols_) : 0;
+    ForEachTask(problem_, rows_, cols_, depth_ * cols_ + kPackedRows * a_stride_ + sums,
+                [&](const Task& task, float* scratch) { Run(task, scratch); });
+  }
+
+ private:
+  // Cutting the columns costs another pass over A, and cutting the rows another packing of B.
+  void ChooseTaskShape() {
+    const int64_t fitting = std::min(
+        (kBlockKB ? kBlockKB * 1024 : HostCaches().level2 / 2) / (depth_ * kFloatSize), kMaxBlockCols);
+    cols_ = PartSize(problem_.cols, 1, fitting, kernels_.panel_cols);
+    rows_ = PartSize(problem_.rows, 1, has_own_sums_ ? kMaxPartialSums / cols_ : problem_.rows, kTileRows);
+    int64_t row_parts = CeilDiv(problem_.rows, rows_);
+    int64_t col_parts = CeilDiv(problem_.cols, cols_);
+    const int64_t wanted = WantedTasks(problem_, 1);
+    const int64_t threads = ParallelWidth();
+    const auto is_balanced = [&] {
+      const int64_t tasks = problem_.batches * row_parts * col_parts;
+      return row_parts * col_parts >= wanted &&
+             (wanted == 1 || 8 * (RoundUp(tasks, threads) - tasks) <= tasks);
+    };
+    while (!is_balanced() && (rows_ > kTileRows || cols_ > kernels_.panel_cols)) {
+      if (cols_ > kernels_.panel_cols && (2 * cols_ >= rows_ || rows_ == kTileRows)) {
+        cols_ = PartSize(problem_.cols, ++col_parts, cols_, kernels_.panel_cols);
+      } else {
+        rows_ = PartSize(problem_.rows, ++row_parts, rows_, kTileRows);
+      }
+    }
+  }
+
+  void Run(const Task& task, float* scratch) const {
+    float* packed_a = scratch + depth_ * cols_;
+    const Matrix a = problem_.a[task.batch].From(task.row, 0);
+    const Matrix b = problem_.b[task.batch].From(0, task.col);
+    const Epilogue whole = problem_.EpilogueOf(task.batch).From(task.row, task.col);
+    const Matrix own_sums = {{reinterpret_cast<std::byte*>(packed_a + kPackedRows * a_stride_),
+                              PaddedStride(cols_) * kFloatSize, kFloatSize},
+                             DType::kFloat32};
+    const Matrix& sums = has_own_sums_ ? own_sums : whole.out;
+    int64_t start = 0;
+    do {
+      const int64_t depth = std::min(depth_, problem_.depth - start);
+      const bool is_first = start == 0;
+      const bool is_last = start + depth == problem_.depth;
+      const Epilogue epilogue = {whole.alpha, is_first ? whole.beta : 1, is_first ? whole.addend : sums,
+                                 is_last ? whole.out : sums};
+      const Panels panels = PanelsOf(b.From(start, 0), depth, task.cols, scratch);
+      MultiplyRows(a.From(0, start), {nullptr, 0, panels, task.rows, task.cols, depth, {}}, epilogue,
+                   packed_a);
+      start += depth;
+    } while (start < problem_.depth);
+  }
+
+  Panels PanelsOf(const Matrix& b, int64_t depth, int64_t cols, float* scratch) const {
+    if (!packs_b_) return {reinterpret_cast<float*>(b.data), b.row_stride / kFloatSize, kernels_.panel_cols};
+    const Panels panels = {scratch, kernels_.panel_cols, depth * kernels_.panel_cols};
+    kernels_.pack(panels, b, problem_.options.rounding, depth, cols);
+    return panels;
+  }
+
+  void MultiplyRows(const Matrix& a, BlockProduct product, const Epilogue& epilogue, float* packed_a) const {
+    const auto lookahead = [&](int64_t row) {
+      return a.HasDenseRows() ? Lookahead{a.At(row, 0), a.row_stride, product.depth * a.col_stride}
+                              : Lookahead{};
+    };
+    if (!packs_a_) {
+      product.a = reinterpret_cast<const float*>(a.data);
+      product.a_row_stride = a.row_stride / kFloatSize;
+      product.next_a = lookahead(kTileRows);
+      kernels_.multiply_block(product, epilogue);
+      return;
+    }
+    product.a = packed_a;
+    product.a_row_stride = a_stride_;
+    for (int64_t row = 0, rows = product.rows; row < rows; row += kPackedRows) {
+      product.rows = std::min(kPackedRows, rows - row);
+      product.next_a = lookahead(row + kPackedRows);
+      kernels_.pack({packed_a, a_stride_, kernels_.panel_cols}, a.From(row, 0), problem_.options.rounding,
+                    product.rows, product.depth);
+      kernels_.multiply_block(product, epilogue.From(row, 0));
+    }
+  }
+
+  const Problem& problem_;
+  const GemmKernels& kernels_;
+  int64_t depth_;  // of a block
+  int64_t a_stride_;
+  int64_t rows_ = 0;  // of a task
+  int64_t cols_ = 0;
+  bool packs_a_;
+  bool packs_b_;
+  bool has_own_sums_;  // the output cannot hold the partial sums between blocks
+};
+
+}  // namespace
+
+void Gemm(const View& out, const View& a, const View& b, const View* addend, const GemmOptions& options) {
+  const Shape& shape = out.layout.shape;
+  Problem problem = {shape[0],
+                     shape[1],
+                     shape[2],
+                     a.layout.shape[2],
+                     Batch::Of(a),
+                     Batch::Of(b),
+                     addend != nullptr ? Batch::Of(*addend) : Batch{},
+                     Batch::Of(out),
+                     options};
+  if (problem.depth == 0) {  // an empty sum is 0 whatever alpha is, and the factors may be null
+    problem.options.alpha = 0;
+    problem.a = problem.b = {};
+  }
+  problem.FoldBatches();
+  const GemmKernels& kernels = ActiveKernels().gemm;
+  const Problem transposed = problem.Transposed();
+  if (problem.IsThin() || transposed.IsThin()) {
+    MultiplyThin(problem.IsThin() ? problem : transposed, kernels);
+    return;
+  }
+  const bool is_column_major = !problem.out.first.HasDenseRows() && transposed.out.first.HasDenseRows();
+  BlockedProduct(is_column_major ? transposed : problem, kernels, MayOverlapItself(out.layout)).Execute();
+}
+
+}  // namespace foothill::compute

@@ -1,0 +1,29 @@
+// Batched matrix products in float32, float16 and bfloat16, on views of any strides.
+#pragma once
+
+#include <cstdint>
+
+#include "base/view.h"
+
+namespace foothill::compute {
+
+// What a float32 factor is rounded to before it is multiplied. Half types are used as they are.
+enum class Rounding : uint8_t {
+  kNone,
+  kHFloat32,  // float32's range with 11 stored mantissa bits
+  kFloat16,
+};
+
+struct GemmOptions {
+  float alpha = 1;
+  float beta = 0;
+  Rounding rounding = Rounding::kNone;
+};
+
+// out[i] = alpha * a[i] @ b[i] + beta * addend[i], summed in float32 and narrowed once.
+//
+// The views have rank 3 and each may have its own dtype; `out` is not empty. `addend` is null or has the
+// shape of `out`, and may be the very same elements. No other input shares memory with `out`.
+void Gemm(const View& out, const View& a, const View& b, const View* addend, const GemmOptions& options);
+
+}  // namespace foothill::compute

@@ -1,0 +1,22 @@
+// Everything that is compiled once per instruction set, from the files in simd/.
+#pragma once
+
+#include <span>
+
+#include "compute/gemm_kernels.h"
+#include "compute/loop.h"
+#include "compute/plane.h"
+
+namespace foothill::compute {
+
+struct Kernels {
+  std::span<const LoopFamily> functor_loops;
+  const PerDType<PerDType<Loop>>& cast_loops;  // [to][from]
+  const PerDType<PlaneCopy>& plane_copies;
+  const GemmKernels& gemm;
+};
+
+// Those of the instruction set in the settings.
+const Kernels& ActiveKernels();
+
+}  // namespace foothill::compute

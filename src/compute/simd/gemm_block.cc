@@ -1,0 +1,186 @@
+// The register tile of the blocked product, and the writing of its results.
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <utility>
+
+#include "base/integer.h"
+#include "compute/simd/gemm_parts.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::compute::FOOTHILL_ISA {
+namespace {
+
+template <class D>
+HWY_INLINE hn::Vec<D> LoadAny(D d, DType dtype, const std::byte* from) {
+  if (dtype == DType::kFloat32) return LoadWidened<float>(d, from);
+  return dtype == DType::kFloat16 ? LoadWidened<Float16>(d, from) : LoadWidened<BFloat16>(d, from);
+}
+
+template <class D>
+HWY_INLINE void FinishVector(D d, const float* sums, const Epilogue& epilogue, int64_t row, int64_t col) {
+  auto value = hn::Mul(hn::Set(d, epilogue.alpha), hn::LoadU(d, sums + col));
+  const Matrix& addend = epilogue.addend;
+  if (addend.data != nullptr) {
+    const std::byte* from = addend.At(row, col);
+    const auto old = addend.col_stride == 0 ? hn::Set(d, hn::GetLane(LoadAny(OneFloat(), addend.dtype, from)))
+                                            : LoadAny(d, addend.dtype, from);
+    value = hn::MulAdd(hn::Set(d, epilogue.beta), old, value);
+  }
+  std::byte* to = epilogue.out.At(row, col);
+  if (epilogue.out.dtype == DType::kFloat32) return StoreNarrowed<float>(value, d, to);
+  if (epilogue.out.dtype == DType::kFloat16) return StoreNarrowed<Float16>(value, d, to);
+  StoreNarrowed<BFloat16>(value, d, to);
+}
+
+// For any strides and widths. It computes exactly what a Tile does for itself.
+void Finish(const float* sums, int64_t row_stride, int64_t rows, int64_t cols, const Epilogue& given) {
+  const Epilogue epilogue = given;  // a local cannot be changed by the stores
+  const bool has_vectors =
+      epilogue.out.HasDenseRows() && (epilogue.addend.HasDenseRows() || epilogue.addend.col_stride == 0);
+  const int64_t vector_cols = has_vectors ? RoundDown(cols, kFloatLanes) : 0;
+  for (int64_t row = 0; row < rows; ++row, sums += row_stride) {
+    for (int64_t col = 0; col < vector_cols; col += kFloatLanes)
+      FinishVector(Floats(), sums, epilogue, row, col);
+    for (int64_t col = vector_cols; col < cols; ++col) FinishVector(OneFloat(), sums, epilogue, row, col);
+  }
+}
+
+// Sums in registers. Every loop over them is unrolled, or they would go to memory.
+template <int64_t kRows, int64_t kVectors>
+class Tile {
+ public:
+  HWY_INLINE Tile(const float* a, int64_t a_row_stride, const float* b, int64_t b_row_stride, int64_t depth) {
+    const Floats d;
+#pragma GCC unroll 24
+    for (FloatVector& sum : sums_) sum = hn::Zero(d);
+#pragma GCC unroll 4
+    for (int64_t k = 0; k < depth; ++k, b += b_row_stride) {
+      FloatVector b_row[kVectors];
+#pragma GCC unroll 4
+      for (int64_t vector = 0; vector < kVectors; ++vector)
+        b_row[vector] = hn::LoadU(d, b + vector * kFloatLanes);
+#pragma GCC unroll 6
+      for (int64_t row = 0; row < kRows; ++row) {
+        const FloatVector factor = hn::Set(d, a[row * a_row_stride + k]);
+#pragma GCC unroll 4
+        for (int64_t vector = 0; vector < kVectors; ++vector) {
+          sums_[row * kVectors + vector] = hn::MulAdd(factor, b_row[vector], sums_[row * kVectors + vector]);
+        }
+      }
+    }
+  }
+
+  // The addend and the output have dense rows.
+  HWY_INLINE void Finish(const Epilogue& epilogue, int64_t row, int64_t col) {
+    const FloatVector alpha = hn::Set(Floats(), epilogue.alpha);
+#pragma GCC unroll 24
+    for (FloatVector& sum : sums_) sum = hn::Mul(alpha, sum);
+    if (epilogue.addend.data != nullptr) {
+      const Matrix addend = epilogue.addend.From(row, col);
+      if (addend.dtype == DType::kFloat32) {
+        Add<float>(addend, epilogue.beta);
+      } else if (addend.dtype == DType::kFloat16) {
+        Add<Float16>(addend, epilogue.beta);
+      } else {
+        Add<BFloat16>(addend, epilogue.beta);
+      }
+    }
+    const Matrix out = epilogue.out.From(row, col);
+    if (out.dtype == DType::kFloat32) return Store<float>(out);
+    if (out.dtype == DType::kFloat16) return Store<Float16>(out);
+    Store<BFloat16>(out);
+  }
+
+  template <class T>
+  HWY_INLINE void Store(Plane to) const {
+#pragma GCC unroll 24
+    for (int64_t index = 0; index < kRows * kVectors; ++index)
+      StoreNarrowed<T>(sums_[index], Floats(), At<T>(to, index));
+  }
+
+ private:
+  template <class T>
+  HWY_INLINE static std::byte* At(const Plane& plane, int64_t index) {
+    return plane.data + index / kVectors * plane.row_stride + index % kVectors * kFloatLanes * sizeof(T);
+  }
+
+  template <class T>
+  HWY_INLINE void Add(const Plane& addend, float beta) {
+    const Floats d;
+#pragma GCC unroll 24
+    for (int64_t index = 0; index < kRows * kVectors; ++index) {
+      sums_[index] = hn::MulAdd(hn::Set(d, beta), LoadWidened<T>(d, At<T>(addend, index)), sums_[index]);
+    }
+  }
+
+  FloatVector sums_[kRows * kVectors];
+};
+
+template <int64_t kRows>
+HWY_INLINE void PrefetchTile(const Matrix& matrix, int64_t row, int64_t col) {
+  const std::byte* start = matrix.At(row, col);
+#pragma GCC unroll 6
+  for (int64_t index = 0; index < kRows; ++index) {
+    for (int64_t at = 0; at < kPanelCols; at += 16)
+      __builtin_prefetch(start + index * matrix.row_stride + at * matrix.col_stride);
+  }
+}
+
+// Multiplies kRows rows from `row` on with the panels that hold the columns from `begin` to `end`.
+template <int64_t kRows, int64_t kVectors>
+void MultiplyStrip(const BlockProduct& product, const Epilogue& epilogue, int64_t row, int64_t begin,
+                   int64_t end) {
+  const bool has_addend = epilogue.addend.data != nullptr;
+  const bool has_dense_rows = epilogue.out.HasDenseRows() && (!has_addend || epilogue.addend.HasDenseRows());
+  const float* a = product.a + row * product.a_row_stride;
+  const float* b = product.b.data + begin / kPanelCols * product.b.panel_stride;
+  const Lookahead& next_a = product.next_a;
+  for (int64_t col = begin; col < end; col += kPanelCols, b += product.b.panel_stride) {
+    if (has_addend) PrefetchTile<kRows>(epilogue.addend, row, col + kPanelCols);
+    if (epilogue.addend.data != epilogue.out.data) PrefetchTile<kRows>(epilogue.out, row, col + kPanelCols);
+    for (int64_t byte = col / kPanelCols * 64; byte < next_a.row_bytes;
+         byte += CeilDiv(product.cols, kPanelCols) * 64) {
+#pragma GCC unroll 6
+      for (int64_t index = 0; index < kRows; ++index)
+        __builtin_prefetch(next_a.data + (row + index) * next_a.row_stride + byte, 0, 2);
+    }
+    Tile<kRows, kVectors> tile(a, product.a_row_stride, b, product.b.row_stride, product.depth);
+    if (has_dense_rows && col + kVectors * kFloatLanes <= end) {
+      tile.Finish(epilogue, row, col);
+    } else {
+      alignas(64) float sums[kRows * kPanelCols];
+      tile.template Store<float>(
+          {reinterpret_cast<std::byte*>(sums), kPanelCols * sizeof(float), sizeof(float)});
+      Finish(sums, kPanelCols, kRows, std::min(kPanelCols, end - col), epilogue.From(row, col));
+    }
+  }
+}
+
+using StripKernel = void (*)(const BlockProduct&, const Epilogue&, int64_t, int64_t, int64_t);
+
+constexpr auto kStripKernels = []<size_t... kIndex>(std::index_sequence<kIndex...>) {
+  return std::array<StripKernel, sizeof...(kIndex)>{
+      &MultiplyStrip<kIndex / kTileVectors + 1, kIndex % kTileVectors + 1>...};
+}(std::make_index_sequence<kTileRows * kTileVectors>());
+
+void MultiplyBlock(const BlockProduct& product, const Epilogue& epilogue) {
+  const int64_t whole_cols = RoundDown(product.cols, kPanelCols);
+  const int64_t last_vectors = CeilDiv(product.cols - whole_cols, kFloatLanes);
+  for (int64_t row = 0, rows = 0; row < product.rows; row += rows) {
+    // One or two rows have too few sums to hide the latency, so the last two strips share what is left.
+    const int64_t left = product.rows - row;
+    rows = left <= kTileRows ? left : left <= kTileRows + 2 ? 4 : kTileRows;
+    const StripKernel* kernels = &kStripKernels[(rows - 1) * kTileVectors];
+    if (whole_cols > 0) kernels[kTileVectors - 1](product, epilogue, row, 0, whole_cols);
+    if (last_vectors > 0) kernels[last_vectors - 1](product, epilogue, row, whole_cols, product.cols);
+  }
+}
+
+}  // namespace
+
+constinit const GemmKernels kGemmKernels = {kFloatLanes,    kPanelCols,    &Pack,
+                                            &MultiplyBlock, &MultiplyThin, &Finish};
+
+}  // namespace foothill::compute::FOOTHILL_ISA
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,106 @@
+// Vectors of floats, loaded from and stored to tensor memory of any float type and alignment.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "base/numbers.h"
+#include "compute/simd/target.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::compute::FOOTHILL_ISA {
+
+// Highway's own float16 conversions mishandle NaN, infinity or rounding on targets that lack the
+// instructions, and some versions truncate to bfloat16. Only the instructions are used.
+inline constexpr bool kHasFloat16Instructions =
+    HWY_ARCH_X86 ? HWY_TARGET <= HWY_AVX2 : HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128;
+
+template <class T>
+inline constexpr int64_t kLanes = HWY_LANES(T);
+
+template <class D>
+using Bits16 = hn::Vec<hn::Rebind<uint16_t, D>>;
+
+template <class D>
+HWY_INLINE hn::Vec<D> WidenFloat16(D d, Bits16<D> bits) {
+  if constexpr (kHasFloat16Instructions) {
+    return hn::PromoteTo(d, hn::BitCast(hn::Rebind<hwy::float16_t, D>(), bits));
+  } else {
+    const hn::RebindToSigned<D> di;
+    const auto wide = hn::PromoteTo(di, bits);
+    const auto magnitude = hn::And(wide, hn::Set(di, 0x7FFF));
+    const auto bias = hn::IfThenElse(hn::Gt(magnitude, hn::Set(di, 0x7BFF)), hn::Set(di, 0x70000000),
+                                     hn::Set(di, 0x38000000));
+    const auto normal = hn::Add(hn::ShiftLeft<13>(magnitude), bias);
+    const auto subnormal = hn::BitCast(di, hn::Mul(hn::ConvertTo(d, magnitude), hn::Set(d, 0x1p-24F)));
+    const auto value = hn::IfThenElse(hn::Lt(magnitude, hn::Set(di, 0x400)), subnormal, normal);
+    return hn::BitCast(d, hn::Or(value, hn::ShiftLeft<16>(hn::Xor(wide, magnitude))));
+  }
+}
+
+template <class D>
+HWY_INLINE Bits16<D> NarrowToFloat16(D d, hn::Vec<D> values) {
+  const hn::Rebind<uint16_t, D> d16;
+  if constexpr (kHasFloat16Instructions) {
+    return hn::BitCast(d16, hn::DemoteTo(hn::Rebind<hwy::float16_t, D>(), values));
+  } else {
+    float wide[hn::MaxLanes(D())];
+    uint16_t narrow[hn::MaxLanes(D())];
+    hn::StoreU(values, d, wide);
+    for (size_t lane = 0; lane < hn::MaxLanes(D()); ++lane) narrow[lane] = Float16::From(wide[lane]).bits;
+    return hn::LoadU(d16, narrow);
+  }
+}
+
+// Rounds away the low kDropped bits, to nearest even, but leaves them for the caller to clear. A NaN stays
+// one.
+template <int kDropped, class D>
+HWY_INLINE hn::Vec<hn::RebindToUnsigned<D>> RoundMantissa(D /*d*/, hn::Vec<D> values) {
+  const hn::RebindToUnsigned<D> du;
+  const auto bits = hn::BitCast(du, values);
+  const auto odd = hn::And(hn::ShiftRight<kDropped>(bits), hn::Set(du, 1));
+  const auto rounded = hn::Add(hn::Add(bits, hn::Set(du, (1U << (kDropped - 1)) - 1)), odd);
+  return hn::IfThenElse(hn::RebindMask(du, hn::IsNaN(values)), hn::Or(bits, hn::Set(du, 0x400000)), rounded);
+}
+
+// D has lanes of Widened<T>.
+template <class T, class D>
+HWY_INLINE hn::Vec<D> LoadWidened(D d, const std::byte* from) {
+  if constexpr (HalfType<T>) {
+    const auto bits = hn::LoadU(hn::Rebind<uint16_t, D>(), reinterpret_cast<const uint16_t*>(from));
+    if constexpr (std::is_same_v<T, Float16>) {
+      return WidenFloat16(d, bits);
+    } else {
+      return hn::BitCast(d, hn::ShiftLeft<16>(hn::PromoteTo(hn::RebindToUnsigned<D>(), bits)));
+    }
+  } else {
+    return hn::LoadU(d, reinterpret_cast<const T*>(from));
+  }
+}
+
+// With kBypassCache, `to` is aligned to the size of the vector.
+template <bool kBypassCache, class D>
+HWY_INLINE void StoreVector(hn::Vec<D> values, D d, std::byte* to) {
+  if constexpr (kBypassCache && HWY_ARCH_X86 && hn::MaxLanes(D()) * sizeof(hn::TFromD<D>) >= 16) {
+    hn::Stream(values, d, reinterpret_cast<hn::TFromD<D>*>(to));
+  } else {
+    hn::StoreU(values, d, reinterpret_cast<hn::TFromD<D>*>(to));
+  }
+}
+
+template <class T, bool kBypassCache = false, class D>
+HWY_INLINE void StoreNarrowed(hn::Vec<D> values, D d, std::byte* to) {
+  if constexpr (std::is_same_v<T, Float16>) {
+    StoreVector<kBypassCache>(NarrowToFloat16(d, values), hn::Rebind<uint16_t, D>(), to);
+  } else if constexpr (std::is_same_v<T, BFloat16>) {
+    const hn::Rebind<uint16_t, D> d16;
+    const auto upper = hn::BitCast(hn::RebindToSigned<D>(), hn::ShiftRight<16>(RoundMantissa<16>(d, values)));
+    StoreVector<kBypassCache>(hn::DemoteTo(d16, upper), d16, to);
+  } else {
+    StoreVector<kBypassCache>(values, d, to);
+  }
+}
+
+}  // namespace foothill::compute::FOOTHILL_ISA
+HWY_AFTER_NAMESPACE();

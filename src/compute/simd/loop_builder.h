@@ -1,0 +1,152 @@
+// Turns a functor into a Loop.
+//
+// A functor has a static Apply, which takes one value per input and then kParameters more. For float types
+// the values are Highway vectors of the widened type. For all others they are single elements, and the
+// compiler vectorises over a block.
+#pragma once
+
+#include <cstring>
+#include <tuple>
+#include <utility>
+
+#include "compute/loop.h"
+#include "compute/simd/lanes.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::compute::FOOTHILL_ISA {
+
+// The position of a loop in its inputs.
+template <class... In>
+class Cursor {
+ public:
+  HWY_INLINE explicit Cursor(const Run& run) {
+    constexpr int64_t kSizes[] = {sizeof(In)...};
+    for (size_t input = 0; input < sizeof...(In); ++input) {
+      at_[input] = run.in[input];
+      step_[input] = run.repeats[input] ? 0 : kLoopBlock * kSizes[input];
+    }
+  }
+
+  HWY_INLINE const std::byte* operator[](size_t input) const { return at_[input]; }
+
+  HWY_INLINE void NextBlock() {
+    for (size_t input = 0; input < sizeof...(In); ++input) at_[input] += step_[input];
+  }
+
+ private:
+  const std::byte* at_[sizeof...(In)];
+  int64_t step_[sizeof...(In)];
+};
+
+template <bool kBypassCache, size_t kBytes>
+HWY_INLINE void CopyBlock(std::byte* to, const void* from) {
+  const hn::CappedTag<uint8_t, kLoopBlock*(kBytes > kLoopBlock ? 2 : 1)> d;
+  if constexpr (hn::MaxLanes(d) == 1) {
+    std::memmove(to, from, kBytes);
+  } else {
+    for (size_t at = 0; at < kBytes; at += hn::MaxLanes(d)) {
+      StoreVector<kBypassCache>(hn::LoadU(d, static_cast<const uint8_t*>(from) + at), d, to + at);
+    }
+  }
+}
+
+// A block of elements as an array of their widened type.
+template <class T>
+struct Block {
+  Block() = default;
+
+  HWY_INLINE explicit Block(const std::byte* from) {
+    if constexpr (HalfType<T>) {
+      const hn::ScalableTag<float> d;
+      for (int64_t at = 0; at < kLoopBlock; at += kLanes<float>) {
+        hn::StoreU(LoadWidened<T>(d, from + at * sizeof(T)), d, values + at);
+      }
+    } else {
+      CopyBlock<false, sizeof(values)>(reinterpret_cast<std::byte*>(values), from);
+    }
+  }
+
+  template <bool kBypassCache>
+  HWY_INLINE void Store(std::byte* to) const {
+    if constexpr (HalfType<T>) {
+      const hn::ScalableTag<float> d;
+      for (int64_t at = 0; at < kLoopBlock; at += kLanes<float>) {
+        StoreNarrowed<T, kBypassCache>(hn::LoadU(d, values + at), d, to + at * sizeof(T));
+      }
+    } else {
+      CopyBlock<kBypassCache, sizeof(values)>(to, values);
+    }
+  }
+
+  Widened<T> values[kLoopBlock];
+};
+
+template <class Functor, class Out, class Inputs, class InputIndices, class ParameterIndices>
+struct LoopBody;
+
+template <class Functor, class Out, class... In, size_t... kInput, size_t... kParameter>
+struct LoopBody<Functor, Out, std::tuple<In...>, std::index_sequence<kInput...>,
+                std::index_sequence<kParameter...>> {
+  using Value = Widened<std::tuple_element_t<0, std::tuple<In...>>>;
+
+  static void Blocks(const Run& run) {
+    constexpr bool kHasVectors = std::is_floating_point_v<Value> && std::is_same_v<Widened<Out>, Value>;
+    if constexpr (kHasVectors) {
+      const hn::ScalableTag<Value> d;
+      if (run.bypass_cache) return OnVectors<true>(run, hn::Set(d, Parameter(run, kParameter))...);
+      OnVectors<false>(run, hn::Set(d, Parameter(run, kParameter))...);
+    } else {
+      OnElements(run, Parameter(run, kParameter)...);
+    }
+  }
+
+ private:
+  HWY_INLINE static Value Parameter(const Run& run, size_t index) {
+    return LoadUnaligned<Value>((*run.parameters)[index].data());
+  }
+
+  template <bool kBypassCache>
+  HWY_INLINE static void OnVectors(const Run& run, auto... parameters) {
+    const hn::ScalableTag<Value> d;
+    Cursor<In...> in(run);
+    std::byte* const end = run.out + run.count * sizeof(Out);
+    for (std::byte* out = run.out; out != end; out += kLoopBlock * sizeof(Out), in.NextBlock()) {
+#pragma GCC unroll 4
+      for (int64_t at = 0; at < kLoopBlock; at += kLanes<Value>) {
+        const auto result =
+            Functor::Apply(LoadWidened<In>(d, in[kInput] + at * sizeof(In))..., parameters...);
+        StoreNarrowed<Out, kBypassCache>(result, d, out + at * sizeof(Out));
+      }
+    }
+  }
+
+  HWY_INLINE static void OnElements(const Run& run, auto... parameters) {
+    Cursor<In...> in(run);
+    const bool bypass_cache = run.bypass_cache;
+    std::byte* const end = run.out + run.count * sizeof(Out);
+    for (std::byte* out = run.out; out != end; out += kLoopBlock * sizeof(Out), in.NextBlock()) {
+      Block<Out> result;
+      ApplyToBlock(result, Block<In>(in[kInput])..., parameters...);
+      if (bypass_cache) {
+        result.template Store<true>(out);
+      } else {
+        result.template Store<false>(out);
+      }
+    }
+  }
+
+  HWY_INLINE static void ApplyToBlock(Block<Out>& result, const Block<In>&... blocks, auto... parameters) {
+    for (int64_t at = 0; at < kLoopBlock; ++at)
+      result.values[at] = Functor::Apply(blocks.values[at]..., parameters...);
+  }
+};
+
+template <class Functor, class Out, class... In>
+inline constexpr Loop kLoopOf = {&LoopBody<Functor, Out, std::tuple<In...>, std::index_sequence_for<In...>,
+                                           std::make_index_sequence<Functor::kParameters>>::Blocks,
+                                 sizeof...(In),
+                                 kDTypeOf<Out>,
+                                 {kDTypeOf<In>...}};
+
+}  // namespace foothill::compute::FOOTHILL_ISA
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,22 @@
+// The files in this folder are compiled once per instruction set, each time into the namespace FOOTHILL_ISA.
+//
+// They get no -m flags. Only code between HWY_BEFORE_NAMESPACE and HWY_AFTER_NAMESPACE may use wide
+// instructions, so an inline function from a shared header is the same in every copy, whichever one the
+// linker keeps. For that reason every #include goes above HWY_BEFORE_NAMESPACE.
+#pragma once
+
+#include <hwy/highway.h>
+
+#include "compute/kernels.h"
+
+namespace foothill::compute::FOOTHILL_ISA {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Each file's part of Kernels. They are constants, so no wide code runs when the library is loaded.
+extern const std::span<const LoopFamily> kFunctorLoops;
+extern const PerDType<PerDType<Loop>> kCastLoops;
+extern const PerDType<PlaneCopy> kPlaneCopies;
+extern const GemmKernels kGemmKernels;
+
+}  // namespace foothill::compute::FOOTHILL_ISA

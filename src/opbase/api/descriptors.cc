@@ -1,0 +1,129 @@
+// libnnopbase: making and destroying descriptors.
+#include "opbase/descriptors.h"
+
+#include <algorithm>
+
+using namespace foothill;
+
+namespace {
+
+// A count past these is a slip, and reading that many values would crash.
+constexpr uint64_t kMaxDescribedRank = 64;
+constexpr uint64_t kMaxArraySize = uint64_t{1} << 24;
+
+template <class T>
+std::span<const T> ValuesOf(const T* values, uint64_t count, const char* name, uint64_t limit) {
+  if (count > limit)
+    Fail(ACLNN_ERR_PARAM_INVALID, "{} is said to have {} values; the limit is {}", name, count, limit);
+  if (count > 0) NotNull(values, name, ACLNN_ERR_PARAM_NULLPTR);
+  return {values, count};
+}
+
+template <class Make>
+auto* Created(const char* function, const Make& make) {
+  decltype(make()) descriptor = nullptr;
+  ApiCall(function, [&] { descriptor = make(); });
+  return descriptor;
+}
+
+template <class Array, class T>
+Array* CreateArray(const char* function, const T* values, uint64_t count) {
+  return Created(function, [&] {
+    return PoolOf<Array>().Create(Array{DescriptorArray<T>(ValuesOf(values, count, "value", kMaxArraySize))});
+  });
+}
+
+template <class List, class T>
+List* CreateList(const char* function, const T* const* members, uint64_t count) {
+  return Created(function, [&] {
+    List list;
+    for (const T* member : ValuesOf(members, count, "value", kMaxArraySize)) {
+      if (member != nullptr) Alive(member, "a member of value");
+      list.members.push_back({member, PoolOf<T>().SerialOf(member)});
+    }
+    return PoolOf<List>().Create(list);
+  });
+}
+
+template <class T>
+aclnnStatus Destroy(const char* function, const T* descriptor, const char* name) {
+  return ApiCall(function, [&] {
+    if (descriptor != nullptr) PoolOf<T>().Destroy(&Alive(descriptor, name));
+  });
+}
+
+template <class List>
+aclnnStatus DestroyList(const char* function, const List* list) {
+  return ApiCall(function, [&] {
+    if (list == nullptr) return;
+    const auto members = Alive(list, "array").members;
+    PoolOf<List>().Destroy(list);
+    const auto dead = std::ranges::count_if(
+        members, [](const auto& member) { return member.descriptor != nullptr && !IsAlive(member); });
+    for (const auto& member : members) {  // one that is listed twice dies once
+      using Member = std::remove_cvref_t<decltype(*member.descriptor)>;
+      if (IsAlive(member)) PoolOf<Member>().Destroy(member.descriptor);
+    }
+    if (dead > 0) {
+      Fail(ACLNN_ERR_PARAM_INVALID, "a list owns its members, but {} of them had already been destroyed",
+           dead);
+    }
+  });
+}
+
+}  // namespace
+
+aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDataType dataType,
+                           const int64_t* stride, int64_t offset, aclFormat format,
+                           const int64_t* /*storageDims*/, uint64_t storageDimsNum, void* tensorData) {
+  return Created(__func__, [&] {
+    return PoolOf<aclTensor>().Create(ValuesOf(viewDims, viewDimsNum, "viewDims", kMaxDescribedRank), stride,
+                                      offset, dataType, format, storageDimsNum, tensorData);
+  });
+}
+
+aclScalar* aclCreateScalar(void* value, aclDataType dataType) {
+  return Created(__func__, [&] {
+    return PoolOf<aclScalar>().Create(NotNull(value, "value", ACLNN_ERR_PARAM_NULLPTR),
+                                      static_cast<DType>(dataType));
+  });
+}
+
+aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size) {
+  return CreateArray<aclIntArray>(__func__, value, size);
+}
+
+aclFloatArray* aclCreateFloatArray(const float* value, uint64_t size) {
+  return CreateArray<aclFloatArray>(__func__, value, size);
+}
+
+aclBoolArray* aclCreateBoolArray(const bool* value, uint64_t size) {
+  return CreateArray<aclBoolArray>(__func__, value, size);
+}
+
+aclTensorList* aclCreateTensorList(const aclTensor* const* value, uint64_t size) {
+  return CreateList<aclTensorList>(__func__, value, size);
+}
+
+aclScalarList* aclCreateScalarList(const aclScalar* const* value, uint64_t size) {
+  return CreateList<aclScalarList>(__func__, value, size);
+}
+
+aclnnStatus aclDestroyTensor(const aclTensor* tensor) { return Destroy(__func__, tensor, "tensor"); }
+aclnnStatus aclDestroyScalar(const aclScalar* scalar) { return Destroy(__func__, scalar, "scalar"); }
+aclnnStatus aclDestroyIntArray(const aclIntArray* array) { return Destroy(__func__, array, "array"); }
+aclnnStatus aclDestroyFloatArray(const aclFloatArray* array) { return Destroy(__func__, array, "array"); }
+aclnnStatus aclDestroyBoolArray(const aclBoolArray* array) { return Destroy(__func__, array, "array"); }
+aclnnStatus aclDestroyTensorList(const aclTensorList* array) { return DestroyList(__func__, array); }
+aclnnStatus aclDestroyScalarList(const aclScalarList* array) { return DestroyList(__func__, array); }
+
+aclnnStatus aclGetViewShape(const aclTensor* tensor, int64_t** viewDims, uint64_t* viewDimsNum) {
+  return ApiCall(__func__, [&] {
+    const auto& dims = Alive(tensor, "tensor").dims;
+    NotNull(viewDims, "viewDims", ACLNN_ERR_PARAM_NULLPTR);
+    NotNull(viewDimsNum, "viewDimsNum", ACLNN_ERR_PARAM_NULLPTR);
+    *viewDims = new int64_t[dims.size()];
+    *viewDimsNum = dims.size();
+    std::ranges::copy(dims, *viewDims);
+  });
+}

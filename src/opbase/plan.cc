@@ -1,0 +1,90 @@
+#include "opbase/plan.h"
+
+#include <optional>
+#include <vector>
+
+#include "base/buffer.h"
+#include "base/overlap.h"
+#include "base/thread_pool.h"
+#include "compute/elementwise.h"
+#include "runtime/address_space.h"
+
+namespace foothill {
+namespace {
+
+using Views = SmallVector<View, 4>;
+
+bool MustBeCopied(const View& input, Access access, const View& output, bool output_overlaps_itself) {
+  const bool same_elements = input.data == output.data && SizeOf(input.dtype) == SizeOf(output.dtype) &&
+                             input.layout == output.layout;
+  if (same_elements) return access != Access::kReadInStep || output_overlaps_itself;
+  return MayOverlap(input, output);
+}
+
+Buffer RedirectToCopy(View& input) {
+  const View distinct = {input.data, input.dtype, input.layout.WithoutRepeats()};
+  Buffer buffer = AllocateBuffer(distinct.layout.shape.ElementCount() * SizeOf(input.dtype));
+  const View copy = {buffer.get(), input.dtype, Layout::Dense(distinct.layout.shape)};
+  compute::Copy(copy, distinct);
+  input = {copy.data, copy.dtype, copy.layout.BroadcastTo(input.layout.shape)};
+  return buffer;
+}
+
+void RunStep(const Step& step, const Operand* operands, std::span<View> views) {
+  std::vector<Buffer> copies;
+  bool is_serial = false;
+  for (size_t output = 0; output < views.size(); ++output) {
+    if (operands[output].access != Access::kWrite || views[output].layout.shape.IsEmpty()) continue;
+    const bool overlaps_itself = MayOverlapItself(views[output].layout);
+    is_serial = is_serial || overlaps_itself;
+    for (size_t input = 0; input < views.size(); ++input) {
+      const Access access = operands[input].access;
+      if (access != Access::kWrite && !views[input].layout.shape.IsEmpty() &&
+          MustBeCopied(views[input], access, views[output], overlaps_itself)) {
+        copies.push_back(RedirectToCopy(views[input]));
+      }
+    }
+  }
+  std::optional<SerialSection> serial;
+  if (is_serial) serial.emplace();
+  step.body(views);
+}
+
+void RunSteps(const Plan& plan, Views& views) {
+  size_t first = 0;
+  for (const Step& step : plan.steps) {
+    RunStep(step, plan.operands.data() + first, {views.data() + first, step.operand_count});
+    first += step.operand_count;
+  }
+}
+
+}  // namespace
+
+std::string ToText(const ArgumentName& name) {
+  return name.member < 0 ? name.parameter : Format("{}[{}]", name.parameter, name.member);
+}
+
+void Launch(const Plan& plan, Stream& stream) {
+  if (plan.steps.empty()) return;
+  Views views;
+  for (const Operand& operand : plan.operands) {
+    View& view = views.push_back({nullptr, operand.dtype, operand.layout});
+    if (operand.layout.shape.IsEmpty()) continue;
+    const Argument& argument = plan.arguments[operand.argument];
+    if (argument.storage == nullptr) {
+      Fail(ACLNN_ERR_PARAM_NULLPTR, "the data of {} is null; give it to aclCreateTensor or aclSetTensorAddr",
+           argument.name);
+    }
+    view.data = reinterpret_cast<std::byte*>(reinterpret_cast<uintptr_t>(argument.storage) +
+                                             operand.offset * SizeOf(operand.dtype));
+    if (const auto fault = FindAccessFault(argument.storage, view.Bytes())) {
+      stream.EnqueueFault(plan.name, {ACL_ERROR_RT_AICORE_EXCEPTION, Format("{} {}", argument.name, *fault)});
+      return;
+    }
+  }
+  if (!stream.TryRunNow(plan.name, plan.cost, [&] { RunSteps(plan, views); })) {
+    stream.Enqueue(plan.name, [plan, views]() mutable { RunSteps(plan, views); });
+  }
+}
+
+}  // namespace foothill

@@ -1,0 +1,86 @@
+// What an operator's first call records: steps over views of its arguments, whose addresses bind at launch.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <new>
+#include <span>
+#include <string>
+#include <type_traits>
+
+#include "base/small_vector.h"
+#include "base/view.h"
+#include "runtime/stream.h"
+
+namespace foothill {
+
+// "self", or "tensors[2]" for a member of a list.
+struct ArgumentName {
+  const char* parameter;
+  int member = -1;
+};
+
+std::string ToText(const ArgumentName& name);
+
+// One tensor that the caller passed.
+struct Argument {
+  ArgumentName name;
+  void* storage;
+  bool is_input;
+  bool is_output;
+};
+
+enum class Access : uint8_t {
+  kRead,
+  kReadInStep,  // each element is read before the output's element of the same index is written
+  kWrite,
+};
+
+struct Operand {
+  int argument;
+  Access access;
+  DType dtype;
+  int64_t offset;  // in elements from the argument's storage
+  Layout layout;
+};
+
+// The code of a step: a small lambda of plain values, which gets a view for each of the step's operands.
+class StepBody {
+ public:
+  template <class Lambda>
+  explicit StepBody(const Lambda& lambda)
+      : invoke_([](const void* state, std::span<const View> views) {
+          (*static_cast<const Lambda*>(state))(views);
+        }) {
+    static_assert(std::is_trivially_copyable_v<Lambda> && sizeof(Lambda) <= sizeof(state_) &&
+                  alignof(Lambda) <= 8);
+    new (state_) Lambda(lambda);
+  }
+
+  void operator()(std::span<const View> views) const { invoke_(state_, views); }
+
+ private:
+  void (*invoke_)(const void*, std::span<const View>);
+  alignas(8) std::byte state_[96];
+};
+
+struct Step {
+  size_t operand_count;  // it has the next so many of the plan's operands
+  StepBody body;
+};
+
+struct Plan {
+  const char* name = nullptr;
+  Cost cost;
+  SmallVector<Argument, 4> arguments;
+  SmallVector<Operand, 4> operands;
+  SmallVector<Step, 1> steps;
+};
+
+// Hands the steps to the stream, with the addresses that the arguments have now. An operand that does not fit
+// its memory becomes a fault in the stream, and nothing runs. A step never sees an input that its writes
+// could change too early: such an input is copied first.
+void Launch(const Plan& plan, Stream& stream);
+
+}  // namespace foothill

@@ -1,0 +1,98 @@
+#include "opbase/planner.h"
+
+#include "base/settings.h"
+
+namespace foothill {
+namespace {
+
+void CheckFormat(const ArgumentName& name, const aclTensor& tensor, Formats accepted) {
+  switch (tensor.format) {
+    case ACL_FORMAT_ND:
+    case ACL_FORMAT_NCL:
+    case ACL_FORMAT_NCHW:
+    case ACL_FORMAT_NCDHW:
+      return;
+    case ACL_FORMAT_NHWC:
+    case ACL_FORMAT_HWCN:
+    case ACL_FORMAT_NDHWC:
+    case ACL_FORMAT_NC:
+      if (accepted >= Formats::kBase) return;
+      break;
+    case ACL_FORMAT_FRACTAL_NZ:
+      if (accepted < Formats::kBaseOrNz) break;
+      // Tiling splits each of the last two axes in two.
+      if (tensor.storage_rank < tensor.dims.size() + 2) return;
+      Refuse("{} has format FRACTAL_NZ with tiled storage, which Foothill does not model", name);
+    default:
+      break;
+  }
+  Refuse("{} has format {}, but must have ND, NCL, NCHW{} NCDHW", name, tensor.format,
+         accepted == Formats::kNd ? " or" : ", NHWC, HWCN, NC, NDHWC or");
+}
+
+void CheckGeometry(const ArgumentName& name, const aclTensor& tensor) {
+  switch (tensor.defect) {
+    case aclTensor::Defect::kNone:
+      return;
+    case aclTensor::Defect::kRankTooHigh:
+      Refuse("{} has rank {}, but the highest is {}", name, tensor.dims.size(), kMaxRank);
+    case aclTensor::Defect::kNegativeExtent:
+      Refuse("{} has shape [{}], with a negative extent", name, Join(tensor.dims));
+    case aclTensor::Defect::kTooManyElements:
+      Refuse("the size of {} overflows: shape [{}] has more than 2^56 elements", name, Join(tensor.dims));
+    case aclTensor::Defect::kTooManyBytes:
+      Refuse(
+          "the size of {} overflows: shape [{}] with strides [{}] and offset {} spans more than 2^56 bytes",
+          name, Join(tensor.dims), Join(std::span(tensor.layout.strides).first(tensor.dims.size())),
+          tensor.offset);
+  }
+}
+
+}  // namespace
+
+std::string ToText(const Tensor& tensor) { return Format("{} {}", tensor.name, tensor.shape()); }
+
+Planner::Planner(const OperatorInfo& info)
+    : info_(info), chip_(*GetSettings().chip), executor_(PoolOf<aclOpExecutor>().Create()) {
+  executor_->plan.name = info.name;
+}
+
+Planner::~Planner() {
+  if (executor_ != nullptr) PoolOf<aclOpExecutor>().Destroy(executor_);
+}
+
+Tensor Planner::TakeTensor(const aclTensor* descriptor, ArgumentName name, bool is_input, bool is_output) {
+  const aclTensor& tensor = Alive(descriptor, name.parameter);
+  CheckDType(name, tensor.dtype, info_.traits.dtypes);
+  CheckFormat(name, tensor, info_.traits.formats);
+  CheckGeometry(name, tensor);
+  auto& arguments = executor_->plan.arguments;
+  arguments.push_back({name, tensor.data, is_input, is_output});
+  return {name, static_cast<int>(arguments.size()) - 1, tensor.dtype, tensor.offset, tensor.layout};
+}
+
+std::vector<Tensor> Planner::TakeInputList(const aclTensorList* list, const char* name) {
+  std::vector<Tensor> tensors;
+  for (const ListMember<aclTensor>& member : Alive(list, name).members) {
+    const ArgumentName member_name = {name, static_cast<int>(tensors.size())};
+    if (member.descriptor == nullptr) Fail(ACLNN_ERR_PARAM_NULLPTR, "{} is null", member_name);
+    if (!IsAlive(member)) Refuse("{} has already been destroyed", member_name);
+    tensors.push_back(TakeTensor(member.descriptor, member_name, /*is_input=*/true, /*is_output=*/false));
+  }
+  return tensors;
+}
+
+ScalarArgument Planner::TakeScalar(const aclScalar* descriptor, const char* name) const {
+  const Scalar& value = Alive(descriptor, name);
+  CheckDType({name}, value.dtype(), kAllTypes);
+  return {value, name};
+}
+
+void Planner::CheckDType(const ArgumentName& name, DType dtype, DTypeSet allowed) const {
+  const DTypeSet supported = chip_.Supported(allowed);
+  if (supported.Has(dtype)) return;
+  Refuse("{} has dtype {}, but{} must have one of {}", name, dtype,
+         allowed.Has(dtype) ? Format(" on {}", chip_.name) : "", supported);
+}
+
+}  // namespace foothill

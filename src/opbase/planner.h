@@ -1,0 +1,85 @@
+// An operator's first call: it takes in the arguments, checks what every operator checks, and records steps.
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <vector>
+
+#include "base/chip.h"
+#include "opbase/descriptors.h"
+#include "opbase/executor.h"
+#include "opbase/registry.h"
+
+namespace foothill {
+
+// A tensor argument, or another view of the same elements.
+struct Tensor {
+  ArgumentName name;
+  int argument;
+  DType dtype;
+  int64_t offset;
+  Layout layout;
+
+  const Shape& shape() const { return layout.shape; }
+  int rank() const { return layout.shape.rank; }
+  bool IsEmpty() const { return layout.shape.IsEmpty(); }
+
+  Tensor With(const Layout& other) const { return {name, argument, dtype, offset, other}; }
+  Tensor BroadcastTo(const Shape& target) const { return With(layout.BroadcastTo(target)); }
+
+  Operand As(Access access) const { return {argument, access, dtype, offset, layout}; }
+};
+
+// "self [2, 3]"
+std::string ToText(const Tensor& tensor);
+
+struct ScalarArgument : Scalar {
+  const char* name;
+};
+
+// Refuses an argument, with the code that the vendor uses for a bad dtype, format, shape or value.
+template <class... Values>
+[[noreturn]] void Refuse(Pattern<sizeof...(Values)> pattern, const Values&... values) {
+  Fail(ACLNN_ERR_PARAM_INVALID, pattern, values...);
+}
+
+class Planner {
+ public:
+  explicit Planner(const OperatorInfo& info);
+  ~Planner();
+  Planner(const Planner&) = delete;
+  Planner& operator=(const Planner&) = delete;
+
+  const Chip& chip() const { return chip_; }
+
+  // These check the descriptor, its dtype, and a tensor's format, rank and size.
+  Tensor TakeTensor(const aclTensor* descriptor, ArgumentName name, bool is_input, bool is_output);
+  std::vector<Tensor> TakeInputList(const aclTensorList* list, const char* name);
+  ScalarArgument TakeScalar(const aclScalar* descriptor, const char* name) const;
+
+  // Throws unless `dtype` is among those of `allowed` that the chip has.
+  void CheckDType(const ArgumentName& name, DType dtype, DTypeSet allowed) const;
+
+  template <class Body>
+  void AddStep(std::span<const Operand> operands, Cost cost, const Body& body) {
+    Plan& plan = executor_->plan;
+    for (const Operand& operand : operands) plan.operands.push_back(operand);
+    plan.steps.push_back({operands.size(), StepBody(body)});
+    plan.cost.nanoseconds += cost.nanoseconds;
+  }
+
+  template <class Body>
+  void AddStep(std::initializer_list<Operand> operands, Cost cost, const Body& body) {
+    AddStep(std::span(operands.begin(), operands.size()), cost, body);
+  }
+
+  // The caller now owns the executor.
+  aclOpExecutor* Release() { return std::exchange(executor_, nullptr); }
+
+ private:
+  const OperatorInfo& info_;
+  const Chip& chip_;
+  aclOpExecutor* executor_;
+};
+
+}  // namespace foothill

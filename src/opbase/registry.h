@@ -1,0 +1,46 @@
+// The description of every operator in the process. Headers, error text and listings all come from it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/dtype.h"
+
+namespace foothill {
+
+// Each level includes those before it. Whatever the label, strides decide the addressing.
+enum class Formats : uint8_t {
+  kNd,        // ND, and its other labels NCL, NCHW and NCDHW
+  kBase,      // also NHWC, HWCN, NDHWC and NC
+  kBaseOrNz,  // also the label FRACTAL_NZ, on storage that is not tiled
+};
+
+struct OperatorTraits {
+  const char* header;  // <header> in aclnnop/aclnn_<header>.h
+  DTypeSet dtypes;     // of any of its tensors, on a chip that has them all
+  const char* summary;
+  Formats formats = Formats::kBase;
+};
+
+struct ParameterInfo {
+  const char* c_type;
+  const char* name;
+};
+
+struct OperatorInfo {
+  const char* name;       // "aclnnAdd"
+  const char* plan_name;  // "aclnnAddGetWorkspaceSize"
+  OperatorTraits traits;
+  std::span<const ParameterInfo> parameters;
+};
+
+// Libraries register their operators as they load. `info` must last as long as the process.
+struct OperatorRegistration {
+  explicit OperatorRegistration(const OperatorInfo& info) noexcept;
+};
+
+// Sorted by name.
+std::vector<const OperatorInfo*> RegisteredOperators();
+
+}  // namespace foothill

@@ -1,0 +1,69 @@
+#include "ops/rules.h"
+
+namespace foothill {
+namespace {
+
+// `weak` decides only if it is of a later kind, and even then a float keeps its precision.
+DType Dominate(DType strong, DType weak) {
+  if (KindOf(weak) <= KindOf(strong)) return strong;
+  return KindOf(strong) == NumberKind::kFloat ? Promote(strong, DType::kComplex64) : weak;
+}
+
+}  // namespace
+
+void CheckRank(const Tensor& tensor, int rank) {
+  if (tensor.rank() != rank) Refuse("{} has rank {}, but must have rank {}", tensor, tensor.rank(), rank);
+}
+
+void CheckShape(const Tensor& tensor, const Shape& shape, const char* source) {
+  if (tensor.shape() != shape)
+    Refuse("{} has shape {}, but {} shape {}", tensor.name, tensor.shape(), source, shape);
+}
+
+void CheckBroadcastsTo(const Tensor& tensor, const Shape& shape, const char* target) {
+  if (!BroadcastsTo(tensor.shape(), shape))
+    Refuse("{} does not broadcast to the shape of {}, {}", tensor, target, shape);
+}
+
+Shape BroadcastShape(const Tensor& a, const Tensor& b) {
+  const std::optional<Shape> shape = Broadcast(a.shape(), b.shape());
+  if (!shape) Refuse("the shapes of {} and {} do not broadcast", a, b);
+  return *shape;
+}
+
+int CheckedAxis(int64_t axis, int rank) {
+  if (axis < -rank || axis >= rank) Refuse("dim is {}, which is no axis of a tensor of rank {}", axis, rank);
+  return static_cast<int>(axis < 0 ? axis + rank : axis);
+}
+
+void CheckWritable(const Tensor& out) {
+  for (int axis = 0; axis < out.rank(); ++axis) {
+    if (out.layout.strides[axis] == 0 && out.shape()[axis] > 1 && !out.IsEmpty()) {
+      Refuse("{} has stride 0 on axis {}, so several results would go to one element", out, axis);
+    }
+  }
+}
+
+void CheckHolds(const Tensor& out, DType result) {
+  if (KindOf(out.dtype) < KindOf(result)) {
+    Refuse("{} has dtype {}, which cannot hold the result, of dtype {}", out.name, out.dtype, result);
+  }
+}
+
+DType ResultType(const Tensor& a, const Tensor& b) {
+  if ((a.rank() == 0) == (b.rank() == 0)) return Promote(a.dtype, b.dtype);
+  return a.rank() == 0 ? Dominate(b.dtype, a.dtype) : Dominate(a.dtype, b.dtype);
+}
+
+DType ResultType(const Tensor& tensor, const Scalar& scalar) {
+  constexpr DType kDefaultOfKind[] = {DType::kBool, DType::kInt64, DType::kFloat32, DType::kComplex64};
+  return Dominate(tensor.dtype, kDefaultOfKind[static_cast<int>(KindOf(scalar.dtype()))]);
+}
+
+Cost StreamingCost(const Shape& shape, std::initializer_list<DType> dtypes) {
+  int64_t bytes = 0;
+  for (const DType dtype : dtypes) bytes += SizeOf(dtype);
+  return Cost::OfBytes(static_cast<double>(shape.ElementCount()) * static_cast<double>(bytes));
+}
+
+}  // namespace foothill

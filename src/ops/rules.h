@@ -1,0 +1,34 @@
+// Rules that several front ends share. Each Check throws if its rule is broken.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+
+#include "opbase/planner.h"
+
+namespace foothill {
+
+void CheckRank(const Tensor& tensor, int rank);
+
+// `source` says where the shape comes from, as in "the product has".
+void CheckShape(const Tensor& tensor, const Shape& shape, const char* source);
+void CheckBroadcastsTo(const Tensor& tensor, const Shape& shape, const char* target);
+Shape BroadcastShape(const Tensor& a, const Tensor& b);
+
+// An axis in [0, rank), from one that may count from the end.
+int CheckedAxis(int64_t axis, int rank);
+
+// An output may not have stride 0 on an extent above 1, unless it is empty.
+void CheckWritable(const Tensor& out);
+
+// A result converts to any dtype of its own kind or a later one: never float to integer, say.
+void CheckHolds(const Tensor& out, DType result);
+
+// PyTorch's result_type: a tensor of rank 0 counts for less than other tensors, and a scalar for less again.
+DType ResultType(const Tensor& a, const Tensor& b);
+DType ResultType(const Tensor& tensor, const Scalar& scalar);
+
+// Of reading or writing each element of `shape` once in each dtype.
+Cost StreamingCost(const Shape& shape, std::initializer_list<DType> dtypes);
+
+}  // namespace foothill

@@ -1,0 +1,96 @@
+#include "runtime/address_space.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "base/integer.h"
+#include "base/text.h"
+
+namespace foothill {
+namespace {
+
+const void* AsPointer(uintptr_t address) { return reinterpret_cast<const void*>(address); }
+
+// The first address of `bytes` that no mapping covers; adjacent mappings count as one.
+uintptr_t EndOfMapped(const Region& reservation, ByteRange bytes) {
+  auto mapping = reservation.mappings.upper_bound(bytes.begin);
+  if (mapping != reservation.mappings.begin()) --mapping;
+  uintptr_t end = bytes.begin;
+  for (; mapping != reservation.mappings.end() && mapping->first <= end && end < bytes.end; ++mapping) {
+    end = std::max(end, mapping->first + mapping->second.size);
+  }
+  return end;
+}
+
+std::optional<std::string> FindRegionFault(const Region& region, ByteRange bytes) {
+  if (region.freed) return Format("lies in {}, which has been freed", region);
+  if (!region.bytes.Contains(bytes)) {
+    return Format("does not fit in its memory: it covers bytes {} to {} of {}",
+                  static_cast<int64_t>(bytes.begin - region.bytes.begin),
+                  static_cast<int64_t>(bytes.end - region.bytes.begin), region);
+  }
+  if (region.kind != MemoryKind::kReserved) return std::nullopt;
+  const uintptr_t end = EndOfMapped(region, bytes);
+  if (end >= bytes.end) return std::nullopt;
+  return Format("reaches byte {} of {}, where nothing is mapped", end - region.bytes.begin, region);
+}
+
+bool IsMappedByHost(uintptr_t page, size_t page_size) {
+  unsigned char resident = 0;
+  return mincore(reinterpret_cast<void*>(page), page_size, &resident) == 0 || errno != ENOMEM;
+}
+
+std::optional<std::string> FindHostFault(ByteRange bytes) {
+  static const auto page_size = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  const uintptr_t first = RoundDown(bytes.begin, page_size);
+  const uintptr_t last = RoundDown(bytes.end - 1, page_size);
+  if (first <= last && IsMappedByHost(first, page_size) &&
+      (last == first || IsMappedByHost(last, page_size))) {
+    return std::nullopt;
+  }
+  return Format("covers {} bytes at {}, which is neither device memory nor mapped host memory", bytes.size(),
+                AsPointer(bytes.begin));
+}
+
+}  // namespace
+
+struct AddressSpace::Table {
+  ForkSafeMutex mutex;
+  std::map<uintptr_t, Region, std::greater<>> regions;  // by falling start
+};
+
+AddressSpace::AddressSpace() : table_(Immortal<Table>()), lock_(table_.mutex) {}
+
+void AddressSpace::Add(const Region& region) { table_.regions.emplace(region.bytes.begin, region); }
+
+void AddressSpace::Remove(uintptr_t begin) { table_.regions.erase(begin); }
+
+Region* AddressSpace::Containing(uintptr_t address) {
+  const auto found = table_.regions.lower_bound(address);
+  return found != table_.regions.end() && address < found->second.bytes.end ? &found->second : nullptr;
+}
+
+std::string ToText(const Region& region) {
+  constexpr const char* kKinds[] = {"a device allocation", "a pinned host allocation",
+                                    "an address reservation"};
+  return Format("{} of {} bytes at {}", kKinds[static_cast<int>(region.kind)], region.requested_size,
+                AsPointer(region.bytes.begin));
+}
+
+std::optional<std::string> FindAccessFault(const void* base, ByteRange bytes) {
+  {
+    AddressSpace space;
+    const Region* region = space.Containing(reinterpret_cast<uintptr_t>(base));
+    if (region == nullptr) region = space.Containing(bytes.begin);
+    if (region != nullptr) return FindRegionFault(*region, bytes);
+  }
+  return FindHostFault(bytes);
+}
+
+bool IsPageable(const void* address) {
+  return AddressSpace().Containing(reinterpret_cast<uintptr_t>(address)) == nullptr;
+}
+
+}  // namespace foothill

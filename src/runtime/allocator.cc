@@ -1,0 +1,134 @@
+#include "runtime/allocator.h"
+
+#include <array>
+#include <atomic>
+#include <list>
+#include <new>
+#include <utility>
+
+#include "base/buffer.h"
+#include "base/settings.h"
+#include "runtime/stream.h"
+
+namespace foothill {
+namespace {
+
+std::array<std::atomic<uint64_t>, kMaxDevices> used_bytes;
+
+// Keeps the addresses of recently freed blocks out of use, without their pages, so that a second free or a
+// late launch is reported and does not hit another allocation.
+class Quarantine {
+ public:
+  void Add(std::byte* data, size_t size) {
+    DiscardPages(data, size);
+    std::list<Block> evicted;
+    {
+      const std::lock_guard lock(mutex_);
+      blocks_.push_back({Buffer(data), size});
+      bytes_ += size;
+      while (blocks_.size() > kMaxBlocks || (bytes_ > kMaxBytes && blocks_.size() > 1)) {
+        bytes_ -= blocks_.front().size;
+        evicted.splice(evicted.end(), blocks_, blocks_.begin());
+      }
+    }
+    for (const Block& block : evicted) AddressSpace().Remove(reinterpret_cast<uintptr_t>(block.buffer.get()));
+  }
+
+ private:
+  static constexpr size_t kMaxBlocks = 256;
+  static constexpr size_t kMaxBytes = kGiB;
+
+  struct Block {
+    Buffer buffer;
+    size_t size;
+  };
+
+  ForkSafeMutex mutex_;
+  std::list<Block> blocks_;
+  size_t bytes_ = 0;
+};
+
+void* Allocate(MemoryKind kind, int device, size_t requested_size, size_t size) try {
+  Buffer buffer = AllocateBuffer(size);
+  AddressSpace().Add({kind, ByteRange::Of(buffer.get(), size), requested_size, device});
+  return buffer.release();
+} catch (const std::bad_alloc&) {
+  if (kind == MemoryKind::kDevice) RefundDevice(device, size);
+  Fail(ACL_ERROR_RT_MEMORY_ALLOCATION, "the host is out of memory: it refused {} bytes", size);
+}
+
+Region MarkFreed(const void* pointer, MemoryKind kind) {
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  AddressSpace space;
+  Region* region = space.Containing(address);
+  if (region == nullptr) {
+    Fail(ACL_ERROR_INVALID_PARAM, "{} was not allocated by the runtime, or has already been freed", pointer);
+  }
+  if (region->freed) Fail(ACL_ERROR_INVALID_PARAM, "double free: {} has already been freed", *region);
+  if (region->kind != kind) {
+    constexpr const char* kFreedBy[] = {"aclrtFree", "aclrtFreeHost", "aclrtReleaseMemAddress"};
+    Fail(ACL_ERROR_INVALID_PARAM, "{} belongs to {}, which is freed by {}", pointer, *region,
+         kFreedBy[static_cast<int>(region->kind)]);
+  }
+  if (address != region->bytes.begin) {
+    Fail(ACL_ERROR_INVALID_PARAM, "{} is {} bytes into {}, not its start", pointer,
+         address - region->bytes.begin, *region);
+  }
+  region->freed = true;
+  return *region;
+}
+
+}  // namespace
+
+void ChargeDevice(int device, size_t size) {
+  const uint64_t capacity = GetSettings().device_memory_bytes;
+  uint64_t used = used_bytes[device].load();
+  do {
+    if (size > capacity - used) {
+      Fail(ACL_ERROR_RT_MEMORY_ALLOCATION,
+           "device {} is out of memory: {} bytes are needed, and {} of {} are free (FOOTHILL_DEVICE_MEMORY "
+           "sets "
+           "the capacity)",
+           device, size, SizeText(capacity - used), SizeText(capacity));
+    }
+  } while (!used_bytes[device].compare_exchange_weak(used, used + size));
+}
+
+void RefundDevice(int device, size_t size) { used_bytes[device] -= size; }
+
+uint64_t FreeDeviceBytes(int device) { return GetSettings().device_memory_bytes - used_bytes[device]; }
+
+void CheckAllocationSize(size_t size) {
+  if (size == 0) Fail(ACL_ERROR_INVALID_PARAM, "size is 0");
+  if (size > size_t{1} << 56) {
+    Fail(ACL_ERROR_RT_MEMORY_ALLOCATION, "size is {}, more memory than any machine has; has it overflowed?",
+         size);
+  }
+}
+
+void* AllocateDeviceMemory(int device, size_t size) {
+  CheckAllocationSize(size);
+  const size_t padded = RoundUp(size, 32) + 32;
+  ChargeDevice(device, padded);
+  return Allocate(MemoryKind::kDevice, device, size, padded);
+}
+
+void* AllocatePinnedMemory(size_t size) {
+  CheckAllocationSize(size);
+  const uint64_t host_bytes = GetSettings().host_memory_bytes;
+  if (size > host_bytes) {
+    Fail(ACL_ERROR_RT_MEMORY_ALLOCATION, "the host is out of memory: {} bytes are needed, and it has {}",
+         size, SizeText(host_bytes));
+  }
+  return Allocate(MemoryKind::kPinned, 0, size, size);
+}
+
+void FreeMemory(void* address, MemoryKind kind) {
+  const Region region = MarkFreed(address, kind);
+  const size_t size = region.bytes.size();
+  if (kind == MemoryKind::kDevice) RefundDevice(region.device, size);
+  ReleaseAfterQueuedWork(std::shared_ptr<std::byte>(
+      static_cast<std::byte*>(address), [size](std::byte* data) { Immortal<Quarantine>().Add(data, size); }));
+}
+
+}  // namespace foothill

@@ -1,0 +1,156 @@
+// libascendcl: allocation, copies and virtual memory.
+#include "acl/acl_rt.h"
+#include "base/settings.h"
+#include "runtime/allocator.h"
+#include "runtime/copy.h"
+#include "runtime/device.h"
+#include "runtime/virtual_memory.h"
+
+using namespace foothill;
+
+namespace {
+
+// For enums whose values run from 0 to `last`.
+void CheckEnum(const char* name, int value, int last, const char* type) {
+  if (value < 0 || value > last) Fail(ACL_ERROR_INVALID_PARAM, "{} is {}, which is no {}", name, value, type);
+}
+
+void CheckCopyKind(aclrtMemcpyKind kind) {
+  CheckEnum("kind", kind, ACL_MEMCPY_INTER_DEVICE_TO_DEVICE, "aclrtMemcpyKind");
+}
+
+void CheckFits(size_t count, size_t limit, const char* limit_name) {
+  if (count > limit) {
+    Fail(ACL_ERROR_INVALID_PARAM, "count is {} bytes, more than the destination holds: {} is {}", count,
+         limit_name, limit);
+  }
+}
+
+// The device that the properties name; nothing for the host.
+std::optional<int> LocationOf(const aclrtPhysicalMemProp* prop) {
+  NotNull(prop, "prop");
+  CheckEnum("prop->handleType", prop->handleType, ACL_MEM_HANDLE_TYPE_NONE, "aclrtMemHandleType");
+  CheckEnum("prop->allocationType", prop->allocationType, ACL_MEM_ALLOCATION_TYPE_PINNED,
+            "aclrtMemAllocationType");
+  CheckEnum("prop->memAttr", prop->memAttr, ACL_HBM_MEM_P2P_NORMAL, "aclrtMemAttr");
+  CheckEnum("prop->location.type", prop->location.type, ACL_MEM_LOCATION_TYPE_DEVICE, "aclrtMemLocationType");
+  if (prop->location.type == ACL_MEM_LOCATION_TYPE_HOST) return std::nullopt;
+  CheckDevice(prop->location.id);
+  return static_cast<int>(prop->location.id);
+}
+
+}  // namespace
+
+aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy policy) {
+  return ApiCall(__func__, [&] {
+    NotNull(devPtr, "devPtr");
+    CheckEnum("policy", policy & ~(ACL_MEM_TYPE_LOW_BAND_WIDTH | ACL_MEM_TYPE_HIGH_BAND_WIDTH),
+              ACL_MEM_MALLOC_HUGE1G_ONLY_P2P, "aclrtMemMallocPolicy");
+    *devPtr = AllocateDeviceMemory(CurrentDevice(), size);
+  });
+}
+
+aclError aclrtFree(void* devPtr) {
+  return ApiCall(__func__, [&] { FreeMemory(NotNull(devPtr, "devPtr"), MemoryKind::kDevice); });
+}
+
+aclError aclrtMallocHost(void** hostPtr, size_t size) {
+  return ApiCall(__func__, [&] {
+    NotNull(hostPtr, "hostPtr");
+    *hostPtr = AllocatePinnedMemory(size);
+  });
+}
+
+aclError aclrtFreeHost(void* hostPtr) {
+  return ApiCall(__func__, [&] { FreeMemory(NotNull(hostPtr, "hostPtr"), MemoryKind::kPinned); });
+}
+
+aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t* freeBytes, size_t* totalBytes) {
+  return ApiCall(__func__, [&] {
+    CheckEnum("attr", attr, ACL_HBM_MEM_P2P_NORMAL, "aclrtMemAttr");
+    NotNull(freeBytes, "freeBytes");
+    NotNull(totalBytes, "totalBytes");
+    *freeBytes = FreeDeviceBytes(CurrentDevice());
+    *totalBytes = GetSettings().device_memory_bytes;
+  });
+}
+
+aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind) {
+  return ApiCall(__func__, [&] {
+    CheckCopyKind(kind);
+    CheckFits(count, destMax, "destMax");
+    CopyBytes(dst, src, count);
+  });
+}
+
+aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
+                          aclrtStream stream) {
+  return ApiCall(__func__, [&] {
+    CheckCopyKind(kind);
+    CheckFits(count, destMax, "destMax");
+    CopyBytesAsync(dst, src, count, StreamOf(stream));
+  });
+}
+
+aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
+                       aclrtMemcpyKind kind) {
+  return ApiCall(__func__, [&] {
+    CheckCopyKind(kind);
+    CopyRows(dst, dpitch, src, spitch, width, height);
+  });
+}
+
+aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count) {
+  return ApiCall(__func__, [&] {
+    CheckFits(count, maxCount, "maxCount");
+    FillBytes(devPtr, value, count);
+  });
+}
+
+aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count, aclrtStream stream) {
+  return ApiCall(__func__, [&] {
+    CheckFits(count, maxCount, "maxCount");
+    FillBytesAsync(devPtr, value, count, StreamOf(stream));
+  });
+}
+
+aclError aclrtMemGetAllocationGranularity(aclrtPhysicalMemProp* prop, aclrtMemGranularityOptions option,
+                                          size_t* granularity) {
+  return ApiCall(__func__, [&] {
+    LocationOf(prop);
+    CheckEnum("option", option, ACL_RT_MEM_ALLOC_GRANULARITY_RECOMMENDED, "aclrtMemGranularityOptions");
+    *NotNull(granularity, "granularity") = kMappingGranularity;
+  });
+}
+
+aclError aclrtReserveMemAddress(void** virPtr, size_t size, size_t alignment, void* expectPtr,
+                                uint64_t /*flags*/) {
+  return ApiCall(__func__, [&] {
+    NotNull(virPtr, "virPtr");
+    *virPtr = ReserveAddresses(size, alignment, expectPtr);
+  });
+}
+
+aclError aclrtReleaseMemAddress(void* virPtr) {
+  return ApiCall(__func__, [&] { ReleaseAddresses(NotNull(virPtr, "virPtr")); });
+}
+
+aclError aclrtMallocPhysical(aclrtDrvMemHandle* handle, size_t size, const aclrtPhysicalMemProp* prop,
+                             uint64_t /*flags*/) {
+  return ApiCall(__func__, [&] {
+    NotNull(handle, "handle");
+    *handle = AllocatePhysical(size, LocationOf(prop));
+  });
+}
+
+aclError aclrtFreePhysical(aclrtDrvMemHandle handle) {
+  return ApiCall(__func__, [&] { FreePhysical(handle); });
+}
+
+aclError aclrtMapMem(void* virPtr, size_t size, size_t offset, aclrtDrvMemHandle handle, uint64_t /*flags*/) {
+  return ApiCall(__func__, [&] { MapMemory(NotNull(virPtr, "virPtr"), size, offset, handle); });
+}
+
+aclError aclrtUnmapMem(void* virPtr) {
+  return ApiCall(__func__, [&] { UnmapMemory(NotNull(virPtr, "virPtr")); });
+}

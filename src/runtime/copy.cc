@@ -1,0 +1,134 @@
+#include "runtime/copy.h"
+
+#include <atomic>
+#include <cstring>
+#include <memory>
+
+#include "base/buffer.h"
+#include "base/thread_pool.h"
+#include "runtime/address_space.h"
+
+namespace foothill {
+namespace {
+
+// Large enough for the C library's fastest copy.
+constexpr int64_t kBytesPerTask = 4 * kMiB;
+
+void CheckOperand(const char* name, const void* start, size_t size) {
+  NotNull(start, name);
+  if (size > PTRDIFF_MAX)
+    Fail(ACL_ERROR_INVALID_PARAM, "the size of {} is {}; has it overflowed?", name, size);
+  if (const auto fault = FindAccessFault(start, ByteRange::Of(start, size))) {
+    Fail(ACL_ERROR_INVALID_PARAM, "{} {}", name, *fault);
+  }
+}
+
+size_t SpanOfRows(const char* pitch_name, size_t pitch, size_t width, size_t height) {
+  if (width > pitch) Fail(ACL_ERROR_INVALID_PARAM, "width is {}, more than {}, {}", width, pitch_name, pitch);
+  size_t span = 0;
+  if (__builtin_mul_overflow(pitch, height - 1, &span) || __builtin_add_overflow(span, width, &span)) {
+    Fail(ACL_ERROR_INVALID_PARAM, "{} times height overflows: {} x {}", pitch_name, pitch, height);
+  }
+  return span;
+}
+
+void Move(void* destination, const void* source, size_t size) {
+  if (ByteRange::Of(destination, size).Intersects(ByteRange::Of(source, size))) {
+    std::memmove(destination, source, size);
+    return;
+  }
+  ParallelFor(static_cast<int64_t>(size), kBytesPerTask, [&](int64_t begin, int64_t end) {
+    std::memcpy(static_cast<std::byte*>(destination) + begin, static_cast<const std::byte*>(source) + begin,
+                end - begin);
+  });
+}
+
+void Set(void* destination, int value, size_t size) {
+  ParallelFor(static_cast<int64_t>(size), kBytesPerTask, [&](int64_t begin, int64_t end) {
+    std::memset(static_cast<std::byte*>(destination) + begin, value, end - begin);
+  });
+}
+
+// Queued work that will write pageable memory holds one of these.
+class PageableWrite {
+ public:
+  static std::shared_ptr<PageableWrite> To(const void* destination) {
+    return IsPageable(destination) ? std::make_shared<PageableWrite>() : nullptr;
+  }
+  static bool AnyPending() { return pending > 0; }
+
+  PageableWrite() { ++pending; }
+  ~PageableWrite() { --pending; }
+  PageableWrite(const PageableWrite&) = delete;
+  PageableWrite& operator=(const PageableWrite&) = delete;
+
+ private:
+  static inline std::atomic<int64_t> pending = 0;
+};
+
+}  // namespace
+
+void CopyBytes(void* destination, const void* source, size_t size) {
+  if (size == 0) return;
+  CheckOperand("dst", destination, size);
+  CheckOperand("src", source, size);
+  Move(destination, source, size);
+}
+
+void CopyBytesAsync(void* destination, const void* source, size_t size, Stream& stream) {
+  constexpr const char* kName = "aclrtMemcpyAsync";
+  if (size == 0) return;
+  CheckOperand("dst", destination, size);
+  CheckOperand("src", source, size);
+  // A program may free a pageable source as soon as the call returns, so it is read now: straight into place
+  // if the stream allows, else into a snapshot. If a queued copy may be about to fill it, that goes first.
+  const bool read_now = IsPageable(source);
+  if (read_now && PageableWrite::AnyPending()) stream.Mark()->Await();
+  const Cost cost = read_now ? Cost{} : Cost::OfBytes(2.0 * static_cast<double>(size));
+  if (stream.TryRunNow(kName, cost, [&] { Move(destination, source, size); })) return;
+  std::shared_ptr<std::byte[]> snapshot;
+  if (read_now) {
+    snapshot = AllocateBuffer(size);
+    Move(snapshot.get(), source, size);
+  }
+  stream.Enqueue(kName, [=, pending = PageableWrite::To(destination)] {
+    Move(destination, snapshot ? snapshot.get() : source, size);
+  });
+}
+
+void CopyRows(void* destination, size_t destination_pitch, const void* source, size_t source_pitch,
+              size_t width, size_t height) {
+  if (width == 0 || height == 0) return;
+  const size_t destination_span = SpanOfRows("dpitch", destination_pitch, width, height);
+  const size_t source_span = SpanOfRows("spitch", source_pitch, width, height);
+  CheckOperand("dst", destination, destination_span);
+  CheckOperand("src", source, source_span);
+  Buffer snapshot;
+  if (ByteRange::Of(destination, destination_span).Intersects(ByteRange::Of(source, source_span))) {
+    snapshot = AllocateBuffer(source_span);
+    Move(snapshot.get(), source, source_span);
+    source = snapshot.get();
+  }
+  const int64_t rows_per_task = CeilDiv(kBytesPerTask, static_cast<int64_t>(width));
+  ParallelFor(static_cast<int64_t>(height), rows_per_task, [&](int64_t begin, int64_t end) {
+    for (int64_t row = begin; row < end; ++row) {
+      std::memcpy(static_cast<std::byte*>(destination) + row * destination_pitch,
+                  static_cast<const std::byte*>(source) + row * source_pitch, width);
+    }
+  });
+}
+
+void FillBytes(void* destination, int value, size_t size) {
+  if (size == 0) return;
+  CheckOperand("devPtr", destination, size);
+  Set(destination, value, size);
+}
+
+void FillBytesAsync(void* destination, int value, size_t size, Stream& stream) {
+  if (size == 0) return;
+  CheckOperand("devPtr", destination, size);
+  stream.Submit("aclrtMemsetAsync", Cost::OfBytes(static_cast<double>(size)),
+                [=, pending = PageableWrite::To(destination)] { Set(destination, value, size); });
+}
+
+}  // namespace foothill

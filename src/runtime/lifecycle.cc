@@ -1,0 +1,64 @@
+#include "runtime/lifecycle.h"
+
+#include <atomic>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "base/settings.h"
+#include "runtime/stream.h"
+
+namespace foothill {
+namespace {
+
+enum class Phase : uint8_t { kFresh, kInitialized, kFinalized };
+std::atomic<Phase> phase = Phase::kFresh;
+
+std::string ReadConfigFile(const char* path) {
+  std::error_code error;
+  const uintmax_t size = std::filesystem::file_size(path, error);  // fails for folders and pipes
+  if (error) Fail(ACL_ERROR_INVALID_FILE, "cannot read the config file \"{}\": {}", path, error.message());
+  if (size > kMiB) Fail(ACL_ERROR_INVALID_FILE, "the config file \"{}\" is larger than 1 MiB", path);
+  std::ifstream file(path, std::ios::binary);
+  if (!file) Fail(ACL_ERROR_INVALID_FILE, "cannot open the config file \"{}\"", path);
+  return {std::istreambuf_iterator<char>(file), std::istreambuf_iterator<char>()};
+}
+
+void CheckConfigFile(const char* path) {
+  const std::string text = ReadConfigFile(path);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    Fail(ACL_ERROR_PARSE_FILE, "the config file \"{}\" is in UTF-16; save it as UTF-8", path);
+  }
+  if (Trim(text).empty()) return;
+  try {
+    const auto parsed =
+        nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+  } catch (const nlohmann::json::exception& error) {
+    Fail(ACL_ERROR_PARSE_FILE, "the config file \"{}\" is not valid JSON: {}", path, error.what());
+  }
+}
+
+}  // namespace
+
+void CheckConfiguration(const char* config_path) {
+  GetSettings();
+  if (config_path != nullptr && *config_path != '\0') CheckConfigFile(config_path);
+}
+
+void Initialize(const char* config_path) {
+  CheckConfiguration(config_path);
+  if (phase.exchange(Phase::kInitialized) == Phase::kInitialized) {
+    Fail(ACL_ERROR_REPEAT_INITIALIZE, "aclInit has already been called");
+  }
+}
+
+void Finalize() {
+  DrainStreams(kEveryDevice);
+  if (phase.exchange(Phase::kFinalized) == Phase::kFinalized) {
+    Fail(ACL_ERROR_REPEAT_FINALIZE, "aclFinalize has already been called");
+  }
+}
+
+}  // namespace foothill

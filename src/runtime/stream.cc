@@ -1,0 +1,344 @@
+#include "runtime/stream.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <new>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "base/float_mode.h"
+#include "base/process.h"
+#include "base/settings.h"
+
+namespace foothill {
+namespace {
+
+// Waking a worker and being woken by it takes tens of microseconds.
+constexpr double kLongestWorkInCaller = 200'000;
+
+// A thread that launches past this depth waits for the stream, which bounds the memory of a queue.
+constexpr size_t kMaxQueueDepth = 4096;
+
+}  // namespace
+
+// What all streams share. One lock covers every stream and signal: it is held only to move entries, and it
+// makes waits across streams, and fork, simple to get right.
+class Scheduler {
+ public:
+  using Lock = std::unique_lock<std::mutex>;
+
+  static Scheduler& Get() { return Immortal<Scheduler>(); }
+
+  Scheduler() {
+    OnFork([] { Get().PauseForFork(); }, [] { Get().Resume(); }, [] { Get().RestartInChild(); });
+  }
+
+  void Raise(Signal& signal) {
+    signal.raised_at_ = Signal::Clock::now();
+    if (signal.awaited_) WakeEveryone();
+  }
+
+  // False if the signal waits on a callback that only this thread can run. A waiting thread does the work
+  // itself where it can, so that it and a worker are not both on a core for the sake of one job.
+  bool TryAwait(Lock& lock, Signal& signal) {
+    signal.awaited_ = true;
+    std::shared_ptr<Stream> helped;
+    const auto hand_back = [&] {
+      if (helped) std::exchange(helped, nullptr)->WakeWorker();
+    };
+    while (!signal.raised_at_) {
+      const Signal& cause = RootCause(signal);
+      const std::shared_ptr<Stream> stream = cause.stream_.lock();
+      if (stream != helped) hand_back();
+      if (stream && stream->CanRunFront()) {
+        helped = stream;
+        stream->RunFront(lock);
+      } else if (cause.raising_thread_ && IsCallingThread(*cause.raising_thread_)) {
+        return false;
+      } else {
+        progress.wait(lock);
+      }
+    }
+    hand_back();
+    return true;
+  }
+
+  void Await(Lock& lock, Signal& signal) {
+    if (TryAwait(lock, signal)) return;
+    Fail(ACL_ERROR_RT_PARAM_INVALID,
+         "this wait would never end: the stream is held by a blocking callback that this very thread must "
+         "finish first, in aclrtProcessReport");
+  }
+
+  // Returns the streams that it waited for.
+  std::vector<std::shared_ptr<Stream>> Drain(Lock& lock, int device) {
+    std::vector<std::shared_ptr<Stream>> chosen;
+    std::vector<std::shared_ptr<Signal>> marks;
+    for (const auto& stream : streams) {
+      if (device != kEveryDevice && stream->device() != device) continue;
+      chosen.push_back(stream);
+      marks.push_back(stream->MarkLocked());
+    }
+    for (const auto& mark : marks) Await(lock, *mark);
+    return chosen;
+  }
+
+  void Synchronize(int device) {
+    Lock lock(mutex);
+    for (const auto& stream : Drain(lock, device)) stream->ThrowFaultUpTo(stream->launch_count_);
+  }
+
+  void ReleaseAfterQueuedWork(const std::shared_ptr<void>& resource) {
+    const Lock lock(mutex);
+    for (const auto& stream : streams) {
+      if (!stream->IsIdle()) stream->Push({.work = [resource] {}});
+    }
+  }
+
+  std::mutex mutex;
+  std::condition_variable progress;  // host threads sleep here
+  std::vector<std::shared_ptr<Stream>> streams;
+  int running_count = 0;
+  int pending_forks = 0;  // no work starts while there are any
+
+ private:
+  // Follows the chain of blocked streams. It has no cycles, since a wait refers to an earlier mark.
+  static const Signal& RootCause(const Signal& signal) {
+    const std::shared_ptr<Stream> stream = signal.stream_.lock();
+    if (!stream || stream->running_ || stream->queue_.empty()) return signal;
+    const std::shared_ptr<Signal>& blocker = stream->queue_.front().wait_for;
+    return blocker && !blocker->raised_at_ ? RootCause(*blocker) : signal;
+  }
+
+  void WakeEveryone() {
+    progress.notify_all();
+    for (const auto& stream : streams) stream->WakeWorker();
+  }
+
+  // A child gets whole queues and no half-done work.
+  void PauseForFork() {
+    Lock lock(mutex);
+    ++pending_forks;
+    progress.wait(lock, [&] { return running_count == 0; });
+    lock.release();
+  }
+
+  void Resume() {
+    --pending_forks;
+    WakeEveryone();
+    mutex.unlock();
+  }
+
+  // Workers start again when there is new work; until then, a thread that waits runs the queue itself.
+  void RestartInChild() {
+    new (&progress) std::condition_variable;
+    for (const auto& stream : streams) {
+      stream->worker_wake_ = nullptr;
+      for (const Stream::Entry& entry : stream->queue_) {
+        const bool needs_lost_thread = entry.wait_for && entry.wait_for->raising_thread_ &&
+                                       !IsCallingThread(*entry.wait_for->raising_thread_);
+        if (needs_lost_thread) entry.wait_for->raised_at_ = Signal::Clock::now();
+      }
+    }
+    pending_forks = 0;
+    mutex.unlock();
+  }
+};
+
+std::shared_ptr<Signal> Signal::RaisedByThread(uint64_t thread) {
+  auto signal = std::make_shared<Signal>();
+  signal->raising_thread_ = thread;
+  return signal;
+}
+
+void Signal::Raise() {
+  const std::lock_guard lock(Scheduler::Get().mutex);
+  Scheduler::Get().Raise(*this);
+}
+
+std::optional<Signal::Clock::time_point> Signal::RaisedAt() const {
+  const std::lock_guard lock(Scheduler::Get().mutex);
+  return raised_at_;
+}
+
+void Signal::Await() {
+  std::unique_lock lock(Scheduler::Get().mutex);
+  Scheduler::Get().Await(lock, *this);
+}
+
+void Signal::Synchronize() {
+  std::unique_lock lock(Scheduler::Get().mutex);
+  Scheduler::Get().Await(lock, *this);
+  if (const std::shared_ptr<Stream> stream = stream_.lock()) stream->ThrowFaultUpTo(launches_before_);
+}
+
+std::shared_ptr<Stream> Stream::Open(int device) {
+  std::shared_ptr<Stream> stream(new Stream(device));
+  const Lock lock(Scheduler::Get().mutex);
+  Scheduler::Get().streams.push_back(stream);
+  return stream;
+}
+
+void Stream::Close() {
+  const Lock lock(Scheduler::Get().mutex);
+  closed_ = true;
+  if (worker_wake_ != nullptr) {
+    worker_wake_->notify_one();
+  } else if (IsIdle()) {
+    std::erase(Scheduler::Get().streams, shared_from_this());
+  }
+}
+
+bool Stream::TryRunNow(const char* name, Cost cost, FunctionRef<void()> work) {
+  if (cost.nanoseconds > kLongestWorkInCaller && !GetSettings().launch_blocking) return false;
+  Scheduler& scheduler = Scheduler::Get();
+  Lock lock(scheduler.mutex);
+  if (!IsIdle() || scheduler.pending_forks > 0) return false;
+  Run(lock, name, ++launch_count_, work);
+  WakeWorker();
+  return true;
+}
+
+void Stream::Enqueue(const char* name, std::function<void()> work) {
+  Lock lock(Scheduler::Get().mutex);
+  Push({.work = std::move(work), .name = name, .launch = ++launch_count_});
+  if (GetSettings().launch_blocking || queue_.size() > kMaxQueueDepth) {
+    Scheduler::Get().TryAwait(lock, *MarkLocked());
+  }
+}
+
+void Stream::EnqueueFault(const char* name, const Error& fault) {
+  Submit(name, {}, [fault] { throw Error(fault); });
+}
+
+std::shared_ptr<Signal> Stream::Mark() {
+  const Lock lock(Scheduler::Get().mutex);
+  return MarkLocked();
+}
+
+void Stream::WaitFor(std::shared_ptr<Signal> signal) {
+  const Lock lock(Scheduler::Get().mutex);
+  if (signal->raised_at_) return;
+  signal->awaited_ = true;
+  Push({.wait_for = std::move(signal)});
+}
+
+void Stream::Synchronize() {
+  Lock lock(Scheduler::Get().mutex);
+  const uint64_t last_launch = launch_count_;
+  if (!IsIdle()) Scheduler::Get().Await(lock, *MarkLocked());
+  ThrowFaultUpTo(last_launch);
+}
+
+bool Stream::CanRunFront() const {
+  if (running_ || queue_.empty() || Scheduler::Get().pending_forks > 0) return false;
+  const std::shared_ptr<Signal>& blocker = queue_.front().wait_for;
+  return !blocker || blocker->raised_at_;
+}
+
+void Stream::Push(Entry entry) {
+  if (worker_wake_ == nullptr) {
+    auto wake = std::make_shared<std::condition_variable>();
+    StartThread("foothill-stream", [self = shared_from_this(), wake] { self->Serve(*wake); });
+    worker_wake_ = wake.get();
+  }
+  queue_.push_back(std::move(entry));
+  WakeWorker();
+}
+
+std::shared_ptr<Signal> Stream::MarkLocked() {
+  auto signal = std::make_shared<Signal>();
+  signal->stream_ = weak_from_this();
+  signal->launches_before_ = launch_count_;
+  if (IsIdle()) {
+    Scheduler::Get().Raise(*signal);
+  } else {
+    Push({.raise = signal});
+  }
+  return signal;
+}
+
+void Stream::Run(Lock& lock, const char* name, uint64_t launch, FunctionRef<void()> work) {
+  Scheduler& scheduler = Scheduler::Get();
+  running_ = true;
+  ++scheduler.running_count;
+  lock.unlock();
+  std::exception_ptr failure;
+  try {
+    const IeeeMode ieee;
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  lock.lock();
+  running_ = false;
+  --scheduler.running_count;
+  // A host thread may be waiting to fork, or may now find that it waits for itself.
+  if (scheduler.pending_forks > 0 || (!queue_.empty() && !CanRunFront())) scheduler.progress.notify_all();
+  if (!failure || fault_) return;
+  try {
+    std::rethrow_exception(failure);
+  } catch (...) {
+    const Error cause = CurrentError();
+    fault_ = {{cause.code(), Format("{}, launch {} on its stream of device {}, failed: {}", name, launch,
+                                    device_, cause.what())},
+              launch};
+  }
+}
+
+void Stream::RunFront(Lock& lock) {
+  Entry entry = std::move(queue_.front());
+  queue_.pop_front();
+  // What the work holds is released outside the lock too.
+  Run(lock, entry.name, entry.launch, [&] {
+    if (entry.work) std::exchange(entry.work, nullptr)();
+  });
+  if (entry.raise) Scheduler::Get().Raise(*entry.raise);
+}
+
+void Stream::WakeWorker() {
+  if (worker_wake_ != nullptr && (closed_ || CanRunFront())) worker_wake_->notify_one();
+}
+
+void Stream::ThrowFaultUpTo(uint64_t launch) {
+  if (!fault_ || fault_->launch > launch) return;
+  const Error error = fault_->error;
+  fault_.reset();
+  throw Error(error);
+}
+
+void Stream::Serve(std::condition_variable& wake) {
+  Lock lock(Scheduler::Get().mutex);
+  while (!closed_ || !IsIdle()) {
+    if (CanRunFront()) {
+      RunFront(lock);
+      continue;
+    }
+    wake.wait(lock);
+    // A launch is often followed at once by a sync, which runs the work with no second hand-over.
+    lock.unlock();
+    std::this_thread::yield();
+    lock.lock();
+  }
+  worker_wake_ = nullptr;
+  std::erase(Scheduler::Get().streams, shared_from_this());
+}
+
+void DrainStreams(int device) {
+  std::unique_lock lock(Scheduler::Get().mutex);
+  Scheduler::Get().Drain(lock, device);
+}
+
+void SynchronizeStreams(int device) { Scheduler::Get().Synchronize(device); }
+
+void ReleaseAfterQueuedWork(const std::shared_ptr<void>& resource) {
+  Scheduler::Get().ReleaseAfterQueuedWork(resource);
+}
+
+bool IsCallingThread(uint64_t thread) {
+  return thread == static_cast<uint64_t>(pthread_self()) || thread == static_cast<uint64_t>(gettid());
+}
+
+}  // namespace foothill

@@ -1,0 +1,138 @@
+// Streams: ordered queues of work, and the signals that order them with each other and with the host.
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "base/error.h"
+#include "base/function_ref.h"
+
+namespace foothill {
+
+class Stream;
+
+// A rough guess at how long work takes on one thread, in nanoseconds. It decides which thread runs the work,
+// never what the result is.
+struct Cost {
+  static Cost OfBytes(double bytes) { return {bytes / 30}; }
+  static Cost OfMultiplyAdds(double count) { return {count / 40}; }
+  double nanoseconds = 0;
+};
+
+// Something that happens once: a stream reaching a point, or a callback returning.
+class Signal {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  // A signal that the thread with this pthread_t or thread id will Raise.
+  static std::shared_ptr<Signal> RaisedByThread(uint64_t thread);
+
+  void Raise();
+  std::optional<Clock::time_point> RaisedAt() const;
+
+  // Runs pending work or sleeps until the signal is raised. Throws if only this thread could raise it.
+  void Await();
+
+  // Awaits, then throws and clears its stream's fault if that came before the signal.
+  void Synchronize();
+
+ private:
+  friend class Stream;
+  friend class Scheduler;
+
+  std::optional<Clock::time_point> raised_at_;
+  std::weak_ptr<Stream> stream_;
+  uint64_t launches_before_ = 0;
+  std::optional<uint64_t> raising_thread_;
+  bool awaited_ = false;  // raising it must wake someone
+};
+
+// Work reports a fault by throwing. The stream goes on, and keeps the first fault for the next sync.
+class Stream : public std::enable_shared_from_this<Stream> {
+ public:
+  static std::shared_ptr<Stream> Open(int device);
+  // Work that is still queued runs to its end.
+  void Close();
+
+  int device() const { return device_; }
+
+  // Runs `work` in the caller if the stream is idle and handing it over would cost more than it gains.
+  bool TryRunNow(const char* name, Cost cost, FunctionRef<void()> work);
+  void Enqueue(const char* name, std::function<void()> work);
+
+  template <class Work>
+  void Submit(const char* name, Cost cost, const Work& work) {
+    if (!TryRunNow(name, cost, work)) Enqueue(name, work);
+  }
+
+  // Puts a fault in the stream, in place of work that must not run.
+  void EnqueueFault(const char* name, const Error& fault);
+
+  // A signal that is raised when everything queued so far is done.
+  std::shared_ptr<Signal> Mark();
+  // Holds back later work until `signal` is raised.
+  void WaitFor(std::shared_ptr<Signal> signal);
+
+  void Synchronize();
+
+ private:
+  friend class Signal;
+  friend class Scheduler;
+
+  // Each part is optional, and they happen in this order.
+  struct Entry {
+    std::shared_ptr<Signal> wait_for = nullptr;
+    std::function<void()> work = nullptr;
+    std::shared_ptr<Signal> raise = nullptr;
+    const char* name = nullptr;  // of the call that launched the work
+    uint64_t launch = 0;
+  };
+
+  struct Fault {
+    Error error;
+    uint64_t launch;
+  };
+
+  explicit Stream(int device) : device_(device) {}
+
+  // These need the scheduler's lock, which also guards every field below.
+  using Lock = std::unique_lock<std::mutex>;
+  bool IsIdle() const { return !running_ && queue_.empty(); }
+  bool CanRunFront() const;
+  void Push(Entry entry);
+  std::shared_ptr<Signal> MarkLocked();
+  void Run(Lock& lock, const char* name, uint64_t launch, FunctionRef<void()> work);
+  void RunFront(Lock& lock);
+  void WakeWorker();
+  void ThrowFaultUpTo(uint64_t launch);
+
+  void Serve(std::condition_variable& wake);
+
+  const int device_;
+  std::deque<Entry> queue_;
+  uint64_t launch_count_ = 0;
+  bool running_ = false;
+  bool closed_ = false;
+  std::optional<Fault> fault_;
+  std::condition_variable* worker_wake_ = nullptr;  // owned by the worker; null until one is needed
+};
+
+inline constexpr int kEveryDevice = -1;
+
+// Waits for all streams of a device, and leaves their faults in place.
+void DrainStreams(int device);
+// The same, then throws the first of their faults and clears that one.
+void SynchronizeStreams(int device);
+
+// Lets go of `resource` once the work now queued on any stream is done. Never waits.
+void ReleaseAfterQueuedWork(const std::shared_ptr<void>& resource);
+
+bool IsCallingThread(uint64_t thread);
+
+}  // namespace foothill
