@@ -50,7 +50,7 @@ template HandlePool<aclTensorList>& PoolOf();
 template HandlePool<aclScalarList>& PoolOf();
 template HandlePool<aclOpExecutor>& PoolOf();
 
-std::string ToText(aclFormat format) {
+std::string NameOf(aclFormat format) {
   constexpr std::pair<aclFormat, const char*> kNames[] = {
       {ACL_FORMAT_UNDEFINED, "UNDEFINED"},
       {ACL_FORMAT_NCHW, "NCHW"},

@@ -84,6 +84,6 @@ bool IsAlive(const ListMember<T>& member) {
   return member.descriptor != nullptr && PoolOf<T>().SerialOf(member.descriptor) == member.serial;
 }
 
-std::string ToText(aclFormat format);
+std::string NameOf(aclFormat format);
 
 }  // namespace foothill

@@ -26,7 +26,7 @@ void CheckFormat(const ArgumentName& name, const aclTensor& tensor, Formats acce
     default:
       break;
   }
-  Refuse("{} has format {}, but must have ND, NCL, NCHW{} NCDHW", name, tensor.format,
+  Refuse("{} has format {}, but must have ND, NCL, NCHW{} NCDHW", name, NameOf(tensor.format),
          accepted == Formats::kNd ? " or" : ", NHWC, HWCN, NC, NDHWC or");
 }
 

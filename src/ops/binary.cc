@@ -64,7 +64,8 @@ class Binary {
     if (KindOf(alpha_->dtype()) > std::max(KindOf(dtype), NumberKind::kInteger)) {
       Refuse("alpha has dtype {}, which cannot scale operands of dtype {}", alpha_->dtype(), dtype);
     }
-    return {(negates_alpha_ ? Negated(*alpha_) : Scalar(*alpha_)).To(WidenedDType(dtype))};
+    const Scalar alpha = alpha_->To(WidenedDType(dtype));
+    return {negates_alpha_ ? Negated(alpha).To(alpha.dtype()) : alpha};
   }
 
   static Scalar Negated(const Scalar& value) {

@@ -75,8 +75,9 @@ struct InOrder {
 
 // The first call. Built-in operators keep their scratch private, so the workspace is always 0.
 template <class... Kinds, size_t... kIndex>
-aclnnStatus PlanCall(std::index_sequence<kIndex...> /*indices*/, const OperatorInfo& info, void (*front_end)(Planner&, const typename Kinds::Value&...),
-                     uint64_t* workspace_size, aclOpExecutor** executor, typename Kinds::C... arguments) {
+aclnnStatus PlanCall(std::index_sequence<kIndex...> /*indices*/, const OperatorInfo& info,
+                     void (*front_end)(Planner&, const typename Kinds::Value&...), uint64_t* workspace_size,
+                     aclOpExecutor** executor, typename Kinds::C... arguments) {
   return ApiCall(info.plan_name, [&] {
     (CheckPresent(arguments, info.parameters[kIndex].name), ...);
     CheckPresent(workspace_size, "workspaceSize");
@@ -121,8 +122,8 @@ aclnnStatus PlanCall(std::index_sequence<kIndex...> /*indices*/, const OperatorI
   extern "C" ACL_FUNC_VISIBILITY aclnnStatus aclnn##Name##GetWorkspaceSize(                                  \
       FOOTHILL_EACH(FOOTHILL_C_PARAMETER, __VA_ARGS__), uint64_t* workspaceSize, aclOpExecutor** executor) { \
     return parameter::PlanCall<FOOTHILL_EACH(FOOTHILL_KIND, __VA_ARGS__)>(                                   \
-        std::make_index_sequence<std::size(kParametersOf##Name)>(), kInfoOf##Name, FrontEndOf##Name, workspaceSize, executor,                                            \
-        FOOTHILL_EACH(FOOTHILL_NAME, __VA_ARGS__));                                                          \
+        std::make_index_sequence<std::size(kParametersOf##Name)>(), kInfoOf##Name, FrontEndOf##Name,         \
+        workspaceSize, executor, FOOTHILL_EACH(FOOTHILL_NAME, __VA_ARGS__));                                 \
   }                                                                                                          \
   extern "C" ACL_FUNC_VISIBILITY aclnnStatus aclnn##Name(void*, uint64_t, aclOpExecutor* executor,           \
                                                          aclrtStream stream) {                               \

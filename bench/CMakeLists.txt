@@ -1,0 +1,9 @@
+# The timed loops that run.py loads. Peers are linked here only, never into the product.
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_library(bench_native MODULE foothill_loop.cc openblas_loop.cc)
+target_link_libraries(bench_native PRIVATE Foothill::foothill PkgConfig::openblas OpenMP::OpenMP_CXX)
+target_link_options(bench_native PRIVATE LINKER:--no-as-needed)
