@@ -26,7 +26,10 @@ if(FOOTHILL_SANITIZE)
   add_link_options(-fsanitize=${FOOTHILL_SANITIZE})
 endif()
 
-if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  # Needs no newer CPU. Generic tuning copies small structs with string instructions, which are slow to start.
+  add_compile_options(-mtune=skylake)
+else()
   set(FOOTHILL_WIDE_ISAS "")
 endif()
 foreach(isa IN LISTS FOOTHILL_WIDE_ISAS)

@@ -26,8 +26,14 @@ class SmallVector {
 
   // `value` must not be an element of this vector.
   T& push_back(const T& value) {
+    return push_result([&] { return value; });
+  }
+
+  // The same for the value that `make` returns, which is built in place.
+  template <class Make>
+  T& push_result(const Make& make) {
     if (size_ == capacity_) Reserve(2 * capacity_);
-    return *new (data_ + size_++) T(value);
+    return *new (data_ + size_++) T(make());
   }
 
   size_t size() const { return size_; }

@@ -1,6 +1,7 @@
 #include "compute/elementwise.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/buffer.h"
 #include "base/host.h"
@@ -12,21 +13,17 @@
 namespace foothill::compute {
 namespace {
 
-int64_t Tune(const char* name, int64_t fallback) {
-  const char* v = getenv(name);
-  return v ? atoll(v) : fallback;
-}
-
 // Shorter rows are gathered into one run, since a call for each would cost more than its work.
-constexpr int64_t kShortRow = 64;
+constexpr int64_t kShortRow = 256;
+constexpr int64_t kRowPadding = 16;
 // A staged tile stays in the first-level cache, a transposed one in the second.
 constexpr int64_t kStagedTileBytes = 8 * kKiB;
-const int64_t kTransposedTileBytes = Tune("T_TB", 64) * kKiB;
-const int64_t kTransposedRunBytes = Tune("T_RUN", 512);
+constexpr int64_t kTransposedTileBytes = 128 * kKiB;
+// How much of each column of a transposed input is read at a time.
+constexpr int64_t kTransposedRunBytes = 256;
 // Of all operands together. Less is not worth handing to another thread.
-const int64_t kSmallestTaskBytes = Tune("T_SM", 96) * kKiB;
-const int64_t kLargestTaskBytes = Tune("T_LG", 2048) * kKiB;
-const int64_t kBypass = Tune("T_BY", 0) * kMiB;
+constexpr int64_t kSmallestTaskBytes = 96 * kKiB;
+constexpr int64_t kLargestTaskBytes = 2 * kMiB;
 
 bool IsDense(const Plane& plane, int64_t size, int64_t rows, int64_t cols) {
   return (cols == 1 || plane.col_stride == size) && (rows == 1 || plane.row_stride == cols * size);
@@ -34,7 +31,10 @@ bool IsDense(const Plane& plane, int64_t size, int64_t rows, int64_t cols) {
 
 bool IsOneValue(const Plane& plane) { return plane.row_stride == 0 && plane.col_stride == 0; }
 
-Plane DensePlane(std::byte* data, int64_t size, int64_t cols) { return {data, cols * size, size}; }
+// Long rows are padded, or a transpose would write them all into the same few sets of the cache.
+Plane StagedPlane(std::byte* data, int64_t size, int64_t cols) {
+  return {data, (cols < kShortRow ? cols : cols + kRowPadding) * size, size};
+}
 
 // Each row of each plane is dense, or for an input may be one value.
 void RunRows(const Loop& loop, const Tile& tile, const Parameters* parameters, bool bypass_cache) {
@@ -105,7 +105,7 @@ class Mapping {
     const int64_t rows = std::min(whole.rows, limit / cols);
     ParallelFor(walk_.TileCount(rows, cols), std::max<int64_t>(task_elements / (rows * cols), 1),
                 [&](int64_t begin, int64_t end) {
-                  const Staging staging = is_staged_ ? MakeStaging(rows * cols) : Staging{};
+                  Staging staging = is_staged_ ? MakeStaging(rows * (cols + kRowPadding)) : Staging{};
                   walk_.VisitTiles(rows, cols, begin, end, [&](const Tile& tile) { RunTile(tile, staging); });
                   if (bypass_cache_) FenceBypassedStores();
                 });
@@ -122,6 +122,14 @@ class Mapping {
   struct Staging {
     std::array<std::byte*, kMaxOperands> of_operand;
     std::byte* unconverted;
+    // What each input's buffer holds. A broadcast input is often the same for tile after tile.
+    struct Held {
+      const std::byte* source;
+      int64_t rows;
+      int64_t cols;
+      bool operator==(const Held&) const = default;
+    };
+    std::array<Held, kMaxOperands> held;
   };
 
   bool IsScattered(const Tile& whole, int index) const {
@@ -134,8 +142,9 @@ class Mapping {
 
   // Stores that bypass the cache save reading each line first, but leave nothing there for the next operator.
   bool OutgrowsCache() const {
-    return static_cast<double>(element_count_) * static_cast<double>(bytes_per_element_) >=
-           static_cast<double>(kBypass ? kBypass : HostCaches().last_level);
+    // Larger caches are shared with many other cores.
+    const int64_t cache = std::min<int64_t>(HostCaches().last_level, 32 * kMiB);
+    return element_count_ * bytes_per_element_ >= cache + cache / 2;
   }
 
   // A few tasks per thread, so that a slow thread delays little.
@@ -158,7 +167,7 @@ class Mapping {
     return staging;
   }
 
-  void RunTile(const Tile& tile, const Staging& staging) const {
+  void RunTile(const Tile& tile, Staging& staging) const {
     const Operand& out = operands_[0];
     const PlaneCopy copy_out = ActiveKernels().plane_copies[out.dtype];
     if (is_plain_copy_ && is_staged_ && !bypass_cache_) {
@@ -170,19 +179,19 @@ class Mapping {
       staged.planes[index] = StageInput(tile, index, staging);
     const bool converts = out.dtype != out.loop_dtype;
     if (converts || out.is_scattered) {
-      staged.planes[0] = DensePlane(staging.of_operand[0], SizeOf(out.loop_dtype), tile.cols);
+      staged.planes[0] = StagedPlane(staging.of_operand[0], SizeOf(out.loop_dtype), tile.cols);
     }
     RunRows(loop_, staged, &parameters_, bypass_cache_);
     Plane result = staged.planes[0];
     if (converts) {
       result =
-          out.is_scattered ? DensePlane(staging.unconverted, SizeOf(out.dtype), tile.cols) : tile.planes[0];
+          out.is_scattered ? StagedPlane(staging.unconverted, SizeOf(out.dtype), tile.cols) : tile.planes[0];
       CastRows(result, out.dtype, staged.planes[0], out.loop_dtype, tile.rows, tile.cols);
     }
     if (out.is_scattered) copy_out(tile.planes[0], result, tile.rows, tile.cols);
   }
 
-  Plane StageInput(const Tile& tile, int index, const Staging& staging) const {
+  Plane StageInput(const Tile& tile, int index, Staging& staging) const {
     const Operand& input = operands_[index];
     const bool converts = input.dtype != input.loop_dtype;
     Plane plane = tile.planes[index];
@@ -191,20 +200,18 @@ class Mapping {
     const bool keeps_repeats = !gathers_rows_ || IsOneValue(plane);
     const bool one_row = keeps_repeats && plane.row_stride == 0;
     const bool one_col = keeps_repeats && plane.col_stride == 0;
-    const int64_t rows = one_row ? 1 : tile.rows;
-    const int64_t cols = one_col ? 1 : tile.cols;
-    if (input.is_scattered || one_col) {
-      const Plane gathered =
-          DensePlane(converts ? staging.unconverted : staging.of_operand[index], SizeOf(input.dtype), cols);
-      ActiveKernels().plane_copies[input.dtype](gathered, plane, rows, cols);
-      plane = gathered;
+    const Staging::Held wanted = {plane.data, one_row ? 1 : tile.rows, one_col ? 1 : tile.cols};
+    const Plane staged = StagedPlane(staging.of_operand[index], SizeOf(input.loop_dtype), wanted.cols);
+    if (std::exchange(staging.held[index], wanted) != wanted) {
+      if (input.is_scattered || one_col) {
+        const Plane gathered =
+            converts ? StagedPlane(staging.unconverted, SizeOf(input.dtype), wanted.cols) : staged;
+        ActiveKernels().plane_copies[input.dtype](gathered, plane, wanted.rows, wanted.cols);
+        plane = gathered;
+      }
+      if (converts) CastRows(staged, input.loop_dtype, plane, input.dtype, wanted.rows, wanted.cols);
     }
-    if (converts) {
-      const Plane converted = DensePlane(staging.of_operand[index], SizeOf(input.loop_dtype), cols);
-      CastRows(converted, input.loop_dtype, plane, input.dtype, rows, cols);
-      plane = converted;
-    }
-    return {plane.data, one_row ? 0 : plane.row_stride, one_col ? 0 : plane.col_stride};
+    return {staged.data, one_row ? 0 : staged.row_stride, one_col ? 0 : staged.col_stride};
   }
 
   const Loop& loop_;

@@ -19,20 +19,15 @@
 namespace foothill::compute {
 namespace {
 
-int64_t Tune(const char* name, int64_t fallback) {
-  const char* v = getenv(name);
-  return v ? atoll(v) : fallback;
-}
-
-const int64_t kMaxBlockDepth = Tune("T_KC", 256);
-const int64_t kBlockKB = Tune("T_BKB", 0);
-const int64_t kDirectA = Tune("T_DA", 1);
-const int64_t kPackedRows = Tune("T_PR", 24);
+// With this depth a strip of A and a panel of B fit in the first-level cache together.
+constexpr int64_t kMaxBlockDepth = 256;
+// Of A, packed at a time: a multiple of kTileRows and of the blocks in which a transposed A is gathered.
+constexpr int64_t kPackedRows = 24;
 constexpr int64_t kMaxBlockCols = 1024;
 // Bounds the scratch for partial sums.
 constexpr int64_t kMaxPartialSums = 768 * kKiB;
 // A B this small stays in the first-level cache without packing.
-const int64_t kSmallBBytes = Tune("T_SB", 16) * kKiB;
+constexpr int64_t kSmallBBytes = 16 * kKiB;
 
 constexpr int64_t kMaxThinRows = 8;
 constexpr int64_t kThinChunk = 4096;
@@ -151,7 +146,8 @@ void ForEachTask(const Problem& problem, int64_t rows, int64_t cols, int64_t scr
 // Rows this far apart do not compete for the same sets of a cache.
 int64_t PaddedStride(int64_t floats) { return RoundUp(floats, 2 * kFloatsPerLine) + kFloatsPerLine; }
 
-void MultiplyThin(const Problem& problem, const GemmKernels& kernels) {
+// The last batch may be less deep than the others.
+void MultiplyThin(const Problem& problem, int64_t last_depth, const GemmKernels& kernels) {
   const int64_t cols = PartSize(problem.cols, WantedTasks(problem, 1), kThinChunk, kFloatsPerLine);
   const int64_t a_stride = PaddedStride(std::min(problem.depth, kThinChunk));
   const int64_t sums_stride = PaddedStride(cols);
@@ -160,8 +156,9 @@ void MultiplyThin(const Problem& problem, const GemmKernels& kernels) {
               [&](const Task& task, float* a) {
                 float* sums = a + task.rows * a_stride;
                 std::fill_n(sums, task.rows * sums_stride, 0.0F);
-                for (int64_t start = 0; start < problem.depth; start += kThinChunk) {
-                  const int64_t depth = std::min(kThinChunk, problem.depth - start);
+                const int64_t end = task.batch + 1 < problem.batches ? problem.depth : last_depth;
+                for (int64_t start = 0; start < end; start += kThinChunk) {
+                  const int64_t depth = std::min(kThinChunk, end - start);
                   kernels.pack({a, a_stride, kernels.panel_cols}, problem.a[task.batch].From(0, start),
                                rounding, task.rows, depth);
                   kernels.multiply_thin({a, a_stride, problem.b[task.batch].From(start, task.col), rounding,
@@ -170,6 +167,33 @@ void MultiplyThin(const Problem& problem, const GemmKernels& kernels) {
                 kernels.finish(sums, sums_stride, task.rows, task.cols,
                                problem.EpilogueOf(task.batch).From(0, task.col));
               });
+}
+
+// Threads read B fastest if each has one stretch of its memory. Where sharing out the columns would not give
+// that, slices of the depth are multiplied as a batch and then added in order.
+void MultiplyThin(const Problem& problem, const GemmKernels& kernels) {
+  constexpr int64_t kMaxSlices = 8;
+  const int64_t sums = problem.rows * problem.cols;
+  const bool gains = problem.batches == 1 &&
+                     (problem.b.first.HasDenseRows() || problem.cols <= kFloatsPerLine) &&
+                     problem.depth >= 1024 && problem.depth >= 8 * kSmallestTask / sums &&
+                     sums <= kMaxPartialSums / kMaxSlices;
+  if (!gains) return MultiplyThin(problem, problem.depth, kernels);
+  Problem sliced = problem;
+  sliced.depth = std::max<int64_t>(PartSize(problem.depth, kMaxSlices, problem.depth, kMaxLanes), 512);
+  sliced.batches = CeilDiv(problem.depth, sliced.depth);
+  const Buffer buffer = AllocateBuffer(sliced.batches * sums * kFloatSize);
+  sliced.a.stride = sliced.depth * problem.a.first.col_stride;
+  sliced.b.stride = sliced.depth * problem.b.first.row_stride;
+  sliced.addend = {};
+  sliced.out = {{{buffer.get(), problem.cols * kFloatSize, kFloatSize}, DType::kFloat32}, sums * kFloatSize};
+  sliced.options.alpha = 1;
+  MultiplyThin(sliced, problem.depth - (sliced.batches - 1) * sliced.depth, kernels);
+  auto* total = reinterpret_cast<float*>(buffer.get());
+  for (int64_t slice = 1; slice < sliced.batches; ++slice) {
+    for (int64_t index = 0; index < sums; ++index) total[index] += total[slice * sums + index];
+  }
+  kernels.finish(total, problem.cols, problem.rows, problem.cols, problem.EpilogueOf(0));
 }
 
 bool IsPlainFloat(const Batch& batch) {
@@ -185,7 +209,7 @@ class BlockedProduct {
         depth_(PartSize(std::max<int64_t>(problem.depth, 1), 1, kMaxBlockDepth, 8)),
         a_stride_(PaddedStride(depth_)) {
     const bool unrounded = problem.options.rounding == Rounding::kNone;
-    packs_a_ = !unrounded || !IsPlainFloat(problem.a) || !kDirectA;
+    packs_a_ = !unrounded || !IsPlainFloat(problem.a);
     packs_b_ = !unrounded || !IsPlainFloat(problem.b) || problem.cols % kernels.lanes != 0 ||
                std::abs(problem.b.first.row_stride) > kSmallBBytes / depth_;
     has_own_sums_ = problem.depth > depth_ && (!IsPlainFloat(problem.out) || out_overlaps_itself);
@@ -201,8 +225,7 @@ class BlockedProduct {
  private:
   // Cutting the columns costs another pass over A, and cutting the rows another packing of B.
   void ChooseTaskShape() {
-    const int64_t fitting = std::min(
-        (kBlockKB ? kBlockKB * 1024 : HostCaches().level2 / 2) / (depth_ * kFloatSize), kMaxBlockCols);
+    const int64_t fitting = std::min(HostCaches().level2 / 2 / (depth_ * kFloatSize), kMaxBlockCols);
     cols_ = PartSize(problem_.cols, 1, fitting, kernels_.panel_cols);
     rows_ = PartSize(problem_.rows, 1, has_own_sums_ ? kMaxPartialSums / cols_ : problem_.rows, kTileRows);
     int64_t row_parts = CeilDiv(problem_.rows, rows_);

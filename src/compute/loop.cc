@@ -1,7 +1,9 @@
 #include "compute/loop.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
+#include <utility>
 
 #include "base/error.h"
 #include "base/integer.h"
@@ -36,69 +38,76 @@ void FillBlock(Block& block, const std::byte* value, int64_t size) {
   }
 }
 
-void Skip(const Loop& loop, Run& run, int64_t count) {
-  run.out += count * SizeOf(loop.out);
+// The elements of `run` from `start` on. Built a field at a time: copying a struct that has just been written
+// stalls the processor.
+[[gnu::always_inline]] inline void Slice(const Loop& loop, const Run& run, int64_t start, int64_t count,
+                                         Run& part) {
+  part.out = run.out + start * SizeOf(loop.out);
   for (int input = 0; input < loop.input_count; ++input) {
-    if (!run.repeats[input]) run.in[input] += count * SizeOf(loop.in[input]);
+    if (!part.repeats[input]) part.in[input] = run.in[input] + start * SizeOf(loop.in[input]);
   }
-  run.count -= count;
+  part.count = count;
 }
 
 // Less than a block goes through padded copies, so that every element meets the same instructions wherever
 // a run happens to be split.
-void RunPartOfBlock(const Loop& loop, const Run& run, int64_t count) {
+void RunPadded(const Loop& loop, Run& part) {
   Block out;
   std::array<Block, kMaxInputs> in;
-  Run padded = run;
-  padded.out = out.bytes;
-  padded.count = kLoopBlock;
-  padded.bypass_cache = false;
   for (int input = 0; input < loop.input_count; ++input) {
-    if (run.repeats[input]) continue;
+    if (part.repeats[input]) continue;
     const int64_t size = SizeOf(loop.in[input]);
-    FillBlock(in[input], run.in[input], size);
-    std::memcpy(in[input].bytes, run.in[input], count * size);
-    padded.in[input] = in[input].bytes;
+    FillBlock(in[input], part.in[input], size);
+    std::memcpy(in[input].bytes, part.in[input], part.count * size);
+    part.in[input] = in[input].bytes;
   }
-  loop.blocks(padded);
-  std::memcpy(run.out, out.bytes, count * SizeOf(loop.out));
+  std::byte* target = std::exchange(part.out, out.bytes);
+  const int64_t count = std::exchange(part.count, kLoopBlock);
+  loop.blocks(part);
+  std::memcpy(target, out.bytes, count * SizeOf(loop.out));
 }
 
-// Runs the next `count` elements and moves past them.
-void Advance(const Loop& loop, Run& run, int64_t count) {
-  const int64_t whole = RoundDown(count, kLoopBlock);
-  if (whole > 0) {
-    Run blocks = run;
-    blocks.count = whole;
-    loop.blocks(blocks);
-    Skip(loop, run, whole);
-  }
-  if (whole < count) {
-    RunPartOfBlock(loop, run, count - whole);
-    Skip(loop, run, count - whole);
-  }
+// How many elements come before the first whole cache line of the output; all of them if none starts one.
+int64_t CountBeforeLine(const Loop& loop, const Run& run) {
+  const auto gap = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(run.out) % kCacheLine);
+  const int shift = std::countr_zero(static_cast<uint64_t>(SizeOf(loop.out)));
+  return (gap >> shift << shift) == gap ? std::min(gap >> shift, run.count) : run.count;
 }
 
 }  // namespace
 
 void RunLoop(const Loop& loop, const Run& run) {
-  Run rest = run;
+  Run part;
+  part.parameters = run.parameters;
   std::array<Block, kMaxInputs> repeated;
+  bool in_place = false;
   for (int input = 0; input < loop.input_count; ++input) {
-    if (!run.repeats[input]) continue;
-    FillBlock(repeated[input], run.in[input], SizeOf(loop.in[input]));
-    rest.in[input] = repeated[input].bytes;
+    in_place = in_place || run.in[input] == run.out;
+    part.repeats[input] = run.repeats[input];
+    part.in[input] = repeated[input].bytes;
+    if (run.repeats[input]) FillBlock(repeated[input], run.in[input], SizeOf(loop.in[input]));
   }
-  if (run.bypass_cache) {
-    const int64_t size = SizeOf(loop.out);
-    const auto gap = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(run.out) % kCacheLine);
-    rest.bypass_cache = false;
-    if (gap % size == 0 && gap / size < run.count) {
-      Advance(loop, rest, gap / size);
-      rest.bypass_cache = true;
+  const auto run_range = [&](int64_t begin, int64_t end, bool bypass_cache) {
+    const int64_t rest = begin + RoundDown(end - begin, kLoopBlock);
+    if (rest > begin) {
+      Slice(loop, run, begin, rest - begin, part);
+      part.bypass_cache = bypass_cache;
+      loop.blocks(part);
     }
-  }
-  Advance(loop, rest, rest.count);
+    if (rest == end) return;
+    part.bypass_cache = false;
+    // Computing a few elements twice is cheaper than padding, unless they would leave the cache in between.
+    if (!in_place && !run.bypass_cache && end >= kLoopBlock) {
+      Slice(loop, run, end - kLoopBlock, kLoopBlock, part);
+      loop.blocks(part);
+    } else {
+      Slice(loop, run, rest, end - rest, part);
+      RunPadded(loop, part);
+    }
+  };
+  const int64_t head = run.bypass_cache ? CountBeforeLine(loop, run) : run.count;
+  run_range(0, head, false);
+  if (head < run.count) run_range(head, run.count, true);
 }
 
 void FenceBypassedStores() {

@@ -68,7 +68,7 @@ void Launch(const Plan& plan, Stream& stream) {
   if (plan.steps.empty()) return;
   Views views;
   for (const Operand& operand : plan.operands) {
-    View& view = views.push_back({nullptr, operand.dtype, operand.layout});
+    View& view = views.push_result([&] { return View{nullptr, operand.dtype, operand.layout}; });
     if (operand.layout.shape.IsEmpty()) continue;
     const Argument& argument = plan.arguments[operand.argument];
     if (argument.storage == nullptr) {

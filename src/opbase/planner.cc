@@ -88,6 +88,18 @@ ScalarArgument Planner::TakeScalar(const aclScalar* descriptor, const char* name
   return {value, name};
 }
 
+Cost Planner::AddElementwiseOperands(const Tensor& out, std::initializer_list<const Tensor*> inputs) {
+  auto& operands = executor_->plan.operands;
+  operands.push_result([&] { return out.As(Access::kWrite); });
+  Cost cost = out.AccessCost();
+  for (const Tensor* input : inputs) {
+    Operand& operand = operands.push_result([&] { return input->As(Access::kReadInStep); });
+    if (input->shape() != out.shape()) operand.layout = input->layout.BroadcastTo(out.shape());
+    cost += input->AccessCost();
+  }
+  return cost;
+}
+
 void Planner::CheckDType(const ArgumentName& name, DType dtype, DTypeSet allowed) const {
   const DTypeSet supported = chip_.Supported(allowed);
   if (supported.Has(dtype)) return;

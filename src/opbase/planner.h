@@ -28,6 +28,11 @@ struct Tensor {
   Tensor BroadcastTo(const Shape& target) const { return With(layout.BroadcastTo(target)); }
 
   Operand As(Access access) const { return {argument, access, dtype, offset, layout}; }
+
+  // Of reading or writing each element once.
+  Cost AccessCost() const {
+    return Cost::OfBytes(static_cast<double>(shape().ElementCount() * SizeOf(dtype)));
+  }
 };
 
 // "self [2, 3]"
@@ -62,21 +67,28 @@ class Planner {
 
   template <class Body>
   void AddStep(std::span<const Operand> operands, Cost cost, const Body& body) {
-    Plan& plan = executor_->plan;
-    for (const Operand& operand : operands) plan.operands.push_back(operand);
-    plan.steps.push_back({operands.size(), StepBody(body)});
-    plan.cost.nanoseconds += cost.nanoseconds;
+    for (const Operand& operand : operands) executor_->plan.operands.push_back(operand);
+    AddBody(operands.size(), cost, body);
   }
 
+  // A step whose views are `out` and then the inputs, broadcast to it. Nothing, if `out` is empty.
   template <class Body>
-  void AddStep(std::initializer_list<Operand> operands, Cost cost, const Body& body) {
-    AddStep(std::span(operands.begin(), operands.size()), cost, body);
+  void AddElementwiseStep(const Tensor& out, std::initializer_list<const Tensor*> inputs, const Body& body) {
+    if (!out.IsEmpty()) AddBody(inputs.size() + 1, AddElementwiseOperands(out, inputs), body);
   }
 
   // The caller now owns the executor.
   aclOpExecutor* Release() { return std::exchange(executor_, nullptr); }
 
  private:
+  Cost AddElementwiseOperands(const Tensor& out, std::initializer_list<const Tensor*> inputs);
+
+  template <class Body>
+  void AddBody(size_t operand_count, Cost cost, const Body& body) {
+    executor_->plan.steps.push_result([&] { return Step{operand_count, StepBody(body)}; });
+    executor_->plan.cost += cost;
+  }
+
   const OperatorInfo& info_;
   const Chip& chip_;
   aclOpExecutor* executor_;

@@ -21,33 +21,28 @@ class Binary {
   }
 
   void Plan(Planner& planner, const Tensor& self, const Tensor& other, const Tensor& out) const {
-    const Shape shape = BroadcastShape(self, other);
-    CheckShape(out, shape, "the operands broadcast to");
+    if (self.shape() != out.shape() || other.shape() != out.shape()) {
+      CheckShape(out, BroadcastShape(self, other), "the operands broadcast to");
+    }
     const DType dtype = ComputedType(ResultType(self, other), out);
-    const compute::Parameters parameters = ParametersFor(dtype);
-    if (out.IsEmpty()) return;
     const bool is_wide = other.rank() == 0 && other.dtype != dtype;
     const compute::Loop* loop = &(is_wide ? loops_.wide_second : loops_.uniform)[dtype];
-    planner.AddStep({out.As(Access::kWrite), self.BroadcastTo(shape).As(Access::kReadInStep),
-                     other.BroadcastTo(shape).As(Access::kReadInStep)},
-                    StreamingCost(shape, {out.dtype, self.dtype, other.dtype}),
-                    [loop, parameters](std::span<const View> views) {
-                      compute::Map(*loop, views[0], views.subspan(1), parameters);
-                    });
+    planner.AddElementwiseStep(out, {&self, &other},
+                               [loop, parameters = ParametersFor(dtype)](std::span<const View> views) {
+                                 compute::Map(*loop, views[0], views.subspan(1), parameters);
+                               });
   }
 
   void Plan(Planner& planner, const Tensor& self, const Scalar& other, const Tensor& out) const {
     CheckShape(out, self.shape(), "self has");
     const DType dtype = ComputedType(ResultType(self, other), out);
-    const compute::Parameters parameters = ParametersFor(dtype);
-    if (out.IsEmpty()) return;
     const compute::Loop* loop = &loops_.wide_second[dtype];
-    planner.AddStep({out.As(Access::kWrite), self.As(Access::kReadInStep)},
-                    StreamingCost(out.shape(), {out.dtype, self.dtype}),
-                    [loop, parameters, value = other.To(WidenedDType(dtype))](std::span<const View> views) {
-                      const View inputs[] = {views[1], compute::RepeatedView(value, views[0].layout.shape)};
-                      compute::Map(*loop, views[0], inputs, parameters);
-                    });
+    const Scalar value = other.To(WidenedDType(dtype));
+    planner.AddElementwiseStep(
+        out, {&self}, [loop, value, parameters = ParametersFor(dtype)](std::span<const View> views) {
+          const View inputs[] = {views[1], compute::RepeatedView(value, views[0].layout.shape)};
+          compute::Map(*loop, views[0], inputs, parameters);
+        });
   }
 
  private:

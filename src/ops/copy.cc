@@ -10,10 +10,8 @@ namespace {
 
 void PlanCopy(Planner& planner, const Tensor& to, const Tensor& from) {
   CheckWritable(to);
-  if (to.IsEmpty()) return;
-  planner.AddStep({to.As(Access::kWrite), from.BroadcastTo(to.shape()).As(Access::kReadInStep)},
-                  StreamingCost(to.shape(), {to.dtype, from.dtype}),
-                  [](std::span<const View> views) { compute::Copy(views[0], views[1]); });
+  planner.AddElementwiseStep(to, {&from},
+                             [](std::span<const View> views) { compute::Copy(views[0], views[1]); });
 }
 
 void Concatenate(View out, std::span<const View> parts, int axis) {
@@ -62,7 +60,7 @@ FOOTHILL_OPERATOR(Cat, (.header = "cat", .dtypes = kAllTypes, .summary = "out = 
   if (room != 0)
     Refuse("the shape of {} is too {} on axis {} for the tensors", out, room < 0 ? "short" : "long", axis);
   if (out.IsEmpty()) return;
-  planner.AddStep(operands, StreamingCost(out.shape(), {out.dtype, out.dtype}),
+  planner.AddStep(operands, out.AccessCost(),
                   [axis](std::span<const View> views) { Concatenate(views[0], views.subspan(1), axis); });
 }
 

@@ -7,10 +7,8 @@ namespace foothill {
 namespace {
 
 void PlanFill(Planner& planner, const Tensor& self, const Scalar& value) {
-  if (self.IsEmpty()) return;
-  const Tensor distinct = self.With(self.layout.WithoutRepeats());
-  planner.AddStep({distinct.As(Access::kWrite)}, StreamingCost(distinct.shape(), {self.dtype}),
-                  [value](std::span<const View> views) { compute::Fill(views[0], value); });
+  planner.AddElementwiseStep(self.With(self.layout.WithoutRepeats()), {},
+                             [value](std::span<const View> views) { compute::Fill(views[0], value); });
 }
 
 // The vendor sends these to its AI Core or its AI CPU, by chip. One loop serves both lists here.

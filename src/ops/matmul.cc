@@ -57,8 +57,7 @@ void PlanProduct(Planner& planner, const Tensor& a, const Tensor& b, const Tenso
   if (addend != nullptr) operands.push_back(addend->BroadcastTo(out.shape()).As(Access::kReadInStep));
   const auto depth = static_cast<double>(a.shape()[a.rank() - 1]);
   Cost cost = Cost::OfMultiplyAdds(static_cast<double>(out.shape().ElementCount()) * depth);
-  for (const Tensor* tensor : {&a, &b, &out})
-    cost.nanoseconds += StreamingCost(tensor->shape(), {tensor->dtype}).nanoseconds;
+  for (const Tensor* tensor : {&a, &b, &out}) cost += tensor->AccessCost();
   planner.AddStep(operands, cost, [options](std::span<const View> views) {
     compute::Gemm(views[0], views[1], views[2], views.size() > 3 ? &views[3] : nullptr, options);
   });

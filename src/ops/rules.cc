@@ -60,10 +60,4 @@ DType ResultType(const Tensor& tensor, const Scalar& scalar) {
   return Dominate(tensor.dtype, kDefaultOfKind[static_cast<int>(KindOf(scalar.dtype()))]);
 }
 
-Cost StreamingCost(const Shape& shape, std::initializer_list<DType> dtypes) {
-  int64_t bytes = 0;
-  for (const DType dtype : dtypes) bytes += SizeOf(dtype);
-  return Cost::OfBytes(static_cast<double>(shape.ElementCount()) * static_cast<double>(bytes));
-}
-
 }  // namespace foothill

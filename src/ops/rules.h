@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 
 #include "opbase/planner.h"
 
@@ -27,8 +26,5 @@ void CheckHolds(const Tensor& out, DType result);
 // PyTorch's result_type: a tensor of rank 0 counts for less than other tensors, and a scalar for less again.
 DType ResultType(const Tensor& a, const Tensor& b);
 DType ResultType(const Tensor& tensor, const Scalar& scalar);
-
-// Of reading or writing each element of `shape` once in each dtype.
-Cost StreamingCost(const Shape& shape, std::initializer_list<DType> dtypes);
 
 }  // namespace foothill

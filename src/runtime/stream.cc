@@ -15,8 +15,8 @@
 namespace foothill {
 namespace {
 
-// Waking a worker and being woken by it takes tens of microseconds.
-constexpr double kLongestWorkInCaller = 200'000;
+// In nanoseconds. Handing work to a worker takes some 20 microseconds, which only longer work can hide.
+constexpr double kLongestWorkInCaller = 1e6;
 
 // A thread that launches past this depth waits for the stream, which bounds the memory of a queue.
 constexpr size_t kMaxQueueDepth = 4096;

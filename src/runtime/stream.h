@@ -22,6 +22,8 @@ class Stream;
 struct Cost {
   static Cost OfBytes(double bytes) { return {bytes / 30}; }
   static Cost OfMultiplyAdds(double count) { return {count / 40}; }
+  void operator+=(Cost other) { nanoseconds += other.nanoseconds; }
+
   double nanoseconds = 0;
 };
 

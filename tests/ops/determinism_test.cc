@@ -26,7 +26,7 @@ std::string Digests() {
   };
   for (const aclDataType dtype : {ACL_FLOAT, ACL_BF16}) {
     for (const auto& [m, n, k] :
-         {std::tuple{211, 307, 601}, {1, 1001, 777}, {1001, 3, 777}, {50, 47, 1500}}) {
+         {std::tuple{211, 307, 601}, {1, 1001, 1777}, {1001, 3, 777}, {50, 47, 1500}}) {
       const Tensor out = input(dtype, {1, m, n});
       Must(RUN(InplaceBaddbmm, out, input(dtype, {1, m, k}), input(dtype, {1, k, n}), Scalar(0.3),
                Scalar(0.7), int8_t{0}));

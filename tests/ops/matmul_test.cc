@@ -26,6 +26,8 @@ Sizes RandomSizes(Random& random) {
   if (random.OneIn(8)) sizes = {1, random.Between(1, 9), random.Between(200, 1200), random.Between(30, 200)};
   if (random.OneIn(30)) sizes = {1, random.Between(1, 8), random.Between(9, 20), random.Between(4000, 9000)};
   if (random.OneIn(30)) sizes = {1, random.Between(1, 3), random.Between(4000, 9000), random.Between(1, 40)};
+  if (random.OneIn(50))
+    sizes = {1, random.Between(3, 8), random.Between(150, 300), random.Between(1024, 3000)};
   if (random.OneIn(40))
     sizes = {1, random.Between(60, 140), random.Between(250, 300), random.Between(250, 550)};
   if (random.OneIn(20)) sizes = {random.Between(50, 200), random.Between(1, 16), 16, random.Between(1, 16)};

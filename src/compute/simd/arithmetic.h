@@ -42,11 +42,11 @@ HWY_INLINE Bool MulAdd(Bool a, Bool b, Bool addend) { return MaxOrNaN(Mul(a, b),
 
 template <Vector V>
 HWY_INLINE V MaxOrNaN(V a, V b) {
-  return hn::IfThenElse(hn::Or(hn::IsNaN(a), hn::IsNaN(b)), hn::Add(a, b), hn::Max(a, b));
+  return hn::IfThenElse(hn::Or(hn::Gt(a, b), hn::IsNaN(a)), a, b);
 }
 template <Vector V>
 HWY_INLINE V MinOrNaN(V a, V b) {
-  return hn::IfThenElse(hn::Or(hn::IsNaN(a), hn::IsNaN(b)), hn::Add(a, b), hn::Min(a, b));
+  return hn::IfThenElse(hn::Or(hn::Lt(a, b), hn::IsNaN(a)), a, b);
 }
 
 template <class T>

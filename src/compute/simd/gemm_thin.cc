@@ -21,10 +21,34 @@ struct AlongRows {
 
   template <int64_t kGroup>
   static void AddRows(const ThinProduct product, int64_t k) {
-    int64_t col = 0;
+    int64_t col = product.rows == 1 ? AddToOneRow<kGroup>(product, k) : 0;
     for (; col + kFloatLanes <= product.cols; col += kFloatLanes)
       AddColumns<kGroup>(Floats(), product, k, col);
     for (; col < product.cols; ++col) AddColumns<kGroup>(OneFloat(), product, k, col);
+  }
+
+  // The same sums with A in registers: the fewer instructions, the more reads are in flight. Returns how many
+  // columns it has done.
+  template <int64_t kGroup>
+  HWY_INLINE static int64_t AddToOneRow(const ThinProduct& product, int64_t k) {
+    const Floats d;
+    FloatVector a[kGroup];
+#pragma GCC unroll 8
+    for (int64_t index = 0; index < kGroup; ++index) a[index] = hn::Set(d, product.a[k + index]);
+    int64_t col = 0;
+    for (; col + 2 * kFloatLanes <= product.cols; col += 2 * kFloatLanes) {
+      FloatVector left = hn::LoadU(d, product.sums + col);
+      FloatVector right = hn::LoadU(d, product.sums + col + kFloatLanes);
+#pragma GCC unroll 8
+      for (int64_t index = 0; index < kGroup; ++index) {
+        const std::byte* b = product.b.data + (k + index) * product.b.row_stride + col * Reader::kSize;
+        left = hn::MulAdd(a[index], Reader::Read(d, b), left);
+        right = hn::MulAdd(a[index], Reader::Read(d, b + kFloatLanes * Reader::kSize), right);
+      }
+      hn::StoreU(left, d, product.sums + col);
+      hn::StoreU(right, d, product.sums + col + kFloatLanes);
+    }
+    return col;
   }
 
   template <int64_t kGroup, class D>

@@ -61,7 +61,7 @@ HWY_INLINE hn::Vec<hn::RebindToUnsigned<D>> RoundMantissa(D /*d*/, hn::Vec<D> va
   const auto bits = hn::BitCast(du, values);
   const auto odd = hn::And(hn::ShiftRight<kDropped>(bits), hn::Set(du, 1));
   const auto rounded = hn::Add(hn::Add(bits, hn::Set(du, (1U << (kDropped - 1)) - 1)), odd);
-  return hn::IfThenElse(hn::RebindMask(du, hn::IsNaN(values)), hn::Or(bits, hn::Set(du, 0x400000)), rounded);
+  return hn::IfThenElse(hn::RebindMask(du, hn::IsNaN(values)), hn::Set(du, 0x7FC00000), rounded);
 }
 
 // D has lanes of Widened<T>.
@@ -101,6 +101,32 @@ HWY_INLINE void StoreNarrowed(hn::Vec<D> values, D d, std::byte* to) {
     StoreVector<kBypassCache>(values, d, to);
   }
 }
+
+#if HWY_TARGET != HWY_SCALAR
+
+// Two vectors of bfloat16 results interleave into one with no shuffle, if one has the even elements and the
+// other the odd ones. T is float or BFloat16.
+template <class T, bool kOdd, class D>
+HWY_INLINE hn::Vec<D> LoadAlternate(D d, const std::byte* from) {
+  if constexpr (std::is_same_v<T, float>) {
+    const auto lower = LoadWidened<T>(d, from);
+    const auto upper = LoadWidened<T>(d, from + kLanes<float> * sizeof(T));
+    return kOdd ? hn::ConcatOdd(d, upper, lower) : hn::ConcatEven(d, upper, lower);
+  } else {
+    const hn::RebindToUnsigned<D> du;
+    const auto pairs = hn::LoadU(du, reinterpret_cast<const uint32_t*>(from));
+    return hn::BitCast(d, kOdd ? hn::And(pairs, hn::Set(du, 0xFFFF0000)) : hn::ShiftLeft<16>(pairs));
+  }
+}
+
+template <bool kBypassCache, class D>
+HWY_INLINE void StoreAlternateBFloat16(hn::Vec<D> even, hn::Vec<D> odd, D d, std::byte* to) {
+  const hn::Repartition<uint16_t, D> d16;
+  const auto low_halves = hn::BitCast(d16, hn::ShiftRight<16>(RoundMantissa<16>(d, even)));
+  StoreVector<kBypassCache>(hn::OddEven(hn::BitCast(d16, RoundMantissa<16>(d, odd)), low_halves), d16, to);
+}
+
+#endif
 
 }  // namespace foothill::compute::FOOTHILL_ISA
 HWY_AFTER_NAMESPACE();

@@ -107,17 +107,34 @@ struct LoopBody<Functor, Out, std::tuple<In...>, std::index_sequence<kInput...>,
 
   template <bool kBypassCache>
   HWY_INLINE static void OnVectors(const Run& run, auto... parameters) {
-    const hn::ScalableTag<Value> d;
     Cursor<In...> in(run);
     std::byte* const end = run.out + run.count * sizeof(Out);
     for (std::byte* out = run.out; out != end; out += kLoopBlock * sizeof(Out), in.NextBlock()) {
 #pragma GCC unroll 4
-      for (int64_t at = 0; at < kLoopBlock; at += kLanes<Value>) {
-        const auto result =
-            Functor::Apply(LoadWidened<In>(d, in[kInput] + at * sizeof(In))..., parameters...);
-        StoreNarrowed<Out, kBypassCache>(result, d, out + at * sizeof(Out));
+      for (int64_t at = 0; at < kLoopBlock; at += 2 * kLanes<Value>) {
+        OnTwoVectors<kBypassCache>(in, at, out + at * sizeof(Out), parameters...);
       }
     }
+  }
+
+  template <bool kBypassCache>
+  HWY_INLINE static void OnTwoVectors(const Cursor<In...>& in, int64_t at, std::byte* out,
+                                      auto... parameters) {
+    const hn::ScalableTag<Value> d;
+#if HWY_TARGET != HWY_SCALAR
+    if constexpr (std::is_same_v<Out, BFloat16> && !(std::is_same_v<In, Float16> || ...)) {
+      const auto even =
+          Functor::Apply(LoadAlternate<In, false>(d, in[kInput] + at * sizeof(In))..., parameters...);
+      const auto odd =
+          Functor::Apply(LoadAlternate<In, true>(d, in[kInput] + at * sizeof(In))..., parameters...);
+      return StoreAlternateBFloat16<kBypassCache>(even, odd, d, out);
+    }
+#endif
+    const int64_t next = at + kLanes<Value>;
+    const auto first = Functor::Apply(LoadWidened<In>(d, in[kInput] + at * sizeof(In))..., parameters...);
+    const auto second = Functor::Apply(LoadWidened<In>(d, in[kInput] + next * sizeof(In))..., parameters...);
+    StoreNarrowed<Out, kBypassCache>(first, d, out);
+    StoreNarrowed<Out, kBypassCache>(second, d, out + kLanes<Value> * sizeof(Out));
   }
 
   HWY_INLINE static void OnElements(const Run& run, auto... parameters) {
