@@ -12,7 +12,14 @@ DTYPES = {"fp32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
 KI, MI = 1 << 10, 1 << 20
 
 # Batches, M, N, K.
-REGULAR_PRODUCTS = [(1, 1024, 1024, 1024), (8, 512, 512, 512), (96, 128, 128, 64), (96, 128, 64, 128), (4096, 16, 16, 16), (1, 1, 4096, 4096)]
+REGULAR_PRODUCTS = [
+    (1, 1024, 1024, 1024),
+    (8, 512, 512, 512),
+    (96, 128, 128, 64),
+    (96, 128, 64, 128),
+    (4096, 16, 16, 16),
+    (1, 1, 4096, 4096),
+]
 RAGGED_PRODUCTS = [(5, 999, 1001, 257), (37, 67, 93, 51), (1, 7, 3001, 1999)]
 
 
@@ -56,7 +63,9 @@ def binary(name: str, dtype: torch.dtype, shape: list[int], other: str, native: 
 
 def cast(source: torch.dtype, target: torch.dtype, count: int, native: Native) -> Contest:
     x, out = native.random([count], source), native.random([count], target)
-    return Contest(out, native.operator("Cast", x, ACL_DTYPES[target], out), {"PyTorch": [looped(partial(out.copy_, x))]})
+    return Contest(
+        out, native.operator("Cast", x, ACL_DTYPES[target], out), {"PyTorch": [looped(partial(out.copy_, x))]}
+    )
 
 
 def permuted_copy(dtype: torch.dtype, shape: list[int], order: list[int], native: Native) -> Contest:
@@ -65,7 +74,9 @@ def permuted_copy(dtype: torch.dtype, shape: list[int], order: list[int], native
     return Contest(out, native.operator("InplaceCopy", out, x), {"PyTorch": [looped(partial(out.copy_, x))]})
 
 
-def baddbmm(dtype: torch.dtype, sizes: tuple[int, int, int, int], transposed: bool, native: Native) -> Contest:
+def baddbmm(
+    dtype: torch.dtype, sizes: tuple[int, int, int, int], transposed: bool, native: Native
+) -> Contest:
     batches, m, n, k = sizes
     addend, out = native.random([batches, m, n], dtype), native.random([batches, m, n], dtype)
     a = native.random([batches, m, k], dtype)
@@ -91,22 +102,38 @@ def elementwise_cases() -> Iterator[Case]:
     for size, count in (("16M", 16 * MI), ("64K", 64 * KI)):
         for label, dtype in DTYPES.items():
             for name in ("add", "mul", "div", "maximum"):
-                yield Case(f"binary {size}", f"{name} {size} {label}", partial(binary, name, dtype, [count], ""))
+                yield Case(
+                    f"binary {size}", f"{name} {size} {label}", partial(binary, name, dtype, [count], "")
+                )
     for side in (4096, 4001):
         for label, dtype in DTYPES.items():
-            yield Case("row broadcast", f"add {side}x{side} + row {label}", partial(binary, "add", dtype, [side, side], "row"))
+            yield Case(
+                "row broadcast",
+                f"add {side}x{side} + row {label}",
+                partial(binary, "add", dtype, [side, side], "row"),
+            )
     for size, count in (("16M", 16 * MI), ("64K", 64 * KI)):
         for source, target in (("fp32", "fp16"), ("fp32", "bf16"), ("fp16", "fp32"), ("bf16", "fp32")):
-            yield Case("cast", f"cast {size} {source} to {target}", partial(cast, DTYPES[source], DTYPES[target], count))
+            yield Case(
+                "cast",
+                f"cast {size} {source} to {target}",
+                partial(cast, DTYPES[source], DTYPES[target], count),
+            )
     for shape in ([4096, 4096], [4000, 4000], [3001, 5003]):
         size = "x".join(map(str, shape))
-        yield Case("transposed add", f"add {size}, one transposed", partial(binary, "add", fp32, shape, "transposed"))
+        yield Case(
+            "transposed add", f"add {size}, one transposed", partial(binary, "add", fp32, shape, "transposed")
+        )
         yield Case("transposed copy", f"copy {size} transposed", partial(permuted_copy, fp32, shape, [1, 0]))
     yield Case("awkward", "fill every second of 16M", partial(fill, 16 * MI, 2))
     yield Case("awkward", "add 1000003x3 + row", partial(binary, "add", fp32, [1000003, 3], "row"))
     yield Case("awkward", "add 20011x100 + row", partial(binary, "add", fp32, [20011, 100], "row"))
     yield Case("awkward", "add 1000003", partial(binary, "add", fp32, [1000003], ""))
-    yield Case("awkward", "copy 32x64x56x56 to channels-last", partial(permuted_copy, fp32, [32, 64, 56, 56], [0, 2, 3, 1]))
+    yield Case(
+        "awkward",
+        "copy 32x64x56x56 to channels-last",
+        partial(permuted_copy, fp32, [32, 64, 56, 56], [0, 2, 3, 1]),
+    )
     yield Case("call", "add 8 elements", partial(binary, "add", fp32, [8], ""))
 
 

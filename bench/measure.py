@@ -75,6 +75,10 @@ def measure(contest: Contest, rounds: int) -> Result:
             contestant.sample()
 
     def speedup(way: Contestant) -> float:
-        return statistics.median(theirs / mine for theirs, mine in zip(way.samples[1:], ours.samples[1:], strict=True))
+        return statistics.median(
+            theirs / mine for theirs, mine in zip(way.samples[1:], ours.samples[1:], strict=True)
+        )
 
-    return Result(statistics.median(ours.samples[1:]), {peer: min(map(speedup, ways)) for peer, ways in peers.items()})
+    return Result(
+        statistics.median(ours.samples[1:]), {peer: min(map(speedup, ways)) for peer, ways in peers.items()}
+    )

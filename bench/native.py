@@ -59,7 +59,9 @@ class Native:
         shape = (c_int64 * argument.dim())(*argument.shape)
         strides = (c_int64 * argument.dim())(*argument.stride())
         dtype, data = ACL_DTYPES[argument.dtype], c_void_p(argument.data_ptr())
-        handle = self._library.aclCreateTensor(shape, rank, dtype, strides, c_int64(0), ACL_FORMAT_ND, shape, rank, data)
+        handle = self._library.aclCreateTensor(
+            shape, rank, dtype, strides, c_int64(0), ACL_FORMAT_ND, shape, rank, data
+        )
         self._owned.append(("aclDestroyTensor", c_void_p(handle)))
         return handle
 
@@ -68,7 +70,9 @@ class Native:
         words = (c_size_t * len(arguments))(*map(self._word, arguments))
         first = getattr(self._library, f"aclnn{name}GetWorkspaceSize")
         second = getattr(self._library, f"aclnn{name}")
-        return lambda repeats: self._call("RepeatOperator", first, second, words, c_size_t(len(words)), self._stream, c_int64(repeats))
+        return lambda repeats: self._call(
+            "RepeatOperator", first, second, words, c_size_t(len(words)), self._stream, c_int64(repeats)
+        )
 
     def openblas(self, addend: torch.Tensor, a: torch.Tensor, b: torch.Tensor, out: torch.Tensor) -> Repeat:
         sizes = (c_int * 5)(*out.shape, a.shape[2], not b.is_contiguous())

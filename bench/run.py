@@ -43,8 +43,12 @@ def run_cases(build: Path, pattern: str, rounds: int, threads: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pattern", nargs="?", default="", help="run only the cases that match this regular expression")
-    parser.add_argument("--build", type=Path, required=True, help="a build folder with FOOTHILL_BUILD_BENCH on")
+    parser.add_argument(
+        "pattern", nargs="?", default="", help="run only the cases that match this regular expression"
+    )
+    parser.add_argument(
+        "--build", type=Path, required=True, help="a build folder with FOOTHILL_BUILD_BENCH on"
+    )
     parser.add_argument("--rounds", type=int, default=9, help="samples of each contestant")
     parser.add_argument("--threads", type=int, help="use this count only")
     options = parser.parse_args()
