@@ -9,6 +9,8 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+from kernels import report_kernels
+
 
 def time_text(seconds: float) -> str:
     return f"{seconds * 1e3:.3g} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.3g} us"
@@ -44,7 +46,10 @@ def run_cases(build: Path, pattern: str, rounds: int, threads: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "pattern", nargs="?", default="", help="run only the cases that match this regular expression"
+        "pattern",
+        nargs="?",
+        default="",
+        help='run only the cases that match this regular expression, or "kernels"',
     )
     parser.add_argument(
         "--build", type=Path, required=True, help="a build folder with FOOTHILL_BUILD_BENCH on"
@@ -61,7 +66,10 @@ def main() -> None:
         return
     info = subprocess.check_output([options.build / "bin" / "foothill", "info"], text=True)
     print(info, end="", flush=True)
-    for threads in sorted({1, int(re.findall(r"threads: +(\d+)", info)[0])}):
+    thread_counts = sorted({1, int(re.findall(r"threads: +(\d+)", info)[0])})
+    if options.pattern in ("", "kernels"):
+        report_kernels(options.build.resolve(), thread_counts)
+    for threads in thread_counts if options.pattern != "kernels" else []:
         if status := subprocess.call([sys.executable, *sys.argv, "--threads", str(threads)]):
             sys.exit(status)
 

@@ -2,6 +2,7 @@
 #   Foothill::foothill   everything that a CANN program links to
 #   Foothill::ascendcl, Foothill::nnopbase, Foothill::opapi   the libraries one by one
 #   Foothill_ROOT_DIR    the toolkit root
+#   ascendc_library() and its relatives
 
 get_filename_component(Foothill_ROOT_DIR "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
 if(TARGET Foothill::foothill)
@@ -21,3 +22,5 @@ set_target_properties(Foothill::opapi PROPERTIES INTERFACE_LINK_LIBRARIES "Footh
 
 add_library(Foothill::foothill INTERFACE IMPORTED)
 set_target_properties(Foothill::foothill PROPERTIES INTERFACE_LINK_LIBRARIES Foothill::opapi)
+
+include("${Foothill_ROOT_DIR}/compiler/tikcpp/ascendc_kernel_cmake/ascendc.cmake")

@@ -4,9 +4,14 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS foothill_core ascendcl nnopbase opapi LIBRARY DESTINATION lib64)
 install(TARGETS foothill RUNTIME DESTINATION bin)
-install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/" "${FOOTHILL_ROOT}/include/" DESTINATION include)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/" "${FOOTHILL_ROOT}/include/aclnnop" DESTINATION include)
 install(FILES cmake/set_env.sh DESTINATION .)
 install(FILES LICENSE DESTINATION share/doc/foothill)
+
+# Projects look for the kernel functions in one of two places.
+foreach(folder compiler tools)
+  install(FILES cmake/ascendc.cmake DESTINATION ${folder}/tikcpp/ascendc_kernel_cmake)
+endforeach()
 
 # CMake on Debian does not search lib64, but everywhere searches share.
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/package/FoothillConfigVersion.cmake"

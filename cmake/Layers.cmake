@@ -14,8 +14,9 @@ function(foothill_layer_headers layer)
   endforeach()
 endfunction()
 
-function(foothill_sources_in variable folder)
-  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${folder}/*.cc")
+function(foothill_sources_in variable)
+  list(TRANSFORM ARGN REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/src/\\1/*.cc" OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
@@ -39,13 +40,12 @@ function(foothill_toolkit_library target exports)
                                              INSTALL_RPATH "$ORIGIN" BUILD_WITH_INSTALL_RPATH ON)
 endfunction()
 
-# One of the vendor-named libraries: the C API in src/<folder>, on top of libfoothill_core.
-function(foothill_api_library target layer folder)
-  foothill_sources_in(sources ${folder})
+# One of the vendor-named libraries: the API in the given folders of src/, on top of libfoothill_core.
+function(foothill_api_library target layer)
+  foothill_sources_in(sources ${ARGN})
   foothill_toolkit_library(${target} api ${sources})
   add_library(Foothill::${target} ALIAS ${target})
   target_link_libraries(${target} PRIVATE foothill_${layer}_headers foothill_core)
   target_compile_options(${target} PRIVATE -fvisibility-inlines-hidden -fno-plt)
-  target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
-                             "$<BUILD_INTERFACE:${FOOTHILL_ROOT}/include>")
+  target_include_directories(${target} INTERFACE "${PROJECT_SOURCE_DIR}/include" "${FOOTHILL_ROOT}/include")
 endfunction()

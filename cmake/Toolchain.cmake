@@ -40,3 +40,8 @@ endforeach()
 
 # The build tree is laid out like an install.
 set(FOOTHILL_ROOT "${PROJECT_BINARY_DIR}")
+file(MAKE_DIRECTORY "${FOOTHILL_ROOT}/include")
+file(GLOB public_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include/*")
+foreach(entry IN LISTS public_headers)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${entry}" "${FOOTHILL_ROOT}/${entry}" SYMBOLIC)
+endforeach()

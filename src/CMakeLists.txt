@@ -1,14 +1,15 @@
 foothill_layer_headers(base)
 foothill_layer_headers(compute USES base)
 foothill_layer_headers(runtime USES base)
-foothill_layer_headers(opbase USES compute runtime)
+foothill_layer_headers(ascendc USES compute runtime)
+foothill_layer_headers(opbase USES ascendc)
 foothill_layer_headers(ops USES opbase)
 foothill_layer_headers(cli USES opbase)
 
 # libfoothill_core holds all state and all the machinery.
 foothill_toolkit_library(foothill_core core)
-target_link_libraries(foothill_core PRIVATE Threads::Threads)
-foreach(layer base compute runtime opbase)
+target_link_libraries(foothill_core PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+foreach(layer base compute runtime ascendc opbase)
   foothill_core_objects(foothill_${layer} ${layer} ${layer})
 endforeach()
 target_link_libraries(foothill_runtime PRIVATE json)
@@ -33,7 +34,8 @@ foreach(target foothill_base foothill_compute)
                                                "FOOTHILL_HAVE_AVX512=$<IN_LIST:avx512,${FOOTHILL_WIDE_ISAS}>")
 endforeach()
 
-foothill_api_library(ascendcl runtime runtime/api)
+# A kernel's instructions are in libascendcl, the one library that its host program is sure to link.
+foothill_api_library(ascendcl ascendc runtime/api ascendc/api)
 foothill_api_library(nnopbase opbase opbase/api)
 foothill_api_library(opapi ops ops)
 # Clients look up descriptor functions through their handle to libopapi.

@@ -30,14 +30,19 @@ foothill_test(runtime.blocking runtime "Blocking.*:Concurrency.*" ${two_small_de
 foothill_test_program(opbase)
 foothill_test(opbase opbase "*")
 
+foothill_test_program(ascendc)
+target_compile_options(ascendc_test PRIVATE -g1 -fno-optimize-sibling-calls) # as `foothill cc` does
+
 # ThreadSanitizer gains nothing from the arithmetic tests.
 if(FOOTHILL_SANITIZE STREQUAL "thread")
+  foothill_test(ascendc ascendc "Launch.Runs*:Launch.Memory*:SyncAll.*:Atomics.*:Fault.*" FOOTHILL_DEVICES=2)
   return()
 endif()
 
 foothill_test_program(ops)
 if(FOOTHILL_SANITIZE)
   foothill_test(ops ops "-Large.*:Determinism.AnyNumber*")
+  foothill_test(ascendc ascendc "-Trap.*:Timeout.*" FOOTHILL_DEVICES=2) # a sanitizer reports a trap itself
   return() # the rest forks with threads running, measures memory, or links programs without the sanitizer
 endif()
 
@@ -45,7 +50,9 @@ foreach(isa baseline ${FOOTHILL_WIDE_ISAS})
   foothill_test(ops.${isa} ops "-Large.*" FOOTHILL_ISA=${isa})
   foothill_test(ops.${isa}.large ops "Large.*" FOOTHILL_ISA=${isa} FOOTHILL_DEVICE_MEMORY=16G)
   set_tests_properties(ops.${isa}.large PROPERTIES RESOURCE_LOCK gigabytes)
+  foothill_test(ascendc.${isa} ascendc "-Timeout.*" FOOTHILL_ISA=${isa} FOOTHILL_DEVICES=2)
 endforeach()
+foothill_test(ascendc.timeout ascendc "Timeout.*" FOOTHILL_KERNEL_TIMEOUT=2)
 foreach(chip Ascend910_9391 Ascend910A Ascend310P3)
   foothill_test(ops.${chip} ops "Chip.*" FOOTHILL_SOC=${chip})
 endforeach()
@@ -58,3 +65,29 @@ foreach(folder cli install)
   foothill_test_program(${folder})
   foothill_test(${folder} ${folder} "*")
 endforeach()
+
+find_program(FOOTHILL_GCC g++ REQUIRED)
+find_program(FOOTHILL_CLANG clang++ REQUIRED)
+target_compile_definitions(cli_test PRIVATE GCC="${FOOTHILL_GCC}" CLANG="${FOOTHILL_CLANG}")
+
+# The kernel tests once more, built by `foothill cc` with whichever compiler did not build the rest.
+set(other_compiler "${FOOTHILL_GCC}")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(other_compiler "${FOOTHILL_CLANG}")
+endif()
+get_target_property(sources ascendc_test SOURCES)
+foreach(source IN LISTS sources)
+  get_filename_component(stem "${source}" NAME_WE)
+  add_custom_command(
+    OUTPUT other_${stem}.o
+    COMMAND "${CMAKE_COMMAND}" -E env "FOOTHILL_CXX=${other_compiler}" "$<TARGET_FILE:foothill>" cc -O1 -fPIC -MD
+            "-I${CMAKE_CURRENT_SOURCE_DIR}" "-I$<JOIN:$<TARGET_PROPERTY:GTest::gtest,INTERFACE_INCLUDE_DIRECTORIES>,;-I>"
+            -std=gnu++17 -c "${source}" -o "${CMAKE_CURRENT_BINARY_DIR}/other_${stem}.o"
+    DEPENDS "${source}" foothill foothill_operator_headers
+    DEPFILE other_${stem}.d
+    COMMAND_EXPAND_LISTS VERBATIM)
+  list(APPEND objects other_${stem}.o)
+endforeach()
+add_executable(ascendc_other_test ${objects})
+target_link_libraries(ascendc_other_test PRIVATE test_support)
+foothill_test(ascendc.other_compiler ascendc_other "-Timeout.*:Stall.*" FOOTHILL_DEVICES=2)

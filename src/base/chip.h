@@ -12,11 +12,13 @@ struct ChipFamily {
   const char* name;
   bool has_bfloat16;
   bool cube_takes_float32;  // as it is, or as HF32
+  uint32_t unified_buffer_bytes;
+  int core_version;  // __CCE_AICORE__
 };
 
-inline constexpr ChipFamily kAtlasA2 = {"Atlas A2", true, true};
-inline constexpr ChipFamily kAtlasTraining = {"Atlas training", false, false};
-inline constexpr ChipFamily kAtlasInference = {"Atlas inference", false, false};
+inline constexpr ChipFamily kAtlasA2 = {"Atlas A2", true, true, 192 * kKiB, 220};
+inline constexpr ChipFamily kAtlasTraining = {"Atlas training", false, false, 256 * kKiB, 100};
+inline constexpr ChipFamily kAtlasInference = {"Atlas inference", false, false, 256 * kKiB, 200};
 
 struct Chip {
   const char* name;

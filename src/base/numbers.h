@@ -1,53 +1,29 @@
 // The element types that C++ lacks, and the rules for converting one value between any two element types.
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <limits>
 #include <type_traits>
 
+#include "foothill/half_bits.h"
+
 namespace foothill {
 
-// IEEE binary16. Narrowing rounds to nearest even. Neither direction depends on the floating-point mode.
+// IEEE binary16.
 struct Float16 {
   uint16_t bits;
 
-  static constexpr Float16 From(float value) {
-    const auto wide = std::bit_cast<uint32_t>(value);
-    const uint32_t sign = (wide >> 16) & 0x8000;
-    const uint32_t magnitude = wide & 0x7FFFFFFF;
-    const auto with_sign = [sign](uint32_t rest) { return Float16{static_cast<uint16_t>(sign | rest)}; };
-    if (magnitude > 0x7F800000) return with_sign(0x7E00 | ((magnitude >> 13) & 0x3FF));
-    if (magnitude >= 0x47800000) return with_sign(0x7C00);
-    if (magnitude < 0x33000000) return with_sign(0);
-    const bool normal = magnitude >= 0x38800000;
-    const uint32_t digits = normal ? magnitude - 0x38000000 : (magnitude & 0x7FFFFF) | 0x800000;
-    const uint32_t dropped = normal ? 13 : 126 - (magnitude >> 23);
-    return with_sign((digits + (1U << (dropped - 1)) - 1 + ((digits >> dropped) & 1)) >> dropped);
-  }
-
-  constexpr float Widen() const {
-    const uint32_t sign = static_cast<uint32_t>(bits & 0x8000) << 16;
-    const uint32_t magnitude = bits & 0x7FFF;
-    if (magnitude < 0x400) {
-      return std::bit_cast<float>(sign | std::bit_cast<uint32_t>(static_cast<float>(magnitude) * 0x1p-24F));
-    }
-    return std::bit_cast<float>(sign | ((magnitude << 13) + (magnitude >= 0x7C00 ? 0x70000000 : 0x38000000)));
-  }
+  static constexpr Float16 From(float value) { return {Float16BitsOf(value)}; }
+  constexpr float Widen() const { return FloatOfFloat16(bits); }
 };
 
-// The upper half of a float. Narrowing rounds to nearest even and keeps a NaN a NaN.
+// The upper half of a float.
 struct BFloat16 {
   uint16_t bits;
 
-  static constexpr BFloat16 From(float value) {
-    const auto wide = std::bit_cast<uint32_t>(value);
-    if ((wide & 0x7FFFFFFF) > 0x7F800000) return {static_cast<uint16_t>((wide >> 16) | 0x40)};
-    return {static_cast<uint16_t>((wide + 0x7FFF + ((wide >> 16) & 1)) >> 16)};
-  }
-
-  constexpr float Widen() const { return std::bit_cast<float>(static_cast<uint32_t>(bits) << 16); }
+  static constexpr BFloat16 From(float value) { return {BFloat16BitsOf(value)}; }
+  constexpr float Widen() const { return FloatOfBFloat16(bits); }
 };
 
 // One byte of a bool tensor. Unlike a C++ bool it may hold any value; all but 0 are true.

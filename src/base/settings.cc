@@ -98,6 +98,7 @@ Settings ReadSettings() {
           Variable("FOOTHILL_THREADS").Count(kMaxThreads, std::min(UsableCpuCount(), kMaxThreads)),
       .isa = ReadIsa(),
       .launch_blocking = Variable("ASCEND_LAUNCH_BLOCKING").Switch(),
+      .kernel_timeout_seconds = Variable("FOOTHILL_KERNEL_TIMEOUT").Count(1000000, 60),
   };
 }
 

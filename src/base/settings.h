@@ -19,6 +19,7 @@ struct Settings {
   int thread_count;
   Isa isa;
   bool launch_blocking;
+  int kernel_timeout_seconds;
 };
 
 // Read at the first successful call. A bad value throws an Error that lists the valid ones.

@@ -105,11 +105,6 @@ class Job {
 
 class Pool {
  public:
-  // A child has none of the workers, and perhaps a locked mutex: it starts over.
-  Pool() {
-    OnFork(nullptr, nullptr, [] { new (&Immortal<Pool>()) Pool(AfterFork{}); });
-  }
-
   void Run(Job& job, int wanted_helpers) {
     Open(job, wanted_helpers);
     job.Work(0);
@@ -125,9 +120,6 @@ class Pool {
   }
 
  private:
-  struct AfterFork {};
-  explicit Pool(AfterFork /*tag*/) {}
-
   // The mutex is held for nanoseconds, and sleeping on it would cost more than a small job takes.
   std::unique_lock<std::mutex> Lock() {
     if (!mutex_.try_lock() && !SpinUntil([&] { return mutex_.try_lock(); })) mutex_.lock();
@@ -194,6 +186,13 @@ class Pool {
   std::condition_variable job_opened_;
   std::condition_variable helper_left_;
 };
+
+// A child has none of the workers, and perhaps a locked mutex: it starts over. This is set up at load,
+// because the pool's first use may be in work that a fork is already waiting for.
+[[gnu::constructor]] void RestartPoolAfterFork() {
+  Immortal<Pool>();
+  OnFork(nullptr, nullptr, [] { new (&Immortal<Pool>()) Pool(); });
+}
 
 }  // namespace
 

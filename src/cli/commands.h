@@ -2,8 +2,11 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace foothill::cli {
+
+int Compile(const std::vector<std::string>& arguments);
 
 int ShowInfo();
 

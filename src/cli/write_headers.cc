@@ -1,11 +1,10 @@
 // A build tool: writes the aclnnop/ headers from the operators' descriptions, under the folder it is given.
 #include <filesystem>
-#include <fstream>
 #include <iostream>
-#include <iterator>
 #include <map>
 #include <string>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "opbase/registry.h"
 
@@ -34,17 +33,6 @@ std::string Header(const std::string& stem, const std::string& declarations) {
       "#ifndef {}\n#define {}\n\n#include \"aclnn/aclnn_base.h\"\n\n"
       "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n{}#ifdef __cplusplus\n}\n#endif\n\n#endif\n",
       guard, guard, declarations);
-}
-
-// An unchanged file keeps its time, so that what includes it is not rebuilt.
-void WriteIfChanged(const std::filesystem::path& path, const std::string& text) {
-  std::ifstream old(path);
-  if (std::string(std::istreambuf_iterator<char>(old), {}) == text) return;
-  std::filesystem::create_directories(path.parent_path());
-  std::ofstream file;
-  file.exceptions(std::ios::failbit | std::ios::badbit);
-  file.open(path);
-  file << text << std::flush;
 }
 
 void WriteHeaders(const std::filesystem::path& root) {

@@ -8,6 +8,7 @@
 #include "base/thread_pool.h"
 #include "compute/elementwise.h"
 #include "runtime/address_space.h"
+#include "runtime/pageable_writes.h"
 
 namespace foothill {
 namespace {
@@ -82,9 +83,13 @@ void Launch(const Plan& plan, Stream& stream) {
       return;
     }
   }
-  if (!stream.TryRunNow(plan.name, plan.cost, [&] { RunSteps(plan, views); })) {
-    stream.Enqueue(plan.name, [plan, views]() mutable { RunSteps(plan, views); });
+  if (stream.TryRunNow(plan.name, plan.cost, [&] { RunSteps(plan, views); })) return;
+  std::vector<std::shared_ptr<void>> host_writes;
+  for (size_t index = 0; index < views.size(); ++index) {
+    if (plan.operands[index].access != Access::kWrite || views[index].layout.shape.IsEmpty()) continue;
+    if (auto write = AnnounceWrite(views[index].Bytes())) host_writes.push_back(std::move(write));
   }
+  stream.Enqueue(plan.name, [plan, views, host_writes]() mutable { RunSteps(plan, views); });
 }
 
 }  // namespace foothill

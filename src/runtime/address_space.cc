@@ -24,15 +24,19 @@ uintptr_t EndOfMapped(const Region& reservation, ByteRange bytes) {
   return end;
 }
 
-std::optional<std::string> FindRegionFault(const Region& region, ByteRange bytes) {
-  if (region.freed) return Format("lies in {}, which has been freed", region);
+std::optional<std::string> FindRegionFault(const Region& region, ByteRange bytes, uint64_t time,
+                                           ByteRange* usable) {
+  if (region.freed_at != 0 && region.freed_at <= time)
+    return Format("lies in {}, which has been freed", region);
   if (!region.bytes.Contains(bytes)) {
     return Format("does not fit in its memory: it covers bytes {} to {} of {}",
                   static_cast<int64_t>(bytes.begin - region.bytes.begin),
                   static_cast<int64_t>(bytes.end - region.bytes.begin), region);
   }
+  if (usable != nullptr) *usable = region.bytes;
   if (region.kind != MemoryKind::kReserved) return std::nullopt;
   const uintptr_t end = EndOfMapped(region, bytes);
+  if (usable != nullptr) *usable = {RoundDown(bytes.begin, kMappingGranularity), end};
   if (end >= bytes.end) return std::nullopt;
   return Format("reaches byte {} of {}, where nothing is mapped", end - region.bytes.begin, region);
 }
@@ -59,6 +63,7 @@ std::optional<std::string> FindHostFault(ByteRange bytes) {
 struct AddressSpace::Table {
   ForkSafeMutex mutex;
   std::map<uintptr_t, Region, std::greater<>> regions;  // by falling start
+  uint64_t free_count = 0;
 };
 
 AddressSpace::AddressSpace() : table_(Immortal<Table>()), lock_(table_.mutex) {}
@@ -67,10 +72,16 @@ void AddressSpace::Add(const Region& region) { table_.regions.emplace(region.byt
 
 void AddressSpace::Remove(uintptr_t begin) { table_.regions.erase(begin); }
 
-Region* AddressSpace::Containing(uintptr_t address) {
-  const auto found = table_.regions.lower_bound(address);
-  return found != table_.regions.end() && address < found->second.bytes.end ? &found->second : nullptr;
+Region* AddressSpace::Touching(ByteRange bytes) {
+  const auto found = table_.regions.lower_bound(bytes.end - 1);
+  if (found == table_.regions.end()) return nullptr;
+  Region& region = found->second;
+  return bytes.begin < region.bytes.end + (region.kind != MemoryKind::kReserved ? kRedZoneSize : 0) ? &region
+                                                                                                    : nullptr;
 }
+
+uint64_t AddressSpace::NextFreeTime() { return ++table_.free_count; }
+uint64_t AddressSpace::LastFreeTime() const { return table_.free_count; }
 
 std::string ToText(const Region& region) {
   constexpr const char* kKinds[] = {"a device allocation", "a pinned host allocation",
@@ -79,13 +90,20 @@ std::string ToText(const Region& region) {
                 AsPointer(region.bytes.begin));
 }
 
-std::optional<std::string> FindAccessFault(const void* base, ByteRange bytes) {
+std::optional<std::string> FindAccessFault(const void* base, ByteRange bytes, const AccessRules& rules,
+                                           ByteRange* usable) {
   {
     AddressSpace space;
     const Region* region = space.Containing(reinterpret_cast<uintptr_t>(base));
     if (region == nullptr) region = space.Containing(bytes.begin);
-    if (region != nullptr) return FindRegionFault(*region, bytes);
+    if (region == nullptr) region = space.Touching(bytes);
+    if (region != nullptr) return FindRegionFault(*region, bytes, rules.time, usable);
   }
+  if (!rules.allows_host_memory) {
+    return Format("covers {} bytes at {}, outside every device allocation", bytes.size(),
+                  AsPointer(bytes.begin));
+  }
+  if (usable != nullptr) *usable = bytes;
   return FindHostFault(bytes);
 }
 

@@ -8,12 +8,19 @@
 #include <optional>
 #include <string>
 
+#include "base/integer.h"
 #include "base/process.h"
 #include "base/view.h"
 
 namespace foothill {
 
 enum class MemoryKind : uint8_t { kDevice, kPinned, kReserved };
+
+// After an allocation come this many bytes that belong to no one, so that a pointer just past its end is not
+// mistaken for host memory.
+inline constexpr size_t kRedZoneSize = 1024;
+
+inline constexpr size_t kMappingGranularity = 2 * kMiB;
 
 struct Mapping {
   size_t size;
@@ -25,7 +32,7 @@ struct Region {
   ByteRange bytes;  // padding included
   size_t requested_size;
   int device = 0;
-  bool freed = false;
+  uint64_t freed_at = 0;                    // 0 while it is alive; see AddressSpace::NextFreeTime
   std::map<uintptr_t, Mapping> mappings{};  // of a reservation, by address
 };
 
@@ -36,7 +43,13 @@ class AddressSpace {
 
   void Add(const Region& region);
   void Remove(uintptr_t begin);
-  Region* Containing(uintptr_t address);
+  // The last region that has any of these addresses, or whose red zone has.
+  Region* Touching(ByteRange bytes);
+  Region* Containing(uintptr_t address) { return Touching({address, address + 1}); }
+
+  // Frees are numbered from 1.
+  uint64_t NextFreeTime();
+  uint64_t LastFreeTime() const;
 
  private:
   struct Table;
@@ -47,10 +60,17 @@ class AddressSpace {
 // "a device allocation of 64 bytes at 0x..."
 std::string ToText(const Region& region);
 
+struct AccessRules {
+  // Memory that the runtime does not know is the host's, and passes if both ends are mapped.
+  bool allows_host_memory = true;
+  // Memory that was freed later is still in place for work that was queued at this time.
+  uint64_t time = UINT64_MAX;
+};
+
 // Why `bytes`, which are reached from the pointer `base`, must not be touched; nothing if they may be. The
-// text continues a sentence whose subject is the operand. Memory that the runtime does not know is the
-// host's, and passes if both ends are mapped.
-std::optional<std::string> FindAccessFault(const void* base, ByteRange bytes);
+// text continues a sentence whose subject is the operand. `usable` gets a range around them that is as safe.
+std::optional<std::string> FindAccessFault(const void* base, ByteRange bytes, const AccessRules& rules = {},
+                                           ByteRange* usable = nullptr);
 
 // Whether the address is host memory that the runtime did not hand out.
 bool IsPageable(const void* address);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/buffer.h"
+#include "base/sanitizers.h"
 #include "base/settings.h"
 #include "runtime/stream.h"
 
@@ -14,6 +15,8 @@ namespace foothill {
 namespace {
 
 std::array<std::atomic<uint64_t>, kMaxDevices> used_bytes;
+// Freed, but still in place for queued work.
+std::array<std::atomic<uint64_t>, kMaxDevices> lingering_bytes;
 
 // Keeps the addresses of recently freed blocks out of use, without their pages, so that a second free or a
 // late launch is reported and does not hit another allocation.
@@ -49,7 +52,8 @@ class Quarantine {
 };
 
 void* Allocate(MemoryKind kind, int device, size_t requested_size, size_t size) try {
-  Buffer buffer = AllocateBuffer(size);
+  Buffer buffer = AllocateBuffer(size + kRedZoneSize);
+  if (__asan_poison_memory_region != nullptr) __asan_poison_memory_region(buffer.get() + size, kRedZoneSize);
   AddressSpace().Add({kind, ByteRange::Of(buffer.get(), size), requested_size, device});
   return buffer.release();
 } catch (const std::bad_alloc&) {
@@ -64,7 +68,7 @@ Region MarkFreed(const void* pointer, MemoryKind kind) {
   if (region == nullptr) {
     Fail(ACL_ERROR_INVALID_PARAM, "{} was not allocated by the runtime, or has already been freed", pointer);
   }
-  if (region->freed) Fail(ACL_ERROR_INVALID_PARAM, "double free: {} has already been freed", *region);
+  if (region->freed_at != 0) Fail(ACL_ERROR_INVALID_PARAM, "double free: {} has already been freed", *region);
   if (region->kind != kind) {
     constexpr const char* kFreedBy[] = {"aclrtFree", "aclrtFreeHost", "aclrtReleaseMemAddress"};
     Fail(ACL_ERROR_INVALID_PARAM, "{} belongs to {}, which is freed by {}", pointer, *region,
@@ -74,7 +78,7 @@ Region MarkFreed(const void* pointer, MemoryKind kind) {
     Fail(ACL_ERROR_INVALID_PARAM, "{} is {} bytes into {}, not its start", pointer,
          address - region->bytes.begin, *region);
   }
-  region->freed = true;
+  region->freed_at = space.NextFreeTime();
   return *region;
 }
 
@@ -109,6 +113,10 @@ void CheckAllocationSize(size_t size) {
 void* AllocateDeviceMemory(int device, size_t size) {
   CheckAllocationSize(size);
   const size_t padded = RoundUp(size, 32) + 32;
+  if (const uint64_t lingering = lingering_bytes[device];
+      lingering > 0 && lingering + padded > FreeDeviceBytes(device)) {
+    DrainStreams(kEveryDevice);
+  }
   ChargeDevice(device, padded);
   return Allocate(MemoryKind::kDevice, device, size, padded);
 }
@@ -126,9 +134,14 @@ void* AllocatePinnedMemory(size_t size) {
 void FreeMemory(void* address, MemoryKind kind) {
   const Region region = MarkFreed(address, kind);
   const size_t size = region.bytes.size();
-  if (kind == MemoryKind::kDevice) RefundDevice(region.device, size);
-  ReleaseAfterQueuedWork(std::shared_ptr<std::byte>(
-      static_cast<std::byte*>(address), [size](std::byte* data) { Immortal<Quarantine>().Add(data, size); }));
+  const size_t charged = kind == MemoryKind::kDevice ? size : 0;
+  lingering_bytes[region.device] += charged;
+  RefundDevice(region.device, charged);
+  const auto release = [size, charged, device = region.device](std::byte* data) {
+    Immortal<Quarantine>().Add(data, size);
+    lingering_bytes[device] -= charged;
+  };
+  ReleaseAfterQueuedWork(std::shared_ptr<std::byte>(static_cast<std::byte*>(address), release));
 }
 
 }  // namespace foothill

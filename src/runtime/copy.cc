@@ -1,12 +1,12 @@
 #include "runtime/copy.h"
 
-#include <atomic>
 #include <cstring>
 #include <memory>
 
 #include "base/buffer.h"
 #include "base/thread_pool.h"
 #include "runtime/address_space.h"
+#include "runtime/pageable_writes.h"
 
 namespace foothill {
 namespace {
@@ -49,23 +49,6 @@ void Set(void* destination, int value, size_t size) {
   });
 }
 
-// Queued work that will write pageable memory holds one of these.
-class PageableWrite {
- public:
-  static std::shared_ptr<PageableWrite> To(const void* destination) {
-    return IsPageable(destination) ? std::make_shared<PageableWrite>() : nullptr;
-  }
-  static bool AnyPending() { return pending > 0; }
-
-  PageableWrite() { ++pending; }
-  ~PageableWrite() { --pending; }
-  PageableWrite(const PageableWrite&) = delete;
-  PageableWrite& operator=(const PageableWrite&) = delete;
-
- private:
-  static inline std::atomic<int64_t> pending = 0;
-};
-
 }  // namespace
 
 void CopyBytes(void* destination, const void* source, size_t size) {
@@ -81,9 +64,9 @@ void CopyBytesAsync(void* destination, const void* source, size_t size, Stream& 
   CheckOperand("dst", destination, size);
   CheckOperand("src", source, size);
   // A program may free a pageable source as soon as the call returns, so it is read now: straight into place
-  // if the stream allows, else into a snapshot. If a queued copy may be about to fill it, that goes first.
+  // if the stream allows, else into a snapshot. If queued work is about to fill it, that goes first.
   const bool read_now = IsPageable(source);
-  if (read_now && PageableWrite::AnyPending()) stream.Mark()->Await();
+  if (read_now && IsWritePending(ByteRange::Of(source, size))) stream.Mark()->Await();
   const Cost cost = read_now ? Cost{} : Cost::OfBytes(2.0 * static_cast<double>(size));
   if (stream.TryRunNow(kName, cost, [&] { Move(destination, source, size); })) return;
   std::shared_ptr<std::byte[]> snapshot;
@@ -91,7 +74,7 @@ void CopyBytesAsync(void* destination, const void* source, size_t size, Stream& 
     snapshot = AllocateBuffer(size);
     Move(snapshot.get(), source, size);
   }
-  stream.Enqueue(kName, [=, pending = PageableWrite::To(destination)] {
+  stream.Enqueue(kName, [=, pending = AnnounceWrite(ByteRange::Of(destination, size))] {
     Move(destination, snapshot ? snapshot.get() : source, size);
   });
 }
@@ -127,8 +110,9 @@ void FillBytes(void* destination, int value, size_t size) {
 void FillBytesAsync(void* destination, int value, size_t size, Stream& stream) {
   if (size == 0) return;
   CheckOperand("devPtr", destination, size);
-  stream.Submit("aclrtMemsetAsync", Cost::OfBytes(static_cast<double>(size)),
-                [=, pending = PageableWrite::To(destination)] { Set(destination, value, size); });
+  stream.Submit(
+      "aclrtMemsetAsync", Cost::OfBytes(static_cast<double>(size)),
+      [=, pending = AnnounceWrite(ByteRange::Of(destination, size))] { Set(destination, value, size); });
 }
 
 }  // namespace foothill

@@ -2,11 +2,11 @@
 
 #include <atomic>
 #include <filesystem>
-#include <fstream>
-#include <iterator>
+
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "base/files.h"
 #include "base/settings.h"
 #include "runtime/stream.h"
 
@@ -21,9 +21,7 @@ std::string ReadConfigFile(const char* path) {
   const uintmax_t size = std::filesystem::file_size(path, error);  // fails for folders and pipes
   if (error) Fail(ACL_ERROR_INVALID_FILE, "cannot read the config file \"{}\": {}", path, error.message());
   if (size > kMiB) Fail(ACL_ERROR_INVALID_FILE, "the config file \"{}\" is larger than 1 MiB", path);
-  std::ifstream file(path, std::ios::binary);
-  if (!file) Fail(ACL_ERROR_INVALID_FILE, "cannot open the config file \"{}\"", path);
-  return {std::istreambuf_iterator<char>(file), std::istreambuf_iterator<char>()};
+  return ReadFile(path);
 }
 
 void CheckConfigFile(const char* path) {

@@ -21,6 +21,9 @@ constexpr double kLongestWorkInCaller = 1e6;
 // A thread that launches past this depth waits for the stream, which bounds the memory of a queue.
 constexpr size_t kMaxQueueDepth = 4096;
 
+// A stream keeps its earliest faults and its latest.
+constexpr size_t kMaxFaults = 64;
+
 }  // namespace
 
 // What all streams share. One lock covers every stream and signal: it is held only to move entries, and it
@@ -117,7 +120,7 @@ class Scheduler {
     for (const auto& stream : streams) stream->WakeWorker();
   }
 
-  // A child gets whole queues and no half-done work.
+  // A child gets no half-done work.
   void PauseForFork() {
     Lock lock(mutex);
     ++pending_forks;
@@ -131,16 +134,16 @@ class Scheduler {
     mutex.unlock();
   }
 
-  // Workers start again when there is new work; until then, a thread that waits runs the queue itself.
+  // Queued work is the parent's: run here too, it would write shared mappings twice. Workers start again when
+  // there is new work.
   void RestartInChild() {
     new (&progress) std::condition_variable;
     for (const auto& stream : streams) {
       stream->worker_wake_ = nullptr;
       for (const Stream::Entry& entry : stream->queue_) {
-        const bool needs_lost_thread = entry.wait_for && entry.wait_for->raising_thread_ &&
-                                       !IsCallingThread(*entry.wait_for->raising_thread_);
-        if (needs_lost_thread) entry.wait_for->raised_at_ = Signal::Clock::now();
+        if (entry.raise) entry.raise->raised_at_ = Signal::Clock::now();
       }
+      stream->queue_.clear();
     }
     pending_forks = 0;
     mutex.unlock();
@@ -277,14 +280,15 @@ void Stream::Run(Lock& lock, const char* name, uint64_t launch, FunctionRef<void
   --scheduler.running_count;
   // A host thread may be waiting to fork, or may now find that it waits for itself.
   if (scheduler.pending_forks > 0 || (!queue_.empty() && !CanRunFront())) scheduler.progress.notify_all();
-  if (!failure || fault_) return;
+  if (!failure) return;
+  if (faults_.size() == kMaxFaults) faults_.pop_back();
   try {
     std::rethrow_exception(failure);
   } catch (...) {
     const Error cause = CurrentError();
-    fault_ = {{cause.code(), Format("{}, launch {} on its stream of device {}, failed: {}", name, launch,
-                                    device_, cause.what())},
-              launch};
+    faults_.push_back({{cause.code(), Format("{}, launch {} on its stream of device {}, failed: {}", name,
+                                             launch, device_, cause.what())},
+                       launch});
   }
 }
 
@@ -303,9 +307,9 @@ void Stream::WakeWorker() {
 }
 
 void Stream::ThrowFaultUpTo(uint64_t launch) {
-  if (!fault_ || fault_->launch > launch) return;
-  const Error error = fault_->error;
-  fault_.reset();
+  if (faults_.empty() || faults_.front().launch > launch) return;
+  const Error error = faults_.front().error;
+  std::erase_if(faults_, [&](const Fault& fault) { return fault.launch <= launch; });
   throw Error(error);
 }
 

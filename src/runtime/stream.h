@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "base/error.h"
 #include "base/function_ref.h"
@@ -22,6 +23,7 @@ class Stream;
 struct Cost {
   static Cost OfBytes(double bytes) { return {bytes / 30}; }
   static Cost OfMultiplyAdds(double count) { return {count / 40}; }
+  static Cost Unknown() { return {1e18}; }
   void operator+=(Cost other) { nanoseconds += other.nanoseconds; }
 
   double nanoseconds = 0;
@@ -55,7 +57,7 @@ class Signal {
   bool awaited_ = false;  // raising it must wake someone
 };
 
-// Work reports a fault by throwing. The stream goes on, and keeps the first fault for the next sync.
+// Work reports a fault by throwing. The stream goes on, and a sync throws the first fault that it covers.
 class Stream : public std::enable_shared_from_this<Stream> {
  public:
   static std::shared_ptr<Stream> Open(int device);
@@ -121,7 +123,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   uint64_t launch_count_ = 0;
   bool running_ = false;
   bool closed_ = false;
-  std::optional<Fault> fault_;
+  std::vector<Fault> faults_;                       // oldest first
   std::condition_variable* worker_wake_ = nullptr;  // owned by the worker; null until one is needed
 };
 

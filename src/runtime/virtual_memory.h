@@ -5,11 +5,8 @@
 #include <optional>
 
 #include "acl/acl_rt.h"
-#include "base/integer.h"
 
 namespace foothill {
-
-inline constexpr size_t kMappingGranularity = 2 * kMiB;
 
 void* ReserveAddresses(size_t size, size_t alignment, void* hint);
 void ReleaseAddresses(void* start);

@@ -61,6 +61,50 @@ cc examples/baddbmm.c $(pkg-config --cflags --libs foothill)
   EXPECT_EQ(Run("bash script.sh").output, kBaddbmmOutput);
 }
 
+TEST_F(Install, AscendcLibrary) {
+  folder_.Write("project/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.22)
+project(user CXX)
+include(${TOOLKIT}/compiler/tikcpp/ascendc_kernel_cmake/ascendc.cmake)
+ascendc_library(kernels ${KIND} kernels.cpp)
+ascendc_compile_definitions(kernels PRIVATE -DFIRST=1 SECOND=2)
+ascendc_include_directories(kernels PRIVATE "my headers")
+add_executable(app main.cpp)
+target_link_libraries(app PRIVATE kernels)
+)");
+  folder_.Write("project/my headers/tiling.h", "struct Tiling { int count; };\n");
+  folder_.Write("project/kernels.cpp", R"(#include "kernel_operator.h"
+#include "tiling.h"
+template <class T> __global__ __aicore__ void no_launcher(T) {}
+extern "C" __global__ __aicore__ void show(GM_ADDR x, const uint32_t n, Tiling tiling);
+extern "C" __global__ __aicore__ void show(GM_ADDR x, const uint32_t n, Tiling tiling) {
+  printf("%d %u %d %d\n", x == nullptr, n, tiling.count, FIRST + SECOND);
+}
+namespace inner { __global__ __aicore__ void bare() { printf("bare\n"); } }
+)");
+  folder_.Write("project/main.cpp", R"(#include <cstdio>
+#include "acl/acl.h"
+#include "aclrtlaunch_bare.h"
+#include "aclrtlaunch_show.h"
+#include "my headers/tiling.h"
+int main() {
+  aclrtSetDevice(0);
+  Tiling tiling = {7};
+  ACLRT_LAUNCH_KERNEL(show)(1, nullptr, nullptr, 5, &tiling);
+  aclrtlaunch_show(1, nullptr, nullptr, 6, Tiling{8});
+  aclrtlaunch_bare(1, nullptr);
+  aclrtSynchronizeStream(nullptr);
+  if (aclrtlaunch_show(1, nullptr, nullptr, 6, 'x') != 0) std::puts(aclGetRecentErrMsg());
+}
+)");
+  for (const std::string variant :
+       {"-B static -DKIND=STATIC -G 'Unix Makefiles'", "-B shared -DKIND=SHARED -G Ninja"}) {
+    const std::string out = variant.substr(3, 6);
+    const Outcome outcome = Run(Quoted(CMAKE_COMMAND) + " -S project -DTOOLKIT=\"$P\" " + variant + " && " +
+                                Quoted(CMAKE_COMMAND) + " --build " + out + " && " + out + "/app");
+    EXPECT_TRUE(outcome.Says("1 5 7 3\n1 6 8 3\nbare\nshow: tiling takes a value of 4 bytes")) << outcome;
+  }
+}
+
 TEST_F(Install, HasNoLinksAndNeedsOnlyTheCAndCxxRuntimes) {
   EXPECT_EQ(Run("find moved -type l").output, "");
   const Outcome needed =

@@ -153,6 +153,36 @@ TEST(Bounds, FreedUnmappedAndWildAddressesFault) {
                "neither device memory nor mapped");
 }
 
+TEST(Bounds, AnOperandThatStartsOutsideAnAllocationFaults) {
+  const Allocation memory(64);
+  EXPECT_FAILS(AndSync(FillBytes(memory.data() + 128, 8, 0, nullptr)), 507015, "bytes 128 to 136 of");
+  EXPECT_FAILS(AndSync(FillBytes(memory.data() - 8, 16, 0, nullptr)), 507015, "does not fit");
+}
+
+TEST(Bounds, AnEventClearsOnlyTheFaultsBeforeIt) {
+  const Allocation memory(8);
+  aclrtEvent between = nullptr;
+  ASSERT_OK(aclrtCreateEvent(&between));
+  ASSERT_OK(FillBytes(memory.data(), 100, 0, nullptr));
+  ASSERT_OK(aclrtRecordEvent(between, nullptr));
+  for (int launch = 0; launch < 100; ++launch) ASSERT_OK(FillBytes(memory.data(), 200, 0, nullptr));
+  EXPECT_FAILS(aclrtSynchronizeEvent(between), 507015, "bytes 0 to 100");
+  EXPECT_FAILS(aclrtSynchronizeStream(nullptr), 507015, "bytes 0 to 200");
+  EXPECT_OK(aclrtSynchronizeStream(nullptr));
+  EXPECT_OK(aclrtDestroyEvent(between));
+}
+
+TEST(Bounds, ACopyWaitsForAnOperatorThatFillsItsHostSource) {
+  constexpr int64_t kSize = 64 << 20;
+  const Stream stream;
+  const Allocation last(1);
+  std::string host(kSize, 0);
+  ASSERT_OK(FillBytes(host.data(), kSize, 0, stream));
+  ASSERT_OK(aclrtMemcpyAsync(last.data(), 1, &host.back(), 1, ACL_MEMCPY_HOST_TO_DEVICE, stream));
+  ASSERT_OK(aclrtSynchronizeStream(stream));
+  EXPECT_EQ(last.Read(), "\1");
+}
+
 TEST(Bounds, HostMemoryIsAccepted) {
   std::string host(4, 0);
   EXPECT_OK(AndSync(FillBytes(host.data(), 3, 0, nullptr)));

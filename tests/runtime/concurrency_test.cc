@@ -76,18 +76,21 @@ aclError AddOne(const Allocation& memory, int64_t count, aclrtStream stream) {
   return status;
 }
 
-TEST(Fork, AChildFinishesQueuedWorkAndStartsItsOwn) {
-  constexpr int64_t kCount = 16 << 20;
+TEST(Fork, AChildLeavesQueuedWorkToItsParentAndStartsItsOwn) {
+  constexpr int64_t kCount = 32 << 20;
   const Stream stream;
-  const Allocation memory(kCount);
+  const Allocation busy(kCount);
+  const Tensor shared = Tensor::Dense(ACL_INT32, {1});
   for (int round = 1; round <= 5; ++round) {
-    for (int launch = 0; launch < 4; ++launch) ASSERT_OK(AddOne(memory, kCount, stream));
+    for (int launch = 0; launch < 4; ++launch) ASSERT_OK(AddOne(busy, kCount, stream));
+    ASSERT_OK(LAUNCH(stream, InplaceAdds, shared, Scalar(1, ACL_INT8), Scalar(1, ACL_INT8)));
     const pid_t child = fork();
     if (child == 0) {
-      const bool right = AddOne(memory, kCount, stream) == ACL_SUCCESS &&
+      const Allocation own(kCount);
+      const bool right = AddOne(own, kCount, stream) == ACL_SUCCESS &&
                          aclrtSynchronizeStream(stream) == ACL_SUCCESS &&
-                         memory.Read() == std::string(kCount, static_cast<char>(4 * round + 1));
-      AddOne(memory, kCount, stream);
+                         own.Read() == std::string(kCount, 1);
+      AddOne(own, kCount, stream);
       std::exit(right ? 0 : 1);  // with work in flight
     }
     int status = -1;
@@ -95,7 +98,8 @@ TEST(Fork, AChildFinishesQueuedWorkAndStartsItsOwn) {
     EXPECT_EQ(status, 0);
   }
   ASSERT_OK(aclrtSynchronizeStream(stream));
-  EXPECT_TRUE(memory.Read() == std::string(kCount, 20));
+  EXPECT_TRUE(busy.Read() == std::string(kCount, 20));
+  EXPECT_TRUE(Holds(shared, {5}));
 }
 
 // Runs with ASCEND_LAUNCH_BLOCKING=1 only.

@@ -138,7 +138,9 @@ TEST(Copy, APageableSourceIsReadAtOnceAndAPinnedOneInStreamOrder) {
   ASSERT_OK(aclrtMallocHost(&pinned, 1));
   char pageable = 'a';
   *static_cast<char*>(pinned) = 'a';
+  char unrelated = 0;
   Gate gate(stream);
+  ASSERT_OK(aclrtMemcpyAsync(&unrelated, 1, memory.data(), 1, ACL_MEMCPY_DEVICE_TO_HOST, stream));
   ASSERT_OK(aclrtMemcpyAsync(memory.data(), 1, &pageable, 1, ACL_MEMCPY_HOST_TO_DEVICE, stream));
   ASSERT_OK(aclrtMemcpyAsync(memory.data() + 1, 1, pinned, 1, ACL_MEMCPY_HOST_TO_DEVICE, stream));
   pageable = 'b';

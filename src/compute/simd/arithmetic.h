@@ -35,10 +35,30 @@ HWY_INLINE T MinOrNaN(T a, T b) {
   return a < b ? a : b;
 }
 
+template <std::integral T>
+HWY_INLINE T Abs(T a) {
+  return a < 0 ? Mul(a, T{-1}) : a;
+}
+
 HWY_INLINE Bool MaxOrNaN(Bool a, Bool b) { return {(a.byte | b.byte) != 0}; }
 HWY_INLINE Bool MinOrNaN(Bool a, Bool b) { return {MinOrNaN(a.byte, b.byte) != 0}; }
 HWY_INLINE Bool Mul(Bool a, Bool b) { return MinOrNaN(a, b); }
 HWY_INLINE Bool MulAdd(Bool a, Bool b, Bool addend) { return MaxOrNaN(Mul(a, b), addend); }
+
+template <Vector V>
+HWY_INLINE V Constant(V /*like*/, double value) {
+  return hn::Set(hn::DFromV<V>(), static_cast<hn::TFromV<V>>(value));
+}
+
+// For functions that have no vector form: `function` gets each lane as a double.
+template <Vector V>
+HWY_NOINLINE V EachLane(V values, double (*function)(double)) {
+  const hn::DFromV<V> d;
+  hn::TFromV<V> lanes[hn::MaxLanes(d)];
+  hn::StoreU(values, d, lanes);
+  for (auto& lane : lanes) lane = static_cast<hn::TFromV<V>>(function(lane));
+  return hn::LoadU(d, lanes);
+}
 
 template <Vector V>
 HWY_INLINE V MaxOrNaN(V a, V b) {

@@ -154,7 +154,7 @@ struct LoopBody<Functor, Out, std::tuple<In...>, std::index_sequence<kInput...>,
 
   HWY_INLINE static void ApplyToBlock(Block<Out>& result, const Block<In>&... blocks, auto... parameters) {
     for (int64_t at = 0; at < kLoopBlock; ++at)
-      result.values[at] = Functor::Apply(blocks.values[at]..., parameters...);
+      result.values[at] = static_cast<Widened<Out>>(Functor::Apply(blocks.values[at]..., parameters...));
   }
 };
 

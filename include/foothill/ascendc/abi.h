@@ -1,0 +1,252 @@
+// What the kernel headers call in libascendcl. An instruction describes its operands, and compiled code
+// checks and runs it, so kernels build quickly and their speed does not hang on their compiler flags. Not for
+// kernels to use: it may change in any release.
+//
+// `name` is the instruction, for messages. A call that finds a fault does not return: its block is abandoned.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+namespace AscendC {
+
+enum class RoundMode : uint8_t {
+  CAST_NONE,
+  CAST_RINT,
+  CAST_FLOOR,
+  CAST_CEIL,
+  CAST_ROUND,
+  CAST_TRUNC,
+  CAST_ODD
+};
+enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
+enum class ReduceOrder : uint8_t { ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_ONLY_VALUE, ORDER_ONLY_INDEX };
+
+}  // namespace AscendC
+
+#pragma GCC visibility push(default)
+namespace foothill::abi {
+
+// With the numbers of aclDataType.
+enum class Type : int32_t {
+  kFloat = 0,
+  kHalf = 1,
+  kInt8 = 2,
+  kInt32 = 3,
+  kUInt8 = 4,
+  kInt16 = 6,
+  kUInt16 = 7,
+  kUInt32 = 8,
+  kInt64 = 9,
+  kUInt64 = 10,
+  kBFloat16 = 27,
+  kInt4 = 29,
+};
+
+// A place in the Unified Buffer, and the end of the buffer that it is part of.
+struct Local {
+  uint8_t* data;
+  uint8_t* end;
+};
+
+// A place in global memory, and the pointer that it was reached from.
+struct Global {
+  uint8_t* data;
+  uint8_t* base;
+};
+
+// Launches.
+
+struct Grid {
+  // As between <<< and >>>.
+  Grid(uint32_t block_count, const void* /*l2_control*/ = nullptr, void* on_stream = nullptr)
+      : blocks(block_count), stream(on_stream) {}
+
+  static Grid InCaller(uint32_t block_count) {
+    Grid grid(block_count);
+    grid.in_caller = true;
+    return grid;
+  }
+
+  uint32_t blocks;
+  void* stream;
+  bool in_caller = false;
+};
+
+// `state` holds the arguments. The launch owns it, and calls `run` once for each block.
+struct Closure {
+  void (*run)(const void* state);
+  void (*destroy)(void* state);
+  void* state;
+};
+
+// `pointers` are the arguments that are pointers. The result is an aclError.
+int Launch(const char* kernel, const Grid& grid, const Closure& closure, const void* const* pointers,
+           size_t pointer_count);
+int RefuseArgument(const char* kernel, const char* parameter, size_t given_size, size_t size);
+void ExitOnFailure(int status);
+void* AllocateGlobal(size_t size);
+void FreeGlobal(void* memory);
+
+// The state of a core.
+
+struct CoreRegisters {
+  int64_t block_index;
+  int64_t block_count;
+  void* pipe;
+  uint8_t* system_workspace;
+};
+
+enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
+
+CoreRegisters& Registers(const char* name);
+[[noreturn]] void FailAssertion(const char* condition, const char* format, ...);
+void SetAtomic(Atomic mode);
+void SetAtomicType(Type type);
+void SetMask(uint64_t low, uint64_t high);
+void SetMaskLength(uint64_t length);
+void SetMaskIsCount(bool is_count);
+
+// Ordering. An event is 8 times the pipe that sets it plus the pipe that waits.
+
+void SetFlag(int event, int id);
+void WaitFlag(int event, int id);
+int8_t FindEventId(int event, bool allocate);
+void ReleaseEventId(int event, int id);
+void SyncAll(int64_t participants);
+
+// Local memory.
+
+inline constexpr int kMaxQueueBuffers = 64;
+
+struct Queue {
+  uint8_t* start = nullptr;
+  uint32_t buffer_size = 0;
+  uint32_t buffer_count = 0;
+  uint32_t next_buffer = 0;
+  uint32_t queued_count = 0;
+  uint64_t allocated = 0;                 // a bit for each buffer
+  uint8_t queued[kMaxQueueBuffers] = {};  // oldest first
+};
+
+void ResetPipe(void* pipe);
+Local ReserveLocal(uint64_t size);
+Local PartOfBuffer(const char* name, Local buffer, uint64_t offset, uint64_t size);
+void InitQueue(Queue& queue, uint32_t buffer_count, uint64_t buffer_size);
+Local AllocateBuffer(Queue& queue);
+void FreeBuffer(Queue& queue, Local buffer);
+bool Enqueue(Queue& queue, Local buffer, int32_t depth);
+Local Dequeue(Queue& queue);
+
+void CheckLocalElement(const char* name, Local element, size_t size, bool writes);
+void CheckGlobalElement(const char* name, Global element, size_t size, bool writes);
+
+// Copies, in bytes. A gap runs from the end of one row to the start of the next; in local memory each row is
+// first rounded up to a block.
+
+struct Rows {
+  uint64_t count;
+  uint64_t size;
+  uint64_t source_gap;
+  uint64_t target_gap;
+};
+
+struct Padding {
+  uint32_t left;
+  uint32_t right;
+  const void* value;  // null leaves the padding undefined
+  uint32_t value_size;
+};
+
+void CopyRows(const char* name, Local target, Global source, const Rows& rows, const Padding& padding = {});
+void CopyRows(const char* name, Global target, Local source, const Rows& rows);
+void CopyRows(const char* name, Local target, Local source, const Rows& rows);
+void FillGlobal(const char* name, Global target, uint64_t count, const void* value, uint32_t value_size);
+
+// Vector instructions.
+
+// Which elements an instruction works on.
+struct Lanes {
+  enum class Form : uint8_t { kCount, kLength, kBits, kCoreMask };
+  Form form;
+  uint64_t low;  // the count, the length of the mask, or its bits 0 to 63
+  uint64_t high;
+  int64_t repeats;
+};
+
+// A local tensor with strides in blocks, or else a scalar.
+struct Operand {
+  Local local;
+  Type type;
+  uint32_t block_stride;
+  uint32_t repeat_stride;
+  const void* scalar;
+};
+
+enum class Function : uint8_t {
+  kCopy,
+  kAdd,
+  kSub,
+  kMul,
+  kDiv,
+  kMax,
+  kMin,
+  kAnd,
+  kOr,
+  kXor,
+  kAxpy,
+  kLeakyRelu,
+  kShiftLeft,
+  kShiftRight,
+  kNot,
+  kAbs,
+  kRelu,
+  kSign,
+  kRound,
+  kCeil,
+  kSqrt,
+  kRsqrt,
+  kReciprocal,
+  kExp,
+  kLog,
+  kSin,
+  kCos,
+  kAtan,
+  kTanh,
+  kSigmoid,
+  kErf,
+  kGelu,
+};
+
+void Apply(const char* name, Function function, const Lanes& lanes, const Operand& dst, const Operand& first,
+           const Operand* second = nullptr);
+void Cast(const Lanes& lanes, const Operand& dst, const Operand& src, AscendC::RoundMode mode);
+void CastScalar(void* dst, Type dst_type, const void* src, Type src_type, AscendC::RoundMode mode);
+void Progression(const char* name, const Lanes& lanes, const Operand& dst, const void* first,
+                 const void* step);
+void Compare(const char* name, const Lanes& lanes, Local bits, const Operand& first, const Operand& second,
+             AscendC::CMPMODE mode);
+void Select(const Lanes& lanes, const Operand& dst, Local bits, bool reuses_bits, const Operand& first,
+            const Operand& second);
+void Gather(const Lanes& lanes, const Operand& dst, Local src, Local offsets, uint32_t base);
+// With a null `pattern`, `built_in` chooses. Each repeat has `count` elements. Returns how many were packed.
+uint64_t GatherMask(Local dst, const Operand& src, const Operand* pattern, uint8_t built_in, uint64_t count,
+                    int64_t repeats);
+void SpreadToBlocks(const Operand& dst, Local src, int64_t repeats);
+void Sort32(Local dst, const Operand& scores, Local indices, int64_t repeats);
+void Broadcast(Local dst, Local src, uint32_t element_size, int rank, int axis, const uint32_t* dst_shape,
+               const uint32_t* src_shape);
+
+enum class Reduction : uint8_t { kSum, kMax, kMin };
+
+// One result for each `group` lanes. The results of repeat r start at r * stride times those of one repeat.
+void ReduceGroups(const char* name, Reduction reduction, const Lanes& lanes, Local dst, uint32_t stride,
+                  const Operand& src, int group, AscendC::ReduceOrder order);
+void ReduceAll(const char* name, Reduction reduction, const Lanes& lanes, Local dst, const Operand& src,
+               bool with_index);
+// `count` sums of `length` elements each. The steps between sums and between their elements count elements.
+void SumLines(const char* name, Local dst, const Operand& src, uint32_t count, uint32_t length,
+              uint32_t line_step, uint32_t element_step);
+
+}  // namespace foothill::abi
+#pragma GCC visibility pop

@@ -1,0 +1,121 @@
+// A block's place in its launch, its workspace, and ordering between pipes and between cores.
+//
+// A core's instructions run at once and in program order, so a barrier between pipes has nothing to wait for.
+#pragma once
+
+#include "tensor.h"
+
+#define FOOTHILL_EVENT(from, to) from##_##to = 8 * PIPE_##from + PIPE_##to
+
+namespace AscendC {
+
+inline int64_t GetBlockIdx() { return ::foothill::abi::Registers("GetBlockIdx").block_index; }
+inline int64_t GetBlockNum() { return ::foothill::abi::Registers("GetBlockNum").block_count; }
+
+// Where this block's `length` elements start.
+template <class T>
+GM_ADDR ParamOffset(GM_ADDR address, uint64_t length) {
+  return ::foothill::abi::Advanced<T>(address, GetBlockIdx() * length);
+}
+
+// The library's part of a workspace, which comes before the operator's own.
+inline constexpr uint64_t RESERVED_WORKSPACE = uint64_t{16} << 20;
+
+inline void SetSysWorkspace(GM_ADDR workspace) {
+  ::foothill::abi::Registers("SetSysWorkspace").system_workspace = workspace;
+}
+inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
+  return ::foothill::abi::Advanced<uint8_t>(workspace, RESERVED_WORKSPACE);
+}
+
+inline constexpr int32_t MIX = 0;
+inline constexpr int32_t AIC = 1;
+inline constexpr int32_t AIV = 2;
+
+using TEventID = int8_t;
+
+enum class HardEvent : uint8_t {
+  FOOTHILL_EVENT(MTE2, V),
+  FOOTHILL_EVENT(V, MTE2),
+  FOOTHILL_EVENT(MTE3, V),
+  FOOTHILL_EVENT(V, MTE3),
+  FOOTHILL_EVENT(MTE2, MTE3),
+  FOOTHILL_EVENT(MTE3, MTE2),
+  FOOTHILL_EVENT(S, V),
+  FOOTHILL_EVENT(V, S),
+  FOOTHILL_EVENT(S, MTE2),
+  FOOTHILL_EVENT(MTE2, S),
+  FOOTHILL_EVENT(S, MTE3),
+  FOOTHILL_EVENT(MTE3, S),
+  FOOTHILL_EVENT(V, V),
+};
+
+template <HardEvent kEvent>
+void SetFlag(int32_t id) {
+  ::foothill::abi::SetFlag(static_cast<int>(kEvent), id);
+}
+
+// A flag that no earlier instruction has set is a deadlock.
+template <HardEvent kEvent>
+void WaitFlag(int32_t id) {
+  ::foothill::abi::WaitFlag(static_cast<int>(kEvent), id);
+}
+
+template <pipe_t kPipe>
+void PipeBarrier() {}
+
+template <bool kVectorCoresOnly = true>
+void SyncAll() {
+  ::foothill::abi::SyncAll(0);
+}
+
+// The form that a device does in software, among the first `usedCores` blocks. Its buffers are not touched.
+template <bool kVectorCoresOnly = true>
+void SyncAll(const GlobalTensor<int32_t>& /*gmWorkspace*/, const LocalTensor<int32_t>& /*ubWorkspace*/,
+             int32_t usedCores = 0) {
+  ::foothill::abi::SyncAll(usedCores);
+}
+
+enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+// Scalar access is coherent here, so this only keeps the compiler and the CPU from reordering it.
+template <class T, CacheLine kLines, DcciDst kTarget = DcciDst::CACHELINE_ALL>
+void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor) {
+  ::foothill::abi::CheckGlobalElement("DataCacheCleanAndInvalid", tensor.place(), 0, false);
+}
+
+}  // namespace AscendC
+
+#undef FOOTHILL_EVENT
+
+enum KernelMetaType { KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_MIX_AIV_1_0 };
+#define KERNEL_TASK_TYPE_DEFAULT(type) static_cast<void>(KernelMetaType{type})
+
+inline constexpr int32_t g_coreType = AscendC::AIV;
+#define ASCEND_IS_AIV constexpr(::g_coreType == ::AscendC::AIV)
+#define ASCEND_IS_AIC constexpr(::g_coreType == ::AscendC::AIC)
+#define ASCEND_IS_NOT_AIV constexpr(::g_coreType != ::AscendC::AIV)
+#define ASCEND_IS_NOT_AIC constexpr(::g_coreType != ::AscendC::AIC)
+
+// Objects and not macros, since kernels also name their own variables so.
+inline constexpr struct {
+  operator int64_t() const { return AscendC::GetBlockIdx(); }
+} block_idx;
+inline constexpr struct {
+  operator int64_t() const { return AscendC::GetBlockNum(); }
+} block_num;
+
+inline int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
+inline int64_t get_block_num() { return AscendC::GetBlockNum(); }
+inline GM_ADDR GetSysWorkSpacePtr() {
+  return ::foothill::abi::Registers("GetSysWorkSpacePtr").system_workspace;
+}
+
+inline void pipe_barrier(pipe_t /*pipe*/) {}
+inline void set_flag(pipe_t from, pipe_t to, int32_t id) { ::foothill::abi::SetFlag(8 * from + to, id); }
+inline void wait_flag(pipe_t from, pipe_t to, int32_t id) { ::foothill::abi::WaitFlag(8 * from + to, id); }
+
+namespace AscendC {
+using ::GetSysWorkSpacePtr;
+}

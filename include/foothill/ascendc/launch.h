@@ -1,0 +1,129 @@
+// What a kernel launch turns into. `foothill cc` rewrites kernel<<<grid>>>(arguments) as FOOTHILL_LAUNCHER
+// does.
+#pragma once
+
+#include <type_traits>
+
+#include "abi.h"
+#include "by_address.h"
+
+// The first lambda gives the kernel's address, if it has just one, so that the arguments convert as in any
+// call. The second serves templates whose parameters are deduced.
+#define FOOTHILL_LAUNCHER(name, grid, ...)                                                     \
+  ::foothill::abi::MakeLauncher(                                                               \
+      name,                                                                                    \
+      [=](auto foothill_pass) -> decltype(foothill_pass(__VA_ARGS__)) {                        \
+        return foothill_pass(__VA_ARGS__);                                                     \
+      },                                                                                       \
+      [=](auto&... foothill_arguments) -> decltype(void(__VA_ARGS__(foothill_arguments...))) { \
+        __VA_ARGS__(foothill_arguments...);                                                    \
+      },                                                                                       \
+      grid)
+
+namespace foothill::abi {
+
+template <class T>
+const void* AsPointer(const T& argument) {
+  if constexpr (std::is_pointer_v<T> && std::is_object_v<std::remove_pointer_t<T>>) {
+    return const_cast<const std::remove_cv_t<std::remove_pointer_t<T>>*>(argument);
+  } else {
+    return nullptr;
+  }
+}
+
+// Each block gets its own copies of the arguments.
+template <class Kernel, class... Arguments>
+int LaunchWith(const char* name, const Grid& grid, const Kernel& kernel, const Arguments&... arguments) {
+  auto call = [kernel, arguments...] { [&](Arguments... copies) { kernel(copies...); }(arguments...); };
+  using Call = decltype(call);
+  const void* const pointers[] = {AsPointer(arguments)..., nullptr};
+  const Closure closure = {[](const void* state) { (*static_cast<const Call*>(state))(); },
+                           [](void* state) { delete static_cast<Call*>(state); }, new Call(call)};
+  return Launch(name, grid, closure, pointers, sizeof...(arguments));
+}
+
+template <class Deducing, class Function = void>
+struct Launcher {
+  template <class... Arguments>
+  int operator()(Arguments... arguments) const {
+    static_assert(std::is_invocable_v<Deducing, Arguments&...>,
+                  "the kernel cannot be called with these arguments");
+    return LaunchWith(name, grid, deducing, arguments...);
+  }
+
+  const char* name;
+  Grid grid;
+  Deducing deducing;
+};
+
+template <class Deducing, class... Parameters>
+struct Launcher<Deducing, void (*)(Parameters...)> {
+  int operator()(std::decay_t<Parameters>... arguments) const {
+    return LaunchWith(general.name, general.grid, kernel, arguments...);
+  }
+
+  // For default arguments and parameter packs.
+  template <class... Arguments, class = std::enable_if_t<sizeof...(Arguments) != sizeof...(Parameters)>>
+  int operator()(Arguments... arguments) const {
+    return general(arguments...);
+  }
+
+  Launcher<Deducing> general;
+  void (*kernel)(Parameters...);
+};
+
+struct PassAddress {
+  template <class Function>
+  Function operator()(Function function) const {
+    return function;
+  }
+};
+
+template <class Function>
+struct IsPlainKernel : std::false_type {};
+template <class... Parameters>
+struct IsPlainKernel<void (*)(Parameters...)> : std::true_type {};
+
+template <class Address, class Deducing>
+auto MakeLauncher(const char* name, Address address, Deducing deducing, const Grid& grid) {
+  const Launcher<Deducing> general = {name, grid, deducing};
+  if constexpr (std::is_invocable_v<Address, PassAddress>) {
+    using Pointer = decltype(address(PassAddress()));
+    if constexpr (IsPlainKernel<Pointer>::value) {
+      return Launcher<Deducing, Pointer>{general, address(PassAddress())};
+    } else {
+      return general;
+    }
+  } else {
+    return general;
+  }
+}
+
+template <class Parameter, class Argument>
+Parameter ArgumentAs(Argument argument) {
+  if constexpr (std::is_same_v<Argument, ByAddress>) {
+    return *static_cast<const Parameter*>(argument.address);
+  } else if constexpr (std::is_pointer_v<Parameter>) {
+    return static_cast<Parameter>(const_cast<void*>(static_cast<const void*>(argument)));
+  } else {
+    return argument;
+  }
+}
+
+// The body of an aclrtlaunch_ function.
+template <class... Parameters, class... Arguments>
+int LaunchConverting(const char* name, const Grid& grid, const char* const* parameters,
+                     void (*kernel)(Parameters...), Arguments... arguments) {
+  int status = 0;
+  [[maybe_unused]] const auto check = [&](auto argument, size_t size) {
+    if constexpr (std::is_same_v<decltype(argument), ByAddress>) {
+      if (argument.size != size) status = RefuseArgument(name, *parameters, argument.size, size);
+    }
+    ++parameters;
+  };
+  (check(arguments, sizeof(Parameters)), ...);
+  return status != 0 ? status
+                     : LaunchWith(name, grid, kernel, ArgumentAs<std::decay_t<Parameters>>(arguments)...);
+}
+
+}  // namespace foothill::abi

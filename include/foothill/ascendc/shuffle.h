@@ -1,0 +1,237 @@
+// Vector instructions that make, compare, choose or move elements.
+#pragma once
+
+#include "vector.h"
+
+namespace AscendC {
+
+template <class T>
+void Duplicate(const LocalTensor<T>& dst, ::foothill::abi::Exactly<T> value, int32_t count) {
+  using namespace ::foothill::abi;
+  FOOTHILL_TAKES(Duplicate, kIsLane);
+  Apply("Duplicate", Function::kCopy, Count(count), Strided(dst), Repeating(value));
+}
+
+template <class T, bool kIsSetMask = true>
+void Duplicate(const LocalTensor<T>& dst, ::foothill::abi::Exactly<T> value, ::foothill::abi::Mask mask,
+               uint8_t repeat, uint16_t blockStride, uint8_t repeatStride) {
+  using namespace ::foothill::abi;
+  FOOTHILL_TAKES(Duplicate, kIsLane);
+  Apply("Duplicate", Function::kCopy, mask.Repeated<kIsSetMask>(repeat),
+        Strided(dst, blockStride, repeatStride), Repeating(value));
+}
+
+// first, first + 1, ...
+template <class T>
+void CreateVecIndex(const LocalTensor<T>& dst, ::foothill::abi::Exactly<T> first, uint32_t count) {
+  using namespace ::foothill::abi;
+  FOOTHILL_TAKES(CreateVecIndex, kIsArithmetic);
+  const T step = 1;
+  Progression("CreateVecIndex", Count(static_cast<int32_t>(count)), Strided(dst), &first, &step);
+}
+
+template <class T>
+void CreateVecIndex(const LocalTensor<T>& dst, ::foothill::abi::Exactly<T> first, ::foothill::abi::Mask mask,
+                    uint8_t repeat, uint16_t blockStride, uint8_t repeatStride) {
+  using namespace ::foothill::abi;
+  FOOTHILL_TAKES(CreateVecIndex, kIsArithmetic);
+  const T step = 1;
+  Progression("CreateVecIndex", mask.Repeated<true>(repeat), Strided(dst, blockStride, repeatStride), &first,
+              &step);
+}
+
+template <class T>
+void ArithProgression(const LocalTensor<T>& dst, ::foothill::abi::Exactly<T> first,
+                      ::foothill::abi::Exactly<T> step, int32_t count) {
+  using namespace ::foothill::abi;
+  FOOTHILL_TAKES(ArithProgression, kIsArithmetic);
+  Progression("ArithProgression", Count(count), Strided(dst), &first, &step);
+}
+
+struct CopyRepeatParams {
+  CopyRepeatParams() = default;
+  CopyRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint16_t dstRepeat, uint16_t srcRepeat)
+      : dstStride(dstBlock), srcStride(srcBlock), dstRepeatSize(dstRepeat), srcRepeatSize(srcRepeat) {}
+
+  uint16_t dstStride = 1;
+  uint16_t srcStride = 1;
+  uint16_t dstRepeatSize = 8;
+  uint16_t srcRepeatSize = 8;
+};
+
+template <class T, bool kIsSetMask = true>
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ::foothill::abi::Mask mask, uint8_t repeat,
+          const CopyRepeatParams& params) {
+  using namespace ::foothill::abi;
+  FOOTHILL_TAKES(Copy, kIsLane);
+  Apply("Copy", Function::kCopy, mask.Repeated<kIsSetMask>(repeat),
+        Strided(dst, params.dstStride, params.dstRepeatSize),
+        Strided(src, params.srcStride, params.srcRepeatSize));
+}
+
+// A bit for each element, lowest first. The bits of a repeat follow those of the one before, whatever the
+// strides of dst say.
+template <class T, class Bits>
+void Compare(const LocalTensor<Bits>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
+             CMPMODE mode, uint32_t count) {
+  namespace abi = ::foothill::abi;
+  FOOTHILL_TAKES(Compare, kIsArithmetic);
+  abi::Compare("Compare", abi::Count(static_cast<int32_t>(count)), dst.place(), abi::Strided(src0),
+               abi::Strided(src1), mode);
+}
+
+template <class T, class Bits, bool kIsSetMask = true>
+void Compare(const LocalTensor<Bits>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
+             CMPMODE mode, ::foothill::abi::Mask mask, uint8_t repeat, const BinaryRepeatParams& params) {
+  namespace abi = ::foothill::abi;
+  FOOTHILL_TAKES(Compare, kIsArithmetic);
+  abi::Compare("Compare", mask.Repeated<kIsSetMask>(repeat), dst.place(),
+               abi::Strided(src0, params.src0BlkStride, params.src0RepStride),
+               abi::Strided(src1, params.src1BlkStride, params.src1RepStride), mode);
+}
+
+#define FOOTHILL_COMPARE_SCALAR(Name)                                                                        \
+  template <class T, class Bits>                                                                             \
+  void Name(const LocalTensor<Bits>& dst, const LocalTensor<T>& src, ::foothill::abi::Exactly<T> scalar,     \
+            CMPMODE mode, uint32_t count) {                                                                  \
+    namespace abi = ::foothill::abi;                                                                         \
+    FOOTHILL_TAKES(Name, kIsArithmetic);                                                                     \
+    abi::Compare(#Name, abi::Count(static_cast<int32_t>(count)), dst.place(), abi::Strided(src),             \
+                 abi::Repeating(scalar), mode);                                                              \
+  }                                                                                                          \
+  template <class T, class Bits, bool kIsSetMask = true>                                                     \
+  void Name(const LocalTensor<Bits>& dst, const LocalTensor<T>& src, ::foothill::abi::Exactly<T> scalar,     \
+            CMPMODE mode, ::foothill::abi::Mask mask, uint8_t repeat, const UnaryRepeatParams& params) {     \
+    namespace abi = ::foothill::abi;                                                                         \
+    FOOTHILL_TAKES(Name, kIsArithmetic);                                                                     \
+    abi::Compare(#Name, mask.Repeated<kIsSetMask>(repeat), dst.place(),                                      \
+                 abi::Strided(src, params.srcBlkStride, params.srcRepStride), abi::Repeating(scalar), mode); \
+  }
+FOOTHILL_COMPARE_SCALAR(CompareScalar)
+FOOTHILL_COMPARE_SCALAR(Compares)
+#undef FOOTHILL_COMPARE_SCALAR
+
+// VSEL_CMPMASK_SPR uses the same bits for every repeat; the others use them up as they go.
+enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_TENSOR_TENSOR_MODE };
+
+// Bit 1 takes src0. src1 is a tensor or a scalar.
+#define FOOTHILL_SELECT(Second, dense, strided)                                                     \
+  template <class T, class Bits>                                                                    \
+  void Select(const LocalTensor<T>& dst, const LocalTensor<Bits>& bits, const LocalTensor<T>& src0, \
+              const Second<T>& src1, SELMODE mode, uint32_t count) {                                \
+    namespace abi = ::foothill::abi;                                                                \
+    FOOTHILL_TAKES(Select, kIsLane);                                                                \
+    abi::Select(abi::Count(static_cast<int32_t>(count)), abi::Strided(dst), bits.place(),           \
+                mode == SELMODE::VSEL_CMPMASK_SPR, abi::Strided(src0), dense);                      \
+  }                                                                                                 \
+  template <class T, class Bits, bool kIsSetMask = true>                                            \
+  void Select(const LocalTensor<T>& dst, const LocalTensor<Bits>& bits, const LocalTensor<T>& src0, \
+              const Second<T>& src1, SELMODE mode, ::foothill::abi::Mask mask, uint8_t repeat,      \
+              const BinaryRepeatParams& params) {                                                   \
+    namespace abi = ::foothill::abi;                                                                \
+    FOOTHILL_TAKES(Select, kIsLane);                                                                \
+    abi::Select(mask.Repeated<kIsSetMask>(repeat),                                                  \
+                abi::Strided(dst, params.dstBlkStride, params.dstRepStride), bits.place(),          \
+                mode == SELMODE::VSEL_CMPMASK_SPR,                                                  \
+                abi::Strided(src0, params.src0BlkStride, params.src0RepStride), strided);           \
+  }
+FOOTHILL_SELECT(LocalTensor, abi::Strided(src1),
+                abi::Strided(src1, params.src1BlkStride, params.src1RepStride))
+FOOTHILL_SELECT(::foothill::abi::Exactly, abi::Repeating(src1), abi::Repeating(src1))
+#undef FOOTHILL_SELECT
+
+// The offsets and the base are in bytes from the start of src.
+template <class T>
+void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+            uint32_t base, uint32_t count) {
+  namespace abi = ::foothill::abi;
+  FOOTHILL_TAKES(Gather, kIsLane);
+  abi::Gather(abi::Count(static_cast<int32_t>(count)), abi::Strided(dst), src.place(), offsets.place(), base);
+}
+
+template <class T>
+void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+            uint32_t base, ::foothill::abi::Mask mask, uint8_t repeat, uint16_t dstRepStride) {
+  namespace abi = ::foothill::abi;
+  FOOTHILL_TAKES(Gather, kIsLane);
+  abi::Gather(mask.Repeated<true>(repeat), abi::Strided(dst, 1, dstRepStride), src.place(), offsets.place(),
+              base);
+}
+
+struct GatherMaskParams {
+  GatherMaskParams() = default;
+  GatherMaskParams(uint8_t srcBlock, uint16_t repeats, uint16_t srcRepeat, uint8_t patternRepeat)
+      : src0BlockStride(srcBlock),
+        repeatTimes(repeats),
+        src0RepeatStride(srcRepeat),
+        src1RepeatStride(patternRepeat) {}
+
+  uint8_t src0BlockStride = 1;
+  uint16_t repeatTimes = 1;
+  uint16_t src0RepeatStride = 8;
+  uint8_t src1RepeatStride = 8;
+};
+
+// Packs the elements whose bit is set. With reduceMode each repeat has `mask` elements; without, a full 256
+// bytes.
+template <class T, class Bits>
+void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<Bits>& pattern,
+                bool reduceMode, uint32_t mask, const GatherMaskParams& params, uint64_t& packedCount) {
+  namespace abi = ::foothill::abi;
+  FOOTHILL_TAKES(GatherMask, kIsLane);
+  const abi::Operand bits = abi::Strided(pattern, 1, params.src1RepeatStride);
+  packedCount =
+      abi::GatherMask(dst.place(), abi::Strided(src, params.src0BlockStride, params.src0RepeatStride), &bits,
+                      0, reduceMode ? mask : 256 / sizeof(T), params.repeatTimes);
+}
+
+// Patterns: 1 and 2 are the even and the odd elements, 3 to 6 one of each four, and 7 all.
+template <class T>
+void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, bool reduceMode,
+                uint32_t mask, const GatherMaskParams& params, uint64_t& packedCount) {
+  namespace abi = ::foothill::abi;
+  FOOTHILL_TAKES(GatherMask, kIsLane);
+  packedCount =
+      abi::GatherMask(dst.place(), abi::Strided(src, params.src0BlockStride, params.src0RepeatStride),
+                      nullptr, pattern, reduceMode ? mask : 256 / sizeof(T), params.repeatTimes);
+}
+
+struct BrcbRepeatParams {
+  BrcbRepeatParams() = default;
+  BrcbRepeatParams(uint16_t dstBlock, uint16_t dstRepeat) : dstBlkStride(dstBlock), dstRepStride(dstRepeat) {}
+
+  uint16_t dstBlkStride = 1;
+  uint16_t dstRepStride = 8;
+};
+
+// Each repeat takes 8 elements, and fills a block with each.
+template <class T>
+void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeat,
+          const BrcbRepeatParams& params) {
+  using namespace ::foothill::abi;
+  FOOTHILL_TAKES(Brcb, kIsLane);
+  SpreadToBlocks(Strided(dst, params.dstBlkStride, params.dstRepStride), src.place(), repeat);
+}
+
+// Sorts each 32 scores, descending and stable, into 8-byte records with the index in the upper half.
+template <class T>
+void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
+            uint8_t repeat) {
+  FOOTHILL_TAKES(Sort32, kIsFloat);
+  ::foothill::abi::Sort32(dst.place(), ::foothill::abi::Strided(scores), indices.place(), repeat);
+}
+
+// Both tensors are dense, and src has extent 1 on kAxis.
+#define FOOTHILL_BROADCAST(Name)                                                                       \
+  template <class T, int32_t kRank, int32_t kAxis, bool kReuseSource = false>                          \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* dstShape,            \
+            const uint32_t* srcShape, const LocalTensor<uint8_t>& /*scratch*/ = {}) {                  \
+    static_assert(kAxis >= 0 && kAxis < kRank && kRank <= 2,                                           \
+                  #Name " takes rank 1 or 2, and an axis below the rank");                             \
+    ::foothill::abi::Broadcast(dst.place(), src.place(), sizeof(T), kRank, kAxis, dstShape, srcShape); \
+  }
+FOOTHILL_BROADCAST(BroadCast)
+FOOTHILL_BROADCAST(Broadcast)
+#undef FOOTHILL_BROADCAST
+
+}  // namespace AscendC

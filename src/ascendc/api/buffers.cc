@@ -1,0 +1,121 @@
+// libascendcl: handing out the Unified Buffer, queues, and access to single elements.
+#include <algorithm>
+
+#include "ascendc/core.h"
+#include "base/settings.h"
+
+namespace foothill::abi {
+
+using ascendc::Core;
+using ascendc::kBlockBytes;
+
+namespace {
+
+Core& ExecutingOn(const char* name, const Queue& queue) {
+  Core& core = Core::Executing(name);
+  if (queue.start == nullptr) core.Fault("the queue has no buffers: InitBuffer was not called on it");
+  return core;
+}
+
+Local BufferAt(const Queue& queue, uint64_t index) {
+  uint8_t* start = queue.start + index * queue.buffer_size;
+  return {start, start + queue.buffer_size};
+}
+
+// Any part of a buffer stands for the whole.
+uint8_t IndexOfAllocated(Core& core, const Queue& queue, Local tensor) {
+  for (uint32_t index = 0; index < queue.buffer_count; ++index) {
+    if (BufferAt(queue, index).end != tensor.end) continue;
+    if ((queue.allocated >> index & 1) == 0) core.Fault("the tensor has already been freed");
+    return static_cast<uint8_t>(index);
+  }
+  core.Fault("the tensor does not belong to this queue");
+}
+
+}  // namespace
+
+void ResetPipe(void* pipe) {
+  ascendc::CoreState& state = Core::Executing("TPipe").state;
+  state.registers.pipe = pipe;
+  state.local_bytes_used = 0;
+  state.allocated_event_ids = {};
+}
+
+Local ReserveLocal(uint64_t size) {
+  Core& core = Core::Executing("InitBuffer");
+  const std::span<uint8_t> whole = core.unified_buffer();
+  int64_t& used = core.state.local_bytes_used;
+  size = RoundUp(size, kBlockBytes);
+  if (size > whole.size() - used) {
+    core.Fault(
+        "the Unified Buffer overflows: {} more bytes are needed, but {} of the {} on {} are already in use",
+        size, used, whole.size(), GetSettings().chip->name);
+  }
+  uint8_t* start = whole.data() + used;
+  used += static_cast<int64_t>(size);
+  return {start, start + size};
+}
+
+Local PartOfBuffer(const char* name, Local buffer, uint64_t offset, uint64_t size) {
+  const auto available = static_cast<uint64_t>(buffer.end - buffer.data);
+  if (buffer.data == nullptr)
+    Core::Executing(name).Fault("the TBuf has no memory: InitBuffer was not called on it");
+  if (offset + size > available) {
+    Core::Executing(name).Fault("bytes {} to {} are out of range of a TBuf of {}", offset, offset + size,
+                                available);
+  }
+  return {buffer.data + offset, buffer.end};
+}
+
+void InitQueue(Queue& queue, uint32_t buffer_count, uint64_t buffer_size) {
+  if (buffer_count < 1 || buffer_count > kMaxQueueBuffers) {
+    Core::Executing("InitBuffer")
+        .Fault("a queue has 1 to {} buffers, not {}", kMaxQueueBuffers, buffer_count);
+  }
+  buffer_size = RoundUp(std::max<uint64_t>(buffer_size, 1), kBlockBytes);
+  queue = {.start = ReserveLocal(buffer_count * buffer_size).data,
+           .buffer_size = static_cast<uint32_t>(buffer_size),
+           .buffer_count = buffer_count};
+}
+
+Local AllocateBuffer(Queue& queue) {
+  Core& core = ExecutingOn("AllocTensor", queue);
+  for (uint32_t tried = 0; tried < queue.buffer_count; ++tried) {
+    const uint32_t index = queue.next_buffer;
+    queue.next_buffer = index + 1 < queue.buffer_count ? index + 1 : 0;
+    if ((queue.allocated >> index & 1) != 0) continue;
+    queue.allocated |= uint64_t{1} << index;
+    return BufferAt(queue, index);
+  }
+  core.Fault("deadlock: all {} buffers of the queue are in use; a FreeTensor is missing", queue.buffer_count);
+}
+
+void FreeBuffer(Queue& queue, Local buffer) {
+  queue.allocated &= ~(uint64_t{1} << IndexOfAllocated(ExecutingOn("FreeTensor", queue), queue, buffer));
+}
+
+bool Enqueue(Queue& queue, Local buffer, int32_t depth) {
+  const uint8_t index = IndexOfAllocated(ExecutingOn("EnQue", queue), queue, buffer);
+  if (static_cast<int32_t>(queue.queued_count) >= std::min(depth, kMaxQueueBuffers)) return false;
+  queue.queued[queue.queued_count++] = index;
+  return true;
+}
+
+Local Dequeue(Queue& queue) {
+  Core& core = ExecutingOn("DeQue", queue);
+  if (queue.queued_count == 0)
+    core.Fault("deadlock: the queue is empty; an EnQue is missing, or found the queue full");
+  const uint8_t oldest = queue.queued[0];
+  std::shift_left(queue.queued, queue.queued + queue.queued_count--, 1);
+  return BufferAt(queue, oldest);
+}
+
+void CheckLocalElement(const char* name, Local element, size_t size, bool writes) {
+  Core::Executing(name).CheckLocal("the element", element, size, writes, 1);
+}
+
+void CheckGlobalElement(const char* name, Global element, size_t size, bool writes) {
+  Core::Executing(name).CheckGlobal("the element", element, size, writes);
+}
+
+}  // namespace foothill::abi

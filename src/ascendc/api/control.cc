@@ -1,0 +1,86 @@
+// libascendcl: a core's registers, modes, flags and barriers.
+#include <bit>
+#include <cstdarg>
+#include <cstdio>
+
+#include "ascendc/api/instruction.h"
+
+namespace foothill::abi {
+
+using ascendc::Core;
+
+namespace {
+
+void CheckEvent(Core& core, int event, int id) {
+  if (event < 0 || event >= ascendc::kEventKinds) core.Fault("there is no such pair of pipes");
+  if (id < 0 || id >= ascendc::kEventIds)
+    core.Fault("the event id is {}, but must be from 0 to {}", id, ascendc::kEventIds - 1);
+}
+
+constexpr const char* kPipeNames[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "ALL", "FIX"};
+
+}  // namespace
+
+CoreRegisters& Registers(const char* name) { return Core::Executing(name).state.registers; }
+
+void FailAssertion(const char* condition, const char* format, ...) {
+  std::array<char, 512> message{};
+  va_list values;
+  va_start(values, format);
+  std::vsnprintf(message.data(), message.size(), format, values);
+  va_end(values);
+  Core::Executing("ASSERT").Fault("{} is false{}{}", condition, message[0] != '\0' ? ": " : "",
+                                  Trim(message.data()));
+}
+
+void SetAtomic(Atomic mode) { Core::Executing("SetAtomic").state.atomic = mode; }
+void SetAtomicType(Type type) { Core::Executing("SetAtomic").state.atomic_dtype = static_cast<DType>(type); }
+
+void SetMask(uint64_t low, uint64_t high) { Core::Executing("SetVectorMask").state.mask = {low, high}; }
+void SetMaskIsCount(bool is_count) { Core::Executing("SetMaskNorm").state.mask_is_count = is_count; }
+void SetMaskLength(uint64_t length) { ascendc::SetMaskLength(Core::Executing("SetVectorMask"), length); }
+
+void SetFlag(int event, int id) {
+  Core& core = Core::Executing("SetFlag");
+  CheckEvent(core, event, id);
+  uint8_t& count = core.state.set_flags[event][id];
+  if (count < UINT8_MAX) ++count;
+}
+
+void WaitFlag(int event, int id) {
+  Core& core = Core::Executing("WaitFlag");
+  CheckEvent(core, event, id);
+  uint8_t& count = core.state.set_flags[event][id];
+  if (count == 0)
+    core.Fault("deadlock: no SetFlag of {}_{} with id {} is left to wait for", kPipeNames[event / 8],
+               kPipeNames[event % 8], id);
+  --count;
+}
+
+int8_t FindEventId(int event, bool allocate) {
+  Core& core = Core::Executing(allocate ? "AllocEventID" : "FetchEventID");
+  CheckEvent(core, event, 0);
+  uint8_t& allocated = core.state.allocated_event_ids[event];
+  const int id = std::countr_one(allocated);
+  if (id == ascendc::kEventIds)
+    core.Fault("all {} ids of this event are allocated; ReleaseEventID frees one", id);
+  if (allocate) allocated |= 1U << id;
+  return static_cast<int8_t>(id);
+}
+
+void ReleaseEventId(int event, int id) {
+  Core& core = Core::Executing("ReleaseEventID");
+  CheckEvent(core, event, id);
+  core.state.allocated_event_ids[event] &= ~(1U << id);
+}
+
+void SyncAll(int64_t participants) {
+  Core& core = Core::Executing("SyncAll");
+  const int64_t blocks = core.state.registers.block_count;
+  if (participants < 0 || participants > blocks)
+    core.Fault("deadlock: usedCores is {}, but there are {} blocks", participants, blocks);
+  if (participants == 0) participants = blocks;
+  if (core.block() < participants) core.WaitAtBarrier(participants);
+}
+
+}  // namespace foothill::abi

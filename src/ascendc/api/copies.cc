@@ -1,0 +1,109 @@
+// libascendcl: DataCopy and its relatives.
+#include <cstring>
+
+#include "ascendc/api/instruction.h"
+
+namespace foothill::abi {
+
+using ascendc::Core;
+using ascendc::kBlockBytes;
+
+namespace {
+
+constexpr uint64_t kMaxRows = 4095;
+
+// Where the rows lie on one side of a copy.
+struct Side {
+  Side(const Rows& rows, uint64_t row_size, uint64_t gap)
+      : pitch(row_size + gap), span((rows.count - 1) * pitch + row_size) {}
+  uint64_t pitch;
+  uint64_t span;
+};
+
+bool HasWork(Core& core, const Rows& rows) {
+  if (rows.count > kMaxRows) core.Fault("blockCount is {}, but can be at most {}", rows.count, kMaxRows);
+  return rows.count > 0 && rows.size > 0;
+}
+
+void Repeat(uint8_t* target, uint64_t size, const void* value, uint32_t value_size) {
+  for (uint64_t at = 0; at + value_size <= size; at += value_size)
+    std::memcpy(target + at, value, value_size);
+}
+
+// One lock for all atomics of the process. Each holds it for one row.
+struct AtomicLock : ForkSafeMutex {};
+
+void Combine(const ascendc::CoreState& state, uint8_t* target, const uint8_t* source, uint64_t size) {
+  const Function function = state.atomic == Atomic::kAdd   ? Function::kAdd
+                            : state.atomic == Atomic::kMax ? Function::kMax
+                                                           : Function::kMin;
+  const ascendc::LaneFunction combine(function, state.atomic_dtype);
+  const std::lock_guard<std::mutex> lock(Immortal<AtomicLock>());
+  combine(target, {target, source}, {}, static_cast<int64_t>(size) / SizeOf(state.atomic_dtype));
+}
+
+}  // namespace
+
+void CopyRows(const char* name, Local target, Global source, const Rows& rows, const Padding& padding) {
+  Core& core = Core::Executing(name);
+  if (!HasWork(core, rows)) return;
+  if (padding.left > kBlockBytes || padding.right > kBlockBytes) {
+    core.Fault("the paddings are {} and {} bytes, but each can be at most {}", padding.left, padding.right,
+               kBlockBytes);
+  }
+  const uint64_t filled = padding.left + rows.size;
+  const uint64_t row_size = RoundUp(filled + padding.right, kBlockBytes);
+  const Side to(rows, row_size, rows.target_gap);
+  const Side from(rows, rows.size, rows.source_gap);
+  core.CheckLocal("dst", target, to.span, true);
+  core.CheckGlobal("src", source, from.span, false);
+  for (uint64_t row = 0; row < rows.count; ++row) {
+    uint8_t* out = target.data + row * to.pitch;
+    std::memcpy(out + padding.left, source.data + row * from.pitch, rows.size);
+    if (padding.value == nullptr) continue;
+    Repeat(out, padding.left, padding.value, padding.value_size);
+    Repeat(out + filled, row_size - filled, padding.value, padding.value_size);
+  }
+}
+
+void CopyRows(const char* name, Global target, Local source, const Rows& rows) {
+  Core& core = Core::Executing(name);
+  if (!HasWork(core, rows)) return;
+  const Side to(rows, rows.size, rows.target_gap);
+  const Side from(rows, RoundUp(rows.size, kBlockBytes), rows.source_gap);
+  core.CheckLocal("src", source, from.span, false);
+  core.CheckGlobal("dst", target, to.span, true);
+  for (uint64_t row = 0; row < rows.count; ++row) {
+    if (core.state.atomic == Atomic::kNone) {
+      std::memcpy(target.data + row * to.pitch, source.data + row * from.pitch, rows.size);
+    } else {
+      Combine(core.state, target.data + row * to.pitch, source.data + row * from.pitch, rows.size);
+    }
+  }
+}
+
+void CopyRows(const char* name, Local target, Local source, const Rows& rows) {
+  Core& core = Core::Executing(name);
+  if (!HasWork(core, rows)) return;
+  const Side to(rows, rows.size, rows.target_gap);
+  const Side from(rows, rows.size, rows.source_gap);
+  core.CheckLocal("dst", target, to.span, true);
+  core.CheckLocal("src", source, from.span, false);
+  for (uint64_t row = 0; row < rows.count; ++row)
+    std::memmove(target.data + row * to.pitch, source.data + row * from.pitch, rows.size);
+}
+
+void FillGlobal(const char* name, Global target, uint64_t count, const void* value, uint32_t value_size) {
+  Core& core = Core::Executing(name);
+  if (count > PTRDIFF_MAX / value_size) core.Fault("the count is {}; has it overflowed?", count);
+  core.CheckGlobal("dst", target, count * value_size, true);
+  if (count == 0) return;
+  // Each copy doubles what is filled.
+  std::memcpy(target.data, value, value_size);
+  for (uint64_t filled = 1; filled < count; filled *= 2) {
+    std::memcpy(target.data + filled * value_size, target.data,
+                std::min(filled, count - filled) * value_size);
+  }
+}
+
+}  // namespace foothill::abi

@@ -1,0 +1,202 @@
+#include "ascendc/api/instruction.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace foothill::ascendc {
+namespace {
+
+using Form = abi::Lanes::Form;
+constexpr int64_t kBlockBits = 8 * kBlockBytes;
+
+int64_t LaneCountOf(LaneMask mask) {
+  const auto high = static_cast<uint64_t>(mask >> 64);
+  return high != 0 ? 128 - std::countl_zero(high) : 64 - std::countl_zero(static_cast<uint64_t>(mask));
+}
+
+uint8_t* BlockOf(const abi::Operand& operand, int64_t repeat, int64_t block) {
+  return operand.local.data + (repeat * operand.repeat_stride + block * operand.block_stride) * kBlockBytes;
+}
+
+const compute::LoopFamily& FamilyOf(abi::Function function) {
+  // In the order of abi::Function. kCopy needs none.
+  static constexpr std::array kNames = {
+      "larger", "scaled_sum", "scaled_sum", "product",    "quotient",   "larger",     "smaller",
+      "and",    "or",         "xor",        "scaled_sum", "leaky_relu", "shift_left", "shift_right",
+      "not",    "abs",        "larger",     "sign",       "round",      "ceil",       "sqrt",
+      "rsqrt",  "reciprocal", "exp",        "log",        "sin",        "cos",        "atan",
+      "tanh",   "sigmoid",    "erf",        "tanh_gelu"};
+  static_assert(kNames.size() == static_cast<size_t>(abi::Function::kGelu) + 1);
+  static const auto families = [] {
+    std::array<const compute::LoopFamily*, kNames.size()> found{};
+    std::ranges::transform(kNames, found.begin(), [](const char* name) { return &compute::FindLoops(name); });
+    return found;
+  }();
+  return *families[static_cast<size_t>(function)];
+}
+
+void RunDense(const compute::Loop& loop, void* out, const Sources& in, const Repeats& repeats, int64_t count,
+              const compute::Parameters* parameters) {
+  compute::RunLoop(loop,
+                   {static_cast<std::byte*>(out),
+                    {reinterpret_cast<const std::byte*>(in[0]), reinterpret_cast<const std::byte*>(in[1])},
+                    {repeats[0], repeats[1]},
+                    count,
+                    parameters,
+                    false});
+}
+
+}  // namespace
+
+void SetMaskLength(Core& core, uint64_t length) {
+  if (core.state.mask_is_count) {
+    core.state.mask = {length, 0};
+    return;
+  }
+  if (length > kMaxLanes)
+    core.Fault("mask is {}, which is out of range: a repeat has at most {} lanes",
+               static_cast<int64_t>(length), kMaxLanes);
+  const LaneMask mask = FirstLanes(static_cast<int64_t>(length));
+  core.state.mask = {static_cast<uint64_t>(mask), static_cast<uint64_t>(mask >> 64)};
+}
+
+LaneFunction::LaneFunction(abi::Function function, DType dtype)
+    : loop_(function == abi::Function::kCopy ? &compute::CastLoop(dtype, dtype)
+                                             : &FamilyOf(function).uniform[dtype]) {
+  if (function == abi::Function::kAdd || function == abi::Function::kSub)
+    SetParameter(Scalar::Of(function == abi::Function::kAdd ? 1 : -1));
+}
+
+void LaneFunction::operator()(uint8_t* out, const Sources& in, const Repeats& repeats, int64_t count) const {
+  RunDense(*loop_, out, in, repeats, count, &parameters_);
+}
+
+void ConvertRun(DType to, void* out, DType from, const void* in, int64_t count) {
+  RunDense(compute::CastLoop(to, from), out, {static_cast<const uint8_t*>(in)}, {}, count, nullptr);
+}
+
+// As on a device, a call leaves its mask in the core, and the count form leaves a full one.
+Instruction::Instruction(const char* name, const abi::Lanes& lanes, int64_t widest_bits)
+    : core_(Core::Executing(name)),
+      lanes_(std::min<int64_t>(8 * kRepeatBytes / widest_bits, kMaxLanes)),
+      repeats_(lanes.repeats),
+      is_count_form_(lanes.form == Form::kCount) {
+  CoreState& state = core_.state;
+  if (lanes.form == Form::kLength) SetMaskLength(core_, lanes.low);
+  if (lanes.form == Form::kBits) state.mask = {lanes.low, lanes.high};
+  if (is_count_form_) {
+    state.mask = {UINT64_MAX, UINT64_MAX};
+    state.mask_is_count = false;
+  }
+  if (is_count_form_ || state.mask_is_count) {
+    const auto count = static_cast<int64_t>(is_count_form_ ? lanes.low : state.mask[0]);
+    if (count < 0 || count > INT32_MAX) core_.Fault("the count is {}, which is out of range", count);
+    repeats_ = CeilDiv(count, lanes_);
+    mask_ = FirstLanes(lanes_);
+    last_mask_ = FirstLanes(std::max<int64_t>(count - (repeats_ - 1) * lanes_, 0));
+    return;
+  }
+  if (repeats_ < 0) core_.Fault("the number of repeats is {}, which is out of range", repeats_);
+  mask_ = last_mask_ = (LaneMask{state.mask[1]} << 64 | state.mask[0]) & FirstLanes(lanes_);
+  if (mask_ == 0) repeats_ = 0;
+}
+
+int64_t Instruction::Reach() const {
+  return repeats_ == 0 ? 0 : (repeats_ - 1) * lanes_ + LaneCountOf(last_mask_);
+}
+
+int64_t Instruction::SpanOf(const abi::Operand& operand, int64_t repeat) const {
+  const int64_t bits = LaneCountOf(MaskOf(repeat)) * BitsOf(operand.type);
+  return (repeat * operand.repeat_stride + (bits - 1) / kBlockBits * operand.block_stride + 1) * kBlockBytes;
+}
+
+abi::Operand Instruction::Checked(const char* role, abi::Operand operand, bool writes) const {
+  if (operand.scalar != nullptr || repeats_ == 0) return operand;
+  if (is_count_form_)
+    operand.repeat_stride = static_cast<uint32_t>(lanes_ * BitsOf(operand.type) / kBlockBits);
+  // The last repeat may be short, and then the one before may reach further.
+  core_.CheckLocal(
+      role, operand.local,
+      std::max(SpanOf(operand, repeats_ - 1), SpanOf(operand, std::max<int64_t>(repeats_ - 2, 0))), writes);
+  return operand;
+}
+
+void Instruction::Load(const abi::Operand& operand, int64_t repeat, Register& to) const {
+  const int64_t bits = BitsOf(operand.type);
+  if (operand.scalar != nullptr) {
+    for (int64_t lane = 0; lane < lanes_; ++lane)
+      std::memcpy(to.bytes + lane * bits / 8, operand.scalar, bits / 8);
+    return;
+  }
+  const int64_t blocks = CeilDiv(LaneCountOf(MaskOf(repeat)) * bits, kBlockBits);
+  for (int64_t block = 0; block < blocks; ++block)
+    std::memcpy(to.bytes + block * kBlockBytes, BlockOf(operand, repeat, block), kBlockBytes);
+  std::fill(to.bytes + blocks * kBlockBytes, std::end(to.bytes), 0);
+}
+
+void Instruction::Store(const abi::Operand& operand, int64_t repeat, const Register& from) const {
+  const int64_t bits = BitsOf(operand.type);
+  const int64_t per_block = kBlockBits / bits;
+  LaneMask rest = MaskOf(repeat);
+  for (int64_t block = 0; rest != 0; ++block, rest >>= per_block) {
+    uint8_t* to = BlockOf(operand, repeat, block);
+    const uint8_t* values = from.bytes + block * kBlockBytes;
+    if ((~rest & FirstLanes(per_block)) == 0) {
+      std::memcpy(to, values, kBlockBytes);
+      continue;
+    }
+    for (int64_t lane = 0; lane < per_block; ++lane) {
+      if (!HasLane(rest, lane)) continue;
+      const int64_t at = lane * bits / 8;
+      const int nibble = lane % 2 == 0 ? 0x0F : 0xF0;
+      if (bits == 4) to[at] = static_cast<uint8_t>((to[at] & ~nibble) | (values[at] & nibble));
+      std::memcpy(to + at, values + at, bits / 8);
+    }
+  }
+}
+
+bool Instruction::IsDense(const abi::Operand& operand) const {
+  return operand.scalar != nullptr ||
+         (operand.type != abi::Type::kInt4 && operand.block_stride == 1 &&
+          (repeats_ == 1 || operand.repeat_stride * kBlockBits == lanes_ * BitsOf(operand.type)));
+}
+
+void Instruction::Map(const abi::Operand& dst, const abi::Operand& first, const abi::Operand* second,
+                      Compute compute) const {
+  if (repeats_ == 0) return;
+  const abi::Operand out = Checked("dst", dst, true);
+  const size_t source_count = second != nullptr ? 2 : 1;
+  const bool has_two_tensors = second != nullptr && second->scalar == nullptr;
+  const std::array sources = {Checked(has_two_tensors ? "src0" : "src", first, false),
+                              second != nullptr ? Checked("src1", *second, false) : abi::Operand{}};
+  const int64_t count = Reach();
+  const auto bytes_of = [&](const abi::Operand& operand) {
+    return ByteRange::Of(operand.local.data, count * BitsOf(operand.type) / 8);
+  };
+  bool is_one_run =
+      IsDense(out) && (last_mask_ & (last_mask_ + 1)) == 0 && (repeats_ == 1 || mask_ == FirstLanes(lanes_));
+  Sources in{};
+  Repeats repeats{};
+  for (size_t index = 0; index < source_count; ++index) {
+    const abi::Operand& source = sources[index];
+    repeats[index] = source.scalar != nullptr;
+    in[index] = repeats[index] ? static_cast<const uint8_t*>(source.scalar) : source.local.data;
+    const bool is_in_place = source.local.data == out.local.data && BitsOf(source.type) == BitsOf(out.type);
+    is_one_run = is_one_run && IsDense(source) &&
+                 (repeats[index] || is_in_place || !bytes_of(source).Intersects(bytes_of(out)));
+  }
+  if (is_one_run) return compute(out.local.data, in, repeats, count);
+  std::array<Register, 3> registers;
+  for (int64_t repeat = 0; repeat < repeats_; ++repeat) {
+    for (size_t index = 0; index < source_count; ++index) {
+      if (repeats[index]) continue;
+      Load(sources[index], repeat, registers[index]);
+      in[index] = registers[index].bytes;
+    }
+    compute(registers[2].bytes, in, repeats, lanes_);
+    Store(out, repeat, registers[2]);
+  }
+}
+
+}  // namespace foothill::ascendc

@@ -1,0 +1,91 @@
+// What the vector instructions share: which lanes are on, where each lies, and whether all of them fit.
+// Nothing here may own memory, since a fault unwinds nothing.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "ascendc/core.h"
+#include "base/function_ref.h"
+#include "compute/loop.h"
+
+namespace foothill::ascendc {
+
+inline constexpr int kMaxLanes = 128;
+
+using LaneMask = unsigned __int128;
+
+inline LaneMask FirstLanes(int64_t count) {
+  return count >= kMaxLanes ? ~LaneMask{0} : (LaneMask{1} << count) - 1;
+}
+inline bool HasLane(LaneMask mask, int64_t lane) { return (mask >> lane & 1) != 0; }
+
+inline DType DTypeOf(const abi::Operand& operand) { return static_cast<DType>(operand.type); }
+inline int64_t BitsOf(abi::Type type) {
+  return type == abi::Type::kInt4 ? 4 : 8 * SizeOf(static_cast<DType>(type));
+}
+
+void SetMaskLength(Core& core, uint64_t length);
+
+// The lanes of one repeat, densely.
+struct alignas(64) Register {
+  uint8_t bytes[kRepeatBytes];
+};
+
+using Sources = std::array<const uint8_t*, 2>;
+using Repeats = std::array<bool, 2>;
+
+// One of the element-wise functions, on dense runs. A source may be one value that repeats.
+class LaneFunction {
+ public:
+  LaneFunction(abi::Function function, DType dtype);
+  explicit LaneFunction(const compute::Loop& loop) : loop_(&loop) {}
+  void SetParameter(const Scalar& value) { parameters_[0] = value.To(WidenedDType(loop_->in[0])); }
+  void operator()(uint8_t* out, const Sources& in, const Repeats& repeats, int64_t count) const;
+
+ private:
+  const compute::Loop* loop_;
+  compute::Parameters parameters_;
+};
+
+// Converts a dense run by the rules of Convert.
+void ConvertRun(DType to, void* out, DType from, const void* in, int64_t count);
+
+class Instruction {
+ public:
+  // A repeat has as many lanes as 256 bytes hold of the widest operand.
+  Instruction(const char* name, const abi::Lanes& lanes, int64_t widest_bits);
+
+  Core& core() const { return core_; }
+  int64_t lanes() const { return lanes_; }
+  int64_t repeats() const { return repeats_; }
+  LaneMask MaskOf(int64_t repeat) const { return repeat + 1 < repeats_ ? mask_ : last_mask_; }
+  // One more than the position of the last lane that is on, counting through all repeats.
+  int64_t Reach() const;
+
+  // Faults unless every lane that is on fits. The result has the strides that the form implies.
+  abi::Operand Checked(const char* role, abi::Operand operand, bool writes) const;
+
+  // Lanes that are off get zeros or their neighbours' bytes.
+  void Load(const abi::Operand& operand, int64_t repeat, Register& to) const;
+  void Store(const abi::Operand& operand, int64_t repeat, const Register& from) const;
+
+  // Checks the operands, then calls `compute` on dense runs: one for all if it can, else one per repeat, so
+  // that a repeat sees what the one before it wrote. `second` may be null.
+  using Compute = FunctionRef<void(uint8_t*, const Sources&, const Repeats&, int64_t)>;
+  void Map(const abi::Operand& dst, const abi::Operand& first, const abi::Operand* second,
+           Compute compute) const;
+
+ private:
+  int64_t SpanOf(const abi::Operand& operand, int64_t repeat) const;
+  bool IsDense(const abi::Operand& operand) const;
+
+  Core& core_;
+  int64_t lanes_;
+  int64_t repeats_;
+  LaneMask mask_;
+  LaneMask last_mask_;
+  bool is_count_form_;
+};
+
+}  // namespace foothill::ascendc

@@ -1,0 +1,80 @@
+// libascendcl: kernel launches, and the helpers of the CPU mode.
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+
+#include "ascendc/core.h"
+#include "ascendc/grid.h"
+#include "base/float_mode.h"
+#include "runtime/allocator.h"
+#include "runtime/device.h"
+
+namespace foothill::abi {
+namespace {
+
+void CheckBlockCount(uint32_t blocks) {
+  if (blocks < 1 || blocks > ascendc::kMaxBlocks) {
+    Fail(ACL_ERROR_INVALID_PARAM, "blockDim is {}, but must be from 1 to {}", blocks, ascendc::kMaxBlocks);
+  }
+}
+
+// A kernel that was given no host memory has no business outside device memory.
+AccessRules RulesFor(std::span<const void* const> pointers) {
+  const bool has_host_pointer = std::ranges::any_of(
+      pointers, [](const void* pointer) { return pointer != nullptr && IsPageable(pointer); });
+  return {.allows_host_memory = has_host_pointer, .time = AddressSpace().LastFreeTime()};
+}
+
+}  // namespace
+
+int Launch(const char* kernel, const Grid& grid, const Closure& closure, const void* const* pointers,
+           size_t pointer_count) {
+  if (ascendc::Core::Current() != nullptr)
+    ascendc::Core::Executing("a launch").Fault("a kernel cannot launch {}", kernel);
+  return ApiCall(kernel, [&] {
+    const auto run = [closure, blocks = grid.blocks, rules = RulesFor({pointers, pointer_count}),
+                      owner = std::shared_ptr<void>(closure.state, closure.destroy)] {
+      ascendc::RunGrid(closure, blocks, rules);
+    };
+    if (grid.in_caller) {
+      CheckBlockCount(grid.blocks);
+      const IeeeMode ieee;
+      return run();
+    }
+    Stream& stream = StreamOf(grid.stream);
+    try {
+      CheckBlockCount(grid.blocks);
+    } catch (const Error& error) {
+      // Nobody looks at the result of <<<>>>.
+      stream.EnqueueFault(kernel, {ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, error.what()});
+      throw;
+    }
+    stream.Submit(kernel, Cost::Unknown(), run);
+  });
+}
+
+int RefuseArgument(const char* kernel, const char* parameter, size_t given_size, size_t size) {
+  return ApiCall(kernel, [&] {
+    Fail(ACL_ERROR_INVALID_PARAM, "{} takes a value of {} bytes, or its address, but was given {}", parameter,
+         size, given_size > 0 ? Format("one of {}", given_size) : "null");
+  });
+}
+
+void ExitOnFailure(int status) {
+  if (status == ACL_SUCCESS) return;
+  std::fprintf(stderr, "foothill: %s\n", TakeErrorText());
+  std::exit(1);
+}
+
+void* AllocateGlobal(size_t size) {
+  void* memory = nullptr;
+  ApiCall("GmAlloc", [&] { memory = AllocateDeviceMemory(0, std::max<size_t>(size, 1)); });
+  return memory;
+}
+
+void FreeGlobal(void* memory) {
+  if (memory != nullptr) ExitOnFailure(ApiCall("GmFree", [&] { FreeMemory(memory, MemoryKind::kDevice); }));
+}
+
+}  // namespace foothill::abi

@@ -1,0 +1,228 @@
+// libascendcl: instructions that compare, choose or move elements.
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+
+#include "ascendc/api/instruction.h"
+
+namespace foothill::abi {
+
+using namespace ascendc;
+using AscendC::CMPMODE;
+
+namespace {
+
+// Every compared type converts to double exactly.
+using Doubles = std::array<double, kMaxLanes>;
+
+Doubles LoadDoubles(const Instruction& instruction, const Operand& operand, int64_t repeat) {
+  Register raw;
+  instruction.Load(operand, repeat, raw);
+  Doubles values;
+  ConvertRun(DType::kFloat64, values.data(), DTypeOf(operand), raw.bytes, instruction.lanes());
+  return values;
+}
+
+template <class Relation>
+LaneMask LanesWhere(const Doubles& a, const Doubles& b, int64_t lanes, Relation holds) {
+  std::array<uint64_t, 2> words{};
+  for (int64_t lane = 0; lane < lanes; ++lane)
+    words[lane / 64] |= uint64_t{holds(a[lane], b[lane])} << (lane % 64);
+  return LaneMask{words[1]} << 64 | words[0];
+}
+
+LaneMask Compared(const Doubles& a, const Doubles& b, int64_t lanes, CMPMODE mode) {
+  switch (mode) {
+    case CMPMODE::LT:
+      return LanesWhere(a, b, lanes, std::less());
+    case CMPMODE::GT:
+      return LanesWhere(a, b, lanes, std::greater());
+    case CMPMODE::LE:
+      return LanesWhere(a, b, lanes, std::less_equal());
+    case CMPMODE::GE:
+      return LanesWhere(a, b, lanes, std::greater_equal());
+    case CMPMODE::EQ:
+      return LanesWhere(a, b, lanes, std::equal_to());
+    default:
+      return LanesWhere(a, b, lanes, std::not_equal_to());
+  }
+}
+
+// Elements have 2 or 4 bytes. The two cases keep the size constant, and so the copy inline.
+void MoveElement(uint8_t* to, const uint8_t* from, int64_t size) {
+  if (size == 2) return StoreUnaligned(LoadUnaligned<uint16_t>(from), to);
+  StoreUnaligned(LoadUnaligned<uint32_t>(from), to);
+}
+
+bool HasBit(const uint8_t* bits, uint64_t index) { return (bits[index / 8] >> (index % 8) & 1) != 0; }
+
+}  // namespace
+
+void Compare(const char* name, const Lanes& lanes, Local bits, const Operand& first, const Operand& second,
+             CMPMODE mode) {
+  const Instruction instruction(name, lanes, BitsOf(first.type));
+  if (mode > CMPMODE::NE) instruction.core().Fault("the mode is {}, which is no CMPMODE", mode);
+  if (instruction.repeats() == 0) return;
+  instruction.core().CheckLocal("dst", bits, CeilDiv(instruction.Reach(), 8), true);
+  const Operand a = instruction.Checked("src0", first, false);
+  const Operand b = instruction.Checked("src1", second, false);
+  for (int64_t repeat = 0; repeat < instruction.repeats(); ++repeat) {
+    LaneMask result = Compared(LoadDoubles(instruction, a, repeat), LoadDoubles(instruction, b, repeat),
+                               instruction.lanes(), mode);
+    uint8_t* out = bits.data + repeat * instruction.lanes() / 8;
+    for (LaneMask mask = instruction.MaskOf(repeat); mask != 0; mask >>= 8, result >>= 8, ++out) {
+      *out = static_cast<uint8_t>((*out & ~mask) | (result & mask));
+    }
+  }
+}
+
+void Select(const Lanes& lanes, const Operand& dst, Local bits, bool reuses_bits, const Operand& first,
+            const Operand& second) {
+  const Instruction instruction("Select", lanes, BitsOf(dst.type));
+  if (instruction.repeats() == 0) return;
+  const int64_t reach =
+      reuses_bits ? std::min(instruction.Reach(), instruction.lanes()) : instruction.Reach();
+  instruction.core().CheckLocal("the bit tensor", bits, CeilDiv(reach, 8), false);
+  const Operand out = instruction.Checked("dst", dst, true);
+  const Operand a = instruction.Checked("src0", first, false);
+  const Operand b = instruction.Checked("src1", second, false);
+  const int64_t size = SizeOf(DTypeOf(dst));
+  for (int64_t repeat = 0; repeat < instruction.repeats(); ++repeat) {
+    std::array<Register, 2> choices;  // by bit
+    instruction.Load(b, repeat, choices[0]);
+    instruction.Load(a, repeat, choices[1]);
+    const int64_t first_bit = reuses_bits ? 0 : repeat * instruction.lanes();
+    for (int64_t lane = 0; lane < std::min(instruction.lanes(), reach - first_bit); ++lane) {
+      MoveElement(choices[0].bytes + lane * size,
+                  choices[HasBit(bits.data, first_bit + lane) ? 1 : 0].bytes + lane * size, size);
+    }
+    instruction.Store(out, repeat, choices[0]);
+  }
+}
+
+void Gather(const Lanes& lanes, const Operand& dst, Local src, Local offsets, uint32_t base) {
+  const Instruction instruction("Gather", lanes, BitsOf(dst.type));
+  if (instruction.repeats() == 0) return;
+  Core& core = instruction.core();
+  const Operand out = instruction.Checked("dst", dst, true);
+  core.CheckLocal("src", src, 0, false);
+  core.CheckLocal("the offset tensor", offsets, instruction.Reach() * sizeof(uint32_t), false);
+  const int64_t size = SizeOf(DTypeOf(dst));
+  const int64_t room = core.unified_buffer().data() + core.unified_buffer().size() - src.data;
+  for (int64_t repeat = 0; repeat < instruction.repeats(); ++repeat) {
+    Register values{};
+    for (int64_t lane = 0; lane < instruction.lanes(); ++lane) {
+      if (!HasLane(instruction.MaskOf(repeat), lane)) continue;
+      const int64_t index = repeat * instruction.lanes() + lane;
+      const int64_t offset = int64_t{base} + LoadUnaligned<uint32_t>(offsets.data + index * sizeof(uint32_t));
+      if (offset + size > room)
+        core.Fault("offset {}, {} bytes, is out of range of the Unified Buffer", index, offset);
+      if ((offset & (size - 1)) != 0)
+        core.Fault("offset {} is misaligned: offsets count bytes, and {} is no multiple of {}", index, offset,
+                   size);
+      MoveElement(values.bytes + lane * size, src.data + offset, size);
+    }
+    instruction.Store(out, repeat, values);
+  }
+}
+
+uint64_t GatherMask(Local dst, const Operand& src, const Operand* pattern, uint8_t built_in, uint64_t count,
+                    int64_t repeats) {
+  // The built-in patterns, as the bits of any 8 elements.
+  constexpr uint8_t kPatterns[] = {0, 0x55, 0xAA, 0x11, 0x22, 0x44, 0x88, 0xFF};
+  Core& core = Core::Executing("GatherMask");
+  if (pattern == nullptr && (built_in < 1 || built_in > 7))
+    core.Fault("the pattern is {}, which is out of range of 1 to 7", built_in);
+  if (count == 0 || repeats == 0) return 0;
+  const int64_t size = SizeOf(DTypeOf(src));
+  const auto position = [&](uint64_t repeat, uint64_t index) {
+    return (repeat * src.repeat_stride + index * size / kBlockBytes * src.block_stride) * kBlockBytes +
+           index * size % kBlockBytes;
+  };
+  const uint64_t pattern_step = pattern != nullptr ? pattern->repeat_stride * kBlockBytes : 0;
+  core.CheckLocal("dst", dst, 0, true);
+  core.CheckLocal("src", src.local, RoundUp(position(repeats - 1, count - 1) + 1, kBlockBytes), false);
+  if (pattern != nullptr)
+    core.CheckLocal("the pattern", pattern->local, (repeats - 1) * pattern_step + CeilDiv(count, 8), false);
+  uint64_t packed = 0;
+  for (int64_t repeat = 0; repeat < repeats; ++repeat) {
+    for (uint64_t index = 0; index < count; ++index) {
+      if (!(pattern != nullptr ? HasBit(pattern->local.data + repeat * pattern_step, index)
+                               : HasBit(&kPatterns[built_in], index % 8)))
+        continue;
+      if (dst.data + (packed + 1) * size > dst.end) core.CheckLocal("dst", dst, (packed + 1) * size, true);
+      MoveElement(dst.data + packed++ * size, src.local.data + position(repeat, index), size);
+    }
+  }
+  return packed;
+}
+
+void SpreadToBlocks(const Operand& dst, Local src, int64_t repeats) {
+  const Instruction instruction("Brcb", {Lanes::Form::kBits, UINT64_MAX, UINT64_MAX, repeats},
+                                BitsOf(dst.type));
+  const int64_t size = SizeOf(DTypeOf(dst));
+  const Operand out = instruction.Checked("dst", dst, true);
+  instruction.core().CheckLocal("src", src, instruction.repeats() * 8 * size, false);
+  for (int64_t repeat = 0; repeat < instruction.repeats(); ++repeat) {
+    Register values;
+    for (int64_t at = 0; at < kRepeatBytes; at += size)
+      MoveElement(values.bytes + at, src.data + (repeat * 8 + at / kBlockBytes) * size, size);
+    instruction.Store(out, repeat, values);
+  }
+}
+
+void Sort32(Local dst, const Operand& scores, Local indices, int64_t repeats) {
+  constexpr int64_t kGroup = 32;
+  constexpr int64_t kRecordSize = 8;
+  Core& core = Core::Executing("Sort32");
+  const int64_t size = SizeOf(DTypeOf(scores));
+  core.CheckLocal("dst", dst, repeats * kGroup * kRecordSize, true);
+  core.CheckLocal("the score tensor", scores.local, repeats * kGroup * size, false);
+  core.CheckLocal("the index tensor", indices, repeats * kGroup * sizeof(uint32_t), false);
+  for (int64_t first = 0; first < repeats * kGroup; first += kGroup) {
+    std::array<float, kGroup> keys;
+    ConvertRun(DType::kFloat32, keys.data(), DTypeOf(scores), scores.local.data + first * size, kGroup);
+    std::array<int64_t, kGroup> order;
+    std::iota(order.begin(), order.end(), 0);
+    const auto rank = [&](int64_t lane) {
+      return std::tuple(!std::isnan(keys[lane]), std::isnan(keys[lane]) ? 0 : -keys[lane], lane);
+    };
+    std::ranges::sort(order, {}, rank);
+    Register records{};
+    for (int64_t place = 0; place < kGroup; ++place) {
+      MoveElement(records.bytes + place * kRecordSize, scores.local.data + (first + order[place]) * size,
+                  size);
+      MoveElement(records.bytes + place * kRecordSize + 4,
+                  indices.data + (first + order[place]) * sizeof(uint32_t), sizeof(uint32_t));
+    }
+    std::memcpy(dst.data + first * kRecordSize, records.bytes, sizeof(records));
+  }
+}
+
+void Broadcast(Local dst, Local src, uint32_t element_size, int rank, int axis, const uint32_t* dst_shape,
+               const uint32_t* src_shape) {
+  Core& core = Core::Executing("BroadCast");
+  for (int each = 0; each < rank; ++each) {
+    if (src_shape[each] != dst_shape[each] && (each != axis || src_shape[each] != 1)) {
+      core.Fault("on axis {} src has extent {} and dst {}; only an extent of 1 on axis {} can grow", each,
+                 src_shape[each], dst_shape[each], axis);
+    }
+  }
+  const auto extents = [&](const uint32_t* shape) {
+    return std::pair<uint64_t, uint64_t>(rank == 2 ? shape[0] : 1, shape[rank - 1]);
+  };
+  const auto [rows, cols] = extents(dst_shape);
+  const auto [src_rows, src_cols] = extents(src_shape);
+  core.CheckLocal("dst", dst, std::min<uint64_t>(rows * cols, UINT32_MAX) * element_size, true);
+  core.CheckLocal("src", src, src_rows * src_cols * element_size, false);
+  // Backwards, so that dst may start where src does.
+  for (uint64_t row = cols > 0 ? rows : 0; row-- > 0;) {
+    uint8_t* to = dst.data + row * cols * element_size;
+    const uint8_t* from = src.data + (src_rows == 1 ? 0 : row) * src_cols * element_size;
+    for (uint64_t col = cols; col > 0; col -= src_cols)
+      std::memmove(to + (col - src_cols) * element_size, from, src_cols * element_size);
+  }
+}
+
+}  // namespace foothill::abi

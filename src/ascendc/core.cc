@@ -1,0 +1,230 @@
+#include "ascendc/core.h"
+
+#include <execinfo.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <vector>
+
+#include "ascendc/source_lines.h"
+#include "base/error.h"
+#include "base/settings.h"
+
+namespace foothill::ascendc {
+namespace {
+
+// Guard, stack, guard, Unified Buffer, guard.
+constexpr size_t kGuardBytes = kMiB;
+constexpr size_t kStackBytes = kMiB;
+constexpr size_t kLargestUnifiedBuffer = 256 * kKiB;
+constexpr size_t kCoreBytes = 3 * kGuardBytes + kStackBytes + kLargestUnifiedBuffer;
+
+constexpr size_t kMaxIdleCores = 128;
+constexpr int kReadsBeforeGivingWay = 2048;
+
+// Signal handlers read it, so reaching it must not allocate.
+[[gnu::tls_model("initial-exec")]] thread_local Core* current_core = nullptr;
+
+struct IdleCores {
+  ForkSafeMutex mutex;
+  std::vector<Core*> cores;  // the last has the warmest caches
+};
+
+std::byte* MapCoreMemory() {
+  void* mapped = mmap(nullptr, kCoreBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapped == MAP_FAILED) throw std::bad_alloc();
+  auto* memory = static_cast<std::byte*>(mapped);
+  if (mprotect(memory + kGuardBytes, kStackBytes, PROT_READ | PROT_WRITE) != 0 ||
+      mprotect(memory + 2 * kGuardBytes + kStackBytes, GetSettings().chip->family->unified_buffer_bytes,
+               PROT_READ | PROT_WRITE) != 0) {
+    munmap(memory, kCoreBytes);
+    throw std::bad_alloc();
+  }
+  return memory;
+}
+
+}  // namespace
+
+void StackTrace::Capture() { depth = backtrace(frames.data(), static_cast<int>(frames.size())); }
+
+Core::Core(std::byte* memory)
+    : stack_(memory + kGuardBytes, kStackBytes),
+      unified_buffer_(reinterpret_cast<uint8_t*>(memory + 2 * kGuardBytes + kStackBytes),
+                      GetSettings().chip->family->unified_buffer_bytes),
+      fiber_(stack_) {}
+
+Core::Lease Core::ForBlock(LaunchState& launch, int64_t block) {
+  Lease core;
+  {
+    auto& idle = Immortal<IdleCores>();
+    const std::lock_guard lock(idle.mutex);
+    if (!idle.cores.empty()) {
+      core.reset(idle.cores.back());
+      idle.cores.pop_back();
+    }
+  }
+  if (!core) core.reset(new Core(MapCoreMemory()));
+  core->state = {.registers = {block, launch.block_count, nullptr, nullptr}};
+  core->launch_ = &launch;
+  core->status_ = Status::kRunnable;
+  core->known_global_count_ = 0;
+  core->polled_count_ = 0;
+  core->signal_cause_ = nullptr;
+  core->fiber_.Prepare(Enter);
+  return core;
+}
+
+void Core::Recycle::operator()(Core* core) const {
+  core->fiber_.Discard();
+  {
+    auto& idle = Immortal<IdleCores>();
+    const std::lock_guard lock(idle.mutex);
+    if (idle.cores.size() < kMaxIdleCores) return idle.cores.push_back(core);
+  }
+  munmap(core->stack_.data() - kGuardBytes, kCoreBytes);
+  delete core;
+}
+
+void Core::Run() {
+  has_progressed_ = false;
+  current_core = this;
+  fiber_.Resume();
+  current_core = nullptr;
+  if (signal_cause_ != nullptr) {
+    fault_ = signal_address_ != nullptr ? Format("{} at {}", signal_cause_, signal_address_) : signal_cause_;
+  }
+}
+
+void Core::Enter() {
+  Core& core = *current_core;
+  core.fiber_.Entered();
+  bool has_thrown = false;
+  try {
+    core.launch_->closure.run(core.launch_->closure.state);
+  } catch (...) {
+    core.fault_ = Format("it threw an exception: {}", CurrentError().what());
+    core.instruction_ = nullptr;
+    core.trace_.depth = 0;
+    has_thrown = true;
+  }
+  core.status_ = has_thrown ? Status::kFaulted : Status::kFinished;
+  core.fiber_.Exit();
+}
+
+std::string Core::Place() const {
+  return Format("block {} of {}{}{}", block(), launch_->block_count,
+                instruction_ != nullptr ? Format(", {}", instruction_) : "",
+                KernelSourceLine({trace_.frames.data(), static_cast<size_t>(trace_.depth)}));
+}
+
+Core* Core::Current() { return current_core; }
+
+Core& Core::Executing(const char* name) {
+  Core* core = current_core;
+  if (core == nullptr) {
+    // There is no status to return, and no stream to put a fault in.
+    std::fprintf(
+        stderr,
+        "foothill: %s was called outside a kernel; launch it with <<<>>>, aclrtlaunch_ or ICPU_RUN_KF\n",
+        name);
+    std::exit(1);
+  }
+  core->instruction_ = name;
+  if (core->launch_->timed_out.load(std::memory_order_relaxed)) core->Fault("it was still running");
+  return *core;
+}
+
+void Core::AbandonHere() {
+  trace_.Capture();
+  status_ = Status::kFaulted;
+  fiber_.Exit();
+}
+
+void Core::FaultFromSignal(void* signal_context, const char* cause, const void* address) {
+  // Walking a damaged stack can fault in its turn. The place of the first signal is then all that is known.
+  if (signal_cause_ == nullptr) {
+    signal_cause_ = cause;
+    signal_address_ = address;
+    instruction_ = nullptr;
+    void* const interrupted = InterruptedAt(signal_context);
+    void* const as_return_address = static_cast<std::byte*>(interrupted) + 1;
+    trace_.frames[0] = as_return_address;
+    trace_.depth = 1;
+    StackTrace whole;
+    whole.Capture();
+    void** const end = whole.frames.data() + whole.depth;
+    void** const found = std::find(whole.frames.data(), end, interrupted);
+    if (found != end)
+      trace_.depth = static_cast<int>(std::copy(found + 1, end, &trace_.frames[1]) - trace_.frames.data());
+  }
+  status_ = Status::kFaulted;
+  fiber_.Redirect(signal_context, [] { current_core->fiber_.Exit(); });
+}
+
+bool Core::IsOverflowing(const void* address) const {
+  return ByteRange::Of(stack_.data() - kGuardBytes, kGuardBytes).Contains(ByteRange::Of(address, 1));
+}
+
+void Core::Suspend(Status status) {
+  // Only the block that is reported needs its trace, but by then it cannot be asked.
+  if (status == Status::kAtBarrier || !has_progressed_) trace_.Capture();
+  status_ = status;
+  fiber_.Suspend();
+}
+
+void Core::WaitAtBarrier(int64_t participants) {
+  barrier_size_ = participants;
+  Suspend(Status::kAtBarrier);
+}
+
+void Core::CheckLocal(const char* role, abi::Local place, uint64_t size, bool writes, int64_t alignment) {
+  if (place.end == nullptr) Fault("{} has no memory: it did not come from a TQue or TBuf", role);
+  const auto offset_of = [&](const uint8_t* address) {
+    return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(unified_buffer_.data());
+  };
+  const uint64_t start = offset_of(place.data);
+  if (start > unified_buffer_.size() || size > unified_buffer_.size() - start) {
+    Fault("{} is out of range: it needs {} bytes from byte {} of the Unified Buffer, which has {}", role,
+          size, static_cast<int64_t>(start), unified_buffer_.size());
+  }
+  if ((start & (alignment - 1)) != 0) {
+    Fault("{} is misaligned: it starts at byte {} of the Unified Buffer, which is no multiple of {}", role,
+          start, alignment);
+  }
+  if (writes && start + size > offset_of(place.end) + kRepeatBytes) {
+    Fault("{} is out of range: it covers bytes {} to {} of the Unified Buffer, but its buffer ends at {}",
+          role, start, start + size, offset_of(place.end));
+  }
+}
+
+void Core::CheckGlobal(const char* role, abi::Global place, uint64_t size, bool writes) {
+  const ByteRange bytes = ByteRange::Of(place.data, size);
+  const auto is_safe = [&](const ByteRange& range) {
+    return range.Contains(bytes) && range.Contains(ByteRange::Of(place.base, 1));
+  };
+  if (size > 0 &&
+      std::none_of(known_global_.begin(),
+                   known_global_.begin() + std::min(known_global_count_, known_global_.size()), is_safe)) {
+    if (place.base == nullptr) Fault("{} is null: SetGlobalBuffer was not called, or was given null", role);
+    ByteRange usable;
+    if (auto problem = FindAccessFault(place.base, bytes, launch_->access, &usable)) {
+      fault_ = Format("{} {}", role, *problem);
+      problem.reset();  // nothing is unwound
+      AbandonHere();
+    }
+    known_global_[known_global_count_++ % known_global_.size()] = usable;
+  }
+  // A block may poll a few flags in turn, wherever they lie, so it gives way after any run of reads.
+  const uintptr_t page = bytes.begin / 4096;
+  if (writes || page != std::exchange(polled_page_, page)) has_progressed_ = true;
+  if (writes) {
+    polled_count_ = 0;
+  } else if (++polled_count_ == kReadsBeforeGivingWay) {
+    polled_count_ = 0;
+    Suspend(Status::kPolling);
+  }
+}
+
+}  // namespace foothill::ascendc

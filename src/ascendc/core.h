@@ -1,0 +1,142 @@
+// A simulated vector core, which runs one block of a kernel on a fiber.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "ascendc/fiber.h"
+#include "base/text.h"
+#include "base/view.h"
+#include "foothill/ascendc/abi.h"
+#include "runtime/address_space.h"
+
+namespace foothill::ascendc {
+
+inline constexpr int64_t kBlockBytes = 32;
+inline constexpr int64_t kRepeatBytes = 256;
+inline constexpr int kEventKinds = 64;
+inline constexpr int kEventIds = 8;
+
+// What the blocks of one launch share.
+struct LaunchState {
+  abi::Closure closure;
+  int64_t block_count;
+  AccessRules access;
+  // Set by the watchdog, in this order.
+  ByteRange kernel_code{};
+  std::atomic<bool> timed_out = false;
+  // Only the lowest faulty block is reported, so those above it need not go on.
+  std::atomic<int64_t> lowest_faulty_block = INT64_MAX;
+};
+
+// Return addresses, innermost first.
+struct StackTrace {
+  std::array<void*, 32> frames;
+  int depth = 0;
+
+  void Capture();
+};
+
+// What instructions see and change. A block starts with these values.
+struct CoreState {
+  abi::CoreRegisters registers{};
+  int64_t local_bytes_used = 0;
+  std::array<uint64_t, 2> mask = {UINT64_MAX, UINT64_MAX};
+  bool mask_is_count = false;
+  abi::Atomic atomic = abi::Atomic::kNone;
+  DType atomic_dtype = DType::kFloat32;
+  std::array<std::array<uint8_t, kEventIds>, kEventKinds> set_flags{};
+  std::array<uint8_t, kEventKinds> allocated_event_ids{};
+};
+
+class Core {
+ public:
+  enum class Status : uint8_t { kRunnable, kPolling, kAtBarrier, kFinished, kFaulted };
+
+  struct Recycle {
+    void operator()(Core* core) const;
+  };
+  using Lease = std::unique_ptr<Core, Recycle>;
+
+  static Lease ForBlock(LaunchState& launch, int64_t block);
+
+  // Runs the block until it ends or must wait for others.
+  void Run();
+
+  Status status() const { return status_; }
+  int64_t block() const { return state.registers.block_index; }
+  // How many blocks the barrier that it waits at needs.
+  int64_t barrier_size() const { return barrier_size_; }
+  void PassBarrier() { status_ = Status::kRunnable; }
+  // Whether its last run did nothing but read the place that it read before.
+  bool is_stalled() const { return status_ == Status::kPolling && !has_progressed_; }
+
+  // Where the block is: "block 1 of 8, DataCopy at add.cpp:12". Slow.
+  std::string Place() const;
+  const std::string& fault() const { return fault_; }
+
+  // The rest is called on the fiber.
+
+  // The core that is executing the instruction `name`. Outside a kernel this ends the process.
+  static Core& Executing(const char* name);
+  // Null outside a kernel.
+  static Core* Current();
+
+  template <class... Values>
+  [[noreturn, gnu::cold, gnu::noinline]] void Fault(Pattern<sizeof...(Values)> pattern,
+                                                    const Values&... values) {
+    fault_ = Format(pattern, values...);
+    AbandonHere();
+  }
+
+  // Abandons the block from a signal handler, once that returns. It allocates nothing.
+  void FaultFromSignal(void* signal_context, const char* cause, const void* address);
+  bool IsOverflowing(const void* address) const;
+  const LaunchState& launch() const { return *launch_; }
+
+  void WaitAtBarrier(int64_t participants);
+
+  std::span<uint8_t> unified_buffer() const { return unified_buffer_; }
+
+  // Fault unless `size` bytes at the place may be used. `role` names the operand. A device knows nothing of
+  // buffers, and real kernels round their counts up, so a read may go anywhere in the Unified Buffer and a
+  // write up to one repeat past its own buffer.
+  void CheckLocal(const char* role, abi::Local place, uint64_t size, bool writes,
+                  int64_t alignment = kBlockBytes);
+  // A block that keeps reading one place is made to give way, so that the one it waits for can run.
+  void CheckGlobal(const char* role, abi::Global place, uint64_t size, bool writes);
+
+  CoreState state;
+
+ private:
+  explicit Core(std::byte* memory);
+
+  static void Enter();
+  [[noreturn]] void AbandonHere();
+  void Suspend(Status status);
+
+  std::span<std::byte> stack_;
+  std::span<uint8_t> unified_buffer_;
+  Fiber fiber_;
+  LaunchState* launch_ = nullptr;
+  Status status_ = Status::kFinished;
+  const char* instruction_ = nullptr;
+  int64_t barrier_size_ = 0;
+
+  std::array<ByteRange, 8> known_global_{};  // ranges that have passed the check
+  size_t known_global_count_ = 0;
+  uintptr_t polled_page_ = 0;
+  int polled_count_ = 0;
+  bool has_progressed_ = false;
+
+  StackTrace trace_;
+  std::string fault_;
+  const char* signal_cause_ = nullptr;
+  const void* signal_address_ = nullptr;
+};
+
+}  // namespace foothill::ascendc

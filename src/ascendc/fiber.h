@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace foothill::ascendc {
+
+// A function with a stack of its own, which can stop part-way and go on later, on any thread.
+class Fiber {
+ public:
+  explicit Fiber(std::span<std::byte> stack) : stack_(stack) {}
+
+  // The next Resume calls `entry`, which must end in Exit. The fiber is new or has exited.
+  void Prepare(void (*entry)());
+  // Returns when the fiber suspends or exits.
+  void Resume();
+
+  // These are called on the fiber. The first comes before anything else in its entry function.
+  void Entered();
+  void Suspend();
+  // Unwinds nothing.
+  [[noreturn]] void Exit();
+
+  // Makes a signal handler that interrupted the fiber return into `function`, which must call Exit.
+  void Redirect(void* signal_context, void (*function)());
+
+  // For a fiber that will not be resumed.
+  void Discard();
+
+ private:
+  void SwitchOut(void** fake_stack);
+
+  std::span<std::byte> stack_;
+  void* stack_pointer_ = nullptr;
+  void* resumer_stack_pointer_ = nullptr;
+  bool has_exited_ = false;
+  // What the sanitizers need to follow a switch.
+  const void* resumer_stack_ = nullptr;
+  size_t resumer_stack_size_ = 0;
+  void* race_context_ = nullptr;
+  void* resumer_race_context_ = nullptr;
+};
+
+// Where a signal interrupted the thread.
+void* InterruptedAt(void* signal_context);
+
+}  // namespace foothill::ascendc

@@ -1,0 +1,134 @@
+// Blocks run in rounds. In a round each runs until it ends or waits, and barriers open between rounds, so no
+// thread ever waits for a block and any number of threads will do.
+#include "ascendc/grid.h"
+
+#include <algorithm>
+#include <chrono>
+#include <vector>
+
+#include "ascendc/core.h"
+#include "ascendc/traps.h"
+#include "base/error.h"
+#include "base/settings.h"
+#include "base/thread_pool.h"
+
+namespace foothill::ascendc {
+namespace {
+
+using Status = Core::Status;
+
+// Blocks that have started and not ended. Each holds a stack and a Unified Buffer.
+constexpr int64_t kMaxResidentBlocks = 1024;
+constexpr auto kLongestStall = std::chrono::seconds(5);
+
+class Grid {
+ public:
+  Grid(const abi::Closure& closure, int64_t block_count, const AccessRules& access)
+      : launch_{closure, block_count, access} {}
+
+  void Run() {
+    const Deadline deadline(launch_);
+    auto last_progress = std::chrono::steady_clock::now();
+    do {
+      const int64_t resident_before = std::ssize(resident_);
+      const bool has_started_blocks = StartBlocks();
+      RunRound();
+      ThrowLowestFault();
+      const bool has_opened_barrier = OpenBarrier();
+      const bool is_stalled = !resident_.empty() && !has_started_blocks && !has_opened_barrier &&
+                              std::ssize(resident_) == resident_before &&
+                              std::ranges::all_of(resident_, [](const Resident& each) {
+                                return each.core->status() == Status::kAtBarrier || each.core->is_stalled();
+                              });
+      const auto now = std::chrono::steady_clock::now();
+      if (!is_stalled) last_progress = now;
+      if (is_stalled) ThrowIfDeadlocked(now - last_progress > kLongestStall);
+    } while (!resident_.empty() || next_block_ < launch_.block_count);
+  }
+
+ private:
+  struct Resident {
+    int64_t block;
+    Core::Lease core;  // taken when the block first runs
+  };
+
+  bool StartBlocks() {
+    const int64_t count =
+        std::min(launch_.block_count - next_block_, kMaxResidentBlocks - std::ssize(resident_));
+    for (int64_t index = 0; index < count; ++index) resident_.push_back({next_block_++, nullptr});
+    return count > 0;
+  }
+
+  void RunRound() {
+    ParallelFor(std::ssize(resident_), 1, [&](int64_t index, int64_t /*end*/) {
+      auto& [block, core] = resident_[index];
+      if (block > launch_.lowest_faulty_block || (core && core->status() == Status::kAtBarrier)) return;
+      ArmTraps();
+      if (!core) core = Core::ForBlock(launch_, block);
+      core->Run();
+      if (core->status() == Status::kFinished) return core.reset();
+      int64_t lowest = launch_.lowest_faulty_block;
+      while (core->status() == Status::kFaulted && block < lowest &&
+             !launch_.lowest_faulty_block.compare_exchange_weak(lowest, block)) {
+      }
+    });
+    std::erase_if(resident_, [](const Resident& each) { return !each.core; });
+  }
+
+  void ThrowLowestFault() const {
+    for (const auto& [block, core] : resident_) {
+      if (core->status() != Status::kFaulted) continue;
+      const std::string advice = launch_.timed_out
+                                     ? Format(" after {} s, the limit that FOOTHILL_KERNEL_TIMEOUT sets",
+                                              GetSettings().kernel_timeout_seconds)
+                                     : "";
+      Fail(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, "{}: {}{}", core->Place(), core->fault(), advice);
+    }
+  }
+
+  // A barrier of n blocks is among the first n.
+  bool OpenBarrier() {
+    if (resident_.empty() || resident_[0].core->status() != Status::kAtBarrier) return false;
+    const int64_t size = resident_[0].core->barrier_size();
+    const auto has_arrived = [&](const Resident& each) {
+      return each.block < size && each.core->status() == Status::kAtBarrier &&
+             each.core->barrier_size() == size;
+    };
+    if (std::ranges::count_if(resident_, has_arrived) < size) return false;
+    for (int64_t index = 0; index < size; ++index) resident_[index].core->PassBarrier();
+    return true;
+  }
+
+  void ThrowIfDeadlocked(bool has_polled_too_long) const {
+    const auto polling = std::ranges::find_if(
+        resident_, [](const Resident& each) { return each.core->status() == Status::kPolling; });
+    if (polling != resident_.end()) {
+      if (!has_polled_too_long) return;
+      Fail(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
+           "{}: deadlock: it has polled global memory for {} s, and no block has written any",
+           polling->core->Place(), kLongestStall.count());
+    }
+    const Core& waiting = *resident_[0].core;
+    int64_t missing = 0;
+    while (missing < std::ssize(resident_) && resident_[missing].block == missing &&
+           resident_[missing].core->barrier_size() == waiting.barrier_size()) {
+      ++missing;
+    }
+    Fail(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, "{}: deadlock: it waits for {} blocks, but block {} {}",
+         waiting.Place(), waiting.barrier_size(), missing,
+         missing < next_block_ ? "has ended or waits at another barrier"
+                               : Format("cannot start while {} others wait", kMaxResidentBlocks));
+  }
+
+  LaunchState launch_;
+  int64_t next_block_ = 0;
+  std::vector<Resident> resident_;  // by block
+};
+
+}  // namespace
+
+void RunGrid(const abi::Closure& closure, int64_t block_count, const AccessRules& access) {
+  Grid(closure, block_count, access).Run();
+}
+
+}  // namespace foothill::ascendc

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+
+#include "foothill/ascendc/abi.h"
+#include "runtime/address_space.h"
+
+namespace foothill::ascendc {
+
+inline constexpr int64_t kMaxBlocks = 65535;
+
+// Runs every block of a kernel on the thread pool. If any faults, it throws the fault of the lowest.
+void RunGrid(const abi::Closure& closure, int64_t block_count, const AccessRules& access);
+
+}  // namespace foothill::ascendc

@@ -1,0 +1,219 @@
+#include "ascendc/traps.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <csignal>
+#include <fstream>
+#include <thread>
+#include <vector>
+
+#include "base/buffer.h"
+#include "base/settings.h"
+
+namespace foothill::ascendc {
+namespace {
+
+// Ignored by default and hardly used, and debuggers pass it on without stopping.
+constexpr int kInterrupt = SIGURG;
+constexpr size_t kSignalStackBytes = 256 * kKiB;
+constexpr int kTicksPerSecond = 20;
+
+std::array<struct sigaction, NSIG> previous_actions;
+
+void PassOn(int signal, siginfo_t* info, void* context) {
+  const struct sigaction& previous = previous_actions[signal];
+  if ((previous.sa_flags & SA_SIGINFO) != 0) return previous.sa_sigaction(signal, info, context);
+  if (previous.sa_handler != SIG_DFL && previous.sa_handler != SIG_IGN) return previous.sa_handler(signal);
+  if (signal == kInterrupt) return;
+  sigaction(signal, &previous, nullptr);
+  if (info->si_code <= 0) raise(signal);  // a real fault comes again by itself
+}
+
+void OnSignal(int signal, siginfo_t* info, void* context) {
+  Core* core = Core::Current();
+  if (signal == kInterrupt && core != nullptr && core->launch().timed_out) {
+    // Anywhere but in the kernel's own code the block may hold a lock. The watchdog will try again.
+    if (core->launch().kernel_code.Contains(ByteRange::Of(InterruptedAt(context), 1))) {
+      core->FaultFromSignal(context, "it was still running", nullptr);
+    }
+  } else if (signal == kInterrupt || core == nullptr || info->si_code <= 0) {
+    PassOn(signal, info, context);
+  } else if (signal == SIGFPE) {
+    core->FaultFromSignal(context, "integer division by zero, or an overflowing one", nullptr);
+  } else if (signal == SIGILL) {
+    core->FaultFromSignal(
+        context,
+        "it reached a trap, which compilers put where a division by zero or a null pointer is certain",
+        nullptr);
+  } else if (core->IsOverflowing(info->si_addr)) {
+    core->FaultFromSignal(context, "its stack of 1 MiB overflowed", nullptr);
+  } else {
+    core->FaultFromSignal(context,
+                          info->si_addr != nullptr ? "invalid memory access"
+                                                   : "invalid memory access through a null or wild pointer",
+                          info->si_addr);
+  }
+}
+
+void InstallHandlers() {
+  StackTrace().Capture();  // the first use loads a library, which a handler must not
+  struct sigaction action = {};
+  action.sa_sigaction = OnSignal;
+  sigemptyset(&action.sa_mask);
+  sigaddset(&action.sa_mask, kInterrupt);
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, kInterrupt})
+    sigaction(signal, &action, &previous_actions[signal]);
+}
+
+// The loaded segment that holds a function.
+ByteRange CodeAround(void (*function)(const void*)) {
+  ByteRange range = ByteRange::Of(reinterpret_cast<const void*>(function), 1);
+  dl_iterate_phdr(
+      [](dl_phdr_info* module, size_t /*size*/, void* found) {
+        for (const auto& header : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
+          const ByteRange segment = {module->dlpi_addr + header.p_vaddr,
+                                     module->dlpi_addr + header.p_vaddr + header.p_memsz};
+          if (header.p_type != PT_LOAD || !segment.Contains(*static_cast<ByteRange*>(found))) continue;
+          *static_cast<ByteRange*>(found) = segment;
+          return 1;
+        }
+        return 0;
+      },
+      &range);
+  return range;
+}
+
+bool IsBeingDebugged() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != "TracerPid:";) {
+  }
+  int tracer = 0;
+  return status >> tracer && tracer != 0;
+}
+
+class Watchdog {
+ public:
+  void AddThread() {
+    const std::lock_guard lock(mutex_);
+    ForgetParent();
+    threads_.push_back(pthread_self());
+  }
+
+  void RemoveThread() {
+    const std::lock_guard lock(mutex_);
+    std::erase(threads_, pthread_self());
+  }
+
+  void Watch(LaunchState& launch) {
+    const std::lock_guard lock(mutex_);
+    ForgetParent();
+    if (!is_running_) StartThread("foothill-watch", [this] { Serve(); });
+    is_running_ = true;
+    launches_.push_back({&launch, GetSettings().kernel_timeout_seconds * kTicksPerSecond});
+  }
+
+  void Unwatch(LaunchState& launch) {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(launches_, [&](const Watched& watched) { return watched.launch == &launch; });
+  }
+
+  // Changes in a forked child, whose threads must announce themselves anew.
+  static inline std::atomic<int> generation = 1;
+
+ private:
+  struct Watched {
+    LaunchState* launch;
+    int ticks_left;
+  };
+
+  void ForgetParent() {
+    if (std::exchange(known_generation_, generation.load()) == generation) return;
+    threads_.clear();
+    launches_.clear();
+    is_running_ = false;
+  }
+
+  // It never needs waking, so a launch costs no system call; after five idle seconds it ends.
+  void Serve() {
+    for (int idle_ticks = 0;;
+         std::this_thread::sleep_for(std::chrono::milliseconds(1000 / kTicksPerSecond))) {
+      const std::lock_guard lock(mutex_);
+      idle_ticks = launches_.empty() ? idle_ticks + 1 : 0;
+      is_running_ = idle_ticks < 5 * kTicksPerSecond;
+      if (!is_running_) return;
+      for (Watched& watched : launches_) {
+        if (watched.ticks_left > 0) {
+          --watched.ticks_left;
+        } else if (!IsBeingDebugged()) {
+          Interrupt(*watched.launch);
+        }
+      }
+    }
+  }
+
+  void Interrupt(LaunchState& launch) {
+    if (!launch.timed_out) launch.kernel_code = CodeAround(launch.closure.run);
+    launch.timed_out = true;
+    for (const pthread_t thread : threads_) pthread_kill(thread, kInterrupt);
+  }
+
+  ForkSafeMutex mutex_;
+  std::vector<pthread_t> threads_;  // that have run blocks
+  std::vector<Watched> launches_;
+  bool is_running_ = false;
+  int known_generation_ = 0;
+};
+
+[[gnu::constructor]] void CountForks() {
+  OnFork(nullptr, nullptr, [] { ++Watchdog::generation; });
+}
+
+thread_local int armed_generation = 0;
+thread_local std::byte* signal_stack = nullptr;
+
+void DisarmThread(void* /*key*/) {
+  Immortal<Watchdog>().RemoveThread();
+  armed_generation = 0;
+  if (signal_stack == nullptr) return;
+  const stack_t disabled = {.ss_sp = nullptr, .ss_flags = SS_DISABLE, .ss_size = 0};
+  sigaltstack(&disabled, nullptr);
+  FreeBuffer()(std::exchange(signal_stack, nullptr));
+}
+
+}  // namespace
+
+void ArmTraps() {
+  if (armed_generation == Watchdog::generation) return;
+  static const pthread_key_t thread_exit = [] {
+    InstallHandlers();
+    pthread_key_t key{};
+    if (pthread_key_create(&key, DisarmThread) != 0) throw std::bad_alloc();
+    return key;
+  }();
+  // A handler needs another stack when a fiber's has overflowed.
+  stack_t stack{};
+  sigaltstack(nullptr, &stack);
+  if ((stack.ss_flags & SS_DISABLE) != 0) {
+    signal_stack = AllocateBuffer(kSignalStackBytes).release();
+    stack = {.ss_sp = signal_stack, .ss_flags = 0, .ss_size = kSignalStackBytes};
+    sigaltstack(&stack, nullptr);
+  }
+  sigset_t interrupt;
+  sigemptyset(&interrupt);
+  sigaddset(&interrupt, kInterrupt);
+  pthread_sigmask(SIG_UNBLOCK, &interrupt, nullptr);
+  pthread_setspecific(thread_exit, &armed_generation);
+  Immortal<Watchdog>().AddThread();
+  armed_generation = Watchdog::generation;
+}
+
+Deadline::Deadline(LaunchState& launch) : launch_(launch) { Immortal<Watchdog>().Watch(launch); }
+Deadline::~Deadline() { Immortal<Watchdog>().Unwatch(launch_); }
+
+}  // namespace foothill::ascendc

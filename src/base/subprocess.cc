@@ -1,0 +1,66 @@
+#include "base/subprocess.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "base/error.h"
+
+namespace foothill {
+namespace {
+
+// An errno value.
+int Spawn(const std::vector<std::string>& arguments, const posix_spawn_file_actions_t* actions,
+          pid_t& child) {
+  std::vector<char*> pointers;
+  pointers.reserve(arguments.size() + 1);
+  for (const std::string& argument : arguments) pointers.push_back(const_cast<char*>(argument.c_str()));
+  pointers.push_back(nullptr);
+  return posix_spawnp(&child, pointers[0], actions, nullptr, pointers.data(), environ);
+}
+
+int WaitFor(pid_t child) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+}  // namespace
+
+int RunProgram(const std::vector<std::string>& arguments) {
+  pid_t child = 0;
+  if (const int error = Spawn(arguments, nullptr, child); error != 0) {
+    Fail(ACL_ERROR_FAILURE, "cannot run \"{}\": {}", arguments[0], std::generic_category().message(error));
+  }
+  return WaitFor(child);
+}
+
+std::string OutputOf(const std::vector<std::string>& arguments) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return "";
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  pid_t child = 0;
+  const bool started = Spawn(arguments, &actions, child) == 0;
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  std::string output;
+  std::array<char, 4096> chunk{};
+  for (ssize_t size = 0;
+       (size = read(ends[0], chunk.data(), chunk.size())) > 0 || (size < 0 && errno == EINTR);) {
+    if (size > 0) output.append(chunk.data(), size);
+  }
+  close(ends[0]);
+  if (started) WaitFor(child);
+  return output;
+}
+
+}  // namespace foothill

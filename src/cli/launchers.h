@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "cli/tokens.h"
+
+namespace foothill::cli {
+
+// Adds a function aclrtlaunch_<kernel> after each kernel that is defined in `tokens` and is no template.
+// Their declarations go to the file `declarations`, and beside it an aclrtlaunch_<kernel>.h for each, which
+// includes it. A build system can so depend on one file whose name it knows.
+void AddLaunchers(Tokens& tokens, const std::filesystem::path& declarations);
+
+}  // namespace foothill::cli

@@ -1,0 +1,122 @@
+#include "cli/rewriter.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace foothill::cli {
+namespace {
+
+constexpr size_t kNone = Tokens::kNone;
+
+bool IsOneOf(std::string_view token, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, token) != choices.end();
+}
+
+bool IsName(const Tokens& tokens, size_t index) {
+  return tokens.IsWord(index) &&
+         !IsOneOf(tokens[index], {"return", "else", "do", "if", "while", "for", "switch", "constexpr"});
+}
+
+// The < that matches the > at `close`.
+size_t StartOfTemplateArguments(const Tokens& tokens, size_t close) {
+  int depth = 0;
+  for (size_t at = close; at != kNone && tokens[at] != ";"; --at) {
+    if (IsOneOf(tokens[at], {")", "]", "}"})) at = tokens.Partner(at);
+    if (at == kNone) break;
+    const bool is_operator = tokens.Spell(at - 1, "->") || tokens.Spell(at, "<<") ||
+                             tokens.Spell(at - 1, "<<") || tokens.Spell(at, "<=") || tokens.Spell(at, ">=");
+    if (!is_operator) depth += tokens[at] == ">" ? 1 : tokens[at] == "<" ? -1 : 0;
+    if (depth == 0) return at;
+  }
+  return kNone;
+}
+
+// The first token of the expression that ends at `last`: a name with its scopes, template arguments, members
+// and subscripts, or anything in parentheses.
+size_t StartOfKernel(const Tokens& tokens, size_t last) {
+  for (size_t at = last; at != kNone;) {
+    if (tokens[at] == "]") {
+      at = tokens.Partner(at) == kNone ? kNone : tokens.Partner(at) - 1;
+      continue;
+    }
+    if (tokens[at] == ")") return tokens.Partner(at);
+    if (tokens[at] == ">") at = StartOfTemplateArguments(tokens, at) - 1;
+    if (!IsName(tokens, at)) return kNone;
+    if (tokens[at - 1] == "template") --at;
+    if (tokens[at - 1] == ".") {
+      at -= 2;
+    } else if (tokens.Spell(at - 2, "->")) {
+      at -= 3;
+    } else if (!tokens.Spell(at - 2, "::")) {
+      return at;
+    } else if (IsName(tokens, at - 3) || tokens[at - 3] == ">") {
+      at -= 3;
+    } else {
+      return at - 2;
+    }
+  }
+  return kNone;
+}
+
+// The >>> that ends the grid. Template arguments in the grid may end in >>>( too, so it is the statement's
+// last.
+size_t EndOfGrid(const Tokens& tokens, size_t first) {
+  size_t found = kNone;
+  for (size_t at = first;
+       at < tokens.size() && !IsOneOf(tokens[at], {";", ")", "]", "}"}) && !tokens.Spell(at, "<<<"); ++at) {
+    if (tokens.Spell(at, ">>>(")) found = at;
+    if (IsOneOf(tokens[at], {"(", "[", "{"})) at = tokens.Partner(at);
+    if (at == kNone) break;
+  }
+  return found;
+}
+
+std::string Quoted(std::string_view text) {
+  std::string literal = "\"";
+  for (const char letter : text)
+    literal.append(letter == '"' || letter == '\\' ? "\\" : "").push_back(letter);
+  return literal + '"';
+}
+
+// The twin of FOOTHILL_LAUNCHER in launch.h, which has been expanded away by now.
+void RewriteLaunch(Tokens& tokens, size_t chevrons) {
+  const size_t start = StartOfKernel(tokens, chevrons - 1);
+  const size_t end = EndOfGrid(tokens, chevrons + 3);
+  if (start == kNone || end == kNone) {
+    Fail(
+        ACL_ERROR_INVALID_PARAM, "{}: error: {}; a launch is kernel<<<blocks, nullptr, stream>>>(arguments)",
+        tokens.PlaceOf(chevrons),
+        start == kNone ? "no kernel is named before <<<" : "<<< has no matching >>> with arguments after it");
+  }
+  const std::string kernel = tokens.Text(start, chevrons);
+  for (size_t at = start; at < chevrons + 3; ++at) tokens.Replace(at, "");
+  tokens.Replace(
+      chevrons,
+      Format(" static_cast<void>(::foothill::abi::MakeLauncher({}, "
+             "[=](auto foothill_pass) -> decltype(foothill_pass({})) { return foothill_pass({}); }, "
+             "[=](auto&... foothill_arguments) -> decltype(void({}(foothill_arguments...))) { "
+             "{}(foothill_arguments...); }, "
+             "::foothill::abi::Grid(",
+             Quoted(kernel), kernel, kernel, kernel, kernel));
+  tokens.Replace(end, "");
+  tokens.Replace(end + 1, ")");
+  tokens.Replace(end + 2, ")");
+  if (tokens.Partner(end + 3) != kNone) tokens.Replace(tokens.Partner(end + 3), "))");
+}
+
+}  // namespace
+
+void RewriteExtensions(Tokens& tokens) {
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens[at] == "__global__") tokens.Replace(at, "");
+    // No subscript is followed by a word.
+    if (tokens[at] == "[" && tokens[at + 1] == "aicore" && tokens[at + 2] == "]" &&
+        (tokens.IsWord(at + 3) || tokens.Spell(at + 3, "::"))) {
+      for (size_t part = at; part < at + 3; ++part) tokens.Replace(part, " ");
+    }
+    if (tokens.Spell(at, "<<<") && tokens[at - 1] != "operator") RewriteLaunch(tokens, at);
+  }
+}
+
+}  // namespace foothill::cli

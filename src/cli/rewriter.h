@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/tokens.h"
+
+namespace foothill::cli {
+
+// Edits what only the vendor's compiler accepts into C++: kernel<<<grid>>>(arguments), `[aicore]` and
+// `__global__`. A malformed launch throws an Error with its file and line.
+void RewriteExtensions(Tokens& tokens);
+
+}  // namespace foothill::cli
