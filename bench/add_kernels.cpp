@@ -11,7 +11,7 @@
 using namespace AscendC;
 
 __global__ __aicore__ void AddByHand(GM_ADDR x, GM_ADDR y, GM_ADDR z, uint64_t length) {
-  constexpr uint64_t kTile = 2048;
+  constexpr uint64_t kTile = 7168;
   const foothill::Share share = foothill::ShareOfThisCore(length);
   TPipe pipe;
   TQue<TPosition::VECIN, 1> x_queue;

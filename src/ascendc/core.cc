@@ -11,6 +11,7 @@
 #include "ascendc/source_lines.h"
 #include "base/error.h"
 #include "base/settings.h"
+#include "compute/loop.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -92,6 +93,7 @@ void Core::Run() {
   current_core = this;
   fiber_.Resume();
   current_core = nullptr;
+  CompleteCopies();
   if (signal_cause_ != nullptr) {
     fault_ = signal_address_ != nullptr ? Format("{} at {}", signal_cause_, signal_address_) : signal_cause_;
   }
@@ -177,6 +179,10 @@ void Core::Suspend(Status status) {
 void Core::WaitAtBarrier(int64_t participants) {
   barrier_size_ = participants;
   Suspend(Status::kAtBarrier);
+}
+
+void Core::CompleteCopies() {
+  if (std::exchange(state.has_copies_in_flight, false)) compute::FenceBypassedStores();
 }
 
 void Core::CheckLocal(const char* role, abi::Local place, uint64_t size, bool writes, int64_t alignment) {

@@ -45,6 +45,8 @@ struct StackTrace {
 struct CoreState {
   abi::CoreRegisters registers{};
   int64_t local_bytes_used = 0;
+  int64_t bytes_copied_out = 0;
+  bool has_copies_in_flight = false;
   std::array<uint64_t, 2> mask = {UINT64_MAX, UINT64_MAX};
   bool mask_is_count = false;
   abi::Atomic atomic = abi::Atomic::kNone;
@@ -99,6 +101,10 @@ class Core {
   const LaunchState& launch() const { return *launch_; }
 
   void WaitAtBarrier(int64_t participants);
+
+  // Lets other cores see the copies that bypassed the cache. That is slow, so as on a device it happens only
+  // when the kernel waits for its copies, writes a flag, or stops.
+  void CompleteCopies();
 
   std::span<uint8_t> unified_buffer() const { return unified_buffer_; }
 

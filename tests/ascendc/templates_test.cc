@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "ascendc/harness.h"
 #include "foothill/templates/elementwise.h"
@@ -71,6 +72,19 @@ TYPED_TEST(Template, Elementwise) {
   Check<T, 1>(ReluOp(), OF(std::max<Real>(a, 0)));
   Check<T, 1>(Fuse(ScaleOp<T>{-3}, ReluOp()), OF(std::max<Real>(stored(-3 * a), 0)));
   Check<T, 2>(Fuse(AddOp(), ScaleOp<T>{3}, ReluOp()), OF(std::max<Real>(stored(3 * stored(a + b)), 0)));
+}
+
+TEST(LargeTemplate, AnOutputThatBypassesTheCacheIsWhole) {
+  constexpr int64_t kLength = 24'000'001;
+  const Tensor x = Tensor::Dense(ACL_INT32, {kLength});
+  auto* values = reinterpret_cast<int32_t*>(Address(x));
+  std::iota(values, values + kLength, 0);
+  FOOTHILL_LAUNCHER("binary", kCores, BinaryKernel<int32_t>)(Address(x), Address(x), Address(x), kLength,
+                                                             AddOp());
+  ASSERT_OK(aclrtSynchronizeStream(nullptr));
+  int32_t next = -2;
+  EXPECT_TRUE(std::all_of(values, values + kLength, [&](int32_t value) { return value == (next += 2); }));
+  EXPECT_TRUE(x.storage->IsBandIntact());
 }
 
 template <class T, class Functor>

@@ -111,6 +111,7 @@ void SetMaskIsCount(bool is_count);
 
 void SetFlag(int event, int id);
 void WaitFlag(int event, int id);
+void PipeBarrier(int pipe);
 int8_t FindEventId(int event, bool allocate);
 void ReleaseEventId(int event, int id);
 void SyncAll(int64_t participants);

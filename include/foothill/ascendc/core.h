@@ -1,6 +1,6 @@
 // A block's place in its launch, its workspace, and ordering between pipes and between cores.
 //
-// A core's instructions run at once and in program order, so a barrier between pipes has nothing to wait for.
+// A core's instructions run at once and in program order, so a missing barrier between pipes goes unnoticed.
 #pragma once
 
 #include "tensor.h"
@@ -62,7 +62,9 @@ void WaitFlag(int32_t id) {
 }
 
 template <pipe_t kPipe>
-void PipeBarrier() {}
+void PipeBarrier() {
+  ::foothill::abi::PipeBarrier(kPipe);
+}
 
 template <bool kVectorCoresOnly = true>
 void SyncAll() {
@@ -112,7 +114,7 @@ inline GM_ADDR GetSysWorkSpacePtr() {
   return ::foothill::abi::Registers("GetSysWorkSpacePtr").system_workspace;
 }
 
-inline void pipe_barrier(pipe_t /*pipe*/) {}
+inline void pipe_barrier(pipe_t pipe) { ::foothill::abi::PipeBarrier(pipe); }
 inline void set_flag(pipe_t from, pipe_t to, int32_t id) { ::foothill::abi::SetFlag(8 * from + to, id); }
 inline void wait_flag(pipe_t from, pipe_t to, int32_t id) { ::foothill::abi::WaitFlag(8 * from + to, id); }
 

@@ -15,7 +15,7 @@ template <class T>
 using Tile = AscendC::LocalTensor<T>;
 
 // With kBuffers 2, a device copies one tile while it computes another.
-template <class T, uint32_t kInputs, uint32_t kTileBytes = 8192, int32_t kBuffers = 2>
+template <class T, uint32_t kInputs, uint32_t kTileBytes = 28672, int32_t kBuffers = 2>
 class ElementwiseKernel {
   static_assert(kInputs == 1 || kInputs == 2, "a functor has one or two inputs");
   static_assert(kTileBytes > 0 && kTileBytes % 256 == 0, "a tile is a whole number of repeats");

@@ -115,7 +115,9 @@ void CheckLocalElement(const char* name, Local element, size_t size, bool writes
 }
 
 void CheckGlobalElement(const char* name, Global element, size_t size, bool writes) {
-  Core::Executing(name).CheckGlobal("the element", element, size, writes);
+  Core& core = Core::Executing(name);
+  if (writes) core.CompleteCopies();
+  core.CheckGlobal("the element", element, size, writes);
 }
 
 }  // namespace foothill::abi

@@ -18,6 +18,8 @@ void CheckEvent(Core& core, int event, int id) {
 }
 
 constexpr const char* kPipeNames[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "ALL", "FIX"};
+constexpr int kCopyOutPipe = 5;
+constexpr int kAllPipes = 6;
 
 }  // namespace
 
@@ -55,6 +57,12 @@ void WaitFlag(int event, int id) {
     core.Fault("deadlock: no SetFlag of {}_{} with id {} is left to wait for", kPipeNames[event / 8],
                kPipeNames[event % 8], id);
   --count;
+  if (event / 8 == kCopyOutPipe) core.CompleteCopies();
+}
+
+void PipeBarrier(int pipe) {
+  Core& core = Core::Executing("PipeBarrier");
+  if (pipe == kCopyOutPipe || pipe == kAllPipes) core.CompleteCopies();
 }
 
 int8_t FindEventId(int event, bool allocate) {

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "ascendc/api/instruction.h"
+#include "base/host.h"
 
 namespace foothill::abi {
 
@@ -11,6 +12,7 @@ using ascendc::kBlockBytes;
 namespace {
 
 constexpr uint64_t kMaxRows = 4095;
+constexpr uint64_t kShortRow = 1024;
 
 // Where the rows lie on one side of a copy.
 struct Side {
@@ -28,6 +30,22 @@ bool HasWork(Core& core, const Rows& rows) {
 void Repeat(uint8_t* target, uint64_t size, const void* value, uint32_t value_size) {
   for (uint64_t at = 0; at + value_size <= size; at += value_size)
     std::memcpy(target + at, value, value_size);
+}
+
+// The C library's memcpy is slow between a small tile and main memory. A launch
+// that writes more than the cache holds bypasses it, as operators do.
+void MoveRow(uint8_t* target, const uint8_t* source, uint64_t size, bool bypass_cache = false) {
+  if (size < kShortRow || size % 4 != 0) {
+    std::memcpy(target, source, size);
+    return;
+  }
+  compute::RunLoop(compute::CastLoop(DType::kInt32, DType::kInt32),
+                   {reinterpret_cast<std::byte*>(target),
+                    {reinterpret_cast<const std::byte*>(source)},
+                    {},
+                    static_cast<int64_t>(size / 4),
+                    nullptr,
+                    bypass_cache});
 }
 
 // One lock for all atomics of the process. Each holds it for one row.
@@ -59,7 +77,7 @@ void CopyRows(const char* name, Local target, Global source, const Rows& rows, c
   core.CheckGlobal("src", source, from.span, false);
   for (uint64_t row = 0; row < rows.count; ++row) {
     uint8_t* out = target.data + row * to.pitch;
-    std::memcpy(out + padding.left, source.data + row * from.pitch, rows.size);
+    MoveRow(out + padding.left, source.data + row * from.pitch, rows.size);
     if (padding.value == nullptr) continue;
     Repeat(out, padding.left, padding.value, padding.value_size);
     Repeat(out + filled, row_size - filled, padding.value, padding.value_size);
@@ -73,9 +91,15 @@ void CopyRows(const char* name, Global target, Local source, const Rows& rows) {
   const Side from(rows, RoundUp(rows.size, kBlockBytes), rows.source_gap);
   core.CheckLocal("src", source, from.span, false);
   core.CheckGlobal("dst", target, to.span, true);
+  core.state.bytes_copied_out += static_cast<int64_t>(rows.count * rows.size);
+  const bool bypass_cache =
+      rows.size >= kShortRow &&
+      core.state.bytes_copied_out * core.state.registers.block_count > HostCaches().last_level / 4;
+  if (!bypass_cache) core.CompleteCopies();  // this one may be a flag that announces them
+  core.state.has_copies_in_flight = bypass_cache;
   for (uint64_t row = 0; row < rows.count; ++row) {
     if (core.state.atomic == Atomic::kNone) {
-      std::memcpy(target.data + row * to.pitch, source.data + row * from.pitch, rows.size);
+      MoveRow(target.data + row * to.pitch, source.data + row * from.pitch, rows.size, bypass_cache);
     } else {
       Combine(core.state, target.data + row * to.pitch, source.data + row * from.pitch, rows.size);
     }
