@@ -42,6 +42,5 @@ def report_kernels(build: Path, thread_counts: list[int]) -> None:
         set_up, template, hand = (
             instruction_count(program, kernel) for kernel in ("none", "template", "hand")
         )
-        print(
-            f"instructions of the template's add, over those of one written by hand: {(template - set_up) / (hand - set_up):.3f}"
-        )
+        ratio = (template - set_up) / (hand - set_up)
+        print(f"instructions of the template's add, over those of one written by hand: {ratio:.3f}")
