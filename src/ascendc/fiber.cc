@@ -64,7 +64,7 @@ void Fiber::Prepare(void (*entry)()) {
   void** frame = reinterpret_cast<void**>(stack_.data() + stack_.size()) - kFrameWords;
   std::fill_n(frame, kFrameWords, nullptr);
   frame[kEntryWord] = reinterpret_cast<void*>(entry);
-  stack_pointer_ = frame;
+  stack_pointer_ = static_cast<void*>(frame);
   has_exited_ = false;
 }
 

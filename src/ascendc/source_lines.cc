@@ -4,10 +4,10 @@
 
 #include <dlfcn.h>
 #include <link.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <sstream>
 #include <string_view>
 
@@ -52,7 +52,10 @@ std::string KernelSourceLine(std::span<void* const> return_addresses) {
         0)
       continue;
     if (HasAny(module->l_name, kRuntimeLibraries)) continue;
-    const std::string path = *module->l_name != '\0' ? module->l_name : Format("/proc/{}/exe", getpid());
+    std::error_code unreadable;
+    const std::string path = *module->l_name != '\0'
+                                 ? module->l_name
+                                 : std::filesystem::read_symlink("/proc/self/exe", unreadable);
     const auto* offset = reinterpret_cast<const void*>(call - module->l_addr);
     if (std::string line = FirstOwnLine(path, offset); !line.empty()) return line;
     if (!fallback.empty()) continue;

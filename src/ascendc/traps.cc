@@ -41,6 +41,8 @@ void OnSignal(int signal, siginfo_t* info, void* context) {
     if (core->launch().kernel_code.Contains(ByteRange::Of(InterruptedAt(context), 1))) {
       core->FaultFromSignal(context, "it was still running", nullptr);
     }
+  } else if (signal == SIGABRT && core != nullptr && info->si_code == SI_TKILL) {
+    core->FaultFromSignal(context, "an assert failed, or it called abort", nullptr);
   } else if (signal == kInterrupt || core == nullptr || info->si_code <= 0) {
     PassOn(signal, info, context);
   } else if (signal == SIGFPE) {
@@ -67,7 +69,7 @@ void InstallHandlers() {
   sigemptyset(&action.sa_mask);
   sigaddset(&action.sa_mask, kInterrupt);
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, kInterrupt})
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, kInterrupt})
     sigaction(signal, &action, &previous_actions[signal]);
 }
 

@@ -7,7 +7,6 @@
 #include <filesystem>
 #include <optional>
 #include <set>
-#include <sstream>
 
 #include "base/error.h"
 #include "base/files.h"
@@ -27,6 +26,38 @@ void Append(Words& words, const Words& more) { words.insert(words.end(), more.be
 
 bool StartsWithAny(std::string_view word, std::initializer_list<std::string_view> prefixes) {
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return word.starts_with(prefix); });
+}
+
+// As a compiler splits them: at spaces, but for quotes and backslashes.
+Words SplitWords(std::string_view text) {
+  Words words;
+  bool in_word = false;
+  char quote = '\0';
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    const bool separates = quote == '\0' && Trim({&letter, 1}).empty();
+    if (!separates && !in_word) words.emplace_back();
+    in_word = !separates;
+    if (letter == '\\' && at + 1 < text.size()) {
+      words.back() += text[++at];
+    } else if (quote != '\0' ? letter == quote : letter == '"' || letter == '\'') {
+      quote = quote != '\0' ? '\0' : letter;
+    } else if (in_word) {
+      words.back() += letter;
+    }
+  }
+  return words;
+}
+
+Words WithResponseFilesRead(const Words& words, int depth = 0) {
+  if (depth > 16) Fail(ACL_ERROR_INVALID_PARAM, "response files are nested more than 16 deep");
+  Words all;
+  for (const std::string& word : words) {
+    const bool names_file = word.starts_with("@") && fs::exists(word.substr(1));
+    Append(all,
+           names_file ? WithResponseFilesRead(SplitWords(ReadFile(word.substr(1))), depth + 1) : Words{word});
+  }
+  return all;
 }
 
 // An input file, or an option with its value.
@@ -104,12 +135,10 @@ class CommandLine {
   }
 
   void AddInput(const std::string& file) {
-    static const std::set<std::string> kKernelLanguages = {"c++",  "cce", "asc", ".cpp", ".cc", ".cxx",
-                                                           ".c++", ".C",  ".c",  ".cce", ".asc"};
-    if (file.starts_with("@")) {  // a file of further options
-      arguments.push_back({Argument::Kind::kForAll, {file}});
-    } else if (kKernelLanguages.contains(language_ != "none" ? language_
-                                                             : fs::path(file).extension().string())) {
+    static const std::set<std::string> kKernelLanguages = {"c++",  "cce",  "asc", ".cpp", ".cc",
+                                                           ".cxx", ".c++", ".c",  ".cce", ".asc"};
+    if (kKernelLanguages.contains(language_ != "none" ? language_
+                                                      : Lowercase(fs::path(file).extension().string()))) {
       arguments.push_back({Argument::Kind::kSource, {file}});
     } else {
       arguments.push_back({Argument::Kind::kOtherInput,
@@ -142,11 +171,7 @@ Words Compiler() {
   for (const char* variable : {"FOOTHILL_CXX", "CXX"}) {
     const char* value = std::getenv(variable);
     if (value == nullptr || Trim(value).empty() || Trim(value).ends_with("foothill cc")) continue;
-    if (fs::exists(value)) return {value};
-    std::istringstream text(value);
-    Words words;
-    for (std::string word; text >> word;) words.push_back(word);
-    return words;
+    return fs::exists(value) ? Words{value} : SplitWords(value);
   }
   return {"c++"};
 }
@@ -251,6 +276,8 @@ class Driver {
 
 }  // namespace
 
-int Compile(const std::vector<std::string>& arguments) { return Driver(arguments).Run(); }
+int Compile(const std::vector<std::string>& arguments) {
+  return Driver(WithResponseFilesRead(arguments)).Run();
+}
 
 }  // namespace foothill::cli

@@ -66,12 +66,17 @@ bool IsTemplate(const Tokens& tokens, size_t marker) {
   return false;
 }
 
+size_t BodyAfter(const Tokens& tokens, size_t parameters) {
+  const size_t next = tokens.Partner(parameters) + 1;
+  return tokens[next] == "noexcept" ? next + 1 : next;
+}
+
 // The ( of the parameters, if the declaration that has this __global__ is a definition.
 std::optional<size_t> ParametersOfDefinition(const Tokens& tokens, size_t marker) {
   for (size_t at = marker; at < tokens.size() && tokens[at] != ";"; ++at) {
     if (tokens[at] != "(" || tokens.Partner(at) == Tokens::kNone) continue;
     if (tokens[at - 1] != "__attribute__") {
-      const size_t body = tokens.Partner(at) + 1;
+      const size_t body = BodyAfter(tokens, at);
       return tokens[body] == "{" && tokens.Partner(body) != Tokens::kNone ? std::optional(at) : std::nullopt;
     }
     at = tokens.Partner(at);
@@ -104,7 +109,7 @@ void AddLaunchers(Tokens& tokens, const std::filesystem::path& declarations) {
         R"(extern "C" __attribute__((visibility("default"))) uint32_t aclrtlaunch_{}(uint32_t launchBlocks, void* launchStream{}))",
         kernel, parameters);
     header += signature + ";\n";
-    tokens.Replace(tokens.Partner(tokens.Partner(*open) + 1),
+    tokens.Replace(tokens.Partner(BodyAfter(tokens, *open)),
                    Format("} {} { const char* const launchNames[] = { {}nullptr }; return "
                           "::foothill::abi::LaunchConverting(\"{}\", "
                           "::foothill::abi::Grid(launchBlocks, nullptr, launchStream), launchNames, {}{}); }",

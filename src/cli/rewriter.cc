@@ -46,15 +46,12 @@ size_t StartOfKernel(const Tokens& tokens, size_t last) {
     if (tokens[at - 1] == "template") --at;
     if (tokens[at - 1] == ".") {
       at -= 2;
-    } else if (tokens.Spell(at - 2, "->")) {
-      at -= 3;
-    } else if (!tokens.Spell(at - 2, "::")) {
-      return at;
-    } else if (IsName(tokens, at - 3) || tokens[at - 3] == ">") {
-      at -= 3;
-    } else {
-      return at - 2;
+      continue;
     }
+    const bool is_scoped = tokens.Spell(at - 2, "::");
+    if (!is_scoped && !tokens.Spell(at - 2, "->")) return at;
+    if (is_scoped && !IsName(tokens, at - 3) && tokens[at - 3] != ">") return at - 2;
+    at -= 3;
   }
   return kNone;
 }

@@ -115,12 +115,13 @@ std::string Tokens::PlaceOf(size_t index) const {
 
 std::string Tokens::Edited() const {
   std::string text;
-  const char* copied = source_.data();
+  size_t copied = 0;
   for (const auto& [index, replacement] : replacements_) {
-    text.append(copied, tokens_[index].data()).append(replacement);
-    copied = tokens_[index].data() + tokens_[index].size();
+    const size_t start = tokens_[index].begin() - source_.begin();
+    text.append(source_.substr(copied, start - copied)).append(replacement);
+    copied = start + tokens_[index].size();
   }
-  return text.append(copied, source_.data() + source_.size());
+  return text.append(source_.substr(copied));
 }
 
 }  // namespace foothill::cli

@@ -134,9 +134,11 @@ void ForEachTask(const Problem& problem, int64_t rows, int64_t cols, int64_t scr
       task.rows = std::min(rows, problem.rows - task.row);
       task.cols = std::min(cols, problem.cols - task.col);
       run(task, scratch);
-      if ((task.col += cols) < problem.cols) continue;
+      task.col += cols;
+      if (task.col < problem.cols) continue;
       task.col = 0;
-      if ((task.row += rows) < problem.rows) continue;
+      task.row += rows;
+      if (task.row < problem.rows) continue;
       task.row = 0;
       ++task.batch;
     }

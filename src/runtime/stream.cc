@@ -52,7 +52,7 @@ class Scheduler {
       if (helped) std::exchange(helped, nullptr)->WakeWorker();
     };
     while (!signal.raised_at_) {
-      const Signal& cause = RootCause(signal);
+      const Signal& cause = *RootCause(&signal);
       const std::shared_ptr<Stream> stream = cause.stream_.lock();
       if (stream != helped) hand_back();
       if (stream && stream->CanRunFront()) {
@@ -108,11 +108,11 @@ class Scheduler {
 
  private:
   // Follows the chain of blocked streams. It has no cycles, since a wait refers to an earlier mark.
-  static const Signal& RootCause(const Signal& signal) {
-    const std::shared_ptr<Stream> stream = signal.stream_.lock();
+  static const Signal* RootCause(const Signal* signal) {
+    const std::shared_ptr<Stream> stream = signal->stream_.lock();
     if (!stream || stream->running_ || stream->queue_.empty()) return signal;
     const std::shared_ptr<Signal>& blocker = stream->queue_.front().wait_for;
-    return blocker && !blocker->raised_at_ ? RootCause(*blocker) : signal;
+    return blocker && !blocker->raised_at_ ? RootCause(blocker.get()) : signal;
   }
 
   void WakeEveryone() {

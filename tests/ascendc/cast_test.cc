@@ -117,9 +117,14 @@ TEST(Scalar, Helpers) {
 
 TEST(Scalar, HalfMixesLikeABuiltInType) {
   half x = 1.5;
-  static_assert(std::is_same_v<decltype(x * x), half> && std::is_same_v<decltype(2 * x), half> &&
-                std::is_same_v<decltype(x * 1.0F), float>);
+  static_assert(std::is_same_v<decltype(x * x), half>);
+  static_assert(std::is_same_v<decltype(2 * x), half> && std::is_same_v<decltype(x * 1.0F), float>);
   static_assert(std::is_trivial_v<half> && sizeof(half) == 2);
+  static_assert(std::numeric_limits<half>::lowest() == -65504 &&
+                std::numeric_limits<half>::min() == 0x1p-14F &&
+                std::numeric_limits<bfloat16_t>::epsilon() == 0x1p-7F);
+  EXPECT_EQ(x++, 1.5);
+  EXPECT_EQ(--x, 1.5);
   x += 2048;
   EXPECT_EQ(x, 2050);
   EXPECT_EQ(x * 0.25F, 512.5F);

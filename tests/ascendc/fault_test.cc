@@ -54,6 +54,8 @@ TEST(Fault, OfLocalOperands) {
   FAULTS(Relu(f.x, f.x, 129, 1, {}), "Relu", "mask is 129");
   FAULTS(Sqrt(LocalTensor<float>(), f.x, 8), "Sqrt", "dst has no memory");
   FAULTS(f.x.SetValue(128, 1), "SetValue", "out of range");
+  FAULTS(f.x(128) = 1, "operator()", "out of range");
+  FAULTS(AlignUp(uint64_t{5} << 30, 32), "fits in 32 bits");
   FAULTS(f.x.GetValue(-100), "GetValue", "out of range");
   FAULTS(ReduceMax(f.x[1], f.x, f.x, 8, true), "ReduceMax", "misaligned");
   FAULTS(f.buffer.Get<float>(65), "Get", "out of range of a TBuf of 256");
@@ -88,6 +90,8 @@ TEST(Fault, OfQueuesAndFlags) {
   FAULTS(f.queue.DeQue<float>(), "DeQue", "the queue is empty");
   FAULTS(f.queue.EnQue(f.x), "EnQue", "does not belong to this queue");
   FAULTS(f.queue.FreeTensor(freed(f)), "FreeTensor", "already been freed");
+  const auto queued = [&](Fixture& f) { const auto tensor = taken(f); f.queue.EnQue(tensor); f.queue.FreeTensor(tensor); };
+  FAULTS((queued(f), f.queue.DeQue<float>()), "freed while it was in the queue");
   FAULTS(unset.AllocTensor<float>(), "InitBuffer was not called");
   FAULTS(WaitFlag<HardEvent::MTE2_V>(1), "WaitFlag", "deadlock", "MTE2_V with id 1");
   FAULTS(SetFlag<HardEvent::V_S>(8), "SetFlag", "the event id is 8");
@@ -116,9 +120,10 @@ volatile int zero = 0;
 
 TEST(Trap, OfTheProcessorIsAFaultToo) {
 #if defined(__x86_64__)  // Arm does not trap
-  FAULTS(f.x(0) = GetBlockIdx() / zero, "division by zero");
+  FAULTS(f.x.ReinterpretCast<int64_t>()(0) = GetBlockIdx() / zero, "division by zero");
 #endif
   FAULTS(*reinterpret_cast<volatile int*>(zero + intptr_t{64}) = 1, "invalid memory access at 0x40");
+  FAULTS(std::abort(), "it called abort");
   for (int round = 0; round < 2; ++round)
     EXPECT_FAILS(RunKernel(3, [] { Recurse(0); }), 507035, "stack of 1 MiB overflowed");
 }

@@ -117,9 +117,9 @@ TEST(Polling, MakesProgressInTheWorstOrder) {
 TEST(Printf, TakesHalfValues) {
   testing::internal::CaptureStdout();
   EXPECT_OK(RunKernel(3, [] {
-    if (GetBlockIdx() == 2) AscendC::printf("%d %.1f %.1f\n", 7, half(1.5), bfloat16_t(2));
+    if (GetBlockIdx() == 2) AscendC::printf("%ld %d %.1f %.1f\n", block_idx, 7, half(1.5), bfloat16_t(2));
   }));
-  EXPECT_EQ(testing::internal::GetCapturedStdout(), "7 1.5 2.0\n");
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "2 7 1.5 2.0\n");
 }
 
 }  // namespace

@@ -47,6 +47,7 @@ SHUFFLE_TEST(CopyAndBrcb) {
   form.ForEachLane([&](int64_t repeat, int64_t lane) {
     copied.Expect(form.Index(0, sizeof(T), repeat, lane), src.At(form.Index(1, sizeof(T), repeat, lane)));
   });
+  SetMaskCount();  // Brcb has no mask
   Brcb(spread.As<T>(), src.As<T>(), form.repeats, {form.block[0], form.step[0]});
   for (int64_t at = 0; at < form.repeats * form.lanes; ++at) {
     spread.Expect(form.Index(0, sizeof(T), at / form.lanes, at % form.lanes), src.At(at / (32 / sizeof(T))));
@@ -180,8 +181,9 @@ void CheckSort32(Random& random) {
   Sort32(records.As<T>(), scores.As<T>(), indices.As<uint32_t>(), 3);
   std::vector<int> order(96);
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](int a, int b) { return a / 32 != b / 32 ? a < b : scores.At(a) > scores.At(b); });
+  std::sort(order.begin(), order.end(), [&](int a, int b) {
+    return a / 32 != b / 32 || scores.At(a) == scores.At(b) ? a < b : scores.At(a) > scores.At(b);
+  });
   for (int place = 0; place < 96; ++place) {
     ASSERT_EQ(static_cast<float>(records.As<T>().GetValue(place * 8 / sizeof(T))), scores.At(order[place]));
     ASSERT_EQ(records.As<uint32_t>()(2 * place + 1), indices.At(order[place]));

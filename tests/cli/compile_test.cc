@@ -83,10 +83,11 @@ TEST_P(Compile, SeparateStepsSharedLibrariesAndDependencyFiles) {
 __global__ __aicore__ void kernel() { printf("%d", int(AscendC::GetBlockIdx())); }
 int Start() { aclrtSetDevice(0); kernel<<<BLOCKS, nullptr, nullptr>>>(); return Finish(); }
 )");
-  folder_.Write("main.cc", "int Start();\nint main() { return Start(); }\n");
+  folder_.Write("more options", "-Werror 'main.CC'\r\n./libk.so\r\n");
+  folder_.Write("main.CC", "int Start();\nint main() { return Start(); }\n");
   EXPECT_EQ(
       Run("foothill cc -Werror -fPIC -MMD -c kernel.cce && foothill cc -Werror -shared kernel.o -olibk.so && "
-          "foothill cc -Werror main.cc ./libk.so && ./a.out && cat kernel.d")
+          "foothill cc '@more options' && ./a.out && cat kernel.d")
           .output,
       "01kernel.o: kernel.cce size.h\n");
 }
@@ -116,6 +117,13 @@ TEST_P(Compile, ATypeThatAnInstructionLacksIsACompileError) {
       "k.cpp",
       "#include \"kernel_operator.h\"\nvoid f(AscendC::LocalTensor<int32_t> x) { Div(x, x, x, 8); }\n");
   EXPECT_TRUE(Run("foothill cc -c k.cpp").Says("Div does not take this element type"));
+}
+
+TEST_P(Compile, AProgramsOwnNamesMayComeFirst) {
+  folder_.Write(
+      "k.cpp",
+      "enum class Reduction {};\nstruct Count {};\nint Function, Strided;\n#include \"kernel_operator.h\"\n");
+  EXPECT_EQ(Run("foothill cc -c k.cpp").output, "");
 }
 
 TEST_P(Compile, CpuMode) {

@@ -79,7 +79,10 @@ extern "C" __global__ __aicore__ void show(GM_ADDR x, const uint32_t n, Tiling t
 extern "C" __global__ __aicore__ void show(GM_ADDR x, const uint32_t n, Tiling tiling) {
   printf("%d %u %d %d\n", x == nullptr, n, tiling.count, FIRST + SECOND);
 }
-namespace inner { __global__ __aicore__ void bare() { printf("bare\n"); } }
+namespace inner { __global__ __aicore__ void bare() noexcept { printf("bare\n"); } }
+using Text = const char*;
+using Length = int64_t;
+__global__ __aicore__ void aliased(Text text, Length length, half value) { printf("%s %ld %.1f\n", text, length, value); }
 )");
   folder_.Write("project/main.cpp", R"(#include <cstdio>
 #include "acl/acl.h"
@@ -92,6 +95,7 @@ int main() {
   ACLRT_LAUNCH_KERNEL(show)(1, nullptr, nullptr, 5, &tiling);
   aclrtlaunch_show(1, nullptr, nullptr, 6, Tiling{8});
   aclrtlaunch_bare(1, nullptr);
+  aclrtlaunch_aliased(1, nullptr, static_cast<const char*>("text"), 5, short{2});
   aclrtSynchronizeStream(nullptr);
   if (aclrtlaunch_show(1, nullptr, nullptr, 6, 'x') != 0) std::puts(aclGetRecentErrMsg());
 }
@@ -101,7 +105,8 @@ int main() {
     const std::string out = variant.substr(3, 6);
     const Outcome outcome = Run(Quoted(CMAKE_COMMAND) + " -S project -DTOOLKIT=\"$P\" " + variant + " && " +
                                 Quoted(CMAKE_COMMAND) + " --build " + out + " && " + out + "/app");
-    EXPECT_TRUE(outcome.Says("1 5 7 3\n1 6 8 3\nbare\nshow: tiling takes a value of 4 bytes")) << outcome;
+    EXPECT_TRUE(outcome.Says("1 5 7 3\n1 6 8 3\nbare\ntext 5 2.0\nshow: tiling takes a value of 4 bytes"))
+        << outcome;
   }
 }
 

@@ -168,7 +168,7 @@ void FillGlobal(const char* name, Global target, uint64_t count, const void* val
 
 // Which elements an instruction works on.
 struct Lanes {
-  enum class Form : uint8_t { kCount, kLength, kBits, kCoreMask };
+  enum class Form : uint8_t { kCount, kLength, kBits, kCoreMask, kUnmasked };
   Form form;
   uint64_t low;  // the count, the length of the mask, or its bits 0 to 63
   uint64_t high;

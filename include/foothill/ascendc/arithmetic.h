@@ -35,23 +35,24 @@ struct Pending {
 
 namespace AscendC {
 
-#define FOOTHILL_BINARY(Name, kTakes)                                                                \
-  template <class T, bool kIsSetMask = true>                                                         \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,       \
-            int32_t count) {                                                                         \
-    using namespace ::foothill::abi;                                                                 \
-    FOOTHILL_TAKES(Name, kTakes);                                                                    \
-    ApplyToPair(#Name, Function::k##Name, Count(count), Strided(dst), Strided(src0), Strided(src1)); \
-  }                                                                                                  \
-  template <class T, bool kIsSetMask = true>                                                         \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,       \
-            ::foothill::abi::Mask mask, uint8_t repeat, const BinaryRepeatParams& params) {          \
-    using namespace ::foothill::abi;                                                                 \
-    FOOTHILL_TAKES(Name, kTakes);                                                                    \
-    ApplyToPair(#Name, Function::k##Name, mask.Repeated<kIsSetMask>(repeat),                         \
-                Strided(dst, params.dstBlkStride, params.dstRepStride),                              \
-                Strided(src0, params.src0BlkStride, params.src0RepStride),                           \
-                Strided(src1, params.src1BlkStride, params.src1RepStride));                          \
+#define FOOTHILL_BINARY(Name, kTakes)                                                          \
+  template <class T, bool kIsSetMask = true>                                                   \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, \
+            int32_t count) {                                                                   \
+    namespace abi = ::foothill::abi;                                                           \
+    FOOTHILL_TAKES(Name, kTakes);                                                              \
+    abi::ApplyToPair(#Name, abi::Function::k##Name, abi::Count(count), abi::Strided(dst),      \
+                     abi::Strided(src0), abi::Strided(src1));                                  \
+  }                                                                                            \
+  template <class T, bool kIsSetMask = true>                                                   \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, \
+            ::foothill::abi::Mask mask, uint8_t repeat, const BinaryRepeatParams& params) {    \
+    namespace abi = ::foothill::abi;                                                           \
+    FOOTHILL_TAKES(Name, kTakes);                                                              \
+    abi::ApplyToPair(#Name, abi::Function::k##Name, mask.Repeated<kIsSetMask>(repeat),         \
+                     abi::Strided(dst, params.dstBlkStride, params.dstRepStride),              \
+                     abi::Strided(src0, params.src0BlkStride, params.src0RepStride),           \
+                     abi::Strided(src1, params.src1BlkStride, params.src1RepStride));          \
   }
 FOOTHILL_BINARY(Add, kIsArithmetic)
 FOOTHILL_BINARY(Sub, kIsArithmetic)
@@ -76,22 +77,23 @@ FOOTHILL_WHOLE_TENSORS(*, kMul)
 FOOTHILL_WHOLE_TENSORS(/, kDiv)
 #undef FOOTHILL_WHOLE_TENSORS
 
-#define FOOTHILL_WITH_SCALAR(Name, kFunction, kTakes)                                                     \
-  template <class T, bool kIsSetMask = true>                                                              \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ::foothill::abi::Exactly<T> scalar,     \
-            int32_t count) {                                                                              \
-    using namespace ::foothill::abi;                                                                      \
-    FOOTHILL_TAKES(Name, kTakes);                                                                         \
-    ApplyToPair(#Name, Function::kFunction, Count(count), Strided(dst), Strided(src), Repeating(scalar)); \
-  }                                                                                                       \
-  template <class T, bool kIsSetMask = true>                                                              \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ::foothill::abi::Exactly<T> scalar,     \
-            ::foothill::abi::Mask mask, uint8_t repeat, const UnaryRepeatParams& params) {                \
-    using namespace ::foothill::abi;                                                                      \
-    FOOTHILL_TAKES(Name, kTakes);                                                                         \
-    ApplyToPair(#Name, Function::kFunction, mask.Repeated<kIsSetMask>(repeat),                            \
-                Strided(dst, params.dstBlkStride, params.dstRepStride),                                   \
-                Strided(src, params.srcBlkStride, params.srcRepStride), Repeating(scalar));               \
+#define FOOTHILL_WITH_SCALAR(Name, kFunction, kTakes)                                                      \
+  template <class T, bool kIsSetMask = true>                                                               \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ::foothill::abi::Exactly<T> scalar,      \
+            int32_t count) {                                                                               \
+    namespace abi = ::foothill::abi;                                                                       \
+    FOOTHILL_TAKES(Name, kTakes);                                                                          \
+    abi::ApplyToPair(#Name, abi::Function::kFunction, abi::Count(count), abi::Strided(dst),                \
+                     abi::Strided(src), abi::Repeating(scalar));                                           \
+  }                                                                                                        \
+  template <class T, bool kIsSetMask = true>                                                               \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ::foothill::abi::Exactly<T> scalar,      \
+            ::foothill::abi::Mask mask, uint8_t repeat, const UnaryRepeatParams& params) {                 \
+    namespace abi = ::foothill::abi;                                                                       \
+    FOOTHILL_TAKES(Name, kTakes);                                                                          \
+    abi::ApplyToPair(#Name, abi::Function::kFunction, mask.Repeated<kIsSetMask>(repeat),                   \
+                     abi::Strided(dst, params.dstBlkStride, params.dstRepStride),                          \
+                     abi::Strided(src, params.srcBlkStride, params.srcRepStride), abi::Repeating(scalar)); \
   }
 FOOTHILL_WITH_SCALAR(Adds, kAdd, kIsArithmetic)
 FOOTHILL_WITH_SCALAR(Muls, kMul, kIsArithmetic)
@@ -102,21 +104,21 @@ FOOTHILL_WITH_SCALAR(ShiftLeft, kShiftLeft, kIsIntegerLane)
 FOOTHILL_WITH_SCALAR(ShiftRight, kShiftRight, kIsIntegerLane)
 #undef FOOTHILL_WITH_SCALAR
 
-#define FOOTHILL_UNARY(Name, kFunction, kTakes)                                               \
-  template <class T, bool kIsSetMask = true>                                                  \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {            \
-    using namespace ::foothill::abi;                                                          \
-    FOOTHILL_TAKES(Name, kTakes);                                                             \
-    Apply(#Name, Function::kFunction, Count(count), Strided(dst), Strided(src));              \
-  }                                                                                           \
-  template <class T, bool kIsSetMask = true>                                                  \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ::foothill::abi::Mask mask, \
-            uint8_t repeat, const UnaryRepeatParams& params) {                                \
-    using namespace ::foothill::abi;                                                          \
-    FOOTHILL_TAKES(Name, kTakes);                                                             \
-    Apply(#Name, Function::kFunction, mask.Repeated<kIsSetMask>(repeat),                      \
-          Strided(dst, params.dstBlkStride, params.dstRepStride),                             \
-          Strided(src, params.srcBlkStride, params.srcRepStride));                            \
+#define FOOTHILL_UNARY(Name, kFunction, kTakes)                                                           \
+  template <class T, bool kIsSetMask = true>                                                              \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {                        \
+    namespace abi = ::foothill::abi;                                                                      \
+    FOOTHILL_TAKES(Name, kTakes);                                                                         \
+    abi::Apply(#Name, abi::Function::kFunction, abi::Count(count), abi::Strided(dst), abi::Strided(src)); \
+  }                                                                                                       \
+  template <class T, bool kIsSetMask = true>                                                              \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ::foothill::abi::Mask mask,             \
+            uint8_t repeat, const UnaryRepeatParams& params) {                                            \
+    namespace abi = ::foothill::abi;                                                                      \
+    FOOTHILL_TAKES(Name, kTakes);                                                                         \
+    abi::Apply(#Name, abi::Function::kFunction, mask.Repeated<kIsSetMask>(repeat),                        \
+               abi::Strided(dst, params.dstBlkStride, params.dstRepStride),                               \
+               abi::Strided(src, params.srcBlkStride, params.srcRepStride));                              \
   }
 FOOTHILL_UNARY(Abs, kAbs, kIsArithmetic)
 FOOTHILL_UNARY(Relu, kRelu, kIsArithmetic)
@@ -133,9 +135,10 @@ FOOTHILL_UNARY(Reciprocal, kReciprocal, kIsFloat)
 #define FOOTHILL_LIBRARY(Name)                                                                             \
   template <class T, bool... kOptions>                                                                     \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {                        \
-    using namespace ::foothill::abi;                                                                       \
+    namespace abi = ::foothill::abi;                                                                       \
     FOOTHILL_TAKES(Name, kIsFloat);                                                                        \
-    Apply(#Name, Function::k##Name, Count(static_cast<int32_t>(count)), Strided(dst), Strided(src));       \
+    abi::Apply(#Name, abi::Function::k##Name, abi::Count(static_cast<int32_t>(count)), abi::Strided(dst),  \
+               abi::Strided(src));                                                                         \
   }                                                                                                        \
   template <class T, bool... kOptions>                                                                     \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& /*scratch*/, \
@@ -172,19 +175,19 @@ void Xor(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTenso
   AscendC::Xor(dst, src0, src1, ::foothill::abi::SizeOfBoth(dst, src0));
 }
 
-#define FOOTHILL_CLAMP(Name, kFunction)                                                                     \
-  template <class T, bool kReuseSource = false>                                                             \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ::foothill::abi::Exactly<T> limit,        \
-            uint32_t count) {                                                                               \
-    using namespace ::foothill::abi;                                                                        \
-    FOOTHILL_TAKES(Name, kIsArithmetic);                                                                    \
-    ApplyToPair(#Name, Function::kFunction, Count(static_cast<int32_t>(count)), Strided(dst), Strided(src), \
-                Repeating(limit));                                                                          \
-  }                                                                                                         \
-  template <class T, bool kReuseSource = false>                                                             \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& /*scratch*/,  \
-            ::foothill::abi::Exactly<T> limit, uint32_t count) {                                            \
-    AscendC::Name(dst, src, limit, count);                                                                  \
+#define FOOTHILL_CLAMP(Name, kFunction)                                                                    \
+  template <class T, bool kReuseSource = false>                                                            \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ::foothill::abi::Exactly<T> limit,       \
+            uint32_t count) {                                                                              \
+    namespace abi = ::foothill::abi;                                                                       \
+    FOOTHILL_TAKES(Name, kIsArithmetic);                                                                   \
+    abi::ApplyToPair(#Name, abi::Function::kFunction, abi::Count(static_cast<int32_t>(count)),             \
+                     abi::Strided(dst), abi::Strided(src), abi::Repeating(limit));                         \
+  }                                                                                                        \
+  template <class T, bool kReuseSource = false>                                                            \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& /*scratch*/, \
+            ::foothill::abi::Exactly<T> limit, uint32_t count) {                                           \
+    AscendC::Name(dst, src, limit, count);                                                                 \
   }
 FOOTHILL_CLAMP(ClampMin, kMax)
 FOOTHILL_CLAMP(ClampMax, kMin)
@@ -194,19 +197,20 @@ FOOTHILL_CLAMP(ClampMax, kMin)
 template <class T, class U, bool kIsSetMask = true>
 void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, ::foothill::abi::Exactly<U> scalar,
           int32_t count) {
-  using namespace ::foothill::abi;
-  static_assert(kIsFloat<T> && kIsOneOf<U, T, half>, "Axpy does not take these element types");
-  ApplyToPair("Axpy", Function::kAxpy, Count(count), Strided(dst), Strided(src), Repeating(scalar));
+  namespace abi = ::foothill::abi;
+  static_assert(abi::kIsFloat<T> && abi::kIsOneOf<U, T, half>, "Axpy does not take these element types");
+  abi::ApplyToPair("Axpy", abi::Function::kAxpy, abi::Count(count), abi::Strided(dst), abi::Strided(src),
+                   abi::Repeating(scalar));
 }
 
 template <class T, class U, bool kIsSetMask = true>
 void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, ::foothill::abi::Exactly<U> scalar,
           ::foothill::abi::Mask mask, uint8_t repeat, const UnaryRepeatParams& params) {
-  using namespace ::foothill::abi;
-  static_assert(kIsFloat<T> && kIsOneOf<U, T, half>, "Axpy does not take these element types");
-  ApplyToPair("Axpy", Function::kAxpy, mask.Repeated<kIsSetMask>(repeat),
-              Strided(dst, params.dstBlkStride, params.dstRepStride),
-              Strided(src, params.srcBlkStride, params.srcRepStride), Repeating(scalar));
+  namespace abi = ::foothill::abi;
+  static_assert(abi::kIsFloat<T> && abi::kIsOneOf<U, T, half>, "Axpy does not take these element types");
+  abi::ApplyToPair("Axpy", abi::Function::kAxpy, mask.Repeated<kIsSetMask>(repeat),
+                   abi::Strided(dst, params.dstBlkStride, params.dstRepStride),
+                   abi::Strided(src, params.srcBlkStride, params.srcRepStride), abi::Repeating(scalar));
 }
 
 template <class Dst, class Src, bool kIsSetMask = true>

@@ -5,6 +5,15 @@
 
 #include "tensor.h"
 
+namespace foothill::abi {
+
+template <int64_t CoreRegisters::* kRegister>
+struct CoreNumber {
+  operator int64_t() const { return Registers("block_idx").*kRegister; }
+};
+
+}  // namespace foothill::abi
+
 #define FOOTHILL_EVENT(from, to) from##_##to = 8 * PIPE_##from + PIPE_##to
 
 namespace AscendC {
@@ -101,12 +110,8 @@ inline constexpr int32_t g_coreType = AscendC::AIV;
 #define ASCEND_IS_NOT_AIC constexpr(::g_coreType != ::AscendC::AIC)
 
 // Objects and not macros, since kernels also name their own variables so.
-inline constexpr struct {
-  operator int64_t() const { return AscendC::GetBlockIdx(); }
-} block_idx;
-inline constexpr struct {
-  operator int64_t() const { return AscendC::GetBlockNum(); }
-} block_num;
+inline constexpr ::foothill::abi::CoreNumber<&::foothill::abi::CoreRegisters::block_index> block_idx;
+inline constexpr ::foothill::abi::CoreNumber<&::foothill::abi::CoreRegisters::block_count> block_num;
 
 inline int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
 inline int64_t get_block_num() { return AscendC::GetBlockNum(); }

@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include <limits>
 #include <type_traits>
 
 #include "../half_bits.h"
@@ -52,18 +53,19 @@ template <class T>
 using Exactly = typename Identity<T>::Type;
 
 template <class T, class... Choices>
-inline constexpr bool kIsOneOf = (std::is_same_v<T, Choices> || ...);
+inline constexpr bool kIsOneOf = std::disjunction_v<std::is_same<T, Choices>...>;
 
 // A 16-bit float that computes in float. Neither g++ nor clang has both formats built in everywhere.
 template <uint16_t (*kNarrow)(float), float (*kWiden)(uint16_t)>
 class ShortFloat {
-  template <class T>
-  static constexpr bool kIsNumber = std::is_arithmetic_v<T> || std::is_same_v<T, ShortFloat>;
+  template <class... T>
+  static constexpr bool kAreNumbers =
+      (std::disjunction_v<std::is_arithmetic<T>, std::is_same<T, ShortFloat>> && ...);
 
   // As with a built-in type: the other operand's type if that is a wider float, and else this one.
   template <class A, class B>
   using Result =
-      std::enable_if_t<kIsNumber<A> && kIsNumber<B> && kIsOneOf<ShortFloat, A, B>,
+      std::enable_if_t<kAreNumbers<A, B> && kIsOneOf<ShortFloat, A, B>,
                        std::conditional_t<std::is_floating_point_v<A>, A,
                                           std::conditional_t<std::is_floating_point_v<B>, B, ShortFloat>>>;
 
@@ -79,6 +81,18 @@ class ShortFloat {
   constexpr operator float() const { return kWiden(bits_); }
 
   constexpr ShortFloat operator-() const { return -kWiden(bits_); }
+  constexpr ShortFloat& operator++() { return *this += 1; }
+  constexpr ShortFloat& operator--() { return *this -= 1; }
+  constexpr ShortFloat operator++(int) {
+    const ShortFloat before = *this;
+    ++*this;
+    return before;
+  }
+  constexpr ShortFloat operator--(int) {
+    const ShortFloat before = *this;
+    --*this;
+    return before;
+  }
 
 #define FOOTHILL_ARITHMETIC(sign, assignment)             \
   template <class A, class B>                             \
@@ -103,6 +117,28 @@ class ShortFloat {
 
 using half = foothill::abi::ShortFloat<foothill::Float16BitsOf, foothill::FloatOfFloat16>;
 using bfloat16_t = foothill::abi::ShortFloat<foothill::BFloat16BitsOf, foothill::FloatOfBFloat16>;
+
+template <uint16_t (*kNarrow)(float), float (*kWiden)(uint16_t)>
+class std::numeric_limits<foothill::abi::ShortFloat<kNarrow, kWiden>> {
+  using T = foothill::abi::ShortFloat<kNarrow, kWiden>;
+  static constexpr uint16_t kInfinity = kNarrow(__builtin_inff());
+
+ public:
+  static constexpr bool is_specialized = true;
+  static constexpr bool is_signed = true;
+  static constexpr bool is_integer = false;
+  static constexpr bool has_infinity = true;
+  static constexpr bool has_quiet_NaN = true;
+  static constexpr int digits = __builtin_ctz(kInfinity) + 1;
+
+  static constexpr T min() { return kWiden(1 << (digits - 1)); }
+  static constexpr T max() { return kWiden(kInfinity - 1); }
+  static constexpr T lowest() { return -max(); }
+  static constexpr T epsilon() { return kWiden(kNarrow(1) + 1) - 1; }
+  static constexpr T denorm_min() { return kWiden(1); }
+  static constexpr T infinity() { return __builtin_inff(); }
+  static constexpr T quiet_NaN() { return __builtin_nanf(""); }
+};
 
 enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX };
 enum event_t : int { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };

@@ -6,6 +6,7 @@
 
 #include "abi.h"
 #include "by_address.h"
+#include "language.h"
 
 // The first lambda gives the kernel's address, if it has just one, so that the arguments convert as in any
 // call. The second serves templates whose parameters are deduced.
@@ -99,9 +100,29 @@ auto MakeLauncher(const char* name, Address address, Deducing deducing, const Gr
   }
 }
 
+template <class Parameter>
+inline constexpr bool kTakesNumbers =
+    std::is_arithmetic_v<Parameter> || kIsOneOf<Parameter, half, bfloat16_t>;
+
+template <class Parameter, class Argument>
+bool Fits(const Argument& argument) {
+  if constexpr (!std::is_same_v<Argument, ByAddress>) {
+    return true;
+  } else if constexpr (std::is_pointer_v<Parameter>) {
+    return argument.is_pointer;
+  } else {
+    return (kTakesNumbers<Parameter> && argument.is_number) || argument.size == sizeof(Parameter);
+  }
+}
+
 template <class Parameter, class Argument>
 Parameter ArgumentAs(Argument argument) {
-  if constexpr (std::is_same_v<Argument, ByAddress>) {
+  if constexpr (std::is_same_v<Argument, ByAddress> && std::is_pointer_v<Parameter>) {
+    return ArgumentAs<Parameter>(argument.address);
+  } else if constexpr (std::is_same_v<Argument, ByAddress>) {
+    if constexpr (kTakesNumbers<Parameter>) {
+      if (argument.is_number) return static_cast<Parameter>(argument.number);
+    }
     return *static_cast<const Parameter*>(argument.address);
   } else if constexpr (std::is_pointer_v<Parameter>) {
     return static_cast<Parameter>(const_cast<void*>(static_cast<const void*>(argument)));
@@ -115,13 +136,13 @@ template <class... Parameters, class... Arguments>
 int LaunchConverting(const char* name, const Grid& grid, const char* const* parameters,
                      void (*kernel)(Parameters...), Arguments... arguments) {
   int status = 0;
-  [[maybe_unused]] const auto check = [&](auto argument, size_t size) {
+  [[maybe_unused]] const auto check = [&](auto argument, bool fits, size_t size) {
     if constexpr (std::is_same_v<decltype(argument), ByAddress>) {
-      if (argument.size != size) status = RefuseArgument(name, *parameters, argument.size, size);
+      if (!fits) status = RefuseArgument(name, *parameters, argument.size, size);
     }
     ++parameters;
   };
-  (check(arguments, sizeof(Parameters)), ...);
+  (check(arguments, Fits<std::decay_t<Parameters>>(arguments), sizeof(Parameters)), ...);
   return status != 0 ? status
                      : LaunchWith(name, grid, kernel, ArgumentAs<std::decay_t<Parameters>>(arguments)...);
 }

@@ -10,18 +10,18 @@ namespace AscendC {
 template <class T, bool kIsSetMask = true>
 void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& /*work*/,
                int32_t count) {
-  using namespace ::foothill::abi;
+  namespace abi = ::foothill::abi;
   FOOTHILL_TAKES(ReduceSum, kIsFloat);
-  ReduceAll("ReduceSum", Reduction::kSum, Count(count), dst.place(), Strided(src), false);
+  abi::ReduceAll("ReduceSum", abi::Reduction::kSum, abi::Count(count), dst.place(), abi::Strided(src), false);
 }
 
 template <class T>
 void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& /*work*/,
                ::foothill::abi::Mask mask, int32_t repeat, int32_t srcRepStride) {
-  using namespace ::foothill::abi;
+  namespace abi = ::foothill::abi;
   FOOTHILL_TAKES(ReduceSum, kIsFloat);
-  ReduceAll("ReduceSum", Reduction::kSum, mask.Repeated<true>(repeat), dst.place(),
-            Strided(src, 1, srcRepStride), false);
+  abi::ReduceAll("ReduceSum", abi::Reduction::kSum, mask.Repeated<true>(repeat), dst.place(),
+                 abi::Strided(src, 1, srcRepStride), false);
 }
 
 // ReduceMax and ReduceMin put the value in dst[0] and, with calIndex, its index in dst[1].
@@ -30,27 +30,29 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
   template <class T>                                                                                       \
   void Reduce##Kind(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& /*work*/,  \
                     int32_t count, bool calIndex = false) {                                                \
-    using namespace ::foothill::abi;                                                                       \
+    namespace abi = ::foothill::abi;                                                                       \
     FOOTHILL_TAKES(Reduce##Kind, kIsFloat);                                                                \
-    ReduceAll("Reduce" #Kind, Reduction::k##Kind, Count(count), dst.place(), Strided(src), calIndex);      \
+    abi::ReduceAll("Reduce" #Kind, abi::Reduction::k##Kind, abi::Count(count), dst.place(),                \
+                   abi::Strided(src), calIndex);                                                           \
   }                                                                                                        \
   template <class T>                                                                                       \
   void Reduce##Kind(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& /*work*/,  \
                     ::foothill::abi::Mask mask, int32_t repeat, int32_t srcRepStride,                      \
                     bool calIndex = false) {                                                               \
-    using namespace ::foothill::abi;                                                                       \
+    namespace abi = ::foothill::abi;                                                                       \
     FOOTHILL_TAKES(Reduce##Kind, kIsFloat);                                                                \
-    ReduceAll("Reduce" #Kind, Reduction::k##Kind, mask.Repeated<true>(repeat), dst.place(),                \
-              Strided(src, 1, srcRepStride), calIndex);                                                    \
+    abi::ReduceAll("Reduce" #Kind, abi::Reduction::k##Kind, mask.Repeated<true>(repeat), dst.place(),      \
+                   abi::Strided(src, 1, srcRepStride), calIndex);                                          \
   }                                                                                                        \
   template <class T, bool kIsSetMask = true>                                                               \
   void WholeReduce##Kind(const LocalTensor<T>& dst, const LocalTensor<T>& src, ::foothill::abi::Mask mask, \
                          uint8_t repeat, uint16_t dstRepStride, uint16_t srcBlkStride,                     \
                          uint16_t srcRepStride, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) {      \
-    using namespace ::foothill::abi;                                                                       \
+    namespace abi = ::foothill::abi;                                                                       \
     FOOTHILL_TAKES(WholeReduce##Kind, kIsFloat);                                                           \
-    ReduceGroups("WholeReduce" #Kind, Reduction::k##Kind, mask.Repeated<kIsSetMask>(repeat), dst.place(),  \
-                 dstRepStride, Strided(src, srcBlkStride, srcRepStride), 256 / sizeof(T), order);          \
+    abi::ReduceGroups("WholeReduce" #Kind, abi::Reduction::k##Kind, mask.Repeated<kIsSetMask>(repeat),     \
+                      dst.place(), dstRepStride, abi::Strided(src, srcBlkStride, srcRepStride),            \
+                      256 / sizeof(T), order);                                                             \
   }
 FOOTHILL_EXTREME(Max)
 FOOTHILL_EXTREME(Min)
@@ -59,24 +61,25 @@ FOOTHILL_EXTREME(Min)
 template <class T, bool kIsSetMask = true>
 void WholeReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, ::foothill::abi::Mask mask,
                     uint8_t repeat, uint16_t dstRepStride, uint16_t srcBlkStride, uint16_t srcRepStride) {
-  using namespace ::foothill::abi;
+  namespace abi = ::foothill::abi;
   FOOTHILL_TAKES(WholeReduceSum, kIsFloat);
-  ReduceGroups("WholeReduceSum", Reduction::kSum, mask.Repeated<kIsSetMask>(repeat), dst.place(),
-               dstRepStride, Strided(src, srcBlkStride, srcRepStride), 256 / sizeof(T),
-               ReduceOrder::ORDER_ONLY_VALUE);
+  abi::ReduceGroups("WholeReduceSum", abi::Reduction::kSum, mask.Repeated<kIsSetMask>(repeat), dst.place(),
+                    dstRepStride, abi::Strided(src, srcBlkStride, srcRepStride), 256 / sizeof(T),
+                    ReduceOrder::ORDER_ONLY_VALUE);
 }
 
 // A result for each block or pair that has a lane in the mask. Here the repeat comes before the mask, and
 // dstRepStride counts the results of whole repeats.
-#define FOOTHILL_GROUPS(Name, kReduction, lanes)                                                             \
-  template <class T, bool kIsSetMask = true>                                                                 \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeat,                            \
-            ::foothill::abi::Mask mask, uint16_t dstRepStride, uint16_t srcBlkStride,                        \
-            uint16_t srcRepStride) {                                                                         \
-    using namespace ::foothill::abi;                                                                         \
-    FOOTHILL_TAKES(Name, kIsFloat);                                                                          \
-    ReduceGroups(#Name, Reduction::kReduction, mask.Repeated<kIsSetMask>(repeat), dst.place(), dstRepStride, \
-                 Strided(src, srcBlkStride, srcRepStride), lanes, ReduceOrder::ORDER_ONLY_VALUE);            \
+#define FOOTHILL_GROUPS(Name, kReduction, lanes)                                                         \
+  template <class T, bool kIsSetMask = true>                                                             \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeat,                        \
+            ::foothill::abi::Mask mask, uint16_t dstRepStride, uint16_t srcBlkStride,                    \
+            uint16_t srcRepStride) {                                                                     \
+    namespace abi = ::foothill::abi;                                                                     \
+    FOOTHILL_TAKES(Name, kIsFloat);                                                                      \
+    abi::ReduceGroups(#Name, abi::Reduction::kReduction, mask.Repeated<kIsSetMask>(repeat), dst.place(), \
+                      dstRepStride, abi::Strided(src, srcBlkStride, srcRepStride), lanes,                \
+                      ReduceOrder::ORDER_ONLY_VALUE);                                                    \
   }
 FOOTHILL_GROUPS(BlockReduceSum, kSum, 32 / sizeof(T))
 FOOTHILL_GROUPS(BlockReduceMax, kMax, 32 / sizeof(T))
@@ -114,15 +117,15 @@ struct RA {};
 template <class T, class Axes, bool kReuseSource = false>
 void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* shape,
                bool rowsArePadded) {
-  using namespace ::foothill::abi;
+  namespace abi = ::foothill::abi;
   FOOTHILL_TAKES(ReduceSum, kIsFloat);
   constexpr uint32_t kPerBlock = 32 / sizeof(T);
   const uint32_t pitch = rowsArePadded ? (shape[1] + kPerBlock - 1) / kPerBlock * kPerBlock : shape[1];
   if constexpr (std::is_same_v<Axes, Pattern::Reduce::AR>) {
-    SumLines("ReduceSum", dst.place(), Strided(src), shape[0], shape[1], pitch, 1);
+    abi::SumLines("ReduceSum", dst.place(), abi::Strided(src), shape[0], shape[1], pitch, 1);
   } else {
     static_assert(std::is_same_v<Axes, Pattern::Reduce::RA>, "the pattern must be AR or RA");
-    SumLines("ReduceSum", dst.place(), Strided(src), shape[1], shape[0], 1, pitch);
+    abi::SumLines("ReduceSum", dst.place(), abi::Strided(src), shape[1], shape[0], 1, pitch);
   }
 }
 

@@ -2,11 +2,12 @@
 // of ours is declared to lose overload resolution against any other that fits.
 #pragma once
 
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tensor.h"
+#include "core.h"
 
 namespace foothill::abi {
 
@@ -17,12 +18,22 @@ struct AnyInteger {
   uint64_t value;
 };
 
+// What stands for our own number types among variadic arguments.
 template <class T>
-inline constexpr bool kIsShortFloat = kIsOneOf<T, half, bfloat16_t>;
+using PrintedAs = std::conditional_t<
+    kIsOneOf<T, half, bfloat16_t>, double,
+    std::conditional_t<kIsOneOf<const T, decltype(block_idx), decltype(block_num)>, int64_t, T>>;
 
 template <class T>
-constexpr auto Printable(T value) {
-  return static_cast<std::conditional_t<kIsShortFloat<T>, double, T>>(value);
+PrintedAs<T> Printable(T value) {
+  return value;
+}
+
+// Their result has 32 bits, so a larger one is a fault and not a wrong number. A negative input wraps.
+constexpr uint32_t Narrowed(uint64_t result, AnyInteger input) {
+  if (result > UINT32_MAX && input.value <= INT64_MAX)
+    FailAssertion("the result of DivCeil or AlignUp fits in 32 bits", "");
+  return static_cast<uint32_t>(result);
 }
 
 // The format is optional.
@@ -49,8 +60,10 @@ constexpr auto max(const A& a, const B& b, None... /*none*/) -> decltype(a + b) 
 constexpr uint64_t sbitset0(uint64_t bits, int64_t index) { return bits & ~(uint64_t{1} << (index & 63)); }
 constexpr uint64_t sbitset1(uint64_t bits, int64_t index) { return bits | uint64_t{1} << (index & 63); }
 
-// The C library's printf serves kernels too; this overload adds half and bfloat16_t for %f.
-template <class... Values, class = std::enable_if_t<(::foothill::abi::kIsShortFloat<Values> || ...)>>
+// The C library's printf serves kernels too; this overload adds half and bfloat16_t for %f, and block_idx for
+// %ld.
+template <class... Values,
+          class = std::enable_if_t<!(std::is_same_v<::foothill::abi::PrintedAs<Values>, Values> && ...)>>
 int printf(const char* format, Values... values) {
   return printf(format, ::foothill::abi::Printable(values)...);
 }
@@ -68,7 +81,7 @@ namespace AscendC {
 using ::printf;
 
 constexpr uint32_t DivCeil(::foothill::abi::AnyInteger a, ::foothill::abi::AnyInteger b) {
-  return static_cast<uint32_t>((a.value + b.value - 1) / b.value);
+  return ::foothill::abi::Narrowed((a.value + b.value - 1) / b.value, a);
 }
 
 constexpr uint32_t Ceil(::foothill::abi::AnyInteger a, ::foothill::abi::AnyInteger b) {
@@ -76,7 +89,7 @@ constexpr uint32_t Ceil(::foothill::abi::AnyInteger a, ::foothill::abi::AnyInteg
 }
 
 constexpr uint32_t AlignUp(::foothill::abi::AnyInteger a, ::foothill::abi::AnyInteger b) {
-  return static_cast<uint32_t>(DivCeil(a, b) * b.value);
+  return ::foothill::abi::Narrowed(DivCeil(a, b) * b.value, a);
 }
 
 template <class Src, class Dst, RoundMode kMode>

@@ -5,47 +5,48 @@
 
 namespace AscendC {
 
-template <class T>
+template <class T, bool kIsSetMask = true>
 void Duplicate(const LocalTensor<T>& dst, ::foothill::abi::Exactly<T> value, int32_t count) {
-  using namespace ::foothill::abi;
+  namespace abi = ::foothill::abi;
   FOOTHILL_TAKES(Duplicate, kIsLane);
-  Apply("Duplicate", Function::kCopy, Count(count), Strided(dst), Repeating(value));
+  abi::Apply("Duplicate", abi::Function::kCopy, abi::Count(count), abi::Strided(dst), abi::Repeating(value));
 }
 
 template <class T, bool kIsSetMask = true>
 void Duplicate(const LocalTensor<T>& dst, ::foothill::abi::Exactly<T> value, ::foothill::abi::Mask mask,
                uint8_t repeat, uint16_t blockStride, uint8_t repeatStride) {
-  using namespace ::foothill::abi;
+  namespace abi = ::foothill::abi;
   FOOTHILL_TAKES(Duplicate, kIsLane);
-  Apply("Duplicate", Function::kCopy, mask.Repeated<kIsSetMask>(repeat),
-        Strided(dst, blockStride, repeatStride), Repeating(value));
+  abi::Apply("Duplicate", abi::Function::kCopy, mask.Repeated<kIsSetMask>(repeat),
+             abi::Strided(dst, blockStride, repeatStride), abi::Repeating(value));
 }
 
 // first, first + 1, ...
 template <class T>
 void CreateVecIndex(const LocalTensor<T>& dst, ::foothill::abi::Exactly<T> first, uint32_t count) {
-  using namespace ::foothill::abi;
+  namespace abi = ::foothill::abi;
   FOOTHILL_TAKES(CreateVecIndex, kIsArithmetic);
   const T step = 1;
-  Progression("CreateVecIndex", Count(static_cast<int32_t>(count)), Strided(dst), &first, &step);
+  abi::Progression("CreateVecIndex", abi::Count(static_cast<int32_t>(count)), abi::Strided(dst), &first,
+                   &step);
 }
 
 template <class T>
 void CreateVecIndex(const LocalTensor<T>& dst, ::foothill::abi::Exactly<T> first, ::foothill::abi::Mask mask,
                     uint8_t repeat, uint16_t blockStride, uint8_t repeatStride) {
-  using namespace ::foothill::abi;
+  namespace abi = ::foothill::abi;
   FOOTHILL_TAKES(CreateVecIndex, kIsArithmetic);
   const T step = 1;
-  Progression("CreateVecIndex", mask.Repeated<true>(repeat), Strided(dst, blockStride, repeatStride), &first,
-              &step);
+  abi::Progression("CreateVecIndex", mask.Repeated<true>(repeat),
+                   abi::Strided(dst, blockStride, repeatStride), &first, &step);
 }
 
 template <class T>
 void ArithProgression(const LocalTensor<T>& dst, ::foothill::abi::Exactly<T> first,
                       ::foothill::abi::Exactly<T> step, int32_t count) {
-  using namespace ::foothill::abi;
+  namespace abi = ::foothill::abi;
   FOOTHILL_TAKES(ArithProgression, kIsArithmetic);
-  Progression("ArithProgression", Count(count), Strided(dst), &first, &step);
+  abi::Progression("ArithProgression", abi::Count(count), abi::Strided(dst), &first, &step);
 }
 
 struct CopyRepeatParams {
@@ -62,16 +63,16 @@ struct CopyRepeatParams {
 template <class T, bool kIsSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ::foothill::abi::Mask mask, uint8_t repeat,
           const CopyRepeatParams& params) {
-  using namespace ::foothill::abi;
+  namespace abi = ::foothill::abi;
   FOOTHILL_TAKES(Copy, kIsLane);
-  Apply("Copy", Function::kCopy, mask.Repeated<kIsSetMask>(repeat),
-        Strided(dst, params.dstStride, params.dstRepeatSize),
-        Strided(src, params.srcStride, params.srcRepeatSize));
+  abi::Apply("Copy", abi::Function::kCopy, mask.Repeated<kIsSetMask>(repeat),
+             abi::Strided(dst, params.dstStride, params.dstRepeatSize),
+             abi::Strided(src, params.srcStride, params.srcRepeatSize));
 }
 
 // A bit for each element, lowest first. The bits of a repeat follow those of the one before, whatever the
 // strides of dst say.
-template <class T, class Bits>
+template <class T, class Bits, bool kIsSetMask = true>
 void Compare(const LocalTensor<Bits>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
              CMPMODE mode, uint32_t count) {
   namespace abi = ::foothill::abi;
@@ -91,7 +92,7 @@ void Compare(const LocalTensor<Bits>& dst, const LocalTensor<T>& src0, const Loc
 }
 
 #define FOOTHILL_COMPARE_SCALAR(Name)                                                                        \
-  template <class T, class Bits>                                                                             \
+  template <class T, class Bits, bool kIsSetMask = true>                                                     \
   void Name(const LocalTensor<Bits>& dst, const LocalTensor<T>& src, ::foothill::abi::Exactly<T> scalar,     \
             CMPMODE mode, uint32_t count) {                                                                  \
     namespace abi = ::foothill::abi;                                                                         \
@@ -116,7 +117,7 @@ enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_T
 
 // Bit 1 takes src0. src1 is a tensor or a scalar.
 #define FOOTHILL_SELECT(Second, dense, strided)                                                     \
-  template <class T, class Bits>                                                                    \
+  template <class T, class Bits, bool kIsSetMask = true>                                            \
   void Select(const LocalTensor<T>& dst, const LocalTensor<Bits>& bits, const LocalTensor<T>& src0, \
               const Second<T>& src1, SELMODE mode, uint32_t count) {                                \
     namespace abi = ::foothill::abi;                                                                \
@@ -208,9 +209,9 @@ struct BrcbRepeatParams {
 template <class T>
 void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeat,
           const BrcbRepeatParams& params) {
-  using namespace ::foothill::abi;
+  namespace abi = ::foothill::abi;
   FOOTHILL_TAKES(Brcb, kIsLane);
-  SpreadToBlocks(Strided(dst, params.dstBlkStride, params.dstRepStride), src.place(), repeat);
+  abi::SpreadToBlocks(abi::Strided(dst, params.dstBlkStride, params.dstRepStride), src.place(), repeat);
 }
 
 // Sorts each 32 scores, descending and stable, into 8-byte records with the index in the upper half.

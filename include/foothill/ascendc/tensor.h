@@ -49,9 +49,15 @@ class Elements {
     __builtin_memcpy(At("SetValue", index, true), &converted, sizeof(T));
   }
 
-  T& operator()(uint64_t index) const { return *reinterpret_cast<T*>(At("operator()", index, false)); }
+  // In global memory it counts as a read, since blocks poll with it.
+  T& operator()(uint64_t index) const {
+    return *reinterpret_cast<T*>(At("operator()", index, std::is_same_v<decltype(Tensor().place()), Local>));
+  }
 
  private:
+  friend Tensor;
+  Elements() = default;
+
   uint8_t* At(const char* name, uint64_t index, bool writes) const {
     static_assert(kBitsOf<T> != 4, "an int4b_t cannot be addressed alone; use ReinterpretCast<int8_t>()");
     return static_cast<const Tensor&>(*this).CheckedElement(name, index, writes);
@@ -121,6 +127,8 @@ template <class T>
 class GlobalTensor : public ::foothill::abi::Elements<GlobalTensor<T>, T> {
  public:
   using PrimType = T;
+
+  GlobalTensor() = default;
 
   void SetGlobalBuffer(__gm__ T* buffer, uint64_t size = 0) {
     auto* bytes = reinterpret_cast<uint8_t*>(buffer);

@@ -106,6 +106,8 @@ Local Dequeue(Queue& queue) {
   if (queue.queued_count == 0)
     core.Fault("deadlock: the queue is empty; an EnQue is missing, or found the queue full");
   const uint8_t oldest = queue.queued[0];
+  if ((queue.allocated >> oldest & 1) == 0)
+    core.Fault("the oldest tensor was freed while it was in the queue");
   std::shift_left(queue.queued, queue.queued + queue.queued_count--, 1);
   return BufferAt(queue, oldest);
 }

@@ -82,6 +82,8 @@ Instruction::Instruction(const char* name, const abi::Lanes& lanes, int64_t wide
       lanes_(std::min<int64_t>(8 * kRepeatBytes / widest_bits, kMaxLanes)),
       repeats_(lanes.repeats),
       is_count_form_(lanes.form == Form::kCount) {
+  mask_ = last_mask_ = FirstLanes(lanes_);
+  if (lanes.form == Form::kUnmasked) return;
   CoreState& state = core_.state;
   if (lanes.form == Form::kLength) SetMaskLength(core_, lanes.low);
   if (lanes.form == Form::kBits) state.mask = {lanes.low, lanes.high};
@@ -93,7 +95,6 @@ Instruction::Instruction(const char* name, const abi::Lanes& lanes, int64_t wide
     const auto count = static_cast<int64_t>(is_count_form_ ? lanes.low : state.mask[0]);
     if (count < 0 || count > INT32_MAX) core_.Fault("the count is {}, which is out of range", count);
     repeats_ = CeilDiv(count, lanes_);
-    mask_ = FirstLanes(lanes_);
     last_mask_ = FirstLanes(std::max<int64_t>(count - (repeats_ - 1) * lanes_, 0));
     return;
   }

@@ -159,8 +159,7 @@ uint64_t GatherMask(Local dst, const Operand& src, const Operand* pattern, uint8
 }
 
 void SpreadToBlocks(const Operand& dst, Local src, int64_t repeats) {
-  const Instruction instruction("Brcb", {Lanes::Form::kBits, UINT64_MAX, UINT64_MAX, repeats},
-                                BitsOf(dst.type));
+  const Instruction instruction("Brcb", {Lanes::Form::kUnmasked, 0, 0, repeats}, BitsOf(dst.type));
   const int64_t size = SizeOf(DTypeOf(dst));
   const Operand out = instruction.Checked("dst", dst, true);
   instruction.core().CheckLocal("src", src, instruction.repeats() * 8 * size, false);
