@@ -58,14 +58,11 @@ constexpr int kEntryWord = 19;
 }  // namespace
 
 void Fiber::Prepare(void (*entry)()) {
-  // Frames that were abandoned have left their guards behind.
-  if (__asan_unpoison_memory_region != nullptr) __asan_unpoison_memory_region(stack_.data(), stack_.size());
   if (__tsan_create_fiber != nullptr) race_context_ = __tsan_create_fiber(0);
   void** frame = reinterpret_cast<void**>(stack_.data() + stack_.size()) - kFrameWords;
   std::fill_n(frame, kFrameWords, nullptr);
   frame[kEntryWord] = reinterpret_cast<void*>(entry);
   stack_pointer_ = static_cast<void*>(frame);
-  has_exited_ = false;
 }
 
 void Fiber::Resume() {
@@ -79,7 +76,6 @@ void Fiber::Resume() {
   FoothillSwitchStack(&resumer_stack_pointer_, stack_pointer_);
   if (__sanitizer_finish_switch_fiber != nullptr)
     __sanitizer_finish_switch_fiber(fake_stack, nullptr, nullptr);
-  if (has_exited_) Discard();
 }
 
 void Fiber::Entered() {
@@ -95,12 +91,13 @@ void Fiber::Suspend() {
 }
 
 void Fiber::Exit() {
-  has_exited_ = true;
   SwitchOut(nullptr);
   __builtin_unreachable();
 }
 
 void Fiber::Discard() {
+  // Frames that never returned have left their guards behind, for whatever uses these addresses next.
+  if (__asan_unpoison_memory_region != nullptr) __asan_unpoison_memory_region(stack_.data(), stack_.size());
   if (race_context_ != nullptr) __tsan_destroy_fiber(std::exchange(race_context_, nullptr));
 }
 

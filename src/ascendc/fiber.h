@@ -10,7 +10,7 @@ class Fiber {
  public:
   explicit Fiber(std::span<std::byte> stack) : stack_(stack) {}
 
-  // The next Resume calls `entry`, which must end in Exit. The fiber is new or has exited.
+  // The next Resume calls `entry`, which must end in Exit. The fiber is new or discarded.
   void Prepare(void (*entry)());
   // Returns when the fiber suspends or exits.
   void Resume();
@@ -24,7 +24,7 @@ class Fiber {
   // Makes a signal handler that interrupted the fiber return into `function`, which must call Exit.
   void Redirect(void* signal_context, void (*function)());
 
-  // For a fiber that will not be resumed.
+  // Ends a use of the fiber, whether it has exited or is suspended.
   void Discard();
 
  private:
@@ -33,7 +33,7 @@ class Fiber {
   std::span<std::byte> stack_;
   void* stack_pointer_ = nullptr;
   void* resumer_stack_pointer_ = nullptr;
-  bool has_exited_ = false;
+
   // What the sanitizers need to follow a switch.
   const void* resumer_stack_ = nullptr;
   size_t resumer_stack_size_ = 0;
