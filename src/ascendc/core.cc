@@ -25,8 +25,8 @@ constexpr size_t kCoreBytes = 3 * kGuardBytes + kStackBytes + kLargestUnifiedBuf
 constexpr size_t kMaxIdleCores = 128;
 constexpr int kReadsBeforeGivingWay = 2048;
 
-// Signal handlers read it, so reaching it must not allocate.
-[[gnu::tls_model("initial-exec")]] thread_local Core* current_core = nullptr;
+// Not in static TLS, which has no room for this library when it comes through dlopen.
+thread_local Core* current_core = nullptr;
 
 struct IdleCores {
   ForkSafeMutex mutex;

@@ -25,6 +25,9 @@ constexpr int kTicksPerSecond = 20;
 
 std::array<struct sigaction, NSIG> previous_actions;
 
+// Set on the threads that have run blocks. On any other, reading a thread-local variable may allocate.
+pthread_key_t armed_key;
+
 void PassOn(int signal, siginfo_t* info, void* context) {
   const struct sigaction& previous = previous_actions[signal];
   if ((previous.sa_flags & SA_SIGINFO) != 0) return previous.sa_sigaction(signal, info, context);
@@ -35,7 +38,7 @@ void PassOn(int signal, siginfo_t* info, void* context) {
 }
 
 void OnSignal(int signal, siginfo_t* info, void* context) {
-  Core* core = Core::Current();
+  Core* core = pthread_getspecific(armed_key) != nullptr ? Core::Current() : nullptr;
   if (signal == kInterrupt && core != nullptr && core->launch().timed_out) {
     // Anywhere but in the kernel's own code the block may hold a lock. The watchdog will try again.
     if (core->launch().kernel_code.Contains(ByteRange::Of(InterruptedAt(context), 1))) {
@@ -192,11 +195,10 @@ void DisarmThread(void* /*key*/) {
 
 void ArmTraps() {
   if (armed_generation == Watchdog::generation) return;
-  static const pthread_key_t thread_exit = [] {
+  [[maybe_unused]] static const bool is_installed = [] {
+    if (pthread_key_create(&armed_key, DisarmThread) != 0) throw std::bad_alloc();
     InstallHandlers();
-    pthread_key_t key{};
-    if (pthread_key_create(&key, DisarmThread) != 0) throw std::bad_alloc();
-    return key;
+    return true;
   }();
   // A handler needs another stack when a fiber's has overflowed.
   stack_t stack{};
@@ -210,7 +212,7 @@ void ArmTraps() {
   sigemptyset(&interrupt);
   sigaddset(&interrupt, kInterrupt);
   pthread_sigmask(SIG_UNBLOCK, &interrupt, nullptr);
-  pthread_setspecific(thread_exit, &armed_generation);
+  pthread_setspecific(armed_key, &armed_generation);
   Immortal<Watchdog>().AddThread();
   armed_generation = Watchdog::generation;
 }

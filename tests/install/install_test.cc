@@ -42,6 +42,17 @@ TEST_F(Install, EachVendorHeaderCompilesAloneAsC) {
   EXPECT_EQ(outcome.status, 0) << outcome;
 }
 
+TEST_F(Install, TheLibrariesLoadThroughDlopen) {
+  folder_.Write("load.c", R"(#include <dlfcn.h>
+#include <stdio.h>
+int main(int count, char** arguments) {
+  void* library = dlopen(arguments[1], RTLD_NOW);
+  puts(library != NULL ? ((const char* (*)(void))dlsym(library, "aclrtGetSocName"))() : dlerror());
+}
+)");
+  EXPECT_EQ(Run("cc load.c -ldl && ./a.out \"$P/lib64/libopapi.so\"").output, "Ascend910B3\n");
+}
+
 TEST_F(Install, FindPackage) {
   const Outcome outcome = Run(Quoted(CMAKE_COMMAND) + " -S examples -B out -DCMAKE_PREFIX_PATH=\"$P\" && " +
                               Quoted(CMAKE_COMMAND) + " --build out && out/baddbmm && out/ones_like");
