@@ -1,0 +1,4 @@
+// op::Float4E2M1, under the header name that the vendor gives it.
+#pragma once
+
+#include "number_types.h"

@@ -1,0 +1,4 @@
+// op::Float6E2M3, under the header name that the vendor gives it.
+#pragma once
+
+#include "number_types.h"
