@@ -1,5 +1,6 @@
 // Conversions between every two dtypes.
 #include "compute/simd/loop_builder.h"
+#include "compute/simd/truncate.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::compute::FOOTHILL_ISA {
@@ -40,6 +41,8 @@ consteval Loop CastLoopOf() {
       (std::is_integral_v<To> && std::is_integral_v<From> && sizeof(To) == sizeof(From));
   if constexpr (kKeepsBits) {
     return {&CopyBlocks<sizeof(To)>, 1, kDTypeOf<To>, {kDTypeOf<From>}};
+  } else if constexpr (std::is_integral_v<To> && std::is_floating_point_v<Widened<From>>) {
+    return {&BlockByBlock<To, From, TruncateBlock<To, Widened<From>>>, 1, kDTypeOf<To>, {kDTypeOf<From>}};
   } else {
     return kLoopOf<ConvertTo<To>, To, From>;
   }

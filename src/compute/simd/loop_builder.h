@@ -81,6 +81,23 @@ struct Block {
   Widened<T> values[kLoopBlock];
 };
 
+// The `blocks` of a Loop with one input, for work that needs to see a whole block: kConvert(out, in).
+template <class To, class From, auto kConvert>
+void BlockByBlock(const Run& run) {
+  Cursor<From> in(run);
+  const bool bypass_cache = run.bypass_cache;
+  std::byte* const end = run.out + run.count * sizeof(To);
+  for (std::byte* out = run.out; out != end; out += kLoopBlock * sizeof(To), in.NextBlock()) {
+    Block<To> result;
+    kConvert(result.values, Block<From>(in[0]).values);
+    if (bypass_cache) {
+      result.template Store<true>(out);
+    } else {
+      result.template Store<false>(out);
+    }
+  }
+}
+
 template <class Functor, class Out, class Inputs, class InputIndices, class ParameterIndices>
 struct LoopBody;
 
