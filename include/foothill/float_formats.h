@@ -102,7 +102,7 @@ struct Binary {
     return static_cast<Bits>(uint32_t{wide.negative} << kSignShift | (wide.IsNaN() ? kNaN : Round(wide)));
   }
 
-  static constexpr float Decode(Bits bits) {
+  static constexpr float Decode(uint32_t bits) {
     constexpr int kShift = 23 - kMantissaBits;
     const uint32_t magnitude = bits & kAllOnes;
     uint32_t wide = (magnitude << kShift) + (uint32_t{127 - kBias} << 23);
@@ -112,7 +112,7 @@ struct Binary {
       wide = Select(magnitude < kUnit, __builtin_bit_cast(uint32_t, subnormal), wide);
       if constexpr (kHasNaN) wide |= Select(magnitude > kLargest, kFloatInfinity, 0);
     }
-    return __builtin_bit_cast(float, wide | uint32_t{bits} >> kSignShift << 31);
+    return __builtin_bit_cast(float, wide | bits >> kSignShift << 31);
   }
 
  private:
@@ -160,9 +160,9 @@ struct Float8E8M0 {
     return code > kLargest ? kNaN : static_cast<Bits>(code < 0 ? 0 : code);
   }
 
-  static constexpr float Decode(Bits bits) {
+  static constexpr float Decode(uint32_t bits) {
     // The first fraction bit makes a subnormal of the lowest code and a NaN of the highest.
-    return __builtin_bit_cast(float, uint32_t{bits} << 23 | Select((bits == 0) | (bits == kNaN), 1 << 22, 0));
+    return __builtin_bit_cast(float, bits << 23 | Select((bits == 0) | (bits == kNaN), 1 << 22, 0));
   }
 };
 
@@ -193,7 +193,7 @@ struct HiFloat8 {
     return static_cast<Bits>(int{wide.negative} << 7 | Round(wide));
   }
 
-  static constexpr float Decode(Bits bits) {
+  static constexpr float Decode(uint32_t bits) {
     const uint32_t code = bits & 0x7FU;
     const uint32_t low = bits & 0xFU;
     // The exponent's magnitude and the mantissa, where a float has them.
@@ -202,7 +202,7 @@ struct HiFloat8 {
     const bool is_below_one = (code & Select(code < 0x20, code << 1, code) & 0x10) != 0;
     uint32_t wide = (127U << 23) + fields - Select(is_below_one, 2 * (fields & kFloatInfinity), 0);
     wide = Select(code < 8, (code + 127 - 23) << 23, wide);
-    wide = Select(code == kInfinity, kFloatInfinity, wide) | uint32_t{bits} >> 7 << 31;
+    wide = Select(code == kInfinity, kFloatInfinity, wide) | bits >> 7 << 31;
     return __builtin_bit_cast(float, Select(code == 0, Select(bits == kNaN, kFloatNaN, 0), wide));
   }
 

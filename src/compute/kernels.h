@@ -4,6 +4,7 @@
 #include <span>
 
 #include "compute/gemm_kernels.h"
+#include "compute/host_routes.h"
 #include "compute/loop.h"
 #include "compute/plane.h"
 
@@ -14,6 +15,7 @@ struct Kernels {
   const PerDType<PerDType<Loop>>& cast_loops;  // [to][from]
   const PerDType<PlaneCopy>& plane_copies;
   const GemmKernels& gemm;
+  const HostRoutes& host_routes;
 };
 
 // Those of the instruction set in the settings.

@@ -18,5 +18,6 @@ extern const std::span<const LoopFamily> kFunctorLoops;
 extern const PerDType<PerDType<Loop>> kCastLoops;
 extern const PerDType<PlaneCopy> kPlaneCopies;
 extern const GemmKernels kGemmKernels;
+extern const HostRoutes kHostRoutes;
 
 }  // namespace foothill::compute::FOOTHILL_ISA
