@@ -23,7 +23,8 @@ HWY_INLINE auto TruncateLane(Float value) {
   using Limits = std::numeric_limits<To>;
   using Lane = std::conditional_t<(sizeof(To) < 4), int32_t, To>;
   constexpr auto kLowest = static_cast<Float>(Limits::min());
-  constexpr Float kTooLarge = static_cast<Float>(Limits::max() / 2 + 1) * 2;
+  constexpr To kHalfRange = Limits::max() / 2 + 1;
+  constexpr Float kTooLarge = static_cast<Float>(kHalfRange) * 2;
   const bool fits = (value > kLowest) & (value < kTooLarge);
   const auto safe = std::bit_cast<Float>(KeepIf(fits, std::bit_cast<hwy::MakeSigned<Float>>(value)));
   return static_cast<Lane>(safe) | KeepIf<Lane>(value >= kTooLarge, Limits::max()) |
