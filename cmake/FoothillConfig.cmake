@@ -2,7 +2,7 @@
 #   Foothill::foothill   everything that a CANN program links to
 #   Foothill::ascendcl, Foothill::nnopbase, Foothill::opapi   the libraries one by one
 #   Foothill_ROOT_DIR    the toolkit root
-#   ascendc_library() and its relatives
+#   ascendc_library() and its relatives, and foothill_operator_package()
 
 get_filename_component(Foothill_ROOT_DIR "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
 if(TARGET Foothill::foothill)
@@ -24,3 +24,4 @@ add_library(Foothill::foothill INTERFACE IMPORTED)
 set_target_properties(Foothill::foothill PROPERTIES INTERFACE_LINK_LIBRARIES Foothill::opapi)
 
 include("${Foothill_ROOT_DIR}/compiler/tikcpp/ascendc_kernel_cmake/ascendc.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/OperatorPackage.cmake")

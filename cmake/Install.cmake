@@ -5,6 +5,7 @@ include(CMakePackageConfigHelpers)
 install(TARGETS foothill_core ascendcl nnopbase opapi LIBRARY DESTINATION lib64)
 install(TARGETS foothill RUNTIME DESTINATION bin)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/" "${FOOTHILL_ROOT}/include/aclnnop" DESTINATION include)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/share/" DESTINATION share)
 install(FILES cmake/set_env.sh DESTINATION .)
 install(FILES LICENSE DESTINATION share/doc/foothill)
 
@@ -16,7 +17,7 @@ endforeach()
 # CMake on Debian does not search lib64, but everywhere searches share.
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/package/FoothillConfigVersion.cmake"
                                  COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/FoothillConfig.cmake "${PROJECT_BINARY_DIR}/package/FoothillConfigVersion.cmake"
+install(FILES cmake/FoothillConfig.cmake cmake/OperatorPackage.cmake "${PROJECT_BINARY_DIR}/package/FoothillConfigVersion.cmake"
         DESTINATION share/cmake/Foothill)
 
 configure_file(cmake/foothill.pc.in package/foothill.pc @ONLY)

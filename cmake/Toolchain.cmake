@@ -45,3 +45,4 @@ file(GLOB public_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${P
 foreach(entry IN LISTS public_headers)
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${entry}" "${FOOTHILL_ROOT}/${entry}" SYMBOLIC)
 endforeach()
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/share" "${FOOTHILL_ROOT}/share" SYMBOLIC)

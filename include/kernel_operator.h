@@ -11,3 +11,4 @@
 #include "foothill/ascendc/reduce.h"
 #include "foothill/ascendc/scalar.h"
 #include "foothill/ascendc/shuffle.h"
+#include "foothill/ascendc/tiling.h"

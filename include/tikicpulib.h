@@ -17,6 +17,9 @@ inline void SetKernelMode(KernelMode /*mode*/) {}
 
 }  // namespace AscendC
 
+// For this thread's later ICPU_RUN_KF.
+#define ICPU_SET_TILING_KEY(key) ::foothill::abi::SetTilingKeyOfCaller(key)
+
 // Returns when the kernel is done. There is no sync to return a fault, so one is printed and ends the process
 // with status 1.
 #define ICPU_RUN_KF(kernel, blocks, ...) \

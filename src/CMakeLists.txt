@@ -12,6 +12,7 @@ target_link_libraries(foothill_core PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 foreach(layer base compute runtime ascendc opbase)
   foothill_core_objects(foothill_${layer} ${layer} ${layer})
 endforeach()
+foothill_core_objects(foothill_authoring opbase opbase/authoring)
 target_link_libraries(foothill_runtime PRIVATE json)
 
 # The inner loops, once per instruction set. src/compute/simd/target.h tells how the copies are kept apart.
@@ -48,15 +49,15 @@ function(foothill_program target)
   target_link_options(${target} PRIVATE LINKER:--no-as-needed)
 endfunction()
 
-foothill_sources_in(cli_sources cli)
+foothill_sources_in(cli_sources cli cli/package)
 list(FILTER cli_sources EXCLUDE REGEX "/write_headers\\.cc$")
 foothill_program(foothill ${cli_sources})
-target_link_libraries(foothill PRIVATE cli11)
+target_link_libraries(foothill PRIVATE cli11 json)
 target_compile_definitions(foothill PRIVATE FOOTHILL_VERSION="${PROJECT_VERSION}")
 set_target_properties(foothill PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FOOTHILL_ROOT}/bin"
                                           INSTALL_RPATH "$ORIGIN/../lib64" BUILD_WITH_INSTALL_RPATH ON)
 
-foothill_program(foothill-write-headers cli/write_headers.cc)
+foothill_program(foothill-write-headers cli/write_headers.cc cli/c_headers.cc)
 add_custom_command(
   OUTPUT operator_headers.stamp
   COMMAND foothill-write-headers "${FOOTHILL_ROOT}/include"

@@ -67,7 +67,8 @@ Core::Lease Core::ForBlock(LaunchState& launch, int64_t block) {
     }
   }
   if (!core) core.reset(new Core(MapCoreMemory()));
-  core->state = {.registers = {block, launch.block_count, nullptr, nullptr}};
+  core->state = {.registers = {block, launch.block_count, nullptr, launch.settings.workspace,
+                               launch.settings.tiling_key}};
   core->launch_ = &launch;
   core->status_ = Status::kRunnable;
   core->known_global_count_ = 0;
@@ -102,16 +103,22 @@ void Core::Run() {
 void Core::Enter() {
   Core& core = *current_core;
   core.fiber_.Entered();
-  bool has_thrown = false;
+  bool has_failed = false;
   try {
+    core.instruction_ = nullptr;
     core.launch_->closure.run(core.launch_->closure.state);
+    // A device would not find a kernel for this key. Here the kernel would pass, having done nothing.
+    has_failed = core.block() == 0 && !core.state.has_matched_key && core.instruction_ != nullptr &&
+                 std::string_view(core.instruction_) == kKeyTest;
+    if (has_failed)
+      core.fault_ = Format("the kernel has no branch for tiling key {}", core.state.registers.tiling_key);
   } catch (...) {
     core.fault_ = Format("it threw an exception: {}", CurrentError().what());
     core.instruction_ = nullptr;
-    core.trace_.depth = 0;
-    has_thrown = true;
+    has_failed = true;
   }
-  core.status_ = has_thrown ? Status::kFaulted : Status::kFinished;
+  core.trace_.depth = 0;
+  core.status_ = has_failed ? Status::kFaulted : Status::kFinished;
   core.fiber_.Exit();
 }
 

@@ -20,12 +20,21 @@ inline constexpr int64_t kBlockBytes = 32;
 inline constexpr int64_t kRepeatBytes = 256;
 inline constexpr int kEventKinds = 64;
 inline constexpr int kEventIds = 8;
+inline constexpr const char* kKeyTest = "TILING_KEY_IS";
+
+// What a kernel gets beside its arguments when it runs as part of an operator.
+struct OperatorSettings {
+  uint64_t tiling_key = 0;
+  ByteRange tiling{};
+  uint8_t* workspace = nullptr;
+};
 
 // What the blocks of one launch share.
 struct LaunchState {
   abi::Closure closure;
   int64_t block_count;
   AccessRules access;
+  OperatorSettings settings;
   // Set by the watchdog, in this order.
   ByteRange kernel_code{};
   std::atomic<bool> timed_out = false;
@@ -47,6 +56,7 @@ struct CoreState {
   int64_t local_bytes_used = 0;
   int64_t bytes_copied_out = 0;
   bool has_copies_in_flight = false;
+  bool has_matched_key = false;
   std::array<uint64_t, 2> mask = {UINT64_MAX, UINT64_MAX};
   bool mask_is_count = false;
   abi::Atomic atomic = abi::Atomic::kNone;

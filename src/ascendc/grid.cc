@@ -23,8 +23,9 @@ constexpr auto kLongestStall = std::chrono::seconds(5);
 
 class Grid {
  public:
-  Grid(const abi::Closure& closure, int64_t block_count, const AccessRules& access)
-      : launch_{closure, block_count, access} {}
+  Grid(const abi::Closure& closure, int64_t block_count, const AccessRules& access,
+       const OperatorSettings& settings)
+      : launch_{closure, block_count, access, settings} {}
 
   void Run() {
     const Deadline deadline(launch_);
@@ -127,8 +128,14 @@ class Grid {
 
 }  // namespace
 
-void RunGrid(const abi::Closure& closure, int64_t block_count, const AccessRules& access) {
-  Grid(closure, block_count, access).Run();
+bool HasHostPointer(std::span<const void* const> pointers) {
+  return std::ranges::any_of(pointers,
+                             [](const void* pointer) { return pointer != nullptr && IsPageable(pointer); });
+}
+
+void RunGrid(const abi::Closure& closure, int64_t block_count, const AccessRules& access,
+             const OperatorSettings& settings) {
+  Grid(closure, block_count, access, settings).Run();
 }
 
 }  // namespace foothill::ascendc

@@ -1,5 +1,6 @@
 #include "base/error.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <new>
@@ -43,6 +44,19 @@ aclError ReportCurrentError(const char* function) noexcept {
     return Report(function, ACL_ERROR_BAD_ALLOC, kOutOfMemory);
   }
 }
+
+void AppendErrorText(std::string_view line) noexcept {
+  line = line.substr(0, pending_text.size() - 1);
+  std::string_view kept = pending_text.data();
+  while (!kept.empty() && kept.size() + 1 + line.size() >= pending_text.size()) {
+    kept.remove_prefix(std::min(kept.find('\n'), kept.size() - 1) + 1);
+  }
+  char* end = std::copy(kept.begin(), kept.end(), pending_text.data());
+  if (!kept.empty()) *end++ = '\n';
+  *std::copy(line.begin(), line.end(), end) = '\0';
+}
+
+void ClearErrorText() noexcept { pending_text[0] = '\0'; }
 
 const char* TakeErrorText() noexcept {
   taken_text = pending_text;

@@ -38,6 +38,10 @@ Error CurrentError();
 // Stores the exception being handled as this thread's error text, and returns its code.
 aclError ReportCurrentError(const char* function) noexcept;
 
+// Adds a line to this thread's error text. Old lines make way when it is full.
+void AppendErrorText(std::string_view line) noexcept;
+void ClearErrorText() noexcept;
+
 // Returns this thread's error text and clears it. The result is valid until the thread's next call.
 const char* TakeErrorText() noexcept;
 

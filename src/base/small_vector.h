@@ -36,6 +36,8 @@ class SmallVector {
     return *new (data_ + size_++) T(make());
   }
 
+  void clear() { size_ = 0; }
+
   size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   T* data() { return data_; }

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <system_error>
 
 #include "base/error.h"
@@ -31,36 +32,70 @@ int WaitFor(pid_t child) {
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-}  // namespace
-
-int RunProgram(const std::vector<std::string>& arguments) {
-  pid_t child = 0;
-  if (const int error = Spawn(arguments, nullptr, child); error != 0) {
-    Fail(ACL_ERROR_FAILURE, "cannot run \"{}\": {}", arguments[0], std::generic_category().message(error));
-  }
-  return WaitFor(child);
+[[noreturn]] void FailToStart(const std::vector<std::string>& arguments, int error) {
+  Fail(ACL_ERROR_FAILURE, "cannot run \"{}\": {}", arguments[0], std::generic_category().message(error));
 }
 
-std::string OutputOf(const std::vector<std::string>& arguments) {
+// An errno value, or else 0 and the exit status in `status`.
+int Capture(const std::vector<std::string>& arguments, bool with_errors, std::string& output, int& status) {
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return "";
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return errno;
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  if (with_errors) {
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
+  } else {
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  }
   pid_t child = 0;
-  const bool started = Spawn(arguments, &actions, child) == 0;
+  const int error = Spawn(arguments, &actions, child);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
-  std::string output;
   std::array<char, 4096> chunk{};
   for (ssize_t size = 0;
        (size = read(ends[0], chunk.data(), chunk.size())) > 0 || (size < 0 && errno == EINTR);) {
     if (size > 0) output.append(chunk.data(), size);
   }
   close(ends[0]);
-  if (started) WaitFor(child);
+  if (error == 0) status = WaitFor(child);
+  return error;
+}
+
+}  // namespace
+
+int RunProgram(const std::vector<std::string>& arguments) {
+  pid_t child = 0;
+  if (const int error = Spawn(arguments, nullptr, child); error != 0) FailToStart(arguments, error);
+  return WaitFor(child);
+}
+
+int RunProgram(const std::vector<std::string>& arguments, std::string& output) {
+  int status = 0;
+  if (const int error = Capture(arguments, true, output, status); error != 0) FailToStart(arguments, error);
+  return status;
+}
+
+std::string OutputOf(const std::vector<std::string>& arguments) {
+  std::string output;
+  int status = 0;
+  Capture(arguments, false, output, status);
   return output;
+}
+
+int RunInChild(FunctionRef<void()> work) {
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child < 0) FailToStart({"a child process"}, errno);
+  if (child > 0) return WaitFor(child);
+  const int silence = open("/dev/null", O_WRONLY);
+  dup2(silence, STDOUT_FILENO);
+  try {
+    work();
+  } catch (...) {
+    _exit(1);
+  }
+  _exit(0);
 }
 
 }  // namespace foothill

@@ -4,12 +4,20 @@
 #include <string>
 #include <vector>
 
+#include "base/function_ref.h"
+
 namespace foothill {
 
 // The exit status, or 128 plus the signal that ended it. Throws if it cannot be started.
 int RunProgram(const std::vector<std::string>& arguments);
 
+// The same, with all that it prints, errors too, appended to `output`.
+int RunProgram(const std::vector<std::string>& arguments, std::string& output);
+
 // What it prints; "" if it cannot be started. Its error output is dropped.
 std::string OutputOf(const std::vector<std::string>& arguments);
+
+// Runs `work` in a forked child, with standard output dropped. The status is 1 if it throws.
+int RunInChild(FunctionRef<void()> work);
 
 }  // namespace foothill

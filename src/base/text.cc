@@ -31,6 +31,15 @@ std::string SizeText(uint64_t bytes) {
                           : Format("{}.{} {}", tenths / 10, tenths % 10, kUnits[unit]);
 }
 
+std::string ReplaceAll(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  size_t start = 0;
+  for (size_t at = 0; (at = text.find(from, start)) != std::string::npos; start = at + from.size()) {
+    result.append(text, start, at - start).append(to);
+  }
+  return result.append(text, start);
+}
+
 std::string_view Trim(std::string_view text) {
   constexpr std::string_view kSpaces = " \t\r\n";
   const size_t first = text.find_first_not_of(kSpaces);

@@ -45,16 +45,18 @@ std::string Format(Pattern<sizeof...(Values)> pattern, const Values&... values) 
 
 // "a, b, c"
 template <class Range>
-std::string Join(const Range& items) {
+std::string Join(const Range& items, const char* between = ", ") {
   std::string text;
   const char* separator = "";
   for (const auto& item : items) {
     text += separator;
     text += ToText(item);
-    separator = ", ";
+    separator = between;
   }
   return text;
 }
+
+std::string ReplaceAll(std::string_view text, std::string_view from, std::string_view to);
 
 // "512 bytes", "1.5 GiB"
 std::string SizeText(uint64_t bytes);

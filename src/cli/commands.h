@@ -8,6 +8,25 @@ namespace foothill::cli {
 
 int Compile(const std::vector<std::string>& arguments);
 
+struct BuildOptions {
+  std::vector<std::string> projects;
+  std::string output;
+  std::vector<std::string> include_folders;
+  std::vector<std::string> definitions;
+  std::string flags;  // for the compiler, with spaces between
+  int jobs = 0;       // 0 is one for each usable CPU
+  bool skips_inference = false;
+  bool is_quiet = false;
+};
+
+int BuildPackage(const BuildOptions& options);
+
+// Builds the package, and then builds and runs the project's examples and tests.
+int TestPackage(const BuildOptions& options);
+
+// The last part of `folder` names the operator.
+int NewProject(const std::string& folder);
+
 int ShowInfo();
 
 // Those whose name contains `filter`, in any case.

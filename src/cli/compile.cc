@@ -15,38 +15,15 @@
 #include "cli/commands.h"
 #include "cli/launchers.h"
 #include "cli/rewriter.h"
+#include "cli/toolchain.h"
 
 namespace foothill::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using Words = std::vector<std::string>;
-
-void Append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
 
 bool StartsWithAny(std::string_view word, std::initializer_list<std::string_view> prefixes) {
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return word.starts_with(prefix); });
-}
-
-// As a compiler splits them: at spaces, but for quotes and backslashes.
-Words SplitWords(std::string_view text) {
-  Words words;
-  bool in_word = false;
-  char quote = '\0';
-  for (size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    const bool separates = quote == '\0' && Trim({&letter, 1}).empty();
-    if (!separates && !in_word) words.emplace_back();
-    in_word = !separates;
-    if (letter == '\\' && at + 1 < text.size()) {
-      words.back() += text[++at];
-    } else if (quote != '\0' ? letter == quote : letter == '"' || letter == '\'') {
-      quote = quote != '\0' ? '\0' : letter;
-    } else if (in_word) {
-      words.back() += letter;
-    }
-  }
-  return words;
 }
 
 Words WithResponseFilesRead(const Words& words, int depth = 0) {
@@ -166,21 +143,11 @@ class TemporaryFolder {
   fs::path path;
 };
 
-// A value may have several words, such as "ccache g++". With CXX="foothill cc" we would call ourselves.
-Words Compiler() {
-  for (const char* variable : {"FOOTHILL_CXX", "CXX"}) {
-    const char* value = std::getenv(variable);
-    if (value == nullptr || Trim(value).empty() || Trim(value).ends_with("foothill cc")) continue;
-    return fs::exists(value) ? Words{value} : SplitWords(value);
-  }
-  return {"c++"};
-}
-
 class Driver {
  public:
   explicit Driver(const Words& words)
       : line_(words),
-        root_(fs::read_symlink("/proc/self/exe").parent_path().parent_path()),
+
         compiler_(Compiler()) {
     // The user's options come later, and win. Kernels pun types and narrow in braces, and a fault's line
     // comes from its return addresses, by an addr2line that may misread clang's DWARF 5.
@@ -212,24 +179,16 @@ class Driver {
       }
     }
     if (line_.output) Append(command, {"-o", *line_.output});
-    if (has_inputs && !only_preprocesses && !line_.Has({"-c", "-S", "-fsyntax-only"})) {
-      const std::string libraries = root_ / "lib64";
-      Append(command, {"-L", libraries, "-Xlinker", "-rpath", "-Xlinker", libraries, "-lopapi", "-lnnopbase",
-                       "-lascendcl", "-pthread"});
-    }
+    if (has_inputs && !only_preprocesses && !line_.Has({"-c", "-S", "-fsyntax-only"}))
+      Append(command, ToolkitLibraries());
     return RunProgram(command);
   }
 
  private:
   // __global__ stays as it is, for the rewriter to find.
   Words Predefined() const {
-    Words words = {"-isystem",
-                   root_ / "include",
-                   "-isystem",
-                   root_ / "include" / "aclnn",
-                   "-D__global__=__global__",
-                   "-D__aicore__=",
-                   "-D__gm__="};
+    Words words = ToolkitIncludes();
+    Append(words, {"-D__global__=__global__", "-D__aicore__=", "-D__gm__="});
     if (!line_.Mentions("-D__CCE_AICORE__"))
       words.push_back(Format("-D__CCE_AICORE__={}", GetSettings().chip->family->core_version));
     const bool is_test_mode = line_.Mentions("-D__CCE_KT_TEST__");
@@ -269,7 +228,7 @@ class Driver {
   }
 
   CommandLine line_;
-  fs::path root_;
+
   Words compiler_;
   TemporaryFolder scratch_;
 };

@@ -1,38 +1,54 @@
 // What the opaque descriptor types of the C API hold, and the pools that own them.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <span>
 
-#include "aclnn/acl_meta.h"
 #include "base/error.h"
 #include "base/handle_pool.h"
 #include "base/scalar.h"
 #include "base/small_vector.h"
 #include "base/view.h"
-
-// Any dtype and shape can be described, because it is the operator that refuses them, with its own code.
-struct aclTensor {
-  enum class Defect : uint8_t { kNone, kRankTooHigh, kNegativeExtent, kTooManyElements, kTooManyBytes };
-
-  aclTensor(std::span<const int64_t> view_dims, const int64_t* strides, int64_t element_offset,
-            aclDataType element_type, aclFormat format_label, uint64_t storage_dim_count, void* storage);
-
-  foothill::SmallVector<int64_t, foothill::kMaxRank> dims;
-  foothill::DType dtype;
-  aclFormat format;
-  int64_t offset;
-  uint64_t storage_rank;
-  void* data;
-  foothill::Layout layout;  // valid if there is no defect
-  Defect defect;
-};
-
-struct aclScalar : foothill::Scalar {
-  using Scalar::Scalar;
-};
+#include "opdev/common_types.h"
 
 namespace foothill {
+
+struct TensorDetails;
+
+// Any dtype and shape can be described, because it is the operator that refuses them, with its own code.
+struct TensorDescriptor : aclTensor {
+  enum class Defect : uint8_t { kNone, kRankTooHigh, kNegativeExtent, kTooManyElements, kTooManyBytes };
+
+  TensorDescriptor(std::span<const int64_t> view_dims, const int64_t* strides, int64_t element_offset,
+                   DType element_type, aclFormat format_label, std::span<const int64_t> given_storage_dims,
+                   void* storage);
+  ~TensorDescriptor();
+  TensorDescriptor(const TensorDescriptor&) = delete;
+  TensorDescriptor& operator=(const TensorDescriptor&) = delete;
+
+  // Null strides mean dense.
+  void SetView(std::span<const int64_t> view_dims, const int64_t* strides);
+
+  // What only authored operators need. It is made at first use, so that built-in calls stay off the heap.
+  TensorDetails& Details() const;
+
+  SmallVector<int64_t, kMaxRank> dims;
+  SmallVector<int64_t, kMaxRank> storage_dims;
+  DType dtype;
+  aclFormat format;
+  int64_t offset;
+  void* data;
+  Layout layout;  // valid if there is no defect
+  Defect defect;
+
+ private:
+  mutable std::atomic<TensorDetails*> details_ = nullptr;
+};
+
+struct ScalarDescriptor : aclScalar, Scalar {
+  using Scalar::Scalar;
+};
 
 template <class T>
 using DescriptorArray = SmallVector<T, kMaxRank>;
@@ -44,34 +60,37 @@ struct ListMember {
   uint64_t serial;
 };
 
-}  // namespace foothill
-
-struct aclIntArray {
-  foothill::DescriptorArray<int64_t> values;
-};
-struct aclFloatArray {
-  foothill::DescriptorArray<float> values;
-};
-struct aclBoolArray {
-  foothill::DescriptorArray<bool> values;
-};
-struct aclTensorList {
-  foothill::DescriptorArray<foothill::ListMember<aclTensor>> members;
-};
-struct aclScalarList {
-  foothill::DescriptorArray<foothill::ListMember<aclScalar>> members;
+template <class Handle, class T>
+struct ArrayDescriptor : Handle {
+  explicit ArrayDescriptor(std::span<const T> given) : values(given) {}
+  DescriptorArray<T> values;
 };
 
-namespace foothill {
+template <class Handle, class T>
+struct ListDescriptor : Handle {
+  ListDescriptor() {}  // NOLINT(modernize-use-equals-default): the base's constructor is protected
+  DescriptorArray<ListMember<T>> members;
+};
 
-// Defined for the types above and for aclOpExecutor.
-template <class T>
-HandlePool<T>& PoolOf();
+// What is behind each public type, whose address it shares.
+TensorDescriptor Behind(const aclTensor*);
+ScalarDescriptor Behind(const aclScalar*);
+ArrayDescriptor<aclIntArray, int64_t> Behind(const aclIntArray*);
+ArrayDescriptor<aclFloatArray, float> Behind(const aclFloatArray*);
+ArrayDescriptor<aclBoolArray, bool> Behind(const aclBoolArray*);
+ListDescriptor<aclTensorList, aclTensor> Behind(const aclTensorList*);
+ListDescriptor<aclScalarList, aclScalar> Behind(const aclScalarList*);
 
-// Throws unless `descriptor` is a live T.
-template <class T>
-T& Alive(const T* descriptor, const char* name) {
-  T* found = PoolOf<T>().Find(NotNull(descriptor, name, ACLNN_ERR_PARAM_NULLPTR));
+template <class Handle>
+using DescriptorOf = decltype(Behind(static_cast<const Handle*>(nullptr)));
+
+template <class Handle>
+HandlePool<DescriptorOf<Handle>>& PoolOf();
+
+// Throws unless `descriptor` is alive.
+template <class Handle>
+DescriptorOf<Handle>& Alive(const Handle* descriptor, const char* name) {
+  auto* found = PoolOf<Handle>().Find(NotNull(descriptor, name, ACLNN_ERR_PARAM_NULLPTR));
   if (found == nullptr) {
     Fail(ACLNN_ERR_PARAM_INVALID, "{} ({}) has already been destroyed, or is not a descriptor of that type",
          name, descriptor);
@@ -83,6 +102,15 @@ template <class T>
 bool IsAlive(const ListMember<T>& member) {
   return member.descriptor != nullptr && PoolOf<T>().SerialOf(member.descriptor) == member.serial;
 }
+
+// These copy their arguments, and throw for a count that cannot be right.
+TensorDescriptor* CreateTensor(const int64_t* view_dims, uint64_t rank, const int64_t* strides,
+                               int64_t offset, DType dtype, aclFormat format, const int64_t* storage_dims,
+                               uint64_t storage_rank, void* storage);
+template <class Array, class T>
+Array* CreateArray(const T* values, uint64_t count);
+template <class List, class T>
+List* CreateList(const T* const* members, uint64_t count);
 
 std::string NameOf(aclFormat format);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/function_ref.h"
-#include "opbase/descriptors.h"
+#include "opbase/recording.h"
 #include "runtime/device.h"
 
 namespace foothill {
@@ -29,23 +29,34 @@ void Bind(Plan& plan, Argument& argument, void* storage) {
 
 }  // namespace
 
-aclOpExecutor& ExecutorOf(aclOpExecutor* executor, aclError code_if_null) {
-  if (PoolOf<aclOpExecutor>().Find(NotNull(executor, "executor", code_if_null)) == nullptr) {
+Plan& Executor::FinishedPlan() {
+  Recording* recording = Recording::Find(*this);
+  return recording != nullptr ? recording->Finish() : plan;
+}
+
+HandlePool<Executor>& Executors() { return Immortal<HandlePool<Executor>>(); }
+
+Executor& ExecutorOf(aclOpExecutor* executor, aclError code_if_null) {
+  Executor* found = Executors().Find(NotNull(executor, "executor", code_if_null));
+  if (found == nullptr) {
     Fail(ACLNN_ERR_PARAM_INVALID,
          "executor ({}) has already been launched or destroyed; only one given to "
          "aclSetAclOpExecutorRepeatable survives its launch",
          executor);
   }
-  return *executor;
+  return *found;
 }
 
-aclnnStatus RunExecutor(const char* function, aclOpExecutor* executor, aclrtStream stream) noexcept {
+aclnnStatus RunExecutor(const char* function, aclOpExecutor* executor, aclrtStream stream,
+                        Workspace workspace) noexcept {
   bool is_spent = false;
   const aclnnStatus status = ApiCall(function, [&] {
-    is_spent = !ExecutorOf(executor).repeatable;
-    Launch(executor->plan, StreamOf(stream));
+    Executor& live = ExecutorOf(executor);
+    is_spent = !live.repeatable;
+    const Plan& plan = live.FinishedPlan();
+    Launch(plan, StreamOf(stream), workspace);
   });
-  if (is_spent) PoolOf<aclOpExecutor>().Destroy(executor);
+  if (is_spent) Executors().Destroy(executor);
   return status;
 }
 

@@ -4,23 +4,36 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "aclnn/acl_meta.h"
+#include "base/handle_pool.h"
 #include "opbase/plan.h"
-
-struct aclOpExecutor {
-  aclOpExecutor() {}  // NOLINT(modernize-use-equals-default): a defaulted one would zero the plan's storage
-
-  foothill::Plan plan;
-  bool repeatable = false;
-};
+#include "opdev/op_executor.h"
 
 namespace foothill {
 
+struct Executor : aclOpExecutor {
+  Executor() {}  // NOLINT(modernize-use-equals-default): a defaulted one would zero the plan's storage
+
+  // That of its Recording, if an authored operator has made one.
+  Plan& FinishedPlan();
+
+  Plan plan;
+  bool repeatable = false;
+};
+
+HandlePool<Executor>& Executors();
+
+struct DestroyExecutor {
+  void operator()(Executor* executor) const { Executors().Destroy(executor); }
+};
+// One that a first call has not handed to its caller yet.
+using UnreleasedExecutor = std::unique_ptr<Executor, DestroyExecutor>;
+
 // Throws unless `executor` is alive.
-aclOpExecutor& ExecutorOf(aclOpExecutor* executor, aclError code_if_null = ACLNN_ERR_PARAM_NULLPTR);
+Executor& ExecutorOf(aclOpExecutor* executor, aclError code_if_null = ACLNN_ERR_PARAM_NULLPTR);
 
 // An operator's second call. It frees an executor that is not repeatable, even if the launch fails.
-aclnnStatus RunExecutor(const char* function, aclOpExecutor* executor, aclrtStream stream) noexcept;
+aclnnStatus RunExecutor(const char* function, aclOpExecutor* executor, aclrtStream stream,
+                        Workspace workspace = {}) noexcept;
 
 // Which arguments an index counts. One that is changed in place is both an input and an output.
 enum class Counted : uint8_t { kInputsThenOutputs, kInputs, kOutputs };

@@ -31,7 +31,7 @@ Buffer RedirectToCopy(View& input) {
   return buffer;
 }
 
-void RunStep(const Step& step, const Operand* operands, std::span<View> views) {
+void RunStep(const Step& step, const Operand* operands, std::span<View> views, uint64_t time) {
   std::vector<Buffer> copies;
   bool is_serial = false;
   for (size_t output = 0; output < views.size(); ++output) {
@@ -48,14 +48,29 @@ void RunStep(const Step& step, const Operand* operands, std::span<View> views) {
   }
   std::optional<SerialSection> serial;
   if (is_serial) serial.emplace();
-  step.body(views);
+  step.body(views, time);
 }
 
-void RunSteps(const Plan& plan, Views& views) {
+void RunSteps(const Plan& plan, Views& views, uint64_t time) {
   size_t first = 0;
   for (const Step& step : plan.steps) {
-    RunStep(step, plan.operands.data() + first, {views.data() + first, step.operand_count});
+    RunStep(step, plan.operands.data() + first, {views.data() + first, step.operand_count}, time);
     first += step.operand_count;
+  }
+}
+
+void CheckWorkspace(const Plan& plan, Workspace workspace) {
+  if (workspace.size < plan.workspace_size) {
+    Fail(ACLNN_ERR_PARAM_INVALID, "workspaceSize is {}, but the first call asked for {} bytes",
+         workspace.size, plan.workspace_size);
+  }
+  if (workspace.data == nullptr) {
+    Fail(ACLNN_ERR_PARAM_NULLPTR, "workspace is null, but the first call asked for {} bytes",
+         plan.workspace_size);
+  }
+  if (const auto fault =
+          FindAccessFault(workspace.data, ByteRange::Of(workspace.data, plan.workspace_size))) {
+    Fail(ACLNN_ERR_PARAM_INVALID, "workspace {}", *fault);
   }
 }
 
@@ -65,31 +80,36 @@ std::string ToText(const ArgumentName& name) {
   return name.member < 0 ? name.parameter : Format("{}[{}]", name.parameter, name.member);
 }
 
-void Launch(const Plan& plan, Stream& stream) {
+void Launch(const Plan& plan, Stream& stream, Workspace workspace) {
   if (plan.steps.empty()) return;
+  if (plan.workspace_size > 0) CheckWorkspace(plan, workspace);
+  const uint64_t time = plan.resources ? AddressSpace().LastFreeTime() : 0;
   Views views;
   for (const Operand& operand : plan.operands) {
     View& view = views.push_result([&] { return View{nullptr, operand.dtype, operand.layout}; });
     if (operand.layout.shape.IsEmpty()) continue;
     const Argument& argument = plan.arguments[operand.argument];
-    if (argument.storage == nullptr) {
+    void* storage = argument.workspace_offset < 0
+                        ? argument.storage
+                        : static_cast<std::byte*>(workspace.data) + argument.workspace_offset;
+    if (storage == nullptr) {
       Fail(ACLNN_ERR_PARAM_NULLPTR, "the data of {} is null; give it to aclCreateTensor or aclSetTensorAddr",
            argument.name);
     }
-    view.data = reinterpret_cast<std::byte*>(reinterpret_cast<uintptr_t>(argument.storage) +
+    view.data = reinterpret_cast<std::byte*>(reinterpret_cast<uintptr_t>(storage) +
                                              operand.offset * SizeOf(operand.dtype));
-    if (const auto fault = FindAccessFault(argument.storage, view.Bytes())) {
+    if (const auto fault = FindAccessFault(storage, view.Bytes())) {
       stream.EnqueueFault(plan.name, {ACL_ERROR_RT_AICORE_EXCEPTION, Format("{} {}", argument.name, *fault)});
       return;
     }
   }
-  if (stream.TryRunNow(plan.name, plan.cost, [&] { RunSteps(plan, views); })) return;
+  if (stream.TryRunNow(plan.name, plan.cost, [&] { RunSteps(plan, views, time); })) return;
   std::vector<std::shared_ptr<void>> host_writes;
   for (size_t index = 0; index < views.size(); ++index) {
-    if (plan.operands[index].access != Access::kWrite || views[index].layout.shape.IsEmpty()) continue;
+    if (plan.operands[index].access < Access::kWrite || views[index].layout.shape.IsEmpty()) continue;
     if (auto write = AnnounceWrite(views[index].Bytes())) host_writes.push_back(std::move(write));
   }
-  stream.Enqueue(plan.name, [plan, views, host_writes]() mutable { RunSteps(plan, views); });
+  stream.Enqueue(plan.name, [plan, views, time, host_writes]() mutable { RunSteps(plan, views, time); });
 }
 
 }  // namespace foothill

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <new>
 #include <span>
 #include <string>
@@ -23,18 +24,20 @@ struct ArgumentName {
 
 std::string ToText(const ArgumentName& name);
 
-// One tensor that the caller passed.
+// The storage of a tensor that the caller passed, or of one that an authored operator made.
 struct Argument {
   ArgumentName name;
   void* storage;
   bool is_input;
   bool is_output;
+  int64_t workspace_offset = -1;  // if not negative, it takes the place of `storage`
 };
 
 enum class Access : uint8_t {
   kRead,
   kReadInStep,  // each element is read before the output's element of the same index is written
   kWrite,
+  kRaw,  // a kernel gets the address, and may read and write as on a device
 };
 
 struct Operand {
@@ -45,23 +48,28 @@ struct Operand {
   Layout layout;
 };
 
-// The code of a step: a small lambda of plain values, which gets a view for each of the step's operands.
+// The code of a step: a small lambda of plain values, which gets a view for each of the step's operands. One
+// with kRaw operands may also take the time of its launch, for AccessRules.
 class StepBody {
  public:
   template <class Lambda>
   explicit StepBody(const Lambda& lambda)
-      : invoke_([](const void* state, std::span<const View> views) {
-          (*static_cast<const Lambda*>(state))(views);
+      : invoke_([](const void* state, std::span<const View> views, [[maybe_unused]] uint64_t time) {
+          if constexpr (std::is_invocable_v<Lambda, std::span<const View>>) {
+            (*static_cast<const Lambda*>(state))(views);
+          } else {
+            (*static_cast<const Lambda*>(state))(views, time);
+          }
         }) {
     static_assert(std::is_trivially_copyable_v<Lambda> && sizeof(Lambda) <= sizeof(state_) &&
                   alignof(Lambda) <= 8);
     new (state_) Lambda(lambda);
   }
 
-  void operator()(std::span<const View> views) const { invoke_(state_, views); }
+  void operator()(std::span<const View> views, uint64_t time) const { invoke_(state_, views, time); }
 
  private:
-  void (*invoke_)(const void*, std::span<const View>);
+  void (*invoke_)(const void*, std::span<const View>, uint64_t);
   alignas(8) std::byte state_[96];
 };
 
@@ -76,11 +84,20 @@ struct Plan {
   SmallVector<Argument, 4> arguments;
   SmallVector<Operand, 4> operands;
   SmallVector<Step, 1> steps;
+  // Only authored operators have these.
+  uint64_t workspace_size = 0;
+  std::shared_ptr<void> resources;  // what steps and arguments point to
+};
+
+// As the caller of the second call describes it.
+struct Workspace {
+  void* data = nullptr;
+  uint64_t size = 0;
 };
 
 // Hands the steps to the stream, with the addresses that the arguments have now. An operand that does not fit
 // its memory becomes a fault in the stream, and nothing runs. A step never sees an input that its writes
-// could change too early: such an input is copied first.
-void Launch(const Plan& plan, Stream& stream);
+// could change too early: such an input is copied first. A workspace that is too small throws.
+void Launch(const Plan& plan, Stream& stream, Workspace workspace);
 
 }  // namespace foothill

@@ -5,7 +5,7 @@
 namespace foothill {
 namespace {
 
-void CheckFormat(const ArgumentName& name, const aclTensor& tensor, Formats accepted) {
+void CheckFormat(const ArgumentName& name, const TensorDescriptor& tensor, Formats accepted) {
   switch (tensor.format) {
     case ACL_FORMAT_ND:
     case ACL_FORMAT_NCL:
@@ -21,7 +21,7 @@ void CheckFormat(const ArgumentName& name, const aclTensor& tensor, Formats acce
     case ACL_FORMAT_FRACTAL_NZ:
       if (accepted < Formats::kBaseOrNz) break;
       // Tiling splits each of the last two axes in two.
-      if (tensor.storage_rank < tensor.dims.size() + 2) return;
+      if (tensor.storage_dims.size() < tensor.dims.size() + 2) return;
       Refuse("{} has format FRACTAL_NZ with tiled storage, which Foothill does not model", name);
     default:
       break;
@@ -30,17 +30,19 @@ void CheckFormat(const ArgumentName& name, const aclTensor& tensor, Formats acce
          accepted == Formats::kNd ? " or" : ", NHWC, HWCN, NC, NDHWC or");
 }
 
-void CheckGeometry(const ArgumentName& name, const aclTensor& tensor) {
+}  // namespace
+
+void CheckGeometry(const ArgumentName& name, const TensorDescriptor& tensor) {
   switch (tensor.defect) {
-    case aclTensor::Defect::kNone:
+    case TensorDescriptor::Defect::kNone:
       return;
-    case aclTensor::Defect::kRankTooHigh:
+    case TensorDescriptor::Defect::kRankTooHigh:
       Refuse("{} has rank {}, but the highest is {}", name, tensor.dims.size(), kMaxRank);
-    case aclTensor::Defect::kNegativeExtent:
+    case TensorDescriptor::Defect::kNegativeExtent:
       Refuse("{} has shape [{}], with a negative extent", name, Join(tensor.dims));
-    case aclTensor::Defect::kTooManyElements:
+    case TensorDescriptor::Defect::kTooManyElements:
       Refuse("the size of {} overflows: shape [{}] has more than 2^56 elements", name, Join(tensor.dims));
-    case aclTensor::Defect::kTooManyBytes:
+    case TensorDescriptor::Defect::kTooManyBytes:
       Refuse(
           "the size of {} overflows: shape [{}] with strides [{}] and offset {} spans more than 2^56 bytes",
           name, Join(tensor.dims), Join(std::span(tensor.layout.strides).first(tensor.dims.size())),
@@ -48,21 +50,21 @@ void CheckGeometry(const ArgumentName& name, const aclTensor& tensor) {
   }
 }
 
-}  // namespace
+const TensorDescriptor& AliveMember(const ListMember<aclTensor>& member, const ArgumentName& name) {
+  if (member.descriptor == nullptr) Fail(ACLNN_ERR_PARAM_NULLPTR, "{} is null", name);
+  if (!IsAlive(member)) Refuse("{} has already been destroyed", name);
+  return static_cast<const TensorDescriptor&>(*member.descriptor);
+}
 
 std::string ToText(const Tensor& tensor) { return Format("{} {}", tensor.name, tensor.shape()); }
 
 Planner::Planner(const OperatorInfo& info)
-    : info_(info), chip_(*GetSettings().chip), executor_(PoolOf<aclOpExecutor>().Create()) {
+    : info_(info), chip_(*GetSettings().chip), executor_(Executors().Create()) {
   executor_->plan.name = info.name;
 }
 
-Planner::~Planner() {
-  if (executor_ != nullptr) PoolOf<aclOpExecutor>().Destroy(executor_);
-}
-
 Tensor Planner::TakeTensor(const aclTensor* descriptor, ArgumentName name, bool is_input, bool is_output) {
-  const aclTensor& tensor = Alive(descriptor, name.parameter);
+  const TensorDescriptor& tensor = Alive(descriptor, name.parameter);
   CheckDType(name, tensor.dtype, info_.traits.dtypes);
   CheckFormat(name, tensor, info_.traits.formats);
   CheckGeometry(name, tensor);
@@ -75,9 +77,8 @@ std::vector<Tensor> Planner::TakeInputList(const aclTensorList* list, const char
   std::vector<Tensor> tensors;
   for (const ListMember<aclTensor>& member : Alive(list, name).members) {
     const ArgumentName member_name = {name, static_cast<int>(tensors.size())};
-    if (member.descriptor == nullptr) Fail(ACLNN_ERR_PARAM_NULLPTR, "{} is null", member_name);
-    if (!IsAlive(member)) Refuse("{} has already been destroyed", member_name);
-    tensors.push_back(TakeTensor(member.descriptor, member_name, /*is_input=*/true, /*is_output=*/false));
+    tensors.push_back(
+        TakeTensor(&AliveMember(member, member_name), member_name, /*is_input=*/true, /*is_output=*/false));
   }
   return tensors;
 }

@@ -48,12 +48,15 @@ template <class... Values>
   Fail(ACLNN_ERR_PARAM_INVALID, pattern, values...);
 }
 
+// Refuses a rank, extent or size that no operator takes.
+void CheckGeometry(const ArgumentName& name, const TensorDescriptor& tensor);
+
+// Refuses a member of a list that is null or destroyed.
+const TensorDescriptor& AliveMember(const ListMember<aclTensor>& member, const ArgumentName& name);
+
 class Planner {
  public:
   explicit Planner(const OperatorInfo& info);
-  ~Planner();
-  Planner(const Planner&) = delete;
-  Planner& operator=(const Planner&) = delete;
 
   const Chip& chip() const { return chip_; }
 
@@ -78,7 +81,7 @@ class Planner {
   }
 
   // The caller now owns the executor.
-  aclOpExecutor* Release() { return std::exchange(executor_, nullptr); }
+  aclOpExecutor* Release() { return executor_.release(); }
 
  private:
   Cost AddElementwiseOperands(const Tensor& out, std::initializer_list<const Tensor*> inputs);
@@ -91,7 +94,7 @@ class Planner {
 
   const OperatorInfo& info_;
   const Chip& chip_;
-  aclOpExecutor* executor_;
+  UnreleasedExecutor executor_;
 };
 
 }  // namespace foothill

@@ -92,6 +92,11 @@ std::string ToText(const Region& region) {
 
 std::optional<std::string> FindAccessFault(const void* base, ByteRange bytes, const AccessRules& rules,
                                            ByteRange* usable) {
+  if (rules.attached.Contains(ByteRange::Of(base, 1))) {
+    if (usable != nullptr) *usable = rules.attached;
+    if (rules.attached.Contains(bytes)) return std::nullopt;
+    return "reaches outside the tiling data and host values that came with the launch";
+  }
   {
     AddressSpace space;
     const Region* region = space.Containing(reinterpret_cast<uintptr_t>(base));

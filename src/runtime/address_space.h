@@ -65,6 +65,8 @@ struct AccessRules {
   bool allows_host_memory = true;
   // Memory that was freed later is still in place for work that was queued at this time.
   uint64_t time = UINT64_MAX;
+  // What travels with an operator's launch: its tiling data, host values and tables of lists.
+  ByteRange attached{};
 };
 
 // Why `bytes`, which are reached from the pointer `base`, must not be touched; nothing if they may be. The

@@ -87,6 +87,8 @@ int RefuseArgument(const char* kernel, const char* parameter, size_t given_size,
 void ExitOnFailure(int status);
 void* AllocateGlobal(size_t size);
 void FreeGlobal(void* memory);
+// For this thread's launches that run in the caller.
+void SetTilingKeyOfCaller(uint64_t key);
 
 // The state of a core.
 
@@ -95,6 +97,7 @@ struct CoreRegisters {
   int64_t block_count;
   void* pipe;
   uint8_t* system_workspace;
+  uint64_t tiling_key;
 };
 
 enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
@@ -106,6 +109,8 @@ void SetAtomicType(Type type);
 void SetMask(uint64_t low, uint64_t high);
 void SetMaskLength(uint64_t length);
 void SetMaskIsCount(bool is_count);
+bool IsTilingKey(uint64_t key);
+void ReadTiling(void* value, const void* tiling, size_t offset, size_t size);
 
 // Ordering. An event is 8 times the pipe that sets it plus the pipe that waits.
 

@@ -2,6 +2,7 @@
 #include <bit>
 #include <cstdarg>
 #include <cstdio>
+#include <cstring>
 
 #include "ascendc/api/instruction.h"
 
@@ -24,6 +25,29 @@ constexpr int kAllPipes = 6;
 }  // namespace
 
 CoreRegisters& Registers(const char* name) { return Core::Executing(name).state.registers; }
+
+bool IsTilingKey(uint64_t key) {
+  ascendc::CoreState& state = Core::Executing(ascendc::kKeyTest).state;
+  const bool matches = key == state.registers.tiling_key;
+  state.has_matched_key = state.has_matched_key || matches;
+  return matches;
+}
+
+void ReadTiling(void* value, const void* tiling, size_t offset, size_t size) {
+  Core& core = Core::Executing("GET_TILING_DATA");
+  auto* const start = static_cast<uint8_t*>(const_cast<void*>(tiling));
+  const ByteRange given = core.launch().settings.tiling;
+  if (start != nullptr && reinterpret_cast<uintptr_t>(start) == given.begin &&
+      offset + size > RoundUp(given.size(), 8)) {
+    core.Fault(
+        "the kernel reads {} bytes of tiling data, but the tiling function set {}; it must call SaveToBuffer "
+        "and SetDataSize, or GetTilingData, with the same struct",
+        offset + size, given.size());
+  }
+  if (start == nullptr) core.Fault("the tiling data is null");
+  core.CheckGlobal("the tiling data", {start + offset, start}, size, false);
+  std::memcpy(value, start + offset, size);
+}
 
 void FailAssertion(const char* condition, const char* format, ...) {
   std::array<char, 512> message{};

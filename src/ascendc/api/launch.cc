@@ -19,12 +19,7 @@ void CheckBlockCount(uint32_t blocks) {
   }
 }
 
-// A kernel that was given no host memory has no business outside device memory.
-AccessRules RulesFor(std::span<const void* const> pointers) {
-  const bool has_host_pointer = std::ranges::any_of(
-      pointers, [](const void* pointer) { return pointer != nullptr && IsPageable(pointer); });
-  return {.allows_host_memory = has_host_pointer, .time = AddressSpace().LastFreeTime()};
-}
+thread_local uint64_t tiling_key_of_caller = 0;
 
 }  // namespace
 
@@ -33,9 +28,11 @@ int Launch(const char* kernel, const Grid& grid, const Closure& closure, const v
   if (ascendc::Core::Current() != nullptr)
     ascendc::Core::Executing("a launch").Fault("a kernel cannot launch {}", kernel);
   return ApiCall(kernel, [&] {
-    const auto run = [closure, blocks = grid.blocks, rules = RulesFor({pointers, pointer_count}),
+    const AccessRules rules = {.allows_host_memory = ascendc::HasHostPointer({pointers, pointer_count}),
+                               .time = AddressSpace().LastFreeTime()};
+    const auto run = [closure, blocks = grid.blocks, rules, key = grid.in_caller ? tiling_key_of_caller : 0,
                       owner = std::shared_ptr<void>(closure.state, closure.destroy)] {
-      ascendc::RunGrid(closure, blocks, rules);
+      ascendc::RunGrid(closure, blocks, rules, {.tiling_key = key});
     };
     if (grid.in_caller) {
       CheckBlockCount(grid.blocks);
@@ -60,6 +57,8 @@ int RefuseArgument(const char* kernel, const char* parameter, size_t given_size,
          size, given_size > 0 ? Format("one of {}", given_size) : "null");
   });
 }
+
+void SetTilingKeyOfCaller(uint64_t key) { tiling_key_of_caller = key; }
 
 void ExitOnFailure(int status) {
   if (status == ACL_SUCCESS) return;

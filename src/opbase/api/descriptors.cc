@@ -7,42 +7,11 @@ using namespace foothill;
 
 namespace {
 
-// A count past these is a slip, and reading that many values would crash.
-constexpr uint64_t kMaxDescribedRank = 64;
-constexpr uint64_t kMaxArraySize = uint64_t{1} << 24;
-
-template <class T>
-std::span<const T> ValuesOf(const T* values, uint64_t count, const char* name, uint64_t limit) {
-  if (count > limit)
-    Fail(ACLNN_ERR_PARAM_INVALID, "{} is said to have {} values; the limit is {}", name, count, limit);
-  if (count > 0) NotNull(values, name, ACLNN_ERR_PARAM_NULLPTR);
-  return {values, count};
-}
-
 template <class Make>
 auto* Created(const char* function, const Make& make) {
   decltype(make()) descriptor = nullptr;
   ApiCall(function, [&] { descriptor = make(); });
   return descriptor;
-}
-
-template <class Array, class T>
-Array* CreateArray(const char* function, const T* values, uint64_t count) {
-  return Created(function, [&] {
-    return PoolOf<Array>().Create(Array{DescriptorArray<T>(ValuesOf(values, count, "value", kMaxArraySize))});
-  });
-}
-
-template <class List, class T>
-List* CreateList(const char* function, const T* const* members, uint64_t count) {
-  return Created(function, [&] {
-    List list;
-    for (const T* member : ValuesOf(members, count, "value", kMaxArraySize)) {
-      if (member != nullptr) Alive(member, "a member of value");
-      list.members.push_back({member, PoolOf<T>().SerialOf(member)});
-    }
-    return PoolOf<List>().Create(list);
-  });
 }
 
 template <class T>
@@ -75,10 +44,10 @@ aclnnStatus DestroyList(const char* function, const List* list) {
 
 aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDataType dataType,
                            const int64_t* stride, int64_t offset, aclFormat format,
-                           const int64_t* /*storageDims*/, uint64_t storageDimsNum, void* tensorData) {
+                           const int64_t* storageDims, uint64_t storageDimsNum, void* tensorData) {
   return Created(__func__, [&] {
-    return PoolOf<aclTensor>().Create(ValuesOf(viewDims, viewDimsNum, "viewDims", kMaxDescribedRank), stride,
-                                      offset, dataType, format, storageDimsNum, tensorData);
+    return CreateTensor(viewDims, viewDimsNum, stride, offset, static_cast<DType>(dataType), format,
+                        storageDims, storageDimsNum, tensorData);
   });
 }
 
@@ -90,23 +59,23 @@ aclScalar* aclCreateScalar(void* value, aclDataType dataType) {
 }
 
 aclIntArray* aclCreateIntArray(const int64_t* value, uint64_t size) {
-  return CreateArray<aclIntArray>(__func__, value, size);
+  return Created(__func__, [&] { return CreateArray<aclIntArray>(value, size); });
 }
 
 aclFloatArray* aclCreateFloatArray(const float* value, uint64_t size) {
-  return CreateArray<aclFloatArray>(__func__, value, size);
+  return Created(__func__, [&] { return CreateArray<aclFloatArray>(value, size); });
 }
 
 aclBoolArray* aclCreateBoolArray(const bool* value, uint64_t size) {
-  return CreateArray<aclBoolArray>(__func__, value, size);
+  return Created(__func__, [&] { return CreateArray<aclBoolArray>(value, size); });
 }
 
 aclTensorList* aclCreateTensorList(const aclTensor* const* value, uint64_t size) {
-  return CreateList<aclTensorList>(__func__, value, size);
+  return Created(__func__, [&] { return CreateList<aclTensorList>(value, size); });
 }
 
 aclScalarList* aclCreateScalarList(const aclScalar* const* value, uint64_t size) {
-  return CreateList<aclScalarList>(__func__, value, size);
+  return Created(__func__, [&] { return CreateList<aclScalarList>(value, size); });
 }
 
 aclnnStatus aclDestroyTensor(const aclTensor* tensor) { return Destroy(__func__, tensor, "tensor"); }

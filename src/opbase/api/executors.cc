@@ -13,7 +13,7 @@ aclnnStatus SetAddress(const char* function, Counted counted, aclOpExecutor* exe
                        const aclTensor* tensor, void* address) {
   return ApiCall(function, [&] {
     NotNull(tensor, "tensor", ACLNN_ERR_INNER_NULLPTR);
-    Rebind(ExecutorOf(executor, ACLNN_ERR_INNER_NULLPTR).plan, counted, index, address);
+    Rebind(ExecutorOf(executor, ACLNN_ERR_INNER_NULLPTR).FinishedPlan(), counted, index, address);
   });
 }
 
@@ -21,7 +21,8 @@ aclnnStatus SetMemberAddress(const char* function, Counted counted, aclOpExecuto
                              size_t member, const aclTensorList* tensors, void* address) {
   return ApiCall(function, [&] {
     NotNull(tensors, "tensors", ACLNN_ERR_INNER_NULLPTR);
-    RebindMember(ExecutorOf(executor, ACLNN_ERR_INNER_NULLPTR).plan, counted, index, member, address);
+    RebindMember(ExecutorOf(executor, ACLNN_ERR_INNER_NULLPTR).FinishedPlan(), counted, index, member,
+                 address);
   });
 }
 
@@ -41,7 +42,7 @@ aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor* executor) {
 
 aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor* executor) {
   return ApiCall(__func__, [&] {
-    if (executor != nullptr) PoolOf<aclOpExecutor>().Destroy(&ExecutorOf(executor));
+    if (executor != nullptr) Executors().Destroy(&ExecutorOf(executor));
   });
 }
 

@@ -1,0 +1,28 @@
+// Which compilations an operator's kernel needs, and what is generated for each.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cli/package/project.h"
+#include "opbase/authoring/packages.h"
+
+namespace foothill::cli {
+
+struct KernelVariant {
+  std::string label;    // "float16, key 2"; empty if there is just one
+  std::string prelude;  // comes before the kernel's source
+  std::string entry;    // and this after it
+};
+
+struct KernelSources {
+  fs::path file;
+  std::vector<KernelVariant> variants;
+};
+
+// A kernel is compiled once for each value of the dtypes, formats and key that its source depends on. Throws
+// if the project has no entry for the operator.
+KernelSources WriteKernelSources(const Project& project, const AuthoredOperator& authored);
+
+}  // namespace foothill::cli

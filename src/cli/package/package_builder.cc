@@ -1,0 +1,293 @@
+// `foothill build` and `foothill test`. The host code is built and loaded first, because only running it
+// tells what the operators are.
+#include <algorithm>
+#include <iostream>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/names.h"
+#include "base/settings.h"
+#include "base/subprocess.h"
+#include "cli/package/build_steps.h"
+#include "cli/package/entry_sources.h"
+#include "cli/package/kernel_sources.h"
+#include "cli/package/package_folder.h"
+
+namespace foothill::cli {
+namespace {
+
+constexpr const char* kExports = "{\n  global: aclnn*; extern \"C++\" { l0op::*; };\n  local: *;\n};\n";
+
+constexpr const char* kSetEnv =
+    R"(# Source this file from bash or zsh, to point programs at the operator package that it lies in.
+foothill_package=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE:-$0}")/.." >/dev/null && pwd)
+export ASCEND_CUSTOM_OPP_PATH="$foothill_package${ASCEND_CUSTOM_OPP_PATH:+:$ASCEND_CUSTOM_OPP_PATH}"
+export LD_LIBRARY_PATH="$foothill_package/op_api/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+unset foothill_package
+)";
+
+void CheckBuildable(const Definition& definition) {
+  const auto reject = [&](const char* problem) {
+    Fail(ACL_ERROR_INVALID_FILE, "{}: the operator {} {}", Shown(definition.file), definition.type, problem);
+  };
+  if (definition.functions.tile == nullptr)
+    reject(
+        "has no tiling function; add AICore().SetTiling(function), or "
+        "IMPL_OP_OPTILING(...).Tiling(function)");
+  if (definition.configs.empty()) reject("is defined for no chip; add AICore().AddConfig(\"ascend910b\")");
+}
+
+class PackageBuilder {
+ public:
+  explicit PackageBuilder(const BuildOptions& options)
+      : options_(options),
+        chip_(*GetSettings().chip),
+        project_(options),
+        folder_(options.output),
+        compiler_version_(OutputOf(Joined({Compiler(), {"--version"}}))),
+        runner_(options,
+                Join(Joined({Compiler(), {compiler_version_, Fingerprint(ReadFile(ThisProgram()))}}))) {
+    for (const std::string& definition : options.definitions) user_flags_.push_back("-D" + definition);
+    Append(user_flags_, SplitWords(options.flags));
+  }
+
+  void Build() {
+    std::vector<BuildStep> steps;
+    for (const fs::path& source : project_.host_sources) steps.push_back(HostStep(source));
+    RunStage("host", steps);
+    const std::vector<const AuthoredOperator*> operators = LoadDefinitions();
+    steps = EntrySteps(operators);
+    for (const AuthoredOperator* authored : operators) AddKernelSteps(steps, *authored);
+    RunStage("operators", steps);
+    const BuildStep link = LinkStep("libcust_opapi.so", user_flags_);
+    runner_.Run("link", {link});
+    files_["op_api/lib/libcust_opapi.so"] = ReadFile(link.output);
+    files_["bin/set_env.bash"] = kSetEnv;
+    const bool has_changed = folder_.Publish(files_, functions_);
+    if (options_.is_quiet) return;
+    std::cout << Format("{} {}: {}\n", Shown(folder_.path()),
+                        has_changed || runner_.steps_run() > 0 ? "is built" : "is up to date",
+                        Join(functions_));
+  }
+
+  int Test() {
+    if (project_.programs.empty()) {
+      Fail(ACL_ERROR_INVALID_FILE, "{} has no .cpp file in examples/ or tests/, so there is nothing to run",
+           Shown(project_.roots[0]));
+    }
+    std::vector<BuildStep> steps;
+    for (const fs::path& source : project_.programs) steps.push_back(ProgramStep(source));
+    folder_.Record(compilations_);
+    runner_.Run("programs", steps);
+    std::vector<std::string> failed;
+    for (const BuildStep& step : steps) {
+      std::cout << "== " << step.description << '\n' << std::flush;
+      if (const int status = RunProgram({step.output}); status != 0)
+        failed.push_back(Format("{} (status {})", step.description, status));
+    }
+    if (!failed.empty())
+      Fail(ACL_ERROR_FAILURE, "{} of {} programs failed: {}", failed.size(), steps.size(), Join(failed));
+    std::cout << Format("{} of {} programs passed\n", steps.size(), steps.size());
+    return 0;
+  }
+
+ private:
+  void RunStage(const char* stage, const std::vector<BuildStep>& steps) {
+    folder_.Record(compilations_);
+    runner_.Run(stage, steps);
+    for (const BuildStep& step : steps) objects_.push_back(step.output);
+  }
+
+  fs::path ScratchFile(const char* kind, const fs::path& source, const char* extension) const {
+    return folder_.scratch() / kind /
+           Format("{}.{}{}", source.stem().string(), Fingerprint(source.string()), extension);
+  }
+
+  static Words Into(const fs::path& output) {
+    return {"-MD", "-MF", DependencyFile(output), "-MT", "target", "-o", output};
+  }
+
+  // The same compilation without our driver, which editors do not know.
+  void Note(const fs::path& source, const Words& flags) {
+    compilations_.push_back(
+        {source, Joined({Compiler(), {"-std=gnu++17"}, flags, ToolkitIncludes(), {"-c", source}})});
+  }
+
+  BuildStep CompileStep(const fs::path& source, const Words& more_flags) {
+    const fs::path object = ScratchFile("objects", source, ".o");
+    const Words flags =
+        Joined({{"-O1", "-gdwarf-4", "-g1", "-fPIC", "-fno-strict-aliasing", "-Wno-narrowing"},
+                project_.IncludeFlags(source, "op_host"),
+                more_flags});
+    Note(source, flags);
+    return {Shown(source),
+            object,
+            {Joined({Compiler(),
+                     {"-std=gnu++17"},
+                     flags,
+                     ToolkitIncludes(),
+                     Into(object),
+                     {"-c", "-x", "c++", source}})},
+            {source}};
+  }
+
+  // This process loads the host code, and has no sanitizer's runtime.
+  Words HostFlags() const {
+    Words flags = user_flags_;
+    std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("-fsanitize"); });
+    return flags;
+  }
+
+  BuildStep HostStep(const fs::path& source) { return CompileStep(source, HostFlags()); }
+
+  BuildStep LinkStep(const char* name, const Words& flags) const {
+    const fs::path exports = folder_.scratch() / "exports.map";
+    WriteIfChanged(exports, kExports);
+    const fs::path library = folder_.scratch() / name;
+    Words command = Joined({Compiler(),
+                            {"-shared", "-o", library, "-Wl,-soname,libcust_opapi.so", "-Wl,-Bsymbolic",
+                             "-Wl,-z,nodelete", "-Xlinker", "--version-script", "-Xlinker", exports}});
+    // Clang leaves a sanitizer's runtime to the program.
+    if (flags == HostFlags()) command.emplace_back("-Wl,-z,defs");
+    command.insert(command.end(), objects_.begin(), objects_.end());
+    return {name, library, {Joined({command, flags, ToolkitLibraries()})}, objects_};
+  }
+
+  std::vector<const AuthoredOperator*> LoadDefinitions() {
+    const BuildStep link = LinkStep("definitions.so", HostFlags());
+    runner_.Run("link", {link});
+    std::vector<const AuthoredOperator*> operators;
+    const auto load = [&] {
+      for (const AuthoredOperator* authored : RegisteredBy(LoadPackage(link.output))) {
+        if (authored->define == nullptr) continue;
+        CheckBuildable(authored->definition());
+        operators.push_back(authored);
+      }
+    };
+    const std::string host = Shown(project_.host_sources[0].parent_path());
+    if (const int status = RunInChild(load); status > 1) {
+      Fail(ACL_ERROR_FAILURE,
+           "{}: the host code ends with status {} when it is loaded; look at its global objects, and at the "
+           "constructors of its definitions",
+           host, status);
+    }
+    load();
+    if (operators.empty())
+      Fail(ACL_ERROR_INVALID_FILE,
+           "{}: no source there adds an operator; put OP_ADD(Type); after its definition", host);
+    return operators;
+  }
+
+  void AddHeader(const std::string& name, const std::string& text) {
+    if (!files_.emplace("op_api/include/" + name, text).second) {
+      Fail(ACL_ERROR_INVALID_FILE,
+           "the package would have two headers named {}; rename an operator or a header", name);
+    }
+  }
+
+  std::vector<BuildStep> EntrySteps(const std::vector<const AuthoredOperator*>& operators) {
+    SourceScan hand_written;
+    for (const fs::path& source : project_.api_sources)
+      hand_written.Add(source, project_.IncludeFolders(source));
+    for (const fs::path& header : project_.api_headers) AddHeader(header.filename(), ReadFile(header));
+    for (const std::string& name : hand_written.declared) {
+      if (name.starts_with("aclnn") && hand_written.declared.contains(name + "GetWorkspaceSize"))
+        functions_.push_back(name);
+    }
+    const fs::path generated = folder_.scratch() / "generated";
+    fs::remove_all(generated);
+    std::string functions = "// Generated by foothill build.\n#include \"foothill/authoring/entry.h\"\n";
+    for (const AuthoredOperator* authored : operators) {
+      const EntrySources entries =
+          WriteEntries(authored->definition(), hand_written, !options_.skips_inference);
+      AddHeader(entries.header_name, entries.header);
+      WriteIfChanged(generated / entries.header_name, entries.header);
+      functions += entries.functions;
+      Append(functions_, entries.names);
+    }
+    // For build systems that cannot know the names of the headers ahead.
+    std::string headers;
+    for (const auto& [name, text] : files_) headers += name + text;
+    WriteIfChanged(folder_.scratch() / "headers.h", Format("/* {} */\n", Fingerprint(headers)));
+
+    WriteIfChanged(generated / "aclnn_entries.cpp", functions);
+    const Words flags = Joined({{"-I", generated}, user_flags_});
+    std::vector<BuildStep> steps = {CompileStep(generated / "aclnn_entries.cpp", flags)};
+    steps[0].description = "the aclnn entries";
+    for (const fs::path& source : project_.api_sources) steps.push_back(CompileStep(source, flags));
+    return steps;
+  }
+
+  // The builds of a kernel define the same names in different ways, so every name in each is made local.
+  void AddKernelSteps(std::vector<BuildStep>& steps, const AuthoredOperator& authored) {
+    const KernelSources kernel = WriteKernelSources(project_, authored);
+    if (objcopy_.empty()) objcopy_ = Trim(OutputOf(Joined({Compiler(), {"-print-prog-name=objcopy"}})));
+    for (const KernelVariant& variant : kernel.variants) {
+      const fs::path place =
+          folder_.scratch() / "kernels" / Format("{}.{}", authored.type, &variant - kernel.variants.data());
+      const fs::path object = place / "kernel.o";
+      WriteIfChanged(place / "prelude.h", variant.prelude);
+      WriteIfChanged(place / "entry.cpp", variant.entry);
+      const Words flags = Joined({{"-O2", "-fPIC", Format("-D__CCE_AICORE__={}", chip_.family->core_version)},
+                                  project_.IncludeFlags(kernel.file, "op_kernel"),
+                                  user_flags_,
+                                  {"-include", place / "prelude.h"}});
+      Note(kernel.file, flags);
+      Words command = Joined({{ThisProgram(), "cc"},
+                              flags,
+                              {"-fno-lto", "-include", kernel.file},
+                              Into(object),
+                              {"-c", place / "entry.cpp"}});
+      if (compiler_version_.find("clang") == std::string::npos) command.emplace_back("-fno-gnu-unique");
+      steps.push_back({Shown(kernel.file) + (variant.label.empty() ? "" : " for " + variant.label),
+                       object,
+                       {command, {objcopy_, "--remove-section=.group", "--keep-global-symbol=none", object}},
+                       {kernel.file}});
+    }
+  }
+
+  BuildStep ProgramStep(const fs::path& source) {
+    const fs::path program = ScratchFile("programs", source, "");
+    const Words flags = Joined({{"-O1", "-I", folder_.path() / "op_api/include"},
+                                project_.IncludeFlags(source, "op_host"),
+                                user_flags_});
+    Note(source, flags);
+    // A test of the tiling alone calls nothing in the package.
+    return {Shown(source),
+            program,
+            {Joined({{ThisProgram(), "cc", source},
+                     Into(program),
+                     flags,
+                     SearchForLibraries(folder_.path() / "op_api/lib"),
+                     {"-Wl,--no-as-needed", "-lcust_opapi"}})},
+            {source}};
+  }
+
+  const BuildOptions& options_;
+  const Chip& chip_;
+  const Project project_;
+  const PackageFolder folder_;
+  const std::string compiler_version_;
+  StepRunner runner_;
+  Words user_flags_;
+  std::string objcopy_;
+  Paths objects_;
+  std::vector<PackageFolder::Compilation> compilations_;
+  std::map<std::string, std::string> files_;
+  Words functions_;
+};
+
+}  // namespace
+
+int BuildPackage(const BuildOptions& options) {
+  PackageBuilder(options).Build();
+  return 0;
+}
+
+int TestPackage(const BuildOptions& options) {
+  PackageBuilder builder(options);
+  builder.Build();
+  return builder.Test();
+}
+
+}  // namespace foothill::cli

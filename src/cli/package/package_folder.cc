@@ -1,0 +1,108 @@
+#include "cli/package/package_folder.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "base/files.h"
+
+namespace foothill::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr const char* kManifest = "foothill_package.json";
+constexpr int kManifestVersion = 1;
+
+std::string Dumped(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+bool StaysInside(const fs::path& name) {
+  return name.is_relative() && std::ranges::count(name, fs::path("..")) == 0;
+}
+
+}  // namespace
+
+PackageFolder::PackageFolder(const fs::path& given) {
+  if (given.empty() || (fs::exists(given) && !fs::is_directory(given))) {
+    Fail(ACL_ERROR_INVALID_FILE, "\"{}\" is not a folder; give -o a new folder, or that of an earlier build",
+         given.string());
+  }
+  std::error_code error;
+  fs::create_directories(given / ".foothill", error);
+  if (error)
+    Fail(ACL_ERROR_INVALID_FILE, "cannot make the folder \"{}\": {}", given.string(), error.message());
+  path_ = fs::canonical(given);
+  lock_ = open((scratch() / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (lock_ < 0) Fail(ACL_ERROR_INVALID_FILE, "cannot write in the folder \"{}\"", given.string());
+  flock(lock_, LOCK_EX);
+}
+
+PackageFolder::~PackageFolder() { close(lock_); }
+
+std::vector<std::string> PackageFolder::PublishedFiles() const {
+  const fs::path manifest = path_ / kManifest;
+  if (!fs::exists(manifest)) return {};
+  try {
+    const Json json = Json::parse(ReadFile(manifest));
+    auto files = json.at("files").get<std::vector<std::string>>();
+    if (json.at("version").get<int>() <= kManifestVersion && std::ranges::all_of(files, StaysInside))
+      return files;
+  } catch (const Json::exception&) {  // NOLINT(bugprone-empty-catch): refused below
+  }
+  Fail(ACL_ERROR_INVALID_FILE,
+       "{} is damaged or from a later version of Foothill; give -o another folder, or remove that one",
+       Shown(manifest));
+}
+
+bool PackageFolder::Replace(const std::string& name, const std::string& contents) const {
+  const fs::path file = path_ / name;
+  if (fs::exists(file) && ReadFile(file) == contents) return false;
+  const fs::path fresh = scratch() / "fresh";
+  WriteIfChanged(fresh, contents);
+  if (file.extension() == ".so")
+    fs::permissions(fresh, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
+                    fs::perm_options::add);
+  fs::create_directories(file.parent_path());
+  fs::rename(fresh, file);
+  return true;
+}
+
+bool PackageFolder::Publish(const std::map<std::string, std::string>& files,
+                            const std::vector<std::string>& functions) const {
+  const std::vector<std::string> published = PublishedFiles();
+  std::vector<std::string> names;
+  for (const auto& [name, contents] : files) {
+    names.push_back(name);
+    const bool is_foreign =
+        fs::exists(fs::symlink_status(path_ / name)) && std::ranges::count(published, name) == 0;
+    if (is_foreign && !(fs::is_regular_file(path_ / name) && ReadFile(path_ / name) == contents)) {
+      Fail(ACL_ERROR_INVALID_FILE,
+           "{} exists, and no earlier build wrote it; give -o another folder, or remove that file",
+           Shown(path_ / name));
+    }
+  }
+  // The record comes between, so that it lists every file of ours wherever the build is interrupted.
+  for (const std::string& name : published) {
+    if (!files.contains(name)) fs::remove(path_ / name);
+  }
+  bool has_changed =
+      Replace(kManifest, Dumped({{"version", kManifestVersion}, {"functions", functions}, {"files", names}}));
+  for (const auto& [name, contents] : files) has_changed = Replace(name, contents) || has_changed;
+  return has_changed;
+}
+
+void PackageFolder::Record(const std::vector<Compilation>& compilations) const {
+  Json entries = Json::array();
+  for (const auto& [file, command] : compilations) {
+    entries.push_back({{"directory", scratch().string()}, {"file", file.string()}, {"arguments", command}});
+  }
+  WriteIfChanged(scratch() / "compile_commands.json", Dumped(entries));
+}
+
+}  // namespace foothill::cli

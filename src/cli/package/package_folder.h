@@ -1,0 +1,45 @@
+// The folder that a build writes: the package itself, and in .foothill/ what makes the next build quick.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cli/package/project.h"
+
+namespace foothill::cli {
+
+class PackageFolder {
+ public:
+  // Waits until no other build is using the folder.
+  explicit PackageFolder(const fs::path& given);
+  ~PackageFolder();
+  PackageFolder(const PackageFolder&) = delete;
+  PackageFolder& operator=(const PackageFolder&) = delete;
+
+  const fs::path& path() const { return path_; }
+  fs::path scratch() const { return path_ / ".foothill"; }
+
+  // Makes the package consist of these files, by their relative paths, and records them with `functions` in
+  // foothill_package.json. A file that is there and is not recorded is the user's: then it throws, and
+  // nothing changes. Each file is replaced whole, so a program that has the library loaded goes on. False if
+  // all was so already.
+  bool Publish(const std::map<std::string, std::string>& files,
+               const std::vector<std::string>& functions) const;
+
+  struct Compilation {
+    fs::path file;
+    Words command;
+  };
+  // As compile_commands.json, for editors and linters.
+  void Record(const std::vector<Compilation>& compilations) const;
+
+ private:
+  std::vector<std::string> PublishedFiles() const;
+  bool Replace(const std::string& name, const std::string& contents) const;
+
+  fs::path path_;
+  int lock_ = -1;
+};
+
+}  // namespace foothill::cli

@@ -1,0 +1,48 @@
+// The source files of an operator project.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "cli/commands.h"
+#include "cli/toolchain.h"
+
+namespace foothill::cli {
+
+namespace fs = std::filesystem;
+using Paths = std::vector<fs::path>;
+
+// Every path is absolute, and every list sorted.
+struct Project {
+  // Throws unless each of the options' projects has an op_host folder with sources.
+  explicit Project(const BuildOptions& options);
+
+  // The operator folder that has the file.
+  fs::path FolderOf(const fs::path& file) const;
+
+  // Where that file's #include lines are looked up. `part` is "op_host" or "op_kernel".
+  Paths IncludeFolders(const fs::path& file) const;
+  // Those to try after the system's: the folder above the project, and the same part of the other operators.
+  Paths LastResortFolders(const char* part) const;
+  Words IncludeFlags(const fs::path& file, const char* part) const;
+
+  Paths roots;
+  Paths folders;  // each has op_host, op_kernel or both
+  Paths host_sources;
+  Paths api_sources;  // hand-written op_api, and AI CPU kernels
+  Paths api_headers;
+  Paths kernel_sources;
+  Paths programs;  // examples and tests
+
+ private:
+  void FindFolders(const fs::path& folder, const fs::path& output, int depth);
+  void AddSources(const fs::path& folder);
+
+  Paths given_includes_;
+};
+
+// As short as it can be for the user, who is in the current folder.
+std::string Shown(const fs::path& path);
+
+}  // namespace foothill::cli

@@ -1,0 +1,58 @@
+#include "cli/toolchain.h"
+
+#include <cstdlib>
+
+#include "base/text.h"
+
+namespace foothill::cli {
+
+namespace fs = std::filesystem;
+
+Words SplitWords(std::string_view text) {
+  Words words;
+  bool in_word = false;
+  char quote = '\0';
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    const bool separates = quote == '\0' && Trim({&letter, 1}).empty();
+    if (!separates && !in_word) words.emplace_back();
+    in_word = !separates;
+    if (letter == '\\' && at + 1 < text.size()) {
+      words.back() += text[++at];
+    } else if (quote != '\0' ? letter == quote : letter == '"' || letter == '\'') {
+      quote = quote != '\0' ? '\0' : letter;
+    } else if (in_word) {
+      words.back() += letter;
+    }
+  }
+  return words;
+}
+
+Words Compiler() {
+  for (const char* variable : {"FOOTHILL_CXX", "CXX"}) {
+    const char* value = std::getenv(variable);
+    // With CXX="foothill cc" we would call ourselves.
+    if (value == nullptr || Trim(value).empty() || Trim(value).ends_with("foothill cc")) continue;
+    return fs::exists(value) ? Words{value} : SplitWords(value);
+  }
+  return {"c++"};
+}
+
+fs::path ThisProgram() { return fs::read_symlink("/proc/self/exe"); }
+
+fs::path ToolkitRoot() { return ThisProgram().parent_path().parent_path(); }
+
+Words ToolkitIncludes() {
+  return {"-isystem", ToolkitRoot() / "include", "-isystem", ToolkitRoot() / "include" / "aclnn"};
+}
+
+Words SearchForLibraries(const fs::path& folder) {
+  return {"-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder};
+}
+
+Words ToolkitLibraries() {
+  return Joined(
+      {SearchForLibraries(ToolkitRoot() / "lib64"), {"-lopapi", "-lnnopbase", "-lascendcl", "-pthread"}});
+}
+
+}  // namespace foothill::cli

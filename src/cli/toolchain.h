@@ -1,0 +1,35 @@
+// The user's compiler, and the flags that point it at this toolkit.
+#pragma once
+
+#include <filesystem>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace foothill::cli {
+
+using Words = std::vector<std::string>;
+
+inline void Append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+inline Words Joined(std::initializer_list<Words> parts) {
+  Words all;
+  for (const Words& part : parts) Append(all, part);
+  return all;
+}
+
+// As a compiler splits them: at spaces, but for quotes and backslashes.
+Words SplitWords(std::string_view text);
+
+// From FOOTHILL_CXX or CXX, which may have several words, such as "ccache g++".
+Words Compiler();
+
+std::filesystem::path ThisProgram();
+std::filesystem::path ToolkitRoot();
+Words ToolkitIncludes();
+// At link time and at run time.
+Words SearchForLibraries(const std::filesystem::path& folder);
+Words ToolkitLibraries();
+
+}  // namespace foothill::cli
