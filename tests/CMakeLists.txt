@@ -30,6 +30,10 @@ foothill_test(runtime.blocking runtime "Blocking.*:Concurrency.*" ${two_small_de
 foothill_test_program(opbase)
 foothill_test(opbase opbase "*")
 
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(authoring)
+endif()
+
 foothill_test_program(ascendc)
 target_compile_options(ascendc_test PRIVATE -g1 -fno-optimize-sibling-calls) # as `foothill cc` does
 
@@ -50,6 +54,7 @@ foreach(isa baseline ${FOOTHILL_WIDE_ISAS})
   foothill_test(ops.${isa} ops "-Large.*" FOOTHILL_ISA=${isa})
   foothill_test(ops.${isa}.large ops "Large.*" FOOTHILL_ISA=${isa} FOOTHILL_DEVICE_MEMORY=16G)
   set_tests_properties(ops.${isa}.large PROPERTIES RESOURCE_LOCK gigabytes)
+  foothill_test(opbase.${isa} opbase "HostData*" FOOTHILL_ISA=${isa})
   foothill_test(ascendc.${isa} ascendc "-Timeout.*" FOOTHILL_ISA=${isa} FOOTHILL_DEVICES=2)
 endforeach()
 foothill_test(ascendc.timeout ascendc "Timeout.*" FOOTHILL_KERNEL_TIMEOUT=2)

@@ -103,6 +103,13 @@ typedef enum aclFormat FOOTHILL_ENUM_BASE {
   ACL_FORMAT_FRACTAL_NZ_C0_32 = 51
 } aclFormat;
 
+typedef enum { ACL_DEBUG = 0, ACL_INFO = 1, ACL_WARNING = 2, ACL_ERROR = 3 } aclLogLevel;
+
+/* Prints to standard error, as printf would, if the level is at least ASCEND_GLOBAL_LOG_LEVEL. */
+ACL_FUNC_VISIBILITY void aclAppLog(aclLogLevel logLevel, const char* func, const char* file, uint32_t line,
+                                   const char* fmt, ...);
+#define ACL_APP_LOG(level, ...) aclAppLog(level, __func__, __FILE__, __LINE__, __VA_ARGS__)
+
 ACL_FUNC_VISIBILITY float aclFloat16ToFloat(aclFloat16 value);
 
 /* Rounds to nearest, ties to even. */

@@ -83,13 +83,6 @@ Isa ReadIsa() {
   return usable[Variable("FOOTHILL_ISA").Choice(names)];
 }
 
-// The vendor's variable may be set in a shell for any reason, so a strange value is no error.
-int ReadLogLevel() {
-  const char* value = std::getenv("ASCEND_GLOBAL_LOG_LEVEL");
-  const std::string_view level = Trim(value != nullptr ? value : "");
-  return level.size() == 1 && level[0] >= '0' && level[0] <= '4' ? level[0] - '0' : 3;
-}
-
 Settings ReadSettings() {
   const Chip* chip = ReadChip();
   const int devices = Variable("FOOTHILL_DEVICES").Count(kMaxDevices, 1);
@@ -106,7 +99,6 @@ Settings ReadSettings() {
       .isa = ReadIsa(),
       .launch_blocking = Variable("ASCEND_LAUNCH_BLOCKING").Switch(),
       .kernel_timeout_seconds = Variable("FOOTHILL_KERNEL_TIMEOUT").Count(1000000, 60),
-      .log_level = ReadLogLevel(),
   };
 }
 

@@ -20,7 +20,6 @@ struct Settings {
   Isa isa;
   bool launch_blocking;
   int kernel_timeout_seconds;
-  int log_level;  // the lowest that operators' logs print; 0 is debug, 3 error and 4 nothing
 };
 
 // Read at the first successful call. A bad value throws an Error that lists the valid ones.

@@ -4,6 +4,7 @@
 #include "aclnnop/aclnn_mul.h"
 #include "ascendc/harness.h"
 #include "support/streams.h"
+#include "tikicpulib.h"
 
 namespace test {
 namespace {
@@ -120,6 +121,18 @@ TEST(Printf, TakesHalfValues) {
     if (GetBlockIdx() == 2) AscendC::printf("%ld %d %.1f %.1f\n", block_idx, 7, half(1.5), bfloat16_t(2));
   }));
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "2 7 1.5 2.0\n");
+}
+
+__global__ __aicore__ void WriteKey(GM_ADDR out) { *out = TILING_KEY_IS(7) ? 1 : TILING_KEY_IS(0) ? 2 : 3; }
+
+TEST(Launch, TheCpuModeHasATilingKey) {
+  uint8_t result = 0;
+  ICPU_SET_TILING_KEY(7);
+  ICPU_RUN_KF(WriteKey, 1, &result);
+  EXPECT_EQ(result, 1);
+  ICPU_SET_TILING_KEY(0);
+  ICPU_RUN_KF(WriteKey, 1, &result);
+  EXPECT_EQ(result, 2);
 }
 
 }  // namespace

@@ -53,6 +53,30 @@ int main(int count, char** arguments) {
   EXPECT_EQ(Run("cc load.c -ldl && ./a.out \"$P/lib64/libopapi.so\"").output, "Ascend910B3\n");
 }
 
+TEST_F(Install, ANewOperatorBuildsAndPassesItsTests) {
+  Outcome outcome =
+      Run("PATH=\"$P/bin:$PATH\"; foothill new my_op && foothill build my_op -o out && foothill test my_op "
+          "-o out && "
+          "cc -std=c99 -Wall -Werror -fsyntax-only -I\"$P/include\" -x c out/op_api/include/aclnn_my_op.h && "
+          "c++ my_op/examples/*.cpp -Iout/op_api/include -I\"$P/include\" -Lout/op_api/lib -L\"$P/lib64\" "
+          "-lcust_opapi "
+          "-lnnopbase -lascendcl && LD_LIBRARY_PATH=\"out/op_api/lib:$P/lib64\" ./a.out");
+  EXPECT_TRUE(outcome.output.ends_with("2 of 2 programs passed\nMyOp: 6 12 18 24\n")) << outcome;
+  const std::string cmake = Quoted(CMAKE_COMMAND);
+  outcome = Run(cmake + " -S my_op -B by_cmake -DCMAKE_PREFIX_PATH=\"$P\" && " + cmake +
+                " --build by_cmake && " + cmake + " --build by_cmake --target test");
+  EXPECT_TRUE(outcome.Says("0 tests failed out of 2")) << outcome;
+}
+
+TEST_F(Install, EachAuthoringHeaderCompilesAlone) {
+  const Outcome outcome =
+      Run("cd \"$P/include\" && find register opdev/[a-dmnops]* opdev/tensor* opdev/format* aclnn_kernels "
+          "exe_graph graph tiling log cpu_kernel.h "
+          "foothill/testing -name '*.h' | xargs -P2 -n1 c++ -std=c++17 -Wall -Wextra -Werror -fsyntax-only "
+          "-I. -xc++ /dev/null -include");
+  EXPECT_EQ(outcome.status, 0) << outcome;
+}
+
 TEST_F(Install, FindPackage) {
   const Outcome outcome = Run(Quoted(CMAKE_COMMAND) + " -S examples -B out -DCMAKE_PREFIX_PATH=\"$P\" && " +
                               Quoted(CMAKE_COMMAND) + " --build out && out/baddbmm && out/ones_like");

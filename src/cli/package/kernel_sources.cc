@@ -1,5 +1,7 @@
 #include "cli/package/kernel_sources.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 
 #include "base/error.h"
@@ -15,14 +17,6 @@ struct Kernel {
   std::string entry;
   SourceScan scan;
 };
-
-SourceScan Scanned(const Project& project, const fs::path& file) {
-  Paths folders = project.IncludeFolders(file);
-  std::ranges::copy(project.LastResortFolders("op_kernel"), std::back_inserter(folders));
-  SourceScan scan;
-  scan.Add(file, folders);
-  return scan;
-}
 
 std::string Setting(const Definition& definition, const char* key, const std::string& otherwise) {
   const auto found = definition.settings.find(key);
@@ -55,7 +49,7 @@ Kernel FindKernel(const Project& project, const Definition& definition) {
   });
   std::set<std::string> others;
   for (const fs::path& file : candidates) {
-    const SourceScan scan = Scanned(project, file);
+    const SourceScan scan = project.Scan(file, "op_kernel");
     for (const std::string& name : scan.kernels) {
       if (AreSameWords(name, entry)) return {file, scan.kernels.contains(entry) ? entry : name, scan};
       if (file.parent_path() == folder) others.insert(name);
@@ -180,6 +174,13 @@ std::string NumberMacros() {
   return text;
 }
 
+// A device has no C library, so an entry may have a name such as hypot.
+std::string Renaming(const std::string& entry) {
+  return dlsym(RTLD_DEFAULT, entry.c_str()) != nullptr
+             ? Format("#include <cmath>\n#define {} {}_entry\n", entry, entry)
+             : "";
+}
+
 // "" stands for a build that tests the key as it runs.
 std::set<std::string> KeysToBuild(const Kernel& kernel, const TilingStructs& structs) {
   std::set<std::string> keys;
@@ -243,7 +244,7 @@ KernelSources WriteKernelSources(const Project& project, const AuthoredOperator&
           key.empty() ? "" : Format("#define TILING_KEY_VAR ({})\n", key),
           kernel.scan.macros.contains("GET_TILING_DATA") ? "kernel_operator.h"
                                                          : "kernel_tiling/kernel_tiling.h",
-          special.has_numbers ? NumberMacros() : "", special.macros, structs.text,
+          special.has_numbers ? NumberMacros() : "", special.macros + Renaming(kernel.entry), structs.text,
           structs.Choice(!key.empty()));
       sources.variants.push_back(
           {Join(labels), prelude, EntryText(definition, kernel, special, !key.empty())});

@@ -17,8 +17,8 @@ bool IsSource(const fs::path& file) {
 // Hidden ones are editors' backups and the like.
 Paths Entries(const fs::path& folder) {
   Paths entries;
-  if (!fs::is_directory(folder)) return entries;
-  for (const auto& entry : fs::directory_iterator(folder)) {
+  std::error_code no_folder;
+  for (const auto& entry : fs::directory_iterator(folder, no_folder)) {
     if (!entry.path().filename().string().starts_with('.')) entries.push_back(entry);
   }
   std::ranges::sort(entries);
@@ -118,18 +118,35 @@ Paths Project::LastResortFolders(const char* part) const {
   for (const fs::path& root : roots) {
     if (std::ranges::count(all, root.parent_path()) == 0) all.push_back(root.parent_path());
   }
-  for (const fs::path& folder : folders) {
-    if (fs::is_directory(folder / part)) all.push_back(folder / part);
+  Paths relatives = folders;
+  for (const fs::path& root : roots) {
+    if (std::ranges::count(folders, root) > 0)
+      std::ranges::copy(Entries(root.parent_path()), std::back_inserter(relatives));
+  }
+  std::error_code unreadable;
+  for (const fs::path& folder : relatives) {
+    if (fs::is_directory(folder / part, unreadable)) all.push_back(folder / part);
   }
   return all;
+}
+
+SourceScan Project::Scan(const fs::path& file, const char* part) const {
+  Paths all = IncludeFolders(file);
+  std::ranges::copy(LastResortFolders(part), std::back_inserter(all));
+  SourceScan scan;
+  scan.Add(file, all);
+  return scan;
 }
 
 Words Project::IncludeFlags(const fs::path& file, const char* part) const {
   Words flags;
   for (const fs::path& folder : IncludeFolders(file)) Append(flags, {"-I", folder});
-  // The compiler would move a folder that is named both ways to the end.
+  // Only those that are needed, so that a new neighbour changes no command. The compiler would move a folder
+  // that is named both ways to the end.
+  const SourceScan scan = Scan(file, part);
   for (const fs::path& folder : LastResortFolders(part)) {
-    if (std::ranges::count(flags, folder.string()) == 0) Append(flags, {"-idirafter", folder});
+    if (scan.used_folders.contains(folder) && std::ranges::count(flags, folder.string()) == 0)
+      Append(flags, {"-idirafter", folder});
   }
   return flags;
 }

@@ -6,12 +6,10 @@
 #include <vector>
 
 #include "cli/commands.h"
+#include "cli/package/source_scan.h"
 #include "cli/toolchain.h"
 
 namespace foothill::cli {
-
-namespace fs = std::filesystem;
-using Paths = std::vector<fs::path>;
 
 // Every path is absolute, and every list sorted.
 struct Project {
@@ -21,11 +19,11 @@ struct Project {
   // The operator folder that has the file.
   fs::path FolderOf(const fs::path& file) const;
 
-  // Where that file's #include lines are looked up. `part` is "op_host" or "op_kernel".
-  Paths IncludeFolders(const fs::path& file) const;
-  // Those to try after the system's: the folder above the project, and the same part of the other operators.
-  Paths LastResortFolders(const char* part) const;
+  // `part` is "op_host" or "op_kernel".
+  SourceScan Scan(const fs::path& file, const char* part) const;
   Words IncludeFlags(const fs::path& file, const char* part) const;
+  // Where that file's #include lines are looked up.
+  Paths IncludeFolders(const fs::path& file) const;
 
   Paths roots;
   Paths folders;  // each has op_host, op_kernel or both
@@ -38,6 +36,9 @@ struct Project {
  private:
   void FindFolders(const fs::path& folder, const fs::path& output, int depth);
   void AddSources(const fs::path& folder);
+  // Those to try after the system's: the folder above the project, and the same part of the operators beside
+  // it, since the vendor's build copies all kernels into one folder.
+  Paths LastResortFolders(const char* part) const;
 
   Paths given_includes_;
 };

@@ -79,7 +79,9 @@ void SourceScan::Add(const fs::path& file, const Paths& folders) {
     std::error_code unusable;
     const auto place = std::ranges::find_if(
         places, [&](const fs::path& each) { return fs::is_regular_file(each / name, unusable); });
-    if (place != places.end()) Add(*place / name, folders);
+    if (place == places.end()) continue;
+    used_folders.insert(*place);
+    Add(*place / name, folders);
   }
 }
 

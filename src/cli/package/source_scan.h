@@ -1,12 +1,15 @@
 // What a source and the project's headers mention, found without preprocessing, so under any #if.
 #pragma once
 
+#include <filesystem>
 #include <set>
 #include <string>
-
-#include "cli/package/project.h"
+#include <vector>
 
 namespace foothill::cli {
+
+namespace fs = std::filesystem;
+using Paths = std::vector<fs::path>;
 
 struct SourceScan {
   // Follows #include lines into `folders`.
@@ -16,6 +19,7 @@ struct SourceScan {
 
   std::set<std::string> words;
   std::set<std::string> macros;
+  std::set<fs::path> used_folders;  // where an #include was found
   std::set<std::string> kernels;    // functions with __global__
   std::set<std::string> declared;   // functions that return aclnnStatus
   std::set<std::string> keys;       // the expressions that the tiling key is compared with

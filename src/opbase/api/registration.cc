@@ -3,6 +3,7 @@
 #include <cstdarg>
 #include <cstdio>
 
+#include "base/log.h"
 #include "opbase/api/authoring.h"
 #include "opbase/authoring/host_functions.h"
 
@@ -46,7 +47,7 @@ const fe::PlatFormInfos& CurrentPlatform() {
 }
 
 void Log(LogLevel level, LogSubject subject, const char* file, int line, const char* format, ...) noexcept {
-  if (!IsLogged(level)) return;
+  if (level != LogLevel::kError && !IsLogPrinted(static_cast<int>(level))) return;
   std::array<char, 1024> text{};
   va_list values;
   va_start(values, format);

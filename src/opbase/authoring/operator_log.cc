@@ -1,9 +1,8 @@
 #include "opbase/authoring/operator_log.h"
 
-#include <cstdio>
 #include <utility>
 
-#include "base/settings.h"
+#include "base/log.h"
 
 namespace foothill {
 namespace {
@@ -17,12 +16,6 @@ thread_local const abi::FirstCall* current_first_call = nullptr;
 
 const abi::FirstCall*& CurrentFirstCall() { return current_first_call; }
 
-bool IsLogged(abi::LogLevel level) noexcept try {
-  return level == abi::LogLevel::kError || static_cast<int>(level) >= GetSettings().log_level;
-} catch (...) {
-  return false;  // the call that needs the settings reports the bad one
-}
-
 void WriteLog(abi::LogLevel level, const abi::LogSubject& subject, std::string_view text,
               std::string_view place) noexcept try {
   std::string message(Trim(text));
@@ -33,9 +26,7 @@ void WriteLog(abi::LogLevel level, const abi::LogSubject& subject, std::string_v
   if (subject.code != 0) line += Format(" (error {})", subject.code);
   if (level == abi::LogLevel::kError)
     current_capture != nullptr ? current_capture->Add(message) : AppendErrorText(line);
-  if (static_cast<int>(level) < GetSettings().log_level) return;
-  constexpr const char* kLevels[] = {"DEBUG", "INFO", "WARNING", "ERROR"};
-  std::fprintf(stderr, "[%s] %s\n", kLevels[static_cast<int>(level)], line.c_str());
+  PrintLog(static_cast<int>(level), line);
 } catch (...) {
   AppendErrorText(text);
 }

@@ -10,9 +10,6 @@
 
 namespace foothill {
 
-// Whether WriteLog would do anything at that level.
-bool IsLogged(abi::LogLevel level) noexcept;
-
 // Prints the line if its level is high enough. An error also goes to this thread's LogCapture, or with none
 // to its error text. `place` is "file:line", or empty.
 void WriteLog(abi::LogLevel level, const abi::LogSubject& subject, std::string_view text,

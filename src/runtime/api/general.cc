@@ -1,7 +1,12 @@
 // libascendcl: start-up, version, error text and number formats.
+#include <array>
+#include <cstdarg>
+#include <cstdio>
+
 #include "acl/acl.h"
 #include "base/dtype.h"
 #include "base/error.h"
+#include "base/log.h"
 #include "base/settings.h"
 #include "runtime/lifecycle.h"
 
@@ -25,6 +30,18 @@ aclError aclrtGetVersion(int32_t* majorVersion, int32_t* minorVersion, int32_t* 
 }
 
 const char* aclGetRecentErrMsg() { return TakeErrorText(); }
+
+void aclAppLog(aclLogLevel logLevel, const char* func, const char* file, uint32_t line, const char* fmt,
+               ...) {
+  if (!IsLogPrinted(logLevel) || func == nullptr || file == nullptr || fmt == nullptr) return;
+  std::array<char, 1024> text{};
+  va_list values;
+  va_start(values, fmt);
+  std::vsnprintf(text.data(), text.size(), fmt, values);
+  va_end(values);
+  ApiCall(__func__,
+          [&] { PrintLog(logLevel, Format("{}: {} [{}:{}]", func, Trim(text.data()), file, line)); });
+}
 
 const char* aclrtGetSocName() {
   const char* name = "";

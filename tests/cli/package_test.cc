@@ -1,0 +1,173 @@
+// `foothill new`, `foothill build` and `foothill test`.
+#include <gtest/gtest.h>
+
+#include "support/shell.h"
+
+namespace test {
+namespace {
+
+class Package : public testing::Test {
+ protected:
+  void SetUp() override { ASSERT_EQ(Run("foothill new my_op").status, 0); }
+
+  Outcome Run(const std::string& commands) const {
+    return folder_.Run("unset LD_LIBRARY_PATH; export PATH=" + Quoted(TOOLKIT_ROOT "/bin") + ":\"$PATH\"; " +
+                       commands);
+  }
+
+  Outcome Build() const { return Run("foothill build my_op -o out"); }
+
+  void Edit(const std::string& file, const std::string& from, const std::string& to) const {
+    std::string text = Run("cat my_op/" + file).output;
+    ASSERT_NE(text.find(from), std::string::npos) << from;
+    folder_.Write("my_op/" + file, text.replace(text.find(from), from.size(), to));
+  }
+
+  std::string Published() const { return Run("cd out && find * -type f | sort | xargs cksum").output; }
+
+  ScratchFolder folder_;
+};
+
+testing::AssertionResult Refuses(const Outcome& outcome, const std::vector<std::string>& parts) {
+  for (const std::string& part : parts) {
+    if (outcome.status != 1 || !outcome.Says(part))
+      return testing::AssertionFailure() << "no \"" << part << "\" in " << outcome;
+  }
+  return testing::AssertionSuccess();
+}
+
+TEST_F(Package, WorksUnderClangWithFilesAsWindowsSavesThem) {
+  const Outcome outcome = Run(
+      R"(for file in my_op/*/*; do sed -i -e '1s|^|\xEF\xBB\xBF// 算子，don'"'"'t\n|' "$file"; sed -i 's/$/\r/' "$file"; done; )"
+      "FOOTHILL_CXX=" +
+      Quoted(CLANG) + " foothill test my_op/ -o 'my out' --flags='-Wall -Wextra -Werror'");
+  EXPECT_TRUE(outcome.Says("MyOp: 6 12 18 24\n") && outcome.Says("2 of 2 programs passed")) << outcome;
+}
+
+TEST_F(Package, RebuildsOnlyWhatChanged) {
+  ASSERT_EQ(Build().status, 0);
+  EXPECT_EQ(Run("touch my_op/*/*; foothill new neighbour >/dev/null; foothill build my_op -o out").output,
+            "out is up to date: aclnnMyOp\n");
+
+  Edit("op_kernel/my_op.cpp", "AscendC::Add(", "AscendC::Sub(");
+  Outcome outcome = Build();
+  EXPECT_TRUE(outcome.Says("[operators 2/2] my_op/op_kernel/my_op.cpp for float16") && !outcome.Says("[host"))
+      << outcome;
+  outcome = Run("foothill test my_op -o out");
+  EXPECT_TRUE(
+      Refuses(outcome, {"MyOp: -4 -8 -12 -16", "FAILED MatchesTheReference", "1 of 2 programs failed"}));
+
+  Edit("op_host/my_op.cpp", "= 4096", "= 2048");
+  outcome = Build();
+  EXPECT_TRUE(outcome.Says("[host 1/1]") && !outcome.Says("[operators")) << outcome;
+
+  Edit("op_host/my_op_tiling.h", "TILING_DATA_FIELD_DEF(",
+       "TILING_DATA_FIELD_DEF(char, first); TILING_DATA_FIELD_DEF(");
+  outcome = Run("foothill test my_op -o out");
+  EXPECT_TRUE(outcome.Says("[host 1/1]") && outcome.Says("[operators 2/2]") &&
+              outcome.Says("MyOp: -4 -8 -12 -16"))
+      << outcome;
+
+  outcome = Run(
+      "foothill build my_op neighbour -o out && foothill build neighbour -o out && ls out/op_api/include");
+  EXPECT_TRUE(outcome.Says("aclnnMyOp, aclnnNeighbour\n") &&
+              outcome.output.ends_with(": aclnnNeighbour\naclnn_neighbour.h\n"))
+      << outcome;
+}
+
+TEST_F(Package, ABrokenProjectIsNamedAndLeavesThePackageAlone) {
+  ASSERT_EQ(Build().status, 0);
+  const std::string before = Published();
+  struct Break {
+    const char* file;
+    const char* from;
+    const char* to;
+    std::vector<std::string> says;
+  };
+  const char* const host = "op_host/my_op.cpp";
+  const char* const kernel = "op_kernel/my_op.cpp";
+  const Break breaks[] = {
+      {kernel,
+       "void my_op(",
+       "void other(",
+       {"my_op/op_kernel/my_op.cpp: there is no function my_op", "has: other",
+        "void my_op(GM_ADDR x, GM_ADDR y, GM_ADDR out, GM_ADDR workspace, GM_ADDR tiling)"}},
+      {kernel,
+       "GM_ADDR /*workspace*/,",
+       "",
+       {"the entry must be my_op(GM_ADDR x,", "could not build my_op/op_kernel/my_op.cpp"}},
+      {kernel, "data.length", "data.size", {"my_op/op_kernel/my_op.cpp:", "size"}},
+      {host,
+       "Output(\"out\").ParamType(REQUIRED).DataType(dtypes)",
+       "Output(\"out\").DataType({ge::DT_FLOAT})",
+       {"op_host/my_op.cpp: in the definition of MyOp", "the DataType list of \"out\" has 1",
+        "repeat entries"}},
+      {host, "Input(\"y\")", "Input(\"y); abort(\")", {"op_host/my_op.cpp", "cannot name a parameter"}},
+      {host, ".SetTiling(::Tile)", "", {"op_host/my_op.cpp", "SetTiling"}},
+      {host, "OP_ADD(MyOp);", "", {"my_op/op_host: no source there adds an operator"}},
+      {host,
+       "OP_ADD(MyOp);",
+       "OP_ADD(MyOp); int crash = (abort(), 0);",
+       {"my_op/op_host: the host code ends with status 134"}},
+      {"op_host/my_op_tiling.h",
+       "REGISTER_TILING_DATA_CLASS(MyOp,",
+       "REGISTER_TILING_DATA_CLASS(Myop,",
+       {"op_kernel/my_op.cpp", "REGISTER_TILING_DATA_CLASS(MyOp, Class)"}}};
+  for (const Break& each : breaks) {
+    Run("cp my_op/" + std::string(each.file) + " saved");
+    Edit(each.file, each.from, each.to);
+    EXPECT_TRUE(Refuses(Build(), each.says));
+    Run("mv saved my_op/" + std::string(each.file));
+  }
+  EXPECT_TRUE(Refuses(Run("rm -r my_op/op_kernel; foothill build my_op -o out"),
+                      {"my_op/op_kernel/my_op.cpp: there is no such file"}));
+  EXPECT_EQ(Published(), before);
+}
+
+TEST_F(Package, NothingOfTheUsersIsOverwritten) {
+  EXPECT_TRUE(Refuses(Run("echo mine > my_op/README.md; foothill new my_op"), {"\"my_op\" exists already"}));
+  EXPECT_EQ(Run("cat my_op/README.md").output, "mine\n");
+  folder_.Write("out/op_api/include/aclnn_my_op.h", "mine");
+  EXPECT_TRUE(Refuses(Build(), {"out/op_api/include/aclnn_my_op.h exists, and no earlier build wrote it"}));
+  EXPECT_EQ(Run("find out/* -type f | xargs cat").output, "mine");
+  folder_.Write("out/foothill_package.json", R"({"version": 1, "files": ["../my_op/README.md"]})");
+  EXPECT_TRUE(Refuses(Build(), {"foothill_package.json is damaged"}));
+  EXPECT_TRUE(Refuses(Run("foothill build my_op -o my_op/README.md"), {"is not a folder"}));
+  EXPECT_TRUE(Refuses(Run("foothill build missing -o new"), {"\"missing\" is not a folder"}));
+  EXPECT_TRUE(Refuses(Run("foothill build my_op/tests -o new"), {"has no op_host/"}));
+  EXPECT_EQ(Run("ls; cat my_op/README.md").output, "my_op\nout\nmine\n");
+}
+
+TEST_F(Package, ANameMustWorkAsCode) {
+  for (const char* name : {"2fast", "my op", "算子", "a;b", "_x", "x__y", "class", "exp", "add", ".", ""}) {
+    EXPECT_TRUE(Refuses(Run("foothill new " + Quoted(name)), {std::string("\"") + name + "\" "}));
+  }
+  EXPECT_EQ(Run("ls").output, "my_op\n");
+  const Outcome outcome = Run("foothill new ops/Fused-MLP_2d/ && foothill test ops -o out");
+  EXPECT_TRUE(outcome.Says("FusedMLP2d: 6 12 18 24") && outcome.status == 0) << outcome;
+}
+
+TEST_F(Package, InferenceCanBeSkipped) {
+  Edit("op_host/my_op.cpp", "*context->GetOutputShape(0) = x;", "return ge::GRAPH_FAILED;");
+  EXPECT_TRUE(
+      Refuses(Run("rm -r my_op/tests; foothill test my_op -o out"), {"error 561001", "--skip-inference"}));
+  EXPECT_EQ(Run("foothill test my_op -o out --skip-inference").status, 0);
+}
+
+TEST_F(Package, OtherCodeFindsItThroughTheEnvironment) {
+  folder_.Write("tile.cpp", R"(#include "acl/acl.h"
+#include "foothill/testing/operator_case.h"
+int main() {
+  foothill::testing::OperatorCase call("MyOp");
+  const gert::Shape shape = {8192};
+  ACL_APP_LOG(ACL_DEBUG, "hidden");
+  ACL_APP_LOG(ACL_INFO, "%u blocks", call.Input(ge::DT_FLOAT, shape).Input(ge::DT_FLOAT, shape).Output(ge::DT_FLOAT, shape).Tile().block_dim);
+})");
+  EXPECT_EQ(Run("foothill build -q my_op -o out && mv out moved && foothill cc tile.cpp && "
+                "ASCEND_GLOBAL_LOG_LEVEL=1 bash -c '. moved/bin/set_env.bash && ./a.out'")
+                .output,
+            "[INFO] main: 2 blocks [tile.cpp:7]\n");
+}
+
+}  // namespace
+}  // namespace test
