@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
+file(STRINGS pyproject.toml version_line REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(
   Foothill
-  VERSION 0.1.0
+  VERSION ${version}
   DESCRIPTION "The CANN operator stack on ordinary CPUs"
   LANGUAGES C CXX)
 
@@ -18,6 +20,9 @@ include(cmake/Layers.cmake)
 
 add_subdirectory(src)
 include(cmake/Install.cmake)
+if(SKBUILD)
+  add_subdirectory(python)
+endif()
 
 if(FOOTHILL_BUILD_EXAMPLES OR FOOTHILL_BUILD_TESTS)
   add_subdirectory(examples)

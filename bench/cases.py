@@ -6,6 +6,7 @@ from functools import partial
 
 import torch
 
+import foothill
 from native import ACL_DTYPES, Native, Repeat
 
 DTYPES = {"fp32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
@@ -59,6 +60,12 @@ def binary(name: str, dtype: torch.dtype, shape: list[int], other: str, native: 
     alpha = [1.0] if name == "add" else []
     peer = looped(partial(getattr(torch, name), a, b, out=out))
     return Contest(out, native.operator(name.capitalize(), a, b, *alpha, out), {"PyTorch": [peer]})
+
+
+def add_from_python(count: int, native: Native) -> Contest:
+    a, b, out = (torch.rand(count) for _ in range(3))
+    ours = looped(partial(foothill.aclnn.Add, a, b, 1.0, out))
+    return Contest(out, ours, {"PyTorch": [looped(partial(torch.add, a, b, out=out))]})
 
 
 def cast(source: torch.dtype, target: torch.dtype, count: int, native: Native) -> Contest:
@@ -135,6 +142,7 @@ def elementwise_cases() -> Iterator[Case]:
         partial(permuted_copy, fp32, [32, 64, 56, 56], [0, 2, 3, 1]),
     )
     yield Case("call", "add 8 elements", partial(binary, "add", fp32, [8], ""))
+    yield Case("call from Python", "add 8 elements from Python", partial(add_from_python, 8))
 
 
 def product_cases() -> Iterator[Case]:

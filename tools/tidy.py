@@ -13,9 +13,13 @@ from pathlib import Path
 def chosen_commands(build: Path) -> dict[str, dict[str, str]]:
     """Of a file that is compiled per instruction set, the AVX2 copy is checked: it has the most code."""
     chosen: dict[str, dict[str, str]] = {}
-    databases = [build / "compile_commands.json", *build.glob("tests/**/.foothill/compile_commands.json")]
+    databases = [
+        build / "compile_commands.json",
+        *build.glob("tests/**/.foothill/compile_commands.json"),
+        *build.parent.glob("wheel/compile_commands.json"),
+    ]
     for entry in (entry for database in databases for entry in json.loads(database.read_text())):
-        is_ours = not Path(entry["file"]).is_relative_to(build)
+        is_ours = not Path(entry["file"]).is_relative_to(build.parent)
         if is_ours and (entry["file"] not in chosen or "FOOTHILL_ISA=avx2" in entry.get("command", "")):
             chosen[entry["file"]] = entry
     return chosen

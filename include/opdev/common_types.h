@@ -181,3 +181,6 @@ FOOTHILL_LIST(aclScalarList, aclScalar);
 #undef FOOTHILL_LIST
 
 #pragma GCC visibility pop
+
+// Tensors come from an executor, so whoever has the one needs the other.
+#include "op_executor.h"

@@ -88,15 +88,18 @@ std::string KernelTypeName(const char* spelling) {
   }
 }
 
+// Static, so that two classes of one name are each described, and `foothill build` can tell that they clash.
 template <class Class>
-void DescribeTiling(std::vector<TilingStruct>& structs) {
+static void DescribeTiling(std::vector<TilingStruct>& structs) {
   TilingStruct described = {Class::kFoothillName, sizeof(Class), {}};
-  ForEachField(*std::make_unique<Class>(), [&](const char* type, const char* name, const auto& field) {
-    using Field = std::remove_cv_t<std::remove_reference_t<decltype(field)>>;
-    using Element = std::remove_cv_t<std::remove_extent_t<Field>>;
-    if constexpr (kIsTilingClass<Element>) DescribeTiling<Element>(structs);
-    described.fields.push_back({KernelTypeName<Element>(type), name, std::extent_v<Field>});
-  });
+  const std::vector<uint64_t> never_read(sizeof(Class) / 8);
+  ForEachField(*reinterpret_cast<const Class*>(never_read.data()),
+               [&](const char* type, const char* name, const auto& field) {
+                 using Field = std::remove_cv_t<std::remove_reference_t<decltype(field)>>;
+                 using Element = std::remove_cv_t<std::remove_extent_t<Field>>;
+                 if constexpr (kIsTilingClass<Element>) DescribeTiling<Element>(structs);
+                 described.fields.push_back({KernelTypeName<Element>(type), name, std::extent_v<Field>});
+               });
   structs.push_back(std::move(described));
 }
 

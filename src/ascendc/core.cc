@@ -229,6 +229,10 @@ void Core::CheckGlobal(const char* role, abi::Global place, uint64_t size, bool 
     }
     known_global_[known_global_count_++ % known_global_.size()] = usable;
   }
+  if (writes && !launch_->access.borrowed.empty()) {
+    if (const BorrowedMemory* memory = launch_->access.FindReadOnly(bytes))
+      Fault("{} is the array {}, which is read-only", role, memory->name);
+  }
   // A block may poll a few flags in turn, wherever they lie, so it gives way after any run of reads.
   const uintptr_t page = bytes.begin / 4096;
   if (writes || page != std::exchange(polled_page_, page)) has_progressed_ = true;

@@ -128,11 +128,6 @@ class Grid {
 
 }  // namespace
 
-bool HasHostPointer(std::span<const void* const> pointers) {
-  return std::ranges::any_of(pointers,
-                             [](const void* pointer) { return pointer != nullptr && IsPageable(pointer); });
-}
-
 void RunGrid(const abi::Closure& closure, int64_t block_count, const AccessRules& access,
              const OperatorSettings& settings) {
   Grid(closure, block_count, access, settings).Run();

@@ -24,12 +24,18 @@ int BuildPackage(const BuildOptions& options);
 // Builds the package, and then builds and runs the project's examples and tests.
 int TestPackage(const BuildOptions& options);
 
+// For Python: one source file, into libkernels.so with a description of each kernel.
+int BuildKernelLibrary(const BuildOptions& options);
+
 // The last part of `folder` names the operator.
 int NewProject(const std::string& folder);
 
 int ShowInfo();
 
+// As commands for a POSIX shell.
+int ShowEnvironment(bool only_prefix);
+
 // Those whose name contains `filter`, in any case.
-int ListOperators(const std::string& filter);
+int ListOperators(const std::string& filter, bool as_json);
 
 }  // namespace foothill::cli

@@ -87,6 +87,7 @@ class CommandLine {
   std::vector<Argument> arguments;
   std::optional<std::string> output;
   std::optional<fs::path> launchers;
+  std::optional<fs::path> kernel_list;
 
  private:
   void Add(const Words& words) {
@@ -95,6 +96,8 @@ class CommandLine {
     const auto value = [&](size_t prefix) { return words.size() > 1 ? words[1] : word.substr(prefix); };
     if (word.starts_with("--launchers=")) {
       launchers = value(word.find('=') + 1);
+    } else if (word.starts_with("--describe-kernels=")) {
+      kernel_list = value(word.find('=') + 1);
     } else if (word.starts_with("-o")) {
       output = value(2);
     } else if (word.starts_with("-x")) {
@@ -223,6 +226,7 @@ class Driver {
     Tokens tokens(text);
     RewriteExtensions(tokens);
     if (line_.launchers) AddLaunchers(tokens, *line_.launchers);
+    if (line_.kernel_list) AddDescriptions(tokens, *line_.kernel_list);
     WriteIfChanged(rewritten, tokens.Edited());
     return 0;
   }

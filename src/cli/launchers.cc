@@ -84,6 +84,33 @@ std::optional<size_t> ParametersOfDefinition(const Tokens& tokens, size_t marker
   return std::nullopt;
 }
 
+struct Kernel {
+  std::string_view name;
+  std::vector<Parameter> parameters;
+  size_t end;  // the } of its body
+
+  // Each with a comma after it.
+  std::string QuotedNames() const {
+    std::string names;
+    for (const Parameter& parameter : parameters) names += Format("\"{}\", ", parameter.name);
+    return names;
+  }
+};
+
+std::vector<Kernel> KernelsIn(const Tokens& tokens) {
+  std::vector<Kernel> kernels;
+  for (size_t marker = 0; marker < tokens.size(); ++marker) {
+    if (tokens[marker] != "__global__" || IsTemplate(tokens, marker)) continue;
+    const std::optional<size_t> open = ParametersOfDefinition(tokens, marker);
+    if (open)
+      kernels.push_back(
+          {tokens[*open - 1], ParametersOf(tokens, *open), tokens.Partner(BodyAfter(tokens, *open))});
+  }
+  return kernels;
+}
+
+constexpr const char* kExported = R"(extern "C" __attribute__((visibility("default"))))";
+
 }  // namespace
 
 void AddLaunchers(Tokens& tokens, const std::filesystem::path& declarations) {
@@ -92,32 +119,41 @@ void AddLaunchers(Tokens& tokens, const std::filesystem::path& declarations) {
       "aclError.\n#pragma once\n\n"
       "#include \"acl/acl_base.h\"\n#include \"foothill/ascendc/by_address.h\"\n\n"
       "#ifndef ACLRT_LAUNCH_KERNEL\n#define ACLRT_LAUNCH_KERNEL(kernel) aclrtlaunch_##kernel\n#endif\n\n";
-  for (size_t marker = 0; marker < tokens.size(); ++marker) {
-    if (tokens[marker] != "__global__" || IsTemplate(tokens, marker)) continue;
-    const std::optional<size_t> open = ParametersOfDefinition(tokens, marker);
-    if (!open) continue;
-    const std::string_view kernel = tokens[*open - 1];
+  for (const Kernel& kernel : KernelsIn(tokens)) {
     std::string parameters;
-    std::string names;
     std::string arguments;
-    for (const Parameter& parameter : ParametersOf(tokens, *open)) {
+    for (const Parameter& parameter : kernel.parameters) {
       parameters += Format(", {} {}", parameter.type, parameter.name);
-      names += Format("\"{}\", ", parameter.name);
       arguments += Format(", {}", parameter.name);
     }
-    const std::string signature = Format(
-        R"(extern "C" __attribute__((visibility("default"))) uint32_t aclrtlaunch_{}(uint32_t launchBlocks, void* launchStream{}))",
-        kernel, parameters);
+    const std::string signature =
+        Format("{} uint32_t aclrtlaunch_{}(uint32_t launchBlocks, void* launchStream{})", kExported,
+               kernel.name, parameters);
     header += signature + ";\n";
-    tokens.Replace(tokens.Partner(BodyAfter(tokens, *open)),
+    tokens.Replace(kernel.end,
                    Format("} {} { const char* const launchNames[] = { {}nullptr }; return "
                           "::foothill::abi::LaunchConverting(\"{}\", "
                           "::foothill::abi::Grid(launchBlocks, nullptr, launchStream), launchNames, {}{}); }",
-                          signature, names, kernel, kernel, arguments));
-    WriteIfChanged(declarations.parent_path() / Format("aclrtlaunch_{}.h", kernel),
+                          signature, kernel.QuotedNames(), kernel.name, kernel.name, arguments));
+    WriteIfChanged(declarations.parent_path() / Format("aclrtlaunch_{}.h", kernel.name),
                    Format("#include \"{}\"\n", declarations.filename().string()));
   }
   WriteIfChanged(declarations, header);
+}
+
+void AddDescriptions(Tokens& tokens, const std::filesystem::path& list) {
+  std::string names;
+  for (const Kernel& kernel : KernelsIn(tokens)) {
+    names += Format("{}\n", kernel.name);
+    tokens.Replace(
+        kernel.end,
+        Format(
+            "} {} const ::foothill::abi::KernelDescription* foothill_describe_{}() { static const char* "
+            "const "
+            "foothill_names[] = { {}nullptr }; return ::foothill::abi::DescribeKernel<{}>(foothill_names); }",
+            kExported, kernel.name, kernel.QuotedNames(), kernel.name));
+  }
+  WriteIfChanged(list, names);
 }
 
 }  // namespace foothill::cli

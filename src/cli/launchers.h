@@ -11,4 +11,8 @@ namespace foothill::cli {
 // includes it. A build system can so depend on one file whose name it knows.
 void AddLaunchers(Tokens& tokens, const std::filesystem::path& declarations);
 
+// Or adds a function foothill_describe_<kernel>, as foothill/ascendc/description.h has it. The file `list`
+// gets the kernels' names, one a line.
+void AddDescriptions(Tokens& tokens, const std::filesystem::path& list);
+
 }  // namespace foothill::cli

@@ -48,6 +48,14 @@ int Main(int argc, char** argv) {
   AddBuildOptions(*build, options);
   CLI::App* test = app.add_subcommand("test", "Build an operator project, and run its examples and tests");
   AddBuildOptions(*test, options);
+  CLI::App* build_kernels = app.add_subcommand("build-kernels")->group("");
+  AddBuildOptions(*build_kernels, options);
+  CLI::App* env = app.add_subcommand(
+      "env", "Print the shell settings that point a CANN build here: eval \"$(foothill env)\"");
+  bool only_prefix = false;
+  env->add_flag("--prefix", only_prefix, "Print just the toolkit's root");
+  bool as_json = false;
+  ops->add_flag("--json", as_json, "Print their descriptions, with the dtypes of any chip");
   std::string filter;
   ops->add_option("name", filter, "List only those whose name contains this");
   try {
@@ -58,8 +66,10 @@ int Main(int argc, char** argv) {
   if (create->parsed()) return NewProject(folder);
   if (build->parsed()) return BuildPackage(options);
   if (test->parsed()) return TestPackage(options);
+  if (build_kernels->parsed()) return BuildKernelLibrary(options);
+  if (env->parsed()) return ShowEnvironment(only_prefix);
   if (info->parsed()) return ShowInfo();
-  if (ops->parsed()) return ListOperators(filter);
+  if (ops->parsed()) return ListOperators(filter, as_json);
   std::cerr << app.help();
   return 2;
 }

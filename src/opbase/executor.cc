@@ -63,7 +63,7 @@ aclnnStatus RunExecutor(const char* function, aclOpExecutor* executor, aclrtStre
 void Rebind(Plan& plan, Counted counted, size_t index, void* storage) {
   size_t count = 0;
   ForEachCounted(plan, counted, [&](Argument& argument) {
-    if (count++ == index) Bind(plan, argument, storage);
+    if (argument.name.member != ArgumentName::kAbsent && count++ == index) Bind(plan, argument, storage);
   });
   if (index >= count)
     Fail(ACLNN_ERR_PARAM_INVALID, "index is {}, but {} has {} such tensors", index, plan.name, count);

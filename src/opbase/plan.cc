@@ -7,7 +7,6 @@
 #include "base/overlap.h"
 #include "base/thread_pool.h"
 #include "compute/elementwise.h"
-#include "runtime/address_space.h"
 #include "runtime/pageable_writes.h"
 
 namespace foothill {
@@ -31,7 +30,7 @@ Buffer RedirectToCopy(View& input) {
   return buffer;
 }
 
-void RunStep(const Step& step, const Operand* operands, std::span<View> views, uint64_t time) {
+void RunStep(const Step& step, const Operand* operands, std::span<View> views, const AccessRules& rules) {
   std::vector<Buffer> copies;
   bool is_serial = false;
   for (size_t output = 0; output < views.size(); ++output) {
@@ -48,13 +47,13 @@ void RunStep(const Step& step, const Operand* operands, std::span<View> views, u
   }
   std::optional<SerialSection> serial;
   if (is_serial) serial.emplace();
-  step.body(views, time);
+  step.body(views, rules);
 }
 
-void RunSteps(const Plan& plan, Views& views, uint64_t time) {
+void RunSteps(const Plan& plan, Views& views, const AccessRules& rules) {
   size_t first = 0;
   for (const Step& step : plan.steps) {
-    RunStep(step, plan.operands.data() + first, {views.data() + first, step.operand_count}, time);
+    RunStep(step, plan.operands.data() + first, {views.data() + first, step.operand_count}, rules);
     first += step.operand_count;
   }
 }
@@ -74,6 +73,16 @@ void CheckWorkspace(const Plan& plan, Workspace workspace) {
   }
 }
 
+void CheckAliases(const Plan& plan) {
+  for (const Argument& argument : plan.arguments) {
+    if (argument.alias_of < 0 || argument.storage == plan.arguments[argument.alias_of].storage) continue;
+    Fail(ACLNN_ERR_PARAM_INVALID,
+         "{} and {} were one descriptor in the first call, so they cannot have different addresses; give "
+         "each its own",
+         plan.arguments[argument.alias_of].name, argument.name);
+  }
+}
+
 }  // namespace
 
 std::string ToText(const ArgumentName& name) {
@@ -82,8 +91,10 @@ std::string ToText(const ArgumentName& name) {
 
 void Launch(const Plan& plan, Stream& stream, Workspace workspace) {
   if (plan.steps.empty()) return;
+  if (plan.resources) CheckAliases(plan);
   if (plan.workspace_size > 0) CheckWorkspace(plan, workspace);
-  const uint64_t time = plan.resources ? AddressSpace().LastFreeTime() : 0;
+  const AccessRules rules = {.time = plan.resources ? AddressSpace().LastFreeTime() : UINT64_MAX,
+                             .borrowed = Borrowing::OfThisThread()};
   Views views;
   for (const Operand& operand : plan.operands) {
     View& view = views.push_result([&] { return View{nullptr, operand.dtype, operand.layout}; });
@@ -98,18 +109,18 @@ void Launch(const Plan& plan, Stream& stream, Workspace workspace) {
     }
     view.data = reinterpret_cast<std::byte*>(reinterpret_cast<uintptr_t>(storage) +
                                              operand.offset * SizeOf(operand.dtype));
-    if (const auto fault = FindAccessFault(storage, view.Bytes())) {
+    if (const auto fault = FindAccessFault(storage, view.Bytes(), rules)) {
       stream.EnqueueFault(plan.name, {ACL_ERROR_RT_AICORE_EXCEPTION, Format("{} {}", argument.name, *fault)});
       return;
     }
   }
-  if (stream.TryRunNow(plan.name, plan.cost, [&] { RunSteps(plan, views, time); })) return;
+  if (stream.TryRunNow(plan.name, plan.cost, [&] { RunSteps(plan, views, rules); })) return;
   std::vector<std::shared_ptr<void>> host_writes;
   for (size_t index = 0; index < views.size(); ++index) {
     if (plan.operands[index].access < Access::kWrite || views[index].layout.shape.IsEmpty()) continue;
     if (auto write = AnnounceWrite(views[index].Bytes())) host_writes.push_back(std::move(write));
   }
-  stream.Enqueue(plan.name, [plan, views, time, host_writes]() mutable { RunSteps(plan, views, time); });
+  stream.Enqueue(plan.name, [plan, views, rules, host_writes]() mutable { RunSteps(plan, views, rules); });
 }
 
 }  // namespace foothill

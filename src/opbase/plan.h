@@ -12,12 +12,15 @@
 
 #include "base/small_vector.h"
 #include "base/view.h"
+#include "runtime/address_space.h"
 #include "runtime/stream.h"
 
 namespace foothill {
 
 // "self", or "tensors[2]" for a member of a list.
 struct ArgumentName {
+  static constexpr int kAbsent = -2;  // an optional parameter that was left out, or an empty list
+
   const char* parameter;
   int member = -1;
 };
@@ -31,6 +34,7 @@ struct Argument {
   bool is_input;
   bool is_output;
   int64_t workspace_offset = -1;  // if not negative, it takes the place of `storage`
+  int alias_of = -1;              // an earlier argument with the same descriptor, which steps use for both
 };
 
 enum class Access : uint8_t {
@@ -49,27 +53,30 @@ struct Operand {
 };
 
 // The code of a step: a small lambda of plain values, which gets a view for each of the step's operands. One
-// with kRaw operands may also take the time of its launch, for AccessRules.
+// with kRaw operands may also take the AccessRules of its launch.
 class StepBody {
  public:
   template <class Lambda>
   explicit StepBody(const Lambda& lambda)
-      : invoke_([](const void* state, std::span<const View> views, [[maybe_unused]] uint64_t time) {
-          if constexpr (std::is_invocable_v<Lambda, std::span<const View>>) {
-            (*static_cast<const Lambda*>(state))(views);
-          } else {
-            (*static_cast<const Lambda*>(state))(views, time);
-          }
-        }) {
+      : invoke_(
+            [](const void* state, std::span<const View> views, [[maybe_unused]] const AccessRules& rules) {
+              if constexpr (std::is_invocable_v<Lambda, std::span<const View>>) {
+                (*static_cast<const Lambda*>(state))(views);
+              } else {
+                (*static_cast<const Lambda*>(state))(views, rules);
+              }
+            }) {
     static_assert(std::is_trivially_copyable_v<Lambda> && sizeof(Lambda) <= sizeof(state_) &&
                   alignof(Lambda) <= 8);
     new (state_) Lambda(lambda);
   }
 
-  void operator()(std::span<const View> views, uint64_t time) const { invoke_(state_, views, time); }
+  void operator()(std::span<const View> views, const AccessRules& rules) const {
+    invoke_(state_, views, rules);
+  }
 
  private:
-  void (*invoke_)(const void*, std::span<const View>, uint64_t);
+  void (*invoke_)(const void*, std::span<const View>, const AccessRules&);
   alignas(8) std::byte state_[96];
 };
 

@@ -117,11 +117,17 @@ int Recording::AddArgument(const TensorDescriptor& tensor, ArgumentName name, bo
 
 void Recording::Declare(const TensorDescriptor& tensor, ArgumentName name, bool is_input, bool is_output) {
   const int known = FindArgument(tensor);
-  if (known >= 0 && is_output && !plan_.arguments[known].is_output) {
+  if (known >= 0 && is_output && plan_.arguments[known].name.parameter == name.parameter) {
     plan_.arguments[known].is_output = true;
   } else {
-    AddArgument(tensor, name, is_input, is_output);
+    const int added = AddArgument(tensor, name, is_input, is_output);
+    plan_.arguments[added].alias_of = known;
   }
+}
+
+void Recording::DeclareAbsent(const char* name, bool is_input, bool is_output) {
+  resources_->storages.push_back(std::make_shared<Storage>());
+  plan_.arguments.push_back({{name, ArgumentName::kAbsent}, nullptr, is_input, is_output});
 }
 
 const TensorDescriptor& Recording::DeclareTwin(const TensorDescriptor& tensor, ArgumentName name,
@@ -185,16 +191,17 @@ void Recording::AddCopy(const TensorDescriptor& to, const TensorDescriptor& from
   if (shape.IsEmpty()) return;
   const auto bytes =
       static_cast<double>(shape.ElementCount() * (SizeOf(operands[0].dtype) + SizeOf(source.dtype)));
-  AddStep(operands, Cost::OfBytes(bytes),
-          [](std::span<const View> views, uint64_t /*time*/) { compute::Copy(views[0], views[1]); });
+  AddStep(operands, Cost::OfBytes(bytes), [](std::span<const View> views, const AccessRules& /*rules*/) {
+    compute::Copy(views[0], views[1]);
+  });
 }
 
 void Recording::AddStep(std::span<const Operand> operands, Cost cost, Body body) {
   const Body* kept = &resources_->bodies.emplace_back(std::move(body));
   for (const Operand& operand : operands) plan_.operands.push_back(operand);
-  plan_.steps.push_back({operands.size(), StepBody([kept](std::span<const View> views, uint64_t time) {
-                           (*kept)(views, time);
-                         })});
+  plan_.steps.push_back(
+      {operands.size(),
+       StepBody([kept](std::span<const View> views, const AccessRules& rules) { (*kept)(views, rules); })});
   plan_.cost += cost;
 }
 

@@ -47,9 +47,11 @@ class Recording {
                             const int64_t* strides, int64_t offset);
 
   // Makes a caller's tensor the next that aclSetTensorAddr counts. One that is never declared counts from its
-  // first use. Declaring an input as an output marks it as changed in place.
+  // first use. Declaring an input as an output, by the same Interned name, marks it as changed in place.
   void Declare(const TensorDescriptor& tensor, ArgumentName name, bool is_input, bool is_output);
-  // The same for a twin of the tensor, whose address binds apart from that of any other argument.
+  // Keeps the place of a parameter that has no tensor, for irIndex.
+  void DeclareAbsent(const char* name, bool is_input, bool is_output);
+  // As Declare, for a twin of the tensor, whose address binds apart from that of any other argument.
   const TensorDescriptor& DeclareTwin(const TensorDescriptor& tensor, ArgumentName name, bool is_input,
                                       bool is_output);
 
@@ -61,8 +63,8 @@ class Recording {
   // For a step that takes the tensor's address. `name` serves if the tensor has none yet.
   Operand RawOperand(const TensorDescriptor& tensor, ArgumentName name, bool is_output);
 
-  // `body` is kept as long as any launch needs it. It gets the operands' views and the time of the launch.
-  using Body = std::function<void(std::span<const View>, uint64_t)>;
+  // `body` is kept as long as any launch needs it. It gets the operands' views and the rules of the launch.
+  using Body = std::function<void(std::span<const View>, const AccessRules&)>;
   void AddStep(std::span<const Operand> operands, Cost cost, Body body);
 
   // A step could not be recorded, so the plan must not run, even if the operator takes no notice.

@@ -26,6 +26,7 @@ struct OperatorTraits {
 struct ParameterInfo {
   const char* c_type;
   const char* name;
+  bool may_be_null;
 };
 
 struct OperatorInfo {

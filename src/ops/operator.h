@@ -10,6 +10,7 @@
 // description.
 #pragma once
 
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -64,6 +65,19 @@ struct DataType : PlainParameter<aclDataType, DType> {
   static constexpr const char* kCType = "aclDataType";
 };
 
+template <class Kind>
+struct Optional : Kind {
+  using Value = std::optional<typename Kind::Value>;
+  static Value Take(Planner& planner, const char* name, typename Kind::C argument) {
+    return argument != nullptr ? Value(Kind::Take(planner, name, argument)) : std::nullopt;
+  }
+};
+
+template <class Kind>
+inline constexpr bool kMayBeNull = false;
+template <class Kind>
+inline constexpr bool kMayBeNull<Optional<Kind>> = true;
+
 template <class C>
 void CheckPresent(C argument, const char* name) {
   if constexpr (std::is_pointer_v<C>) NotNull(argument, name, ACLNN_ERR_PARAM_NULLPTR);
@@ -79,7 +93,7 @@ aclnnStatus PlanCall(std::index_sequence<kIndex...> /*indices*/, const OperatorI
                      void (*front_end)(Planner&, const typename Kinds::Value&...), uint64_t* workspace_size,
                      aclOpExecutor** executor, typename Kinds::C... arguments) {
   return ApiCall(info.plan_name, [&] {
-    (CheckPresent(arguments, info.parameters[kIndex].name), ...);
+    ((kMayBeNull<Kinds> ? void() : CheckPresent(arguments, info.parameters[kIndex].name)), ...);
     CheckPresent(workspace_size, "workspaceSize");
     CheckPresent(executor, "executor");
     const IeeeMode for_converting_scalars;
@@ -109,7 +123,7 @@ aclnnStatus PlanCall(std::index_sequence<kIndex...> /*indices*/, const OperatorI
 #define FOOTHILL_KIND(Kind, name) parameter::Kind
 #define FOOTHILL_NAME(Kind, name) name
 #define FOOTHILL_INFO(Kind, name) \
-  ParameterInfo { parameter::Kind::kCType, #name }
+  ParameterInfo { parameter::Kind::kCType, #name, parameter::kMayBeNull<parameter::Kind> }
 #define FOOTHILL_C_PARAMETER(Kind, name) parameter::Kind::C name
 #define FOOTHILL_VALUE_PARAMETER(Kind, name) const parameter::Kind::Value& name
 

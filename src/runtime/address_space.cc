@@ -3,7 +3,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <utility>
 
 #include "base/integer.h"
 #include "base/text.h"
@@ -58,7 +60,38 @@ std::optional<std::string> FindHostFault(ByteRange bytes) {
                 AsPointer(bytes.begin));
 }
 
+thread_local std::span<const BorrowedMemory> borrowed_by_this_thread;
+
+// Its end counts too, which is where an empty array is.
+bool HasAddress(const BorrowedMemory& memory, const void* address) {
+  return memory.bytes.Contains(ByteRange::Of(address, 0));
+}
+
 }  // namespace
+
+Borrowing::Borrowing(std::span<const BorrowedMemory> memory)
+    : outer_(std::exchange(borrowed_by_this_thread, memory)) {}
+
+Borrowing::~Borrowing() { borrowed_by_this_thread = outer_; }
+
+std::span<const BorrowedMemory> Borrowing::OfThisThread() { return borrowed_by_this_thread; }
+
+AccessRules AccessRules::ForKernelGiven(std::span<const void* const> pointers) const {
+  AccessRules rules = *this;
+  rules.allows_host_memory = borrowed.empty() && std::ranges::any_of(pointers, [](const void* pointer) {
+                               return pointer != nullptr && IsPageable(pointer);
+                             });
+  return rules;
+}
+
+const BorrowedMemory* AccessRules::FindReadOnly(ByteRange bytes) const {
+  const BorrowedMemory* found = nullptr;
+  for (const BorrowedMemory& memory : borrowed) {
+    if (!memory.is_read_only && memory.bytes.Contains(bytes)) return nullptr;
+    if (memory.is_read_only && memory.bytes.Intersects(bytes)) found = &memory;
+  }
+  return found;
+}
 
 struct AddressSpace::Table {
   ForkSafeMutex mutex;
@@ -104,9 +137,22 @@ std::optional<std::string> FindAccessFault(const void* base, ByteRange bytes, co
     if (region == nullptr) region = space.Touching(bytes);
     if (region != nullptr) return FindRegionFault(*region, bytes, rules.time, usable);
   }
+  const BorrowedMemory* overrun = nullptr;
+  for (const BorrowedMemory& memory : rules.borrowed) {
+    if (!HasAddress(memory, base)) continue;
+    if (usable != nullptr) *usable = memory.bytes;
+    if (memory.bytes.Contains(bytes)) return std::nullopt;
+    if (overrun == nullptr || memory.bytes.begin > overrun->bytes.begin) overrun = &memory;
+  }
+  if (overrun != nullptr) {
+    return Format("does not fit in its memory: it covers bytes {} to {} of the array {}, which has {}",
+                  static_cast<int64_t>(bytes.begin - overrun->bytes.begin),
+                  static_cast<int64_t>(bytes.end - overrun->bytes.begin), overrun->name,
+                  overrun->bytes.size());
+  }
   if (!rules.allows_host_memory) {
-    return Format("covers {} bytes at {}, outside every device allocation", bytes.size(),
-                  AsPointer(bytes.begin));
+    return Format("covers {} bytes at {}, outside every device allocation{}", bytes.size(),
+                  AsPointer(bytes.begin), rules.borrowed.empty() ? "" : " and array");
   }
   if (usable != nullptr) *usable = bytes;
   return FindHostFault(bytes);

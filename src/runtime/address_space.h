@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "base/integer.h"
@@ -60,13 +61,41 @@ class AddressSpace {
 // "a device allocation of 64 bytes at 0x..."
 std::string ToText(const Region& region);
 
+// Host memory that stands in for a device allocation, as an array from Python does.
+struct BorrowedMemory {
+  ByteRange bytes;
+  bool is_read_only;
+  const char* name;
+};
+
+// Lends memory to the launches that this thread makes while it lives. It must wait for them before it ends.
+class Borrowing {
+ public:
+  explicit Borrowing(std::span<const BorrowedMemory> memory);
+  ~Borrowing();
+  Borrowing(const Borrowing&) = delete;
+  Borrowing& operator=(const Borrowing&) = delete;
+
+  static std::span<const BorrowedMemory> OfThisThread();
+
+ private:
+  std::span<const BorrowedMemory> outer_;
+};
+
 struct AccessRules {
+  // A kernel that was given no host memory has no business outside device memory.
+  AccessRules ForKernelGiven(std::span<const void* const> pointers) const;
+
+  // The borrowed memory that forbids writing these bytes, or null.
+  const BorrowedMemory* FindReadOnly(ByteRange bytes) const;
+
   // Memory that the runtime does not know is the host's, and passes if both ends are mapped.
   bool allows_host_memory = true;
   // Memory that was freed later is still in place for work that was queued at this time.
   uint64_t time = UINT64_MAX;
   // What travels with an operator's launch: its tiling data, host values and tables of lists.
   ByteRange attached{};
+  std::span<const BorrowedMemory> borrowed{};
 };
 
 // Why `bytes`, which are reached from the pointer `base`, must not be touched; nothing if they may be. The

@@ -117,6 +117,23 @@ TEST(HandWritten, RebindingFollowsTheOrderOfDfx) {
   EXPECT_TRUE(Holds(out, {21, 41}));
 }
 
+TEST(HandWritten, ADescriptorThatWasPassedTwiceMovesAsOne) {
+  const Tensor first = Tensor::Dense(ACL_FLOAT, {1});
+  const Tensor second = Tensor::Dense(ACL_FLOAT, {1}, {5});
+  aclTensor* both = first;
+  uint64_t size = 0;
+  aclOpExecutor* executor = nullptr;
+  ASSERT_OK(aclnnChainGetWorkspaceSize(both, 1, both, &size, &executor));
+  ASSERT_OK(aclSetAclOpExecutorRepeatable(executor));
+  ASSERT_OK(aclSetOutputTensorAddr(executor, 0, both, second.storage->data()));
+  EXPECT_REFUSED(aclnnChain(DeviceMemory(size).get(), size, executor, nullptr),
+                 "self and out were one descriptor");
+  ASSERT_OK(aclSetInputTensorAddr(executor, 0, both, second.storage->data()));
+  ASSERT_OK(AndSync(aclnnChain(DeviceMemory(size).get(), size, executor, nullptr)));
+  EXPECT_TRUE(Holds(second, {6}));
+  EXPECT_OK(aclDestroyAclOpExecutor(executor));
+}
+
 TEST(HandWritten, TheErrorTextHasTheCauseAndTheChecksThatFollowed) {
   const Tensor x = Tensor::Dense(ACL_FLOAT, {2});
   EXPECT_FAILS(CALL(Chain, nullptr, 1, x), ACLNN_ERR_PARAM_NULLPTR,

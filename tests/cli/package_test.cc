@@ -124,6 +124,30 @@ TEST_F(Package, ABrokenProjectIsNamedAndLeavesThePackageAlone) {
   EXPECT_EQ(Published(), before);
 }
 
+TEST_F(Package, TilingClassesOfOneNameMustAgree) {
+  Run("foothill new twin && sed -i s/TwinTilingData/MyOpTilingData/ twin/*/*");
+  EXPECT_EQ(Run("foothill build my_op twin -o out").status, 0);
+  Edit("op_host/my_op_tiling.h", "uint64_t, length", "uint32_t, length");
+  EXPECT_TRUE(Refuses(Run("foothill build my_op twin -o out"),
+                      {"the tiling class MyOpTilingData of Twin has other fields than that of MyOp"}));
+}
+
+TEST_F(Package, DependenciesOfAKernelAreFoundHoweverItIncludesThem) {
+  folder_.Write(
+      "elsewhere/element.h",
+      "#if ORIG_DTYPE_X == DT_FLOAT16\nusing Element = half;\n#else\nusing Element = float;\n#endif\n"
+      "namespace keys { constexpr int kOnly = 0; }\n");
+  folder_.Write("my_op/tests/helper.cpp", "int Helper() { return 1; }\n");
+  Edit("op_kernel/my_op.cpp", "#include \"kernel_operator.h\"",
+       "#define ELEMENT \"element.h\"\n#include ELEMENT");
+  Edit("op_kernel/my_op.cpp", "DTYPE_X, 2> kernel;",
+       "Element, 2> kernel; if constexpr (TILING_KEY_VAR == keys::kOnly)");
+  const Outcome outcome =
+      Run("foothill test my_op -o a:b --flags='-isystem elsewhere' -D_GLIBCXX_USE_CXX11_ABI=0");
+  EXPECT_TRUE(outcome.Says("for float16, key keys::kOnly") && outcome.Says("2 of 2 programs passed"))
+      << outcome;
+}
+
 TEST_F(Package, NothingOfTheUsersIsOverwritten) {
   EXPECT_TRUE(Refuses(Run("echo mine > my_op/README.md; foothill new my_op"), {"\"my_op\" exists already"}));
   EXPECT_EQ(Run("cat my_op/README.md").output, "mine\n");

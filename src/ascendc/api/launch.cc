@@ -28,8 +28,9 @@ int Launch(const char* kernel, const Grid& grid, const Closure& closure, const v
   if (ascendc::Core::Current() != nullptr)
     ascendc::Core::Executing("a launch").Fault("a kernel cannot launch {}", kernel);
   return ApiCall(kernel, [&] {
-    const AccessRules rules = {.allows_host_memory = ascendc::HasHostPointer({pointers, pointer_count}),
-                               .time = AddressSpace().LastFreeTime()};
+    const AccessRules rules =
+        AccessRules{.time = AddressSpace().LastFreeTime(), .borrowed = Borrowing::OfThisThread()}
+            .ForKernelGiven({pointers, pointer_count});
     const auto run = [closure, blocks = grid.blocks, rules, key = grid.in_caller ? tiling_key_of_caller : 0,
                       owner = std::shared_ptr<void>(closure.state, closure.destroy)] {
       ascendc::RunGrid(closure, blocks, rules, {.tiling_key = key});

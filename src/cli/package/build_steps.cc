@@ -37,16 +37,34 @@ Paths Prerequisites(std::string_view rule) {
 
 fs::path DependencyFile(const fs::path& output) { return fs::path(output) += ".d"; }
 
+Words Into(const fs::path& output) {
+  return {"-MD", "-MF", DependencyFile(output), "-MT", "target", "-o", output};
+}
+
+Words UserFlags(const BuildOptions& options) {
+  Words flags;
+  for (const std::string& definition : options.definitions) flags.push_back("-D" + definition);
+  Append(flags, SplitWords(options.flags));
+  // Projects set this for the vendor's libraries. Ours have the other, and a package's callers see only C.
+  std::erase(flags, "-D_GLIBCXX_USE_CXX11_ABI=0");
+  return flags;
+}
+
 std::string Fingerprint(std::string_view text) {
   std::ostringstream digits;
   digits << std::hex << std::hash<std::string_view>()(text);
   return digits.str();
 }
 
-StepRunner::StepRunner(const BuildOptions& options, std::string toolchain)
+StepRunner::StepRunner(const BuildOptions& options)
     : jobs_(options.jobs > 0 ? options.jobs : UsableCpuCount()),
       is_quiet_(options.is_quiet),
-      toolchain_(std::move(toolchain)) {}
+      compiler_version_(OutputOf(Joined({Compiler(), {"--version"}}))),
+      toolchain_(Join(Joined({Compiler(), {compiler_version_, Fingerprint(ReadFile(ThisProgram()))}}))) {}
+
+Words StepRunner::NoUniqueSymbols() const {
+  return compiler_version_.find("clang") == std::string::npos ? Words{"-fno-gnu-unique"} : Words{};
+}
 
 std::string StepRunner::FingerprintOf(const fs::path& file) {
   const std::lock_guard lock(mutex_);
@@ -79,6 +97,7 @@ bool StepRunner::Execute(const BuildStep& step, std::string& output) try {
   fs::create_directories(step.output.parent_path());
   for (const fs::path& stale : {StampFile(step.output), DependencyFile(step.output), step.output})
     fs::remove(stale);
+  const auto start = fs::file_time_type::clock::now();
   for (const Words& command : step.commands) {
     if (RunProgram(command, output) != 0) return false;
   }
@@ -89,8 +108,12 @@ bool StepRunner::Execute(const BuildStep& step, std::string& output) try {
   std::string stamp = RecipeOf(step) + "\n";
   for (const fs::path& file : files) {
     const std::string fingerprint = FingerprintOf(file);
-    // A name that the compiler's rule garbled must never count as unchanged.
-    stamp += Format("{} {}\n", fingerprint == "missing" ? "unknown" : fingerprint, file.string());
+    // Neither a name that the compiler's rule garbled, nor a file that was saved meanwhile, may count as
+    // unchanged.
+    const bool is_unknown =
+        fingerprint == "missing" ||
+        (fs::last_write_time(file) > start && fs::last_write_time(file) <= fs::file_time_type::clock::now());
+    stamp += Format("{} {}\n", is_unknown ? "unknown" : fingerprint, file.string());
   }
   WriteIfChanged(StampFile(step.output), stamp + "end\n");
   return true;

@@ -18,7 +18,12 @@ struct BuildStep {
   Paths inputs;
 };
 
+// The flags that make a compiler write `output` and its DependencyFile.
+Words Into(const fs::path& output);
 fs::path DependencyFile(const fs::path& output);
+
+// Of -D and --flags.
+Words UserFlags(const BuildOptions& options);
 
 // "3f2a...": for telling texts apart, and no defence against anybody.
 std::string Fingerprint(std::string_view text);
@@ -28,10 +33,13 @@ std::string Fingerprint(std::string_view text);
 // right.
 class StepRunner {
  public:
-  StepRunner(const BuildOptions& options, std::string toolchain);
+  explicit StepRunner(const BuildOptions& options);
 
   // The steps do not depend on each other. After a failure no more start, and it throws.
   void Run(const char* stage, const std::vector<BuildStep>& steps);
+
+  // For code that is loaded beside another build of itself, or whose names are made local.
+  Words NoUniqueSymbols() const;
 
   int steps_run() const { return steps_run_; }
 
@@ -43,6 +51,7 @@ class StepRunner {
 
   const int jobs_;
   const bool is_quiet_;
+  const std::string compiler_version_;
   const std::string toolchain_;
   int steps_run_ = 0;
   std::mutex mutex_;

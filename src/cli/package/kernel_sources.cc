@@ -219,6 +219,24 @@ std::string EntryText(const Definition& definition, const Kernel& kernel, const 
 
 }  // namespace
 
+void CheckTilingClasses(const void* library) {
+  std::map<std::string, std::pair<std::string, const AuthoredOperator*>> seen;
+  for (const AuthoredOperator* owner : RegisteredBy(library)) {
+    std::vector<abi::TilingStruct> described;
+    if (owner->describe_tiling != nullptr) owner->describe_tiling(described);
+    for (const abi::TilingStruct& each : described) {
+      std::string fields;
+      for (const auto& [type, name, count] : each.fields) fields += Format("{} {} {};", type, name, count);
+      const auto& [known_fields, other] = seen.try_emplace(each.name, fields, owner).first->second;
+      if (fields == known_fields) continue;
+      Fail(ACL_ERROR_INVALID_FILE,
+           "{}: the tiling class {} of {} has other fields than that of {}; rename one, or build the "
+           "operators apart",
+           Shown(owner->file.empty() ? other->file : owner->file), each.name, owner->type, other->type);
+    }
+  }
+}
+
 KernelSources WriteKernelSources(const Project& project, const AuthoredOperator& authored) {
   const Definition& definition = authored.definition();
   const Kernel kernel = FindKernel(project, definition);

@@ -21,6 +21,9 @@ struct KernelSources {
   std::vector<KernelVariant> variants;
 };
 
+// Throws if two tiling classes have one name and different fields, since the linker would keep only one.
+void CheckTilingClasses(const void* library);
+
 // A kernel is compiled once for each value of the dtypes, formats and key that its source depends on. Throws
 // if the project has no entry for the operator.
 KernelSources WriteKernelSources(const Project& project, const AuthoredOperator& authored);

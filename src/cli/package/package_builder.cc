@@ -16,7 +16,8 @@
 namespace foothill::cli {
 namespace {
 
-constexpr const char* kExports = "{\n  global: aclnn*; extern \"C++\" { l0op::*; };\n  local: *;\n};\n";
+constexpr const char* kExports =
+    "{\n  global: aclnn*; extern \"C++\" { aclnn*; l0op::*; };\n  local: *;\n};\n";
 
 constexpr const char* kSetEnv =
     R"(# Source this file from bash or zsh, to point programs at the operator package that it lies in.
@@ -44,12 +45,8 @@ class PackageBuilder {
         chip_(*GetSettings().chip),
         project_(options),
         folder_(options.output),
-        compiler_version_(OutputOf(Joined({Compiler(), {"--version"}}))),
-        runner_(options,
-                Join(Joined({Compiler(), {compiler_version_, Fingerprint(ReadFile(ThisProgram()))}}))) {
-    for (const std::string& definition : options.definitions) user_flags_.push_back("-D" + definition);
-    Append(user_flags_, SplitWords(options.flags));
-  }
+        runner_(options),
+        user_flags_(UserFlags(options)) {}
 
   void Build() {
     std::vector<BuildStep> steps;
@@ -71,12 +68,26 @@ class PackageBuilder {
   }
 
   int Test() {
-    if (project_.programs.empty()) {
-      Fail(ACL_ERROR_INVALID_FILE, "{} has no .cpp file in examples/ or tests/, so there is nothing to run",
+    Paths programs;
+    Words helpers;
+    for (const fs::path& source : project_.programs) {
+      const SourceScan scan = project_.Scan(source, "op_host");
+      const bool is_program = scan.Mentions("main") || scan.Mentions("FOOTHILL_TEST") ||
+                              scan.Mentions("TEST") || scan.Mentions("TEST_F") || scan.Mentions("TEST_P");
+      is_program ? programs.push_back(source) : helpers.push_back(source);
+    }
+    if (programs.empty()) {
+      Fail(ACL_ERROR_INVALID_FILE, "{} has no program in examples/ or tests/, so there is nothing to run",
            Shown(project_.roots[0]));
     }
     std::vector<BuildStep> steps;
-    for (const fs::path& source : project_.programs) steps.push_back(ProgramStep(source));
+    Paths helper_objects;
+    for (const std::string& source : helpers) {
+      steps.push_back(CompileStep(source, Joined({{"-I", folder_.path() / "op_api/include"}, user_flags_})));
+      helper_objects.push_back(steps.back().output);
+    }
+    runner_.Run("helpers", std::exchange(steps, {}));
+    for (const fs::path& source : programs) steps.push_back(ProgramStep(source, helper_objects));
     folder_.Record(compilations_);
     runner_.Run("programs", steps);
     std::vector<std::string> failed;
@@ -101,10 +112,6 @@ class PackageBuilder {
   fs::path ScratchFile(const char* kind, const fs::path& source, const char* extension) const {
     return folder_.scratch() / kind /
            Format("{}.{}{}", source.stem().string(), Fingerprint(source.string()), extension);
-  }
-
-  static Words Into(const fs::path& output) {
-    return {"-MD", "-MF", DependencyFile(output), "-MT", "target", "-o", output};
   }
 
   // The same compilation without our driver, which editors do not know.
@@ -157,8 +164,11 @@ class PackageBuilder {
     const BuildStep link = LinkStep("definitions.so", HostFlags());
     runner_.Run("link", {link});
     std::vector<const AuthoredOperator*> operators;
+    const void* library = nullptr;
     const auto load = [&] {
-      for (const AuthoredOperator* authored : RegisteredBy(LoadPackage(link.output))) {
+      library = LoadPackage(link.output);
+      CheckTilingClasses(library);
+      for (const AuthoredOperator* authored : RegisteredBy(library)) {
         if (authored->define == nullptr) continue;
         CheckBuildable(authored->definition());
         operators.push_back(authored);
@@ -175,6 +185,15 @@ class PackageBuilder {
     if (operators.empty())
       Fail(ACL_ERROR_INVALID_FILE,
            "{}: no source there adds an operator; put OP_ADD(Type); after its definition", host);
+    for (const AuthoredOperator* stray : RegisteredBy(library)) {
+      const abi::HostFunctions& has = stray->functions;
+      if (stray->define == nullptr &&
+          (has.infer_shape != nullptr || has.infer_dtype != nullptr || has.tile != nullptr)) {
+        std::cerr << Format(
+            "foothill: warning: {}: IMPL_OP names {}, but no OP_ADD does, so its functions are not used\n",
+            host, stray->type);
+      }
+    }
     return operators;
   }
 
@@ -238,7 +257,7 @@ class PackageBuilder {
                               {"-fno-lto", "-include", kernel.file},
                               Into(object),
                               {"-c", place / "entry.cpp"}});
-      if (compiler_version_.find("clang") == std::string::npos) command.emplace_back("-fno-gnu-unique");
+      Append(command, runner_.NoUniqueSymbols());
       steps.push_back({Shown(kernel.file) + (variant.label.empty() ? "" : " for " + variant.label),
                        object,
                        {command, {objcopy_, "--remove-section=.group", "--keep-global-symbol=none", object}},
@@ -246,30 +265,29 @@ class PackageBuilder {
     }
   }
 
-  BuildStep ProgramStep(const fs::path& source) {
+  BuildStep ProgramStep(const fs::path& source, Paths inputs) {
     const fs::path program = ScratchFile("programs", source, "");
     const Words flags = Joined({{"-O1", "-I", folder_.path() / "op_api/include"},
                                 project_.IncludeFlags(source, "op_host"),
                                 user_flags_});
     Note(source, flags);
     // A test of the tiling alone calls nothing in the package.
-    return {Shown(source),
-            program,
-            {Joined({{ThisProgram(), "cc", source},
-                     Into(program),
-                     flags,
-                     SearchForLibraries(folder_.path() / "op_api/lib"),
-                     {"-Wl,--no-as-needed", "-lcust_opapi"}})},
-            {source}};
+    const Words command = Joined({{ThisProgram(), "cc", source},
+                                  Words(inputs.begin(), inputs.end()),
+                                  Into(program),
+                                  flags,
+                                  {"-L", folder_.path() / "op_api/lib", "-Wl,-rpath,$ORIGIN/../../op_api/lib",
+                                   "-Wl,--no-as-needed", "-lcust_opapi"}});
+    inputs.push_back(source);
+    return {Shown(source), program, {command}, inputs};
   }
 
   const BuildOptions& options_;
   const Chip& chip_;
   const Project project_;
   const PackageFolder folder_;
-  const std::string compiler_version_;
   StepRunner runner_;
-  Words user_flags_;
+  const Words user_flags_;
   std::string objcopy_;
   Paths objects_;
   std::vector<PackageFolder::Compilation> compilations_;

@@ -46,6 +46,15 @@ std::string Shown(const fs::path& path) {
 
 Project::Project(const BuildOptions& options) {
   for (const std::string& folder : options.include_folders) given_includes_.push_back(fs::absolute(folder));
+  const Words flags = SplitWords(options.flags);
+  for (size_t at = 0; at < flags.size(); ++at) {
+    for (const std::string_view option : {"-I", "-isystem", "-iquote", "-idirafter"}) {
+      if (!flags[at].starts_with(option)) continue;
+      const std::string folder =
+          flags[at] == option && at + 1 < flags.size() ? flags[at + 1] : flags[at].substr(option.size());
+      if (!folder.empty()) flagged_includes_.push_back(fs::absolute(folder));
+    }
+  }
   for (const std::string& given : options.projects) {
     if (!fs::is_directory(given)) {
       Fail(ACL_ERROR_INVALID_FILE,
@@ -68,7 +77,8 @@ Project::Project(const BuildOptions& options) {
   for (const fs::path& folder : folders) AddSources(folder);
   if (host_sources.empty()) {
     Fail(ACL_ERROR_INVALID_FILE,
-         "{} has no .cpp file; it needs one that defines the operator and calls OP_ADD",
+         "{} has no .cpp file outside subfolders such as arch35, which are not compiled; it needs one that "
+         "defines the operator and calls OP_ADD",
          Shown(folders[0] / "op_host"));
   }
 }
@@ -132,6 +142,7 @@ Paths Project::LastResortFolders(const char* part) const {
 
 SourceScan Project::Scan(const fs::path& file, const char* part) const {
   Paths all = IncludeFolders(file);
+  std::ranges::copy(flagged_includes_, std::back_inserter(all));
   std::ranges::copy(LastResortFolders(part), std::back_inserter(all));
   SourceScan scan;
   scan.Add(file, all);

@@ -41,6 +41,7 @@ struct Project {
   Paths LastResortFolders(const char* part) const;
 
   Paths given_includes_;
+  Paths flagged_includes_;  // in --flags
 };
 
 // As short as it can be for the user, who is in the current folder.

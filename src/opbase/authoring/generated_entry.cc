@@ -60,18 +60,22 @@ class EntryRecorder {
   }
 
   void Record(const abi::Entry& entry, const void* const* arguments) {
-    std::vector<std::pair<const EntryParameter*, const void*>> present;
+    std::vector<std::pair<const EntryParameter*, const void*>> given;
     for (const EntryParameter& parameter : definition_.parameters) {
       if (parameter.version > entry.version) continue;
       const void* argument = *arguments++;
-      if (!IsNull(parameter, argument)) {
-        present.emplace_back(&parameter, argument);
-      } else if (!parameter.may_be_null) {
+      if (IsNull(parameter, argument) && !parameter.may_be_null)
         Fail(ACLNN_ERR_PARAM_NULLPTR, "{} is null", parameter.name);
-      }
+      given.emplace_back(&parameter, argument);
     }
     CheckChip(definition_);
-    for (const auto& [parameter, argument] : present) Take(*parameter, argument);
+    for (const auto& [parameter, argument] : given) {
+      if (!IsNull(*parameter, argument)) Take(*parameter, argument);
+      if (parameter->attribute < 0 &&
+          request_.tensors[std::max(parameter->input, parameter->output)].empty()) {
+        recording_.DeclareAbsent(parameter->name, parameter->input >= 0, parameter->output >= 0);
+      }
+    }
     const Column& column = Match(definition_, request_);
     for (const auto& [input, values] : host_values_)
       request_.tensors[input] = {&HostTensorOf(values, column.dtypes[input])};

@@ -54,8 +54,8 @@ std::vector<uint64_t> KernelLaunch::TableOf(const Parameter& list) {
   return table;
 }
 
-void KernelLaunch::operator()(std::span<const View> views, uint64_t time) const {
-  size_t capacity = Attachment::Padded(tiling_.size());
+void KernelLaunch::operator()(std::span<const View> views, const AccessRules& rules) const {
+  size_t capacity = Attachment::Padded(tiling_.size()) + Attachment::Padded(0);
   const View* view = views.data();
   for (const Parameter& parameter : parameters_) {
     if (parameter.is_list)
@@ -86,13 +86,15 @@ void KernelLaunch::operator()(std::span<const View> views, uint64_t time) const 
       table.push_back(reinterpret_cast<uintptr_t>(address_of(member, *view++)));
     arguments.push_back(attachment.Add(table.data(), 8 * table.size()));
   }
-  arguments.push_back(view->data);
-  arguments.push_back(attachment.Add(tiling_.data(), tiling_.size()));
+  std::byte* const tiling = attachment.Add(tiling_.data(), tiling_.size());
+  // Kernels that ask for no workspace still return at once if it is null.
+  std::byte* const workspace = view->data != nullptr ? view->data : attachment.Add(nullptr, 0);
+  arguments.insert(arguments.end(), {workspace, tiling});
 
-  ascendc::RunGrid(
-      {run_, nullptr, static_cast<void*>(arguments.data())}, block_count_,
-      {ascendc::HasHostPointer(callers_pointers), time, attachment.bytes()},
-      {key_, ByteRange::Of(arguments.back(), tiling_.size()), reinterpret_cast<uint8_t*>(view->data)});
+  AccessRules access = rules.ForKernelGiven(callers_pointers);
+  access.attached = attachment.bytes();
+  ascendc::RunGrid({run_, nullptr, static_cast<void*>(arguments.data())}, block_count_, access,
+                   {key_, ByteRange::Of(tiling, tiling_.size()), reinterpret_cast<uint8_t*>(workspace)});
 }
 
 }  // namespace foothill

@@ -7,6 +7,7 @@
 #include "base/view.h"
 #include "exe_graph/runtime/tiling_context.h"
 #include "foothill/authoring/package.h"
+#include "runtime/address_space.h"
 
 namespace foothill {
 
@@ -20,7 +21,7 @@ class KernelLaunch {
   }
   void SetKernel(const abi::KernelBuild& build, const abi::Tiling& tiling);
 
-  void operator()(std::span<const View> views, uint64_t time) const;
+  void operator()(std::span<const View> views, const AccessRules& rules) const;
 
  private:
   struct Member {

@@ -49,7 +49,7 @@ void CheckContiguous(const TensorDescriptor& tensor, const std::string& name, co
 }
 
 struct CpuLaunch {
-  void operator()(std::span<const View> views, uint64_t /*time*/) const {
+  void operator()(std::span<const View> views, const AccessRules& /*rules*/) const {
     aicpu::CpuKernelContext context;
     context.type = call.type;
     const View* view = views.data();

@@ -1,0 +1,21 @@
+# The wheel. Its install prefix is foothill/toolkit, so the Python package is the folder above.
+
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS native/*.cc)
+nanobind_add_module(_native NOMINSIZE NB_DOMAIN foothill NB_SUPPRESS_WARNINGS ${sources})
+target_compile_options(nanobind-static PRIVATE -w)
+target_link_libraries(_native PRIVATE foothill_opbase_headers foothill_core opapi)
+set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/toolkit/lib64" BUILD_WITH_INSTALL_RPATH ON)
+
+add_custom_command(
+  OUTPUT aclnn.pyi operators.json
+  COMMAND Python::Interpreter -I "${CMAKE_CURRENT_SOURCE_DIR}/foothill/_prototypes.py" "$<TARGET_FILE:foothill>"
+  DEPENDS foothill opapi foothill/_prototypes.py
+  COMMENT "Describing the operators to Python"
+  VERBATIM)
+add_custom_target(foothill_python_stubs ALL DEPENDS aclnn.pyi operators.json)
+
+install(TARGETS _native LIBRARY DESTINATION ..)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/aclnn.pyi" "${CMAKE_CURRENT_BINARY_DIR}/operators.json" DESTINATION ..)

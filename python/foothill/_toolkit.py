@@ -1,0 +1,84 @@
+"""The toolkit inside this package: building with it, and loading what it builds."""
+
+import ctypes
+import hashlib
+import json
+import os
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from foothill._errors import CompileError, Error
+
+ROOT = Path(__file__).resolve().with_name("toolkit")
+"""The toolkit's root, which has include/, lib64/ and bin/."""
+COMMAND = ROOT / "bin" / "foothill"
+
+PathLike = str | os.PathLike[str]
+Macros = Mapping[str, object]
+
+CACHE_FORMAT = "v1"
+INVALID_FILE = 100003
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("FOOTHILL_CACHE_DIR"):
+        return Path(chosen).absolute() / CACHE_FORMAT
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "foothill" / CACHE_FORMAT
+
+
+def build_options(
+    defines: Macros | None, include_dirs: Iterable[PathLike], flags: Iterable[str]
+) -> list[str]:
+    if isinstance(include_dirs, str | os.PathLike) or isinstance(flags, str):
+        raise TypeError("include_dirs and flags are lists")
+    macros = [
+        name if value is None else f"{name}={int(value) if isinstance(value, bool) else value}"
+        for name, value in (defines or {}).items()
+    ]
+    words = shlex.join(flag.replace("\\", "\\\\") for flag in flags)
+    return [
+        *(f"-D{macro}" for macro in macros),
+        *(f"-I{Path(folder).resolve()}" for folder in include_dirs),
+        *([f"--flags={words}"] if words else []),
+    ]
+
+
+def build(subcommand: str, source: Path, options: list[str]) -> Path:
+    """Returns the output folder. The command locks it, and compares the contents of all that a step read."""
+    arguments = [subcommand, str(source), *options]
+    settings = [os.environ.get(name, "") for name in ("FOOTHILL_CXX", "CXX", "FOOTHILL_SOC")]
+    key = hashlib.sha256(repr([str(ROOT), arguments, settings]).encode(errors="backslashreplace")).hexdigest()
+    output = cache_folder() / "builds" / key[:24]
+    result = subprocess.run(
+        [COMMAND, *arguments, "--quiet", "-o", output], capture_output=True, errors="replace"
+    )
+    if result.returncode != 0:
+        raise CompileError(f"{source} did not build:\n{result.stdout}{result.stderr}".rstrip())
+    return output
+
+
+def functions_in(output: Path) -> list[str]:
+    functions: list[str] = json.loads((output / "foothill_package.json").read_text())["functions"]
+    return functions
+
+
+def open_library(path: Path) -> ctypes.CDLL:
+    """Loads a copy that is named by its contents, since the loader takes a rebuilt file for the one it has."""
+    contents = path.read_bytes()
+    copy = cache_folder() / "loaded" / f"{path.stem}.{hashlib.sha256(contents).hexdigest()[:24]}.so"
+    if not copy.exists() or copy.read_bytes() != contents:
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=copy.parent, delete=False) as unfinished:
+            unfinished.write(contents)
+        os.replace(unfinished.name, copy)
+    try:
+        return ctypes.CDLL(copy)
+    except OSError as error:
+        raise Error(f"cannot load {path}: {error}", INVALID_FILE) from None
+
+
+def address_of(library: ctypes.CDLL, function: str) -> int:
+    return ctypes.cast(library[function], ctypes.c_void_p).value or 0

@@ -1,0 +1,54 @@
+// What calls of operators and of kernels share.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "base/function_ref.h"
+#include "base/scalar.h"
+#include "base/small_vector.h"
+#include "runtime/address_space.h"
+
+namespace foothill::python {
+
+namespace nb = nanobind;
+
+template <class... Values>
+[[noreturn]] void ThrowTypeError(Pattern<sizeof...(Values)> pattern, const Values&... values) {
+  throw nb::type_error(Format(pattern, values...).c_str());
+}
+
+template <class... Values>
+[[noreturn]] void ThrowValueError(Pattern<sizeof...(Values)> pattern, const Values&... values) {
+  throw nb::value_error(Format(pattern, values...).c_str());
+}
+
+// "must be an array, not list"
+[[noreturn]] void ThrowWrongType(const char* name, const char* wanted, nb::handle given);
+
+// Throws an Error with this thread's error text, which becomes a foothill.Error.
+void Check(aclError status);
+
+using Arguments = SmallVector<PyObject*, 16>;
+
+// One argument for each name, by position or by keyword.
+Arguments Bind(const std::string& function, std::span<const char* const> names, const nb::args& positional,
+               const nb::kwargs& keywords);
+
+// From a number of Python or NumPy, or an array of one element.
+Scalar NumberOf(nb::handle object, const char* name);
+// Its bits, if it is whole and fits in `size` bytes.
+uint64_t IntegerOf(nb::handle object, const char* name, size_t size, bool is_signed);
+double FloatOf(nb::handle object, const char* name);
+
+// Gives the thread device 0 if it has none.
+void EnsureDevice();
+
+// Calls `launch` with this thread's stream, and waits for the work. The GIL is released meanwhile.
+void LaunchAndWait(std::span<const BorrowedMemory> arrays, FunctionRef<aclError(aclrtStream)> launch);
+
+}  // namespace foothill::python

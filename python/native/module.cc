@@ -1,0 +1,51 @@
+// foothill._native
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "acl/acl.h"
+#include "calling.h"
+#include "kernel.h"
+#include "operator.h"
+
+namespace foothill::python {
+namespace {
+
+void RaiseError(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    // A message may quote a path in any encoding, or be cut inside a character.
+    const nb::object text = nb::steal(
+        PyUnicode_DecodeUTF8(error.what(), static_cast<Py_ssize_t>(std::strlen(error.what())), "replace"));
+    const nb::object type = nb::module_::import_("foothill._errors").attr("Error");
+    PyErr_SetObject(type.ptr(), type(text, error.code()).ptr());
+  }
+}
+
+uintptr_t Allocate(size_t size) {
+  EnsureDevice();
+  void* memory = nullptr;
+  Check(aclrtMalloc(&memory, size, ACL_MEM_MALLOC_HUGE_FIRST));
+  return reinterpret_cast<uintptr_t>(memory);
+}
+
+}  // namespace
+
+NB_MODULE(_native, module) {
+  // Callables are cached in modules, and may outlive the interpreter's last collection.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(RaiseError);
+  // No parameter has a name, so that any may be a keyword of the call: an operator's first is often `self`.
+  nb::class_<Operator>(module, "Operator", nb::dynamic_attr())
+      .def(nb::init<std::string, uintptr_t, uintptr_t, const std::vector<std::string>&,
+                    const std::vector<int>&>())
+      .def("__call__", &Operator::Call);
+  nb::class_<Kernel>(module, "Kernel")
+      .def(nb::init<const std::string&, uintptr_t>())
+      .def("parameter_names", &Kernel::ParameterNames)
+      .def("launch", &Kernel::Launch);
+  module.def("allocate", Allocate);
+  module.def("free", [](uintptr_t address) { Check(aclrtFree(reinterpret_cast<void*>(address))); });
+}
+
+}  // namespace foothill::python

@@ -1,0 +1,184 @@
+#include "operator.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "acl/acl.h"
+#include "array.h"
+#include "calling.h"
+#include "foreign_call.h"
+#include "opbase/recording.h"
+
+namespace foothill::python {
+namespace {
+
+using Kind = Operator::Kind;
+
+// The arguments of one first call, and what they need to stay valid.
+class Converted {
+ public:
+  Converted() = default;
+  ~Converted() {
+    for (const auto& [descriptor, destroy] : descriptors_) destroy(descriptor);
+  }
+  Converted(const Converted&) = delete;
+  Converted& operator=(const Converted&) = delete;
+
+  void Add(Kind kind, nb::handle object, const char* name) {
+    if (kind <= Kind::kString)
+      return call.AddPointer(object.is_none() ? nullptr : PointerTo(kind, object, name));
+    if (kind == Kind::kFloat) return call.AddFloat(static_cast<float>(FloatOf(object, name)));
+    if (kind == Kind::kDouble) return call.AddDouble(FloatOf(object, name));
+    if (kind == Kind::kBool) return call.AddInteger(Truth(object, name) ? 1 : 0);
+    if (kind == Kind::kDataType) {
+      const std::optional<DType> dtype = DTypeOf(object);
+      if (!dtype) ThrowTypeError("{} must be a dtype that CANN has, not {}", name, nb::repr(object).c_str());
+      return call.AddInteger(static_cast<int64_t>(*dtype));
+    }
+    const int width = (static_cast<int>(kind) - static_cast<int>(Kind::kInt8)) % 4;
+    call.AddInteger(IntegerOf(object, name, size_t{1} << width, kind < Kind::kUInt8));
+  }
+
+  ForeignCall call;
+  SmallVector<BorrowedMemory, 8> arrays;
+
+ private:
+  struct Descriptor {
+    const void* handle;
+    void (*destroy)(const void*);
+  };
+
+  // A list's members are destroyed one by one, like the rest.
+  template <class Handle>
+  const Handle* Own(const Handle* handle) {
+    descriptors_.push_back({handle, [](const void* each) { PoolOf<Handle>().Destroy(each); }});
+    return handle;
+  }
+
+  static bool Truth(nb::handle object, const char* name) { return IntegerOf(object, name, 8, true) != 0; }
+
+  const aclTensor* TensorOf(nb::handle object, const char* name) {
+    std::optional<Array> array = Array::Of(object, name);
+    if (!array) ThrowWrongType(name, "an array or a tensor", object);
+    arrays.push_back(array->Borrowed(name));
+    if (array->imported.is_valid()) imported_.push_back(std::move(array->imported));
+    if (array->owner.is_valid()) owners_.append(array->owner);
+    return Own<aclTensor>(CreateTensor(array->shape.data(), array->shape.size(), array->strides.data(), 0,
+                                       array->dtype, ACL_FORMAT_ND, nullptr, 0, array->data));
+  }
+
+  const aclScalar* ScalarOf(nb::handle object, const char* name) {
+    const Scalar value = NumberOf(object, name);
+    return Own<aclScalar>(PoolOf<aclScalar>().Create(value.data(), value.dtype()));
+  }
+
+  // One number counts as a list of one.
+  template <class T, class Convert>
+  static SmallVector<T, 8> Each(nb::handle object, const char* name, const Convert& convert) {
+    SmallVector<T, 8> values;
+    if (PyLong_Check(object.ptr()) && std::is_arithmetic_v<T>) {
+      values.push_back(convert(object));
+      return values;
+    }
+    const bool is_list = PyList_Check(object.ptr()) || PyTuple_Check(object.ptr());
+    if (!is_list && (!std::is_arithmetic_v<T> || PySequence_Check(object.ptr()) == 0))
+      ThrowWrongType(name, "a list or a tuple", object);
+    for (const nb::handle member : object) values.push_back(convert(member));
+    return values;
+  }
+
+  template <class Handle, class T, class Convert>
+  const Handle* ArrayOf(nb::handle object, const char* name, const Convert& convert) {
+    const auto values = Each<T>(object, name, convert);
+    if constexpr (std::is_pointer_v<T>) {
+      return Own(CreateList<Handle>(values.data(), values.size()));
+    } else {
+      return Own(CreateArray<Handle>(values.data(), values.size()));
+    }
+  }
+
+  const void* PointerTo(Kind kind, nb::handle object, const char* name) {
+    switch (kind) {
+      case Kind::kTensor:
+        return TensorOf(object, name);
+      case Kind::kScalar:
+        return ScalarOf(object, name);
+      case Kind::kTensorList:
+        return ArrayOf<aclTensorList, const aclTensor*>(
+            object, name, [&](nb::handle each) { return TensorOf(each, name); });
+      case Kind::kScalarList:
+        return ArrayOf<aclScalarList, const aclScalar*>(
+            object, name, [&](nb::handle each) { return ScalarOf(each, name); });
+      case Kind::kIntArray:
+        return ArrayOf<aclIntArray, int64_t>(object, name, [&](nb::handle each) {
+          return static_cast<int64_t>(IntegerOf(each, name, 8, true));
+        });
+      case Kind::kFloatArray:
+        return ArrayOf<aclFloatArray, float>(
+            object, name, [&](nb::handle each) { return static_cast<float>(FloatOf(each, name)); });
+      case Kind::kBoolArray:
+        return ArrayOf<aclBoolArray, bool>(object, name, [&](nb::handle each) { return Truth(each, name); });
+      default:
+        if (!nb::isinstance<nb::str>(object)) ThrowWrongType(name, "a str", object);
+        return nb::cast<const char*>(object);
+    }
+  }
+
+  SmallVector<Descriptor, 8> descriptors_;
+  nb::list owners_;
+  std::vector<nb::ndarray<nb::ro>> imported_;
+};
+
+// A signature does not tell what an operator writes, but its plan does.
+void RefuseWritesToReadOnly(const Plan& plan, std::span<const BorrowedMemory> arrays) {
+  if (std::ranges::none_of(arrays, &BorrowedMemory::is_read_only)) return;
+  const AccessRules rules = {.borrowed = arrays};
+  for (const Operand& operand : plan.operands) {
+    const Argument& argument = plan.arguments[operand.argument];
+    const bool is_written =
+        operand.access == Access::kWrite || (operand.access == Access::kRaw && argument.is_output);
+    if (!is_written || argument.storage == nullptr || operand.layout.shape.IsEmpty()) continue;
+    const View view = {static_cast<std::byte*>(argument.storage) + operand.offset * SizeOf(operand.dtype),
+                       operand.dtype, operand.layout};
+    if (rules.FindReadOnly(view.Bytes()) != nullptr)
+      ThrowValueError("{} is read-only, but {} writes to it", argument.name, plan.name);
+  }
+}
+
+}  // namespace
+
+Operator::Operator(std::string name, uintptr_t first_call, uintptr_t second_call,
+                   const std::vector<std::string>& names, const std::vector<int>& kinds)
+    : name_(std::move(name)), first_call_(first_call), second_call_(second_call) {
+  if (kinds.size() + 2 > ForeignCall::kMaxArguments)
+    ThrowTypeError("{} has more than {} parameters", name_, ForeignCall::kMaxArguments - 2);
+  for (const std::string& each : names) names_.push_back(Interned(each));
+  for (const int kind : kinds) kinds_.push_back(static_cast<Kind>(kind));
+}
+
+void Operator::Call(const nb::args& positional, const nb::kwargs& keywords) const {
+  const Arguments arguments = Bind(name_, names_, positional, keywords);
+  Converted converted;
+  for (size_t index = 0; index < kinds_.size(); ++index)
+    converted.Add(kinds_[index], arguments[index], names_[index]);
+  uint64_t workspace_size = 0;
+  aclOpExecutor* executor = nullptr;
+  converted.call.AddPointer(&workspace_size);
+  converted.call.AddPointer(static_cast<const void*>(&executor));
+  LaunchAndWait(converted.arrays, [&](aclrtStream stream) {
+    ClearErrorText();
+    if (const aclError status = converted.call.Invoke(reinterpret_cast<void*>(first_call_));
+        status != ACL_SUCCESS)
+      return status;
+    UnreleasedExecutor unlaunched(&ExecutorOf(executor));
+    RefuseWritesToReadOnly(unlaunched->FinishedPlan(), converted.arrays);
+    void* workspace = nullptr;
+    if (workspace_size > 0) Check(aclrtMalloc(&workspace, workspace_size, ACL_MEM_MALLOC_HUGE_FIRST));
+    const std::unique_ptr<void, decltype(&aclrtFree)> freed_after_the_work(workspace, aclrtFree);
+    using SecondCall = aclnnStatus(void*, uint64_t, aclOpExecutor*, aclrtStream);
+    return reinterpret_cast<SecondCall*>(second_call_)(workspace, workspace_size, unlaunched.release(),
+                                                       stream);
+  });
+}
+
+}  // namespace foothill::python

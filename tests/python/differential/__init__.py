@@ -1,0 +1,1 @@
+"""Every operator against PyTorch. entries/ describes each once, and test_operators.py derives the cases."""

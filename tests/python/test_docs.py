@@ -1,0 +1,58 @@
+"""The manual's snippets run as they are written."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+
+
+def snippets(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def shell(script):
+    return subprocess.run(["bash", "-ec", script], capture_output=True, text=True)
+
+
+@pytest.fixture
+def examples(folder):
+    shutil.copytree(CHECKOUT / "examples", "examples")
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if snippets(page, "python")], ids=lambda page: page.name
+)
+def test_python(page, examples):
+    assert shell("foothill new my_op").returncode == 0
+    subprocess.run([sys.executable, "-c", "\n".join(snippets(page, "python"))], check=True)
+
+
+def test_the_commands_of_the_readme(examples):
+    """But for those that install, and those that run these tests."""
+    lines = "".join(snippets(CHECKOUT / "README.md", "sh")).splitlines()
+    result = shell(
+        "\n".join(line.replace("&&", ";") for line in lines if not line.startswith(("pip ", "./dev ")))
+    )
+    assert result.returncode == 0, result.stderr
+    assert "Baddbmm: 6 8.2" in result.stdout
+
+
+def test_the_tutorial(folder):
+    page = CHECKOUT / "docs" / "operator-tutorial.md"
+    (start, call), (functor, reference) = snippets(page, "sh"), snippets(page, "cpp")
+    assert shell(start).returncode == 0
+
+    def edit(name, pattern, replacement):
+        path = Path("squared_gap") / name
+        path.write_text(re.sub(pattern, replacement, path.read_text(), count=1, flags=re.DOTALL))
+        return shell("foothill test squared_gap -o out").stdout
+
+    assert "2 of 4 tests passed" in edit("op_kernel/squared_gap.cpp", r"AscendC::Muls.*?Add\(.*?;", functor)
+    assert "4 of 4 tests passed" in edit("tests/squared_gap_test.cpp", r"float Reference.*?}", reference)
+    assert shell('eval "$(foothill env)"\n' + call).stdout == "SquaredGap: 40.5 162 364.5 648\n"
