@@ -9,7 +9,7 @@ from foothill._toolkit import COMMAND
 
 def main() -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and that would be inherited
-    os.execv(COMMAND, [COMMAND, *sys.argv[1:]])
+    os.execv(COMMAND, [str(COMMAND), *sys.argv[1:]])
 
 
 if __name__ == "__main__":

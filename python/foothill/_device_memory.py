@@ -13,15 +13,16 @@ Array = TypeVar("Array")
 def _allocate(size: int) -> "ctypes.Array[ctypes.c_ubyte]":
     address = _native.allocate(max(size, 1))
     memory = (ctypes.c_ubyte * max(size, 1)).from_address(address)
-    weakref.finalize(memory, _native.free, address).atexit = False
+    freeing: Any = weakref.finalize(memory, _native.free, address)
+    freeing.atexit = False  # the array may be in use until the very end
     return memory
 
 
 def to_device(array: Array) -> Array:
     """A contiguous copy of a NumPy array or PyTorch tensor, in memory from aclrtMalloc.
 
-    Any array can be passed as it is, but a kernel must then stay within its very bytes. This memory has a device's
-    padding too, which kernels that copy whole blocks count on.
+    Any array can be passed as it is, but a kernel must then stay within its very bytes. This memory has a
+    device's padding too, which kernels that copy whole blocks count on.
     """
     source: Any = array
     torch, numpy = sys.modules.get("torch"), sys.modules.get("numpy")

@@ -14,7 +14,7 @@ def bind(library: ctypes.CDLL, prototype: Prototype) -> _native.Operator:
     for parameter in prototype.parameters:
         if parameter.kind not in KINDS:
             raise TypeError(
-                f"{parameter.name} of aclnn{prototype.name} has type {parameter.c_type}, which Python cannot pass"
+                f"Python cannot pass {parameter.c_type} {parameter.name} to aclnn{prototype.name}"
             )
     names = [parameter.python_name for parameter in prototype.parameters]
     operator = _native.Operator(

@@ -66,7 +66,7 @@ def functions_in(output: Path) -> list[str]:
 
 
 def open_library(path: Path) -> ctypes.CDLL:
-    """Loads a copy that is named by its contents, since the loader takes a rebuilt file for the one it has."""
+    """Loads a copy named by its contents, since the loader takes a rebuilt file for the one it has."""
     contents = path.read_bytes()
     copy = cache_folder() / "loaded" / f"{path.stem}.{hashlib.sha256(contents).hexdigest()[:24]}.so"
     if not copy.exists() or copy.read_bytes() != contents:
@@ -75,7 +75,7 @@ def open_library(path: Path) -> ctypes.CDLL:
             unfinished.write(contents)
         os.replace(unfinished.name, copy)
     try:
-        return ctypes.CDLL(copy)
+        return ctypes.CDLL(str(copy))
     except OSError as error:
         raise Error(f"cannot load {path}: {error}", INVALID_FILE) from None
 

@@ -9,8 +9,9 @@ are written:
 import ctypes
 import functools
 from pathlib import Path
+from typing import Any
 
-from foothill import _native, _operators, _prototypes, _toolkit
+from foothill import _operators, _prototypes, _toolkit
 
 
 @functools.cache
@@ -19,12 +20,12 @@ def _catalogue() -> dict[str, _prototypes.Prototype]:
     return {prototype.name: prototype for prototype in _prototypes.from_description(description)}
 
 
-def __getattr__(name: str) -> _native.Operator | list[str]:
+def __getattr__(name: str) -> Any:
     if name == "__all__":
         return __dir__()
     if name.startswith("__") or name not in _catalogue():
         raise _operators.missing(__name__, name, () if name.startswith("__") else _catalogue())
-    operator = _operators.bind(ctypes.CDLL(_toolkit.ROOT / "lib64" / "libopapi.so"), _catalogue()[name])
+    operator = _operators.bind(ctypes.CDLL(str(_toolkit.ROOT / "lib64" / "libopapi.so")), _catalogue()[name])
     globals()[name] = operator
     return operator
 

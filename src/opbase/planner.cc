@@ -63,9 +63,10 @@ Planner::Planner(const OperatorInfo& info)
   executor_->plan.name = info.name;
 }
 
-Tensor Planner::TakeTensor(const aclTensor* descriptor, ArgumentName name, bool is_input, bool is_output) {
+Tensor Planner::TakeTensor(const aclTensor* descriptor, ArgumentName name, bool is_input, bool is_output,
+                           DTypeSet dtypes) {
   const TensorDescriptor& tensor = Alive(descriptor, name.parameter);
-  CheckDType(name, tensor.dtype, info_.traits.dtypes);
+  CheckDType(name, tensor.dtype, dtypes);
   CheckFormat(name, tensor, info_.traits.formats);
   CheckGeometry(name, tensor);
   auto& arguments = executor_->plan.arguments;
@@ -77,8 +78,8 @@ std::vector<Tensor> Planner::TakeInputList(const aclTensorList* list, const char
   std::vector<Tensor> tensors;
   for (const ListMember<aclTensor>& member : Alive(list, name).members) {
     const ArgumentName member_name = {name, static_cast<int>(tensors.size())};
-    tensors.push_back(
-        TakeTensor(&AliveMember(member, member_name), member_name, /*is_input=*/true, /*is_output=*/false));
+    tensors.push_back(TakeTensor(&AliveMember(member, member_name), member_name, /*is_input=*/true,
+                                 /*is_output=*/false, dtypes()));
   }
   return tensors;
 }

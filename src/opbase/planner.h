@@ -59,9 +59,11 @@ class Planner {
   explicit Planner(const OperatorInfo& info);
 
   const Chip& chip() const { return chip_; }
+  DTypeSet dtypes() const { return info_.traits.dtypes; }
 
   // These check the descriptor, its dtype, and a tensor's format, rank and size.
-  Tensor TakeTensor(const aclTensor* descriptor, ArgumentName name, bool is_input, bool is_output);
+  Tensor TakeTensor(const aclTensor* descriptor, ArgumentName name, bool is_input, bool is_output,
+                    DTypeSet dtypes);
   std::vector<Tensor> TakeInputList(const aclTensorList* list, const char* name);
   ScalarArgument TakeScalar(const aclScalar* descriptor, const char* name) const;
 

@@ -18,7 +18,7 @@ enum class Formats : uint8_t {
 
 struct OperatorTraits {
   const char* header;  // <header> in aclnnop/aclnn_<header>.h
-  DTypeSet dtypes;     // of any of its tensors, on a chip that has them all
+  DTypeSet dtypes;     // of the tensors that hold its data, on a chip that has them all
   const char* summary;
   Formats formats = Formats::kBase;
 };

@@ -20,25 +20,55 @@
 
 namespace foothill::parameter {
 
-template <class Descriptor, bool kIsInput, bool kIsOutput>
+// Which dtypes a tensor may have: the operator's own, or ones that do not depend on the operator.
+struct OwnTypes {};
+struct IndexTypes {
+  static constexpr DTypeSet kTypes = {DType::kInt32, DType::kInt64};
+};
+struct AnyTypes {
+  static constexpr DTypeSet kTypes = kAllTypes;
+};
+
+template <class Descriptor, bool kIsInput, bool kIsOutput, class Types = OwnTypes>
 struct TensorParameter {
   using C = Descriptor*;
   using Value = Tensor;
   static constexpr const char* kCType = std::is_const_v<Descriptor> ? "const aclTensor*" : "aclTensor*";
   static Value Take(Planner& planner, const char* name, C tensor) {
-    return planner.TakeTensor(tensor, {name}, kIsInput, kIsOutput);
+    if constexpr (std::is_same_v<Types, OwnTypes>) {
+      return planner.TakeTensor(tensor, {name}, kIsInput, kIsOutput, planner.dtypes());
+    } else {
+      return planner.TakeTensor(tensor, {name}, kIsInput, kIsOutput, Types::kTypes);
+    }
   }
 };
 
-using Input = TensorParameter<const aclTensor, true, false>;
+template <class Types>
+using InputOf = TensorParameter<const aclTensor, true, false, Types>;
+template <class Types>
+using OutputOf = TensorParameter<aclTensor, false, true, Types>;
+
+using Input = InputOf<OwnTypes>;
 using InPlace = TensorParameter<const aclTensor, true, true>;
-using Output = TensorParameter<aclTensor, false, true>;
+using Output = OutputOf<OwnTypes>;
+using IndexInput = InputOf<IndexTypes>;
+using IndexOutput = OutputOf<IndexTypes>;
+// The front end checks what more it needs.
+using AnyInput = InputOf<AnyTypes>;
+using AnyOutput = OutputOf<AnyTypes>;
 
 struct InputList {
   using C = const aclTensorList*;
   using Value = std::vector<Tensor>;
   static constexpr const char* kCType = "const aclTensorList*";
   static Value Take(Planner& planner, const char* name, C list) { return planner.TakeInputList(list, name); }
+};
+
+struct IntArray {
+  using C = const aclIntArray*;
+  using Value = std::span<const int64_t>;  // valid during the first call only
+  static constexpr const char* kCType = "const aclIntArray*";
+  static Value Take(Planner& /*planner*/, const char* name, C array) { return Alive(array, name).values; }
 };
 
 struct Number {
@@ -58,6 +88,21 @@ struct PlainParameter {
 struct Int8 : PlainParameter<int8_t> {
   static constexpr const char* kCType = "int8_t";
 };
+struct Int32 : PlainParameter<int32_t> {
+  static constexpr const char* kCType = "int32_t";
+};
+struct Flag : PlainParameter<bool> {
+  static constexpr const char* kCType = "bool";
+};
+struct Float : PlainParameter<float> {
+  static constexpr const char* kCType = "float";
+};
+struct Double : PlainParameter<double> {
+  static constexpr const char* kCType = "double";
+};
+struct Text : PlainParameter<const char*, std::string_view> {
+  static constexpr const char* kCType = "const char*";
+};
 struct Int64 : PlainParameter<int64_t> {
   static constexpr const char* kCType = "int64_t";
 };
@@ -72,6 +117,11 @@ struct Optional : Kind {
     return argument != nullptr ? Value(Kind::Take(planner, name, argument)) : std::nullopt;
   }
 };
+
+using OptionalInput = Optional<Input>;
+using OptionalOutput = Optional<Output>;
+using OptionalNumber = Optional<Number>;
+using OptionalIntArray = Optional<IntArray>;
 
 template <class Kind>
 inline constexpr bool kMayBeNull = false;

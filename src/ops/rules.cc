@@ -20,6 +20,23 @@ void CheckShape(const Tensor& tensor, const Shape& shape, const char* source) {
     Refuse("{} has shape {}, but {} shape {}", tensor.name, tensor.shape(), source, shape);
 }
 
+Tensor Conformed(const Tensor& tensor, const Shape& shape, const char* source) {
+  Layout layout = {.shape = shape};
+  int given = 0;
+  const auto skip_ones = [&] {
+    while (given < tensor.rank() && tensor.shape()[given] == 1) ++given;
+  };
+  for (int axis = 0; axis < shape.rank; ++axis) {
+    if (shape[axis] == 1) continue;
+    skip_ones();
+    if (given == tensor.rank() || tensor.shape()[given] != shape[axis]) CheckShape(tensor, shape, source);
+    layout.strides[axis] = tensor.layout.strides[given++];
+  }
+  skip_ones();
+  if (given < tensor.rank()) CheckShape(tensor, shape, source);
+  return tensor.With(layout);
+}
+
 void CheckBroadcastsTo(const Tensor& tensor, const Shape& shape, const char* target) {
   if (!BroadcastsTo(tensor.shape(), shape))
     Refuse("{} does not broadcast to the shape of {}, {}", tensor, target, shape);

@@ -11,6 +11,8 @@ void CheckRank(const Tensor& tensor, int rank);
 
 // `source` says where the shape comes from, as in "the product has".
 void CheckShape(const Tensor& tensor, const Shape& shape, const char* source);
+// The same, but for axes of extent 1, on which clients disagree. Returns the tensor with that shape.
+Tensor Conformed(const Tensor& tensor, const Shape& shape, const char* source);
 void CheckBroadcastsTo(const Tensor& tensor, const Shape& shape, const char* target);
 Shape BroadcastShape(const Tensor& a, const Tensor& b);
 

@@ -31,8 +31,8 @@ def both(name, reference, *numbers):
     return [with_tensor(name, reference, *numbers), with_scalar(f"{name}s", reference, *numbers)]
 
 
-# With a power of two the product is exact, so fusing it with the sum changes nothing; with one below 1 it cannot
-# overflow either.
+# With a power of two the product is exact, so fusing it with the sum changes nothing; with one below 1 it
+# cannot overflow either.
 ALPHA = 0.5
 
 ENTRIES = [

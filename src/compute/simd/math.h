@@ -1,0 +1,169 @@
+// Maths functions on vectors of float or double, right for every input: NaN, infinities and subnormals too.
+// docs/operators.md has the error bounds. Doubles go through the C library, a lane at a time.
+//
+// Polynomials are minimax fits on the ranges that their comments give, highest power first.
+#pragma once
+
+#include <cmath>
+
+#include "compute/simd/arithmetic.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::compute::FOOTHILL_ISA {
+
+template <class V>
+concept FloatVector = Vector<V> && std::is_same_v<hn::TFromV<V>, float>;
+
+template <Vector V, class... Coefficients>
+HWY_INLINE V Polynomial(V x, double highest, Coefficients... rest) {
+  V sum = Constant(x, highest);
+  ((sum = hn::MulAdd(sum, x, Constant(x, rest))), ...);
+  return sum;
+}
+
+// Unlike hn::Min and hn::Max, these keep a NaN on every target.
+template <Vector V>
+HWY_INLINE V AtMost(V x, double limit) {
+  return hn::IfThenElse(hn::Gt(x, Constant(x, limit)), Constant(x, limit), x);
+}
+template <Vector V>
+HWY_INLINE V AtLeast(V x, double limit) {
+  return hn::IfThenElse(hn::Lt(x, Constant(x, limit)), Constant(x, limit), x);
+}
+
+// e^x as 2^exponent * (1 + fraction), for |x| up to 150.
+template <FloatVector V>
+struct SplitExp {
+  using Integers = hn::RebindToSigned<hn::DFromV<V>>;
+
+  HWY_INLINE explicit SplitExp(V x) {
+    // Adding this leaves the nearest whole number in the low bits.
+    const V shifter = Constant(x, 0x1.8p23);
+    const V shifted = hn::MulAdd(x, Constant(x, 1.4426950408889634), shifter);
+    const V whole = hn::Sub(shifted, shifter);
+    exponent = hn::Sub(hn::BitCast(Integers(), shifted), hn::BitCast(Integers(), shifter));
+    // The first part of ln 2 has so few bits that its product is exact.
+    const V r = hn::MulAdd(whole, Constant(x, 2.1219444005469057e-4),
+                           hn::MulAdd(whole, Constant(x, -0.693359375), x));
+    // (e^r - 1 - r) / r^2 on |r| <= 0.347
+    fraction = hn::MulAdd(hn::Mul(r, r),
+                          Polynomial(r, 0.00139465788, 0.00836665928, 0.0416662805, 0.16666542, 0.5), r);
+  }
+
+  // For a power from -126 to 127.
+  HWY_INLINE static V TwoToThe(hn::Vec<Integers> power) {
+    const hn::RebindToUnsigned<Integers> du;
+    return hn::BitCast(hn::DFromV<V>(), hn::ShiftLeft<23>(hn::Add(hn::BitCast(du, power), hn::Set(du, 127))));
+  }
+
+  hn::Vec<Integers> exponent;
+  V fraction;
+};
+
+template <Vector V>
+HWY_INLINE V Exp(V x) {
+  if constexpr (FloatVector<V>) {
+    const SplitExp<V> split(AtLeast(AtMost(x, 89), -104));
+    // In two steps, which overflow and underflow as the result does.
+    const auto half = hn::ShiftRight<1>(split.exponent);
+    const V scale = SplitExp<V>::TwoToThe(half);
+    return hn::Mul(hn::MulAdd(split.fraction, scale, scale),
+                   SplitExp<V>::TwoToThe(hn::Sub(split.exponent, half)));
+  } else {
+    return EachLane(x, std::exp);
+  }
+}
+
+// Quicker, for x <= 0 or NaN, as in a softmax. A result below 2^-125 becomes 0.
+template <FloatVector V>
+HWY_INLINE V ExpOfNonPositive(V x) {
+  const SplitExp<V> split(x);
+  const V scale = SplitExp<V>::TwoToThe(split.exponent);
+  return hn::IfThenZeroElse(hn::Lt(x, Constant(x, -86.6)), hn::MulAdd(split.fraction, scale, scale));
+}
+
+// For |x| up to 87, or NaN.
+template <FloatVector V>
+HWY_INLINE V ModerateExpm1(V x) {
+  const SplitExp<V> split(x);
+  const V scale = SplitExp<V>::TwoToThe(split.exponent);
+  return hn::MulAdd(split.fraction, scale, hn::Sub(scale, Constant(x, 1)));
+}
+
+template <Vector V>
+HWY_INLINE V Tanh(V x) {
+  if constexpr (FloatVector<V>) {
+    const V magnitude = AtMost(hn::Abs(x), 10);
+    const V grown = ModerateExpm1(hn::Add(magnitude, magnitude));
+    return hn::CopySignToAbs(hn::Div(grown, hn::Add(grown, Constant(x, 2))), x);
+  } else {
+    return EachLane(x, std::tanh);
+  }
+}
+
+// A float result below 2^-125 becomes 0.
+template <Vector V>
+HWY_INLINE V Sigmoid(V x) {
+  V small = hn::Neg(hn::Abs(x));
+  if constexpr (FloatVector<V>) {
+    small = ExpOfNonPositive(small);
+  } else {
+    small = Exp(small);
+  }
+  const V one = Constant(x, 1);
+  return hn::Div(hn::IfThenElse(hn::Lt(x, Constant(x, 0)), small, one), hn::Add(one, small));
+}
+
+template <Vector V>
+HWY_INLINE V Silu(V x) {
+  return hn::Mul(x, Sigmoid(x));
+}
+
+// The chance that a standard normal value exceeds `magnitude`, which is not negative.
+template <Vector V>
+HWY_INLINE V NormalTail(V magnitude) {
+  if constexpr (FloatVector<V>) {
+    const V one = Constant(magnitude, 1);
+    const V t = hn::Div(one, hn::MulAdd(magnitude, Constant(one, 0.3), one));
+    // The tail, divided by t and by e^(-magnitude^2 / 2), for magnitudes up to 14.5
+    const V ratio = Polynomial(t, 0.03542386, -0.156158939, 0.204557568, -0.0520346835, 0.127692088,
+                               0.100175858, 0.120712146, 0.119632006);
+    return hn::Mul(hn::Mul(ratio, t),
+                   ExpOfNonPositive(hn::Mul(hn::Mul(magnitude, Constant(one, -0.5)), magnitude)));
+  } else {
+    return hn::Mul(EachLane(hn::Mul(magnitude, Constant(magnitude, M_SQRT1_2)), std::erfc),
+                   Constant(magnitude, 0.5));
+  }
+}
+
+template <Vector V>
+HWY_INLINE V ErfGelu(V x) {
+  const V tail = NormalTail(hn::Abs(x));
+  return hn::Mul(x, hn::IfThenElse(hn::Lt(x, Constant(x, 0)), tail, hn::Sub(Constant(x, 1), tail)));
+}
+
+// By way of the sigmoid, in which nothing overflows to NaN.
+template <Vector V>
+HWY_INLINE V TanhGelu(V x) {
+  constexpr double kScale = 1.5957691216057308;
+  return hn::Mul(x, Sigmoid(hn::Mul(x, Polynomial(hn::Mul(x, x), 0.044715 * kScale, kScale))));
+}
+
+template <Vector V>
+HWY_INLINE V Erf(V x) {
+  if constexpr (FloatVector<V>) {
+    const V magnitude = hn::Abs(x);
+    // erf(x) / x - 1 on x^2 <= 1
+    const V excess = Polynomial(hn::Mul(x, x), 7.8891193e-05, -0.000802084105, 0.00518953521, -0.0268544443,
+                                0.112836003, -0.37612626, 0.128379166);
+    const V large =
+        hn::MulAdd(NormalTail(hn::Mul(magnitude, Constant(x, M_SQRT2))), Constant(x, -2), Constant(x, 1));
+    return hn::IfThenElse(hn::Lt(magnitude, Constant(x, 1)), hn::MulAdd(x, excess, x),
+                          hn::CopySignToAbs(large, x));
+  } else {
+    return EachLane(x, std::erf);
+  }
+}
+
+}  // namespace foothill::compute::FOOTHILL_ISA
+HWY_AFTER_NAMESPACE();
