@@ -2,8 +2,8 @@
 
 include(CMakePackageConfigHelpers)
 
-install(TARGETS foothill_core ascendcl nnopbase opapi LIBRARY DESTINATION lib64)
-install(TARGETS foothill RUNTIME DESTINATION bin)
+install(TARGETS foothill_core ascendcl nnopbase opapi acl_op_compiler LIBRARY DESTINATION lib64)
+install(TARGETS foothill npu-smi RUNTIME DESTINATION bin)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/" "${FOOTHILL_ROOT}/include/aclnnop" DESTINATION include)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/share/" DESTINATION share)
 install(FILES cmake/set_env.sh DESTINATION .)

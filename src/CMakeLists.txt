@@ -42,6 +42,10 @@ foothill_api_library(opapi ops ops)
 # Clients look up descriptor functions through their handle to libopapi.
 target_link_libraries(opapi PUBLIC nnopbase ascendcl)
 
+# Clients link this library and call nothing in it, so it exports nothing.
+file(CONFIGURE OUTPUT empty.cc CONTENT "")
+foothill_toolkit_library(acl_op_compiler api "${CMAKE_CURRENT_BINARY_DIR}/empty.cc")
+
 # These programs call nothing in libopapi, but loading it registers the operators.
 function(foothill_program target)
   add_executable(${target} ${ARGN})
@@ -50,12 +54,15 @@ function(foothill_program target)
 endfunction()
 
 foothill_sources_in(cli_sources cli cli/package)
-list(FILTER cli_sources EXCLUDE REGEX "/write_headers\\.cc$")
+list(FILTER cli_sources EXCLUDE REGEX "/(write_headers|npu_smi)\\.cc$")
 foothill_program(foothill ${cli_sources})
 target_link_libraries(foothill PRIVATE cli11 json)
-target_compile_definitions(foothill PRIVATE FOOTHILL_VERSION="${PROJECT_VERSION}")
-set_target_properties(foothill PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FOOTHILL_ROOT}/bin"
-                                          INSTALL_RPATH "$ORIGIN/../lib64" BUILD_WITH_INSTALL_RPATH ON)
+foothill_program(npu-smi cli/npu_smi.cc)
+foreach(program foothill npu-smi)
+  target_compile_definitions(${program} PRIVATE FOOTHILL_VERSION="${PROJECT_VERSION}")
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FOOTHILL_ROOT}/bin"
+                                              INSTALL_RPATH "$ORIGIN/../lib64" BUILD_WITH_INSTALL_RPATH ON)
+endforeach()
 
 foothill_program(foothill-write-headers cli/write_headers.cc cli/c_headers.cc)
 add_custom_command(

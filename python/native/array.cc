@@ -92,7 +92,8 @@ void FromNumPy(Array& array, nb::handle object, const char* name, nb::object cap
   std::optional<DType> dtype = PlainDType(view->kind, view->item_size);
   if (!dtype) dtype = DTypeOf(object.attr("dtype"));
   if (!dtype || BitsOf(*dtype) != 8 * view->item_size) {
-    ThrowTypeError("{} has dtype {}, which CANN lacks", name, nb::str(nb::handle(nb::getattr(object, "dtype"))).c_str());
+    ThrowTypeError("{} has dtype {}, which CANN lacks", name,
+                   nb::str(nb::handle(nb::getattr(object, "dtype"))).c_str());
   }
   if ((view->flags & NumPyInterface::kNativeOrder) == 0)
     ThrowValueError("{} has its bytes in the other order", name);
@@ -192,7 +193,7 @@ std::optional<DType> PlainDType(char kind, int size) {
   for (const DType dtype : kElementDTypes) {
     const bool is_unsigned = dtype == DType::kUInt8 || kWideUnsignedTypes.Has(dtype);
     const char letter = is_unsigned ? 'u' : "bifc"[static_cast<int>(KindOf(dtype))];
-    if (letter == kind && SizeOf(dtype) == size && dtype != DType::kBFloat16) found = dtype;
+    if (letter == kind && BitsOf(dtype) == 8 * size && dtype != DType::kBFloat16) found = dtype;
   }
   return found;
 }

@@ -1,4 +1,4 @@
-// Everything that is compiled once per instruction set, from the files in simd/.
+// The loops that several families share, compiled once per instruction set from the files in simd/.
 #pragma once
 
 #include <span>
@@ -11,7 +11,6 @@
 namespace foothill::compute {
 
 struct Kernels {
-  std::span<const LoopFamily> functor_loops;
   const PerDType<PerDType<Loop>>& cast_loops;  // [to][from]
   const PerDType<PlaneCopy>& plane_copies;
   const GemmKernels& gemm;

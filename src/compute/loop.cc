@@ -116,13 +116,6 @@ void FenceBypassedStores() {
 #endif
 }
 
-const LoopFamily& FindLoops(std::string_view name) {
-  const std::span<const LoopFamily> families = ActiveKernels().functor_loops;
-  const auto found = std::ranges::find(families, name, &LoopFamily::name);
-  if (found == families.end()) Fail(ACLNN_ERR_INNER_FIND_KERNEL_ERROR, "there are no loops named {}", name);
-  return *found;
-}
-
 const Loop& CastLoop(DType to, DType from) { return ActiveKernels().cast_loops[to][from]; }
 
 }  // namespace foothill::compute

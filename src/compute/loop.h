@@ -52,7 +52,7 @@ struct LoopFamily {
   PerDType<Loop> wide_second;
 };
 
-// For the chosen instruction set. Names are those in simd/functor_loops.cc; any other throws.
+// For the chosen instruction set. Names are those in the tables of families.h; any other throws.
 const LoopFamily& FindLoops(std::string_view name);
 
 // By the rules of Convert. Between equal dtypes it copies bytes.

@@ -7,6 +7,7 @@
 #include "base/overlap.h"
 #include "base/thread_pool.h"
 #include "compute/elementwise.h"
+#include "runtime/capture.h"
 #include "runtime/pageable_writes.h"
 
 namespace foothill {
@@ -95,6 +96,7 @@ void Launch(const Plan& plan, Stream& stream, Workspace workspace) {
   if (plan.workspace_size > 0) CheckWorkspace(plan, workspace);
   const AccessRules rules = {.time = plan.resources ? AddressSpace().LastFreeTime() : UINT64_MAX,
                              .borrowed = Borrowing::OfThisThread()};
+  const bool is_captured = IsCapturing(stream);
   Views views;
   for (const Operand& operand : plan.operands) {
     View& view = views.push_result([&] { return View{nullptr, operand.dtype, operand.layout}; });
@@ -109,11 +111,13 @@ void Launch(const Plan& plan, Stream& stream, Workspace workspace) {
     }
     view.data = reinterpret_cast<std::byte*>(reinterpret_cast<uintptr_t>(storage) +
                                              operand.offset * SizeOf(operand.dtype));
-    if (const auto fault = FindAccessFault(storage, view.Bytes(), rules)) {
+    if (const auto fault = is_captured ? std::nullopt : FindAccessFault(storage, view.Bytes(), rules)) {
       stream.EnqueueFault(plan.name, {ACL_ERROR_RT_AICORE_EXCEPTION, Format("{} {}", argument.name, *fault)});
       return;
     }
   }
+  if (is_captured)
+    return Capture(stream, {plan.name, [plan, workspace](Stream& later) { Launch(plan, later, workspace); }});
   if (stream.TryRunNow(plan.name, plan.cost, [&] { RunSteps(plan, views, rules); })) return;
   std::vector<std::shared_ptr<void>> host_writes;
   for (size_t index = 0; index < views.size(); ++index) {

@@ -90,7 +90,7 @@ ScalarArgument Planner::TakeScalar(const aclScalar* descriptor, const char* name
   return {value, name};
 }
 
-Cost Planner::AddElementwiseOperands(const Tensor& out, std::initializer_list<const Tensor*> inputs) {
+Cost Planner::AddElementwiseOperands(const Tensor& out, std::span<const Tensor* const> inputs) {
   auto& operands = executor_->plan.operands;
   operands.push_result([&] { return out.As(Access::kWrite); });
   Cost cost = out.AccessCost();

@@ -77,8 +77,8 @@ class Planner {
   }
 
   // A step whose views are `out` and then the inputs, broadcast to it. Nothing, if `out` is empty.
-  template <class Body>
-  void AddElementwiseStep(const Tensor& out, std::initializer_list<const Tensor*> inputs, const Body& body) {
+  template <class Body, class Inputs = std::initializer_list<const Tensor*>>
+  void AddElementwiseStep(const Tensor& out, const Inputs& inputs, const Body& body) {
     if (!out.IsEmpty()) AddBody(inputs.size() + 1, AddElementwiseOperands(out, inputs), body);
   }
 
@@ -86,7 +86,7 @@ class Planner {
   aclOpExecutor* Release() { return executor_.release(); }
 
  private:
-  Cost AddElementwiseOperands(const Tensor& out, std::initializer_list<const Tensor*> inputs);
+  Cost AddElementwiseOperands(const Tensor& out, std::span<const Tensor* const> inputs);
 
   template <class Body>
   void AddBody(size_t operand_count, Cost cost, const Body& body) {

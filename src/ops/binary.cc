@@ -1,125 +1,145 @@
-// Element-wise operators of two operands, with broadcasting and PyTorch's type promotion. The operands are
-// converted to the promoted dtype, and so is the result before it is converted to the output's.
-#include <algorithm>
-
-#include "compute/elementwise.h"
-#include "ops/operator.h"
-#include "ops/rules.h"
+// Arithmetic and bitwise operators of two operands.
+#include "ops/pointwise.h"
 
 namespace foothill {
 namespace {
 
-// How an operator uses its functor.
-class Binary {
- public:
-  explicit Binary(std::string_view functor) : loops_(compute::FindLoops(functor)) {}
+constexpr DTypeSet kSubtractedTypes = kArithmeticTypes - DTypeSet{DType::kBool};
+constexpr DTypeSet kNumberTypes = kFloatTypes | kIntegerTypes;
+constexpr DTypeSet kBitTypes = kIntegerTypes | DTypeSet{DType::kBool};
 
-  Binary& WithAlpha(const ScalarArgument& alpha, bool negated = false) {
-    alpha_ = &alpha;
-    negates_alpha_ = negated;
-    return *this;
-  }
-
-  void Plan(Planner& planner, const Tensor& self, const Tensor& other, const Tensor& out) const {
-    if (self.shape() != out.shape() || other.shape() != out.shape()) {
-      CheckShape(out, BroadcastShape(self, other), "the operands broadcast to");
-    }
-    const DType dtype = ComputedType(ResultType(self, other), out);
-    const bool is_wide = other.rank() == 0 && other.dtype != dtype;
-    const compute::Loop* loop = &(is_wide ? loops_.wide_second : loops_.uniform)[dtype];
-    planner.AddElementwiseStep(out, {&self, &other},
-                               [loop, parameters = ParametersFor(dtype)](std::span<const View> views) {
-                                 compute::Map(*loop, views[0], views.subspan(1), parameters);
-                               });
-  }
-
-  void Plan(Planner& planner, const Tensor& self, const Scalar& other, const Tensor& out) const {
-    CheckShape(out, self.shape(), "self has");
-    const DType dtype = ComputedType(ResultType(self, other), out);
-    const compute::Loop* loop = &loops_.wide_second[dtype];
-    const Scalar value = other.To(WidenedDType(dtype));
-    planner.AddElementwiseStep(
-        out, {&self}, [loop, value, parameters = ParametersFor(dtype)](std::span<const View> views) {
-          const View inputs[] = {views[1], compute::RepeatedView(value, views[0].layout.shape)};
-          compute::Map(*loop, views[0], inputs, parameters);
-        });
-  }
-
- private:
-  // A functor that has no loop for integers, such as true division, takes them as float32.
-  DType ComputedType(DType promoted, const Tensor& out) const {
-    const DType dtype = loops_.uniform[promoted].blocks != nullptr ? promoted : DType::kFloat32;
-    CheckHolds(out, dtype);
-    CheckWritable(out);
-    return dtype;
-  }
-
-  compute::Parameters ParametersFor(DType dtype) const {
-    if (alpha_ == nullptr) return {};
-    if (KindOf(alpha_->dtype()) > std::max(KindOf(dtype), NumberKind::kInteger)) {
-      Refuse("alpha has dtype {}, which cannot scale operands of dtype {}", alpha_->dtype(), dtype);
-    }
-    const Scalar alpha = alpha_->To(WidenedDType(dtype));
-    return {negates_alpha_ ? Negated(alpha).To(alpha.dtype()) : alpha};
-  }
-
-  static Scalar Negated(const Scalar& value) {
-    if (KindOf(value.dtype()) <= NumberKind::kInteger) {
-      return Scalar::Of(static_cast<int64_t>(0 - value.As<uint64_t>()));
-    }
-    const auto wide = value.As<Complex<double>>();
-    return Scalar::Of(Complex<double>{-wide.real, -wide.imag});
-  }
-
-  const compute::LoopFamily& loops_;
-  const ScalarArgument* alpha_ = nullptr;
-  bool negates_alpha_ = false;
-};
-
-Binary Sum(const ScalarArgument& alpha) { return Binary("scaled_sum").WithAlpha(alpha); }
-Binary Difference(const ScalarArgument& alpha) {
-  return Binary("scaled_sum").WithAlpha(alpha, /*negated=*/true);
+Scalar Negated(const Scalar& value) {
+  if (KindOf(value.dtype()) <= NumberKind::kInteger)
+    return Scalar::Of(static_cast<int64_t>(0 - value.As<uint64_t>()));
+  const auto wide = value.As<Complex<double>>();
+  return KindOf(value.dtype()) == NumberKind::kFloat ? Scalar::Of(-wide.real)
+                                                     : Scalar::Of(Complex<double>{-wide.real, -wide.imag});
 }
 
-constexpr DTypeSet kSubtractedTypes = kArithmeticTypes - DTypeSet{DType::kBool};
+void PlanSum(Planner& planner, Terms terms, const ScalarArgument& alpha, const Tensor& out) {
+  FOOTHILL_LOOPS("scaled_sum").With({Fitting(alpha, ResultType(terms))}).Plan(planner, terms, out);
+}
+
+void PlanDifference(Planner& planner, Terms terms, const ScalarArgument& alpha, const Tensor& out) {
+  const DType dtype = ResultType(terms);
+  FOOTHILL_LOOPS("scaled_sum")
+      .With({Negated(Fitting(alpha, dtype).To(WidenedDType(dtype)))})
+      .Plan(planner, terms, out);
+}
+
+Pointwise Division(int32_t mode) {
+  if (mode < 0 || mode > 2)
+    Refuse("mode is {}, but must be 0 (true division), 1 (truncated) or 2 (floored)", mode);
+  return mode == 0   ? FOOTHILL_LOOPS("quotient")
+         : mode == 1 ? FOOTHILL_LOOPS("truncated_quotient")
+                     : FOOTHILL_LOOPS("floored_quotient");
+}
+
+void PlanPowerOfNumber(Planner& planner, const Tensor& self, const Scalar& exponent, const Tensor& out) {
+  const DType dtype = ResultType({self, exponent});
+  const auto value = exponent.As<double>();
+  if (KindOf(dtype) == NumberKind::kInteger && value < 0)
+    Refuse("exponent is {}, but an integer has no negative powers", exponent.As<int64_t>());
+  if (value == 2 && KindOf(dtype) != NumberKind::kComplex)
+    return FOOTHILL_LOOPS("product").In(dtype).Plan(planner, {self, self}, out);
+  FOOTHILL_LOOPS("power").Plan(planner, {self, exponent}, out);
+}
+
+// The weight has one slope, or one for each index of axis 1.
+void PlanPrelu(Planner& planner, const Tensor& self, const Tensor& weight, const Tensor& out) {
+  const int64_t channels = self.rank() > 1 ? self.shape()[1] : 1;
+  const int64_t slopes = weight.shape().ElementCount();
+  if (weight.rank() > 1 || (slopes != 1 && slopes != channels))
+    Refuse("{} must have 1 element, or one for each of the {} channels", weight, channels);
+  Layout along_channels = {.shape = self.shape()};
+  if (slopes > 1) along_channels.strides[1] = weight.layout.strides[0];
+  FOOTHILL_LOOPS("prelu").Plan(planner, {self, weight.With(along_channels)}, out);
+}
 
 }  // namespace
 
-// Defines Name and InplaceName, whose `other` is an Input or a Number. Further parameters follow `other`.
-#define FOOTHILL_BINARY(Name, header_name, types, formula, binary, Other, ...)                       \
-  FOOTHILL_OPERATOR(Name, (.header = (header_name), .dtypes = (types), .summary = "out = " formula), \
-                    (Input, self), (Other, other), __VA_ARGS__ __VA_OPT__(, )(Output, out)) {        \
-    (binary).Plan(planner, self, other, out);                                                        \
-  }                                                                                                  \
-  FOOTHILL_OPERATOR(Inplace##Name,                                                                   \
-                    (.header = (header_name), .dtypes = (types), .summary = "self = " formula),      \
-                    (InPlace, self), (Other, other)__VA_OPT__(, ) __VA_ARGS__) {                     \
-    (binary).Plan(planner, self, other, self);                                                       \
-  }
+// `Other` is Input or Number.
+#define FOOTHILL_BINARY(Define, Name, header, types, formula, loops, Other)                       \
+  Define(Name, header, types, formula, (FOOTHILL_LOOPS(loops).Plan(planner, {self, other}, out)), \
+         (Other, other))
+#define FOOTHILL_BOTH FOOTHILL_POINTWISE_AND_IN_PLACE
+#define FOOTHILL_ONE FOOTHILL_POINTWISE
 
-FOOTHILL_BINARY(Add, "add", kArithmeticTypes, "self + alpha * other", Sum(alpha), Input, (Number, alpha))
-FOOTHILL_BINARY(Adds, "add", kArithmeticTypes, "self + alpha * other", Sum(alpha), Number, (Number, alpha))
-FOOTHILL_BINARY(Sub, "sub", kSubtractedTypes, "self - alpha * other", Difference(alpha), Input,
-                (Number, alpha))
-FOOTHILL_BINARY(Subs, "sub", kSubtractedTypes, "self - alpha * other", Difference(alpha), Number,
-                (Number, alpha))
-FOOTHILL_BINARY(Mul, "mul", kArithmeticTypes, "self * other", Binary("product"), Input)
-FOOTHILL_BINARY(Muls, "mul", kArithmeticTypes, "self * other", Binary("product"), Number)
-FOOTHILL_BINARY(Div, "div", kArithmeticTypes, "self / other, by IEEE rules", Binary("quotient"), Input)
-FOOTHILL_BINARY(Divs, "div", kArithmeticTypes, "self / other, by IEEE rules", Binary("quotient"), Number)
+FOOTHILL_BOTH(Add, "add", kArithmeticTypes, "self + alpha * other",
+              (PlanSum(planner, {self, other}, alpha, out)), (Input, other), (Number, alpha))
+FOOTHILL_BOTH(Adds, "add", kArithmeticTypes, "self + alpha * other",
+              (PlanSum(planner, {self, other}, alpha, out)), (Number, other), (Number, alpha))
+FOOTHILL_BOTH(Sub, "sub", kSubtractedTypes, "self - alpha * other",
+              (PlanDifference(planner, {self, other}, alpha, out)), (Input, other), (Number, alpha))
+FOOTHILL_BOTH(Subs, "sub", kSubtractedTypes, "self - alpha * other",
+              (PlanDifference(planner, {self, other}, alpha, out)), (Number, other), (Number, alpha))
+FOOTHILL_ONE(Rsub, "rsub", kSubtractedTypes, "other - alpha * self",
+             (PlanDifference(planner, {other, self}, alpha, out)), (Input, other), (Number, alpha))
+FOOTHILL_ONE(Rsubs, "rsub", kSubtractedTypes, "other - alpha * self",
+             (PlanDifference(planner, {other, self}, alpha, out)), (Number, other), (Number, alpha))
 
-FOOTHILL_OPERATOR(Maximum,
-                  (.header = "maximum", .dtypes = kRealTypes,
-                   .summary = "out = the larger of self and other, or NaN if either is"),
-                  (Input, self), (Input, other), (Output, out)) {
-  Binary("larger").Plan(planner, self, other, out);
+FOOTHILL_BINARY(FOOTHILL_BOTH, Mul, "mul", kArithmeticTypes, "self * other", "product", Input)
+FOOTHILL_BINARY(FOOTHILL_BOTH, Muls, "mul", kArithmeticTypes, "self * other", "product", Number)
+FOOTHILL_BINARY(FOOTHILL_BOTH, Div, "div", kArithmeticTypes, "self / other, by IEEE rules", "quotient", Input)
+FOOTHILL_BINARY(FOOTHILL_BOTH, Divs, "div", kArithmeticTypes, "self / other, by IEEE rules", "quotient",
+                Number)
+FOOTHILL_BOTH(DivMod, "div", kNumberTypes, "self / other; mode 1 truncates and 2 floors",
+              (Division(mode).Plan(planner, {self, other}, out)), (Input, other), (Int32, mode))
+FOOTHILL_BOTH(DivMods, "div", kNumberTypes, "self / other; mode 1 truncates and 2 floors",
+              (Division(mode).Plan(planner, {self, other}, out)), (Number, other), (Int32, mode))
+FOOTHILL_BINARY(FOOTHILL_BOTH, FloorDivide, "floor_divide", kNumberTypes, "floor(self / other)",
+                "floored_quotient", Input)
+FOOTHILL_BINARY(FOOTHILL_BOTH, FloorDivides, "floor_divide", kNumberTypes, "floor(self / other)",
+                "floored_quotient", Number)
+FOOTHILL_BINARY(FOOTHILL_BOTH, FmodTensor, "fmod_tensor", kNumberTypes, "self % other, with the sign of self",
+                "truncated_remainder", Input)
+FOOTHILL_BINARY(FOOTHILL_BOTH, FmodScalar, "fmod_scalar", kNumberTypes, "self % other, with the sign of self",
+                "truncated_remainder", Number)
+FOOTHILL_BINARY(FOOTHILL_BOTH, RemainderTensorTensor, "remainder", kNumberTypes,
+                "self % other, with the sign of other", "floored_remainder", Input)
+FOOTHILL_BINARY(FOOTHILL_BOTH, RemainderTensorScalar, "remainder", kNumberTypes,
+                "self % other, with the sign of other", "floored_remainder", Number)
+
+FOOTHILL_OPERATOR(RemainderScalarTensor,
+                  (.header = "remainder", .dtypes = kNumberTypes,
+                   .summary = "out = self % other, with the sign of other"),
+                  (Number, self), (Input, other), (Output, out)) {
+  FOOTHILL_LOOPS("floored_remainder").Plan(planner, {self, other}, out);
 }
 
-FOOTHILL_OPERATOR(Minimum,
-                  (.header = "minimum", .dtypes = kRealTypes,
-                   .summary = "out = the smaller of self and other, or NaN if either is"),
-                  (Input, self), (Input, other), (Output, out)) {
-  Binary("smaller").Plan(planner, self, other, out);
+FOOTHILL_BOTH(PowTensorTensor, "pow_tensor_tensor", kNumberTypes, "self ^ exponent",
+              (FOOTHILL_LOOPS("power").Plan(planner, {self, exponent}, out)), (Input, exponent))
+FOOTHILL_BOTH(PowTensorScalar, "pow", kNumberTypes, "self ^ exponent",
+              (PlanPowerOfNumber(planner, self, exponent, out)), (Number, exponent))
+
+FOOTHILL_OPERATOR(PowScalarTensor,
+                  (.header = "pow", .dtypes = kNumberTypes, .summary = "out = self ^ exponent"),
+                  (Number, self), (Input, exponent), (Output, out)) {
+  FOOTHILL_LOOPS("power").Plan(planner, {self, exponent}, out);
 }
+
+FOOTHILL_BINARY(FOOTHILL_ONE, Maximum, "maximum", kRealTypes,
+                "the larger of self and other, or NaN if either is", "larger", Input)
+FOOTHILL_BINARY(FOOTHILL_ONE, Minimum, "minimum", kRealTypes,
+                "the smaller of self and other, or NaN if either is", "smaller", Input)
+FOOTHILL_BINARY(FOOTHILL_BOTH, Atan2, "atan2", kRealTypes, "the angle of the point (other, self)", "atan2",
+                Input)
+FOOTHILL_BINARY(FOOTHILL_ONE, LogAddExp, "log_add_exp", kFloatTypes, "log(exp(self) + exp(other))",
+                "log_add_exp", Input)
+FOOTHILL_BINARY(FOOTHILL_ONE, XLogYTensor, "x_log_y_tensor", kRealTypes,
+                "self * log(other), or 0 where self is 0", "times_log", Input)
+FOOTHILL_ONE(Prelu, "prelu", kFloatTypes, "self where it is positive, else self * the weight of its channel",
+             (PlanPrelu(planner, self, weight, out)), (Input, weight))
+
+FOOTHILL_BINARY(FOOTHILL_BOTH, BitwiseAndTensor, "bitwise_and_tensor", kBitTypes, "self & other", "and",
+                Input)
+FOOTHILL_BINARY(FOOTHILL_BOTH, BitwiseAndScalar, "bitwise_and_scalar", kBitTypes, "self & other", "and",
+                Number)
+FOOTHILL_BINARY(FOOTHILL_ONE, BitwiseOrTensor, "bitwise_or_tensor", kBitTypes, "self | other", "or", Input)
+FOOTHILL_BINARY(FOOTHILL_ONE, BitwiseOrScalar, "bitwise_or_scalar", kBitTypes, "self | other", "or", Number)
+FOOTHILL_BINARY(FOOTHILL_BOTH, BitwiseXorTensor, "bitwise_xor_tensor", kBitTypes, "self ^ other", "xor",
+                Input)
+FOOTHILL_BINARY(FOOTHILL_BOTH, BitwiseXorScalar, "bitwise_xor_scalar", kBitTypes, "self ^ other", "xor",
+                Number)
 
 }  // namespace foothill

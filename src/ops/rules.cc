@@ -1,15 +1,6 @@
 #include "ops/rules.h"
 
 namespace foothill {
-namespace {
-
-// `weak` decides only if it is of a later kind, and even then a float keeps its precision.
-DType Dominate(DType strong, DType weak) {
-  if (KindOf(weak) <= KindOf(strong)) return strong;
-  return KindOf(strong) == NumberKind::kFloat ? Promote(strong, DType::kComplex64) : weak;
-}
-
-}  // namespace
 
 void CheckRank(const Tensor& tensor, int rank) {
   if (tensor.rank() != rank) Refuse("{} has rank {}, but must have rank {}", tensor, tensor.rank(), rank);
@@ -65,16 +56,6 @@ void CheckHolds(const Tensor& out, DType result) {
   if (KindOf(out.dtype) < KindOf(result)) {
     Refuse("{} has dtype {}, which cannot hold the result, of dtype {}", out.name, out.dtype, result);
   }
-}
-
-DType ResultType(const Tensor& a, const Tensor& b) {
-  if ((a.rank() == 0) == (b.rank() == 0)) return Promote(a.dtype, b.dtype);
-  return a.rank() == 0 ? Dominate(b.dtype, a.dtype) : Dominate(a.dtype, b.dtype);
-}
-
-DType ResultType(const Tensor& tensor, const Scalar& scalar) {
-  constexpr DType kDefaultOfKind[] = {DType::kBool, DType::kInt64, DType::kFloat32, DType::kComplex64};
-  return Dominate(tensor.dtype, kDefaultOfKind[static_cast<int>(KindOf(scalar.dtype()))]);
 }
 
 }  // namespace foothill

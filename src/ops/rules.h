@@ -25,8 +25,4 @@ void CheckWritable(const Tensor& out);
 // A result converts to any dtype of its own kind or a later one: never float to integer, say.
 void CheckHolds(const Tensor& out, DType result);
 
-// PyTorch's result_type: a tensor of rank 0 counts for less than other tensors, and a scalar for less again.
-DType ResultType(const Tensor& a, const Tensor& b);
-DType ResultType(const Tensor& tensor, const Scalar& scalar);
-
 }  // namespace foothill

@@ -6,6 +6,7 @@
 #include "base/buffer.h"
 #include "base/thread_pool.h"
 #include "runtime/address_space.h"
+#include "runtime/capture.h"
 #include "runtime/pageable_writes.h"
 
 namespace foothill {
@@ -63,6 +64,8 @@ void CopyBytesAsync(void* destination, const void* source, size_t size, Stream& 
   if (size == 0) return;
   CheckOperand("dst", destination, size);
   CheckOperand("src", source, size);
+  if (IsCapturing(stream))
+    return Capture(stream, {kName, [=](Stream& later) { CopyBytesAsync(destination, source, size, later); }});
   // A program may free a pageable source as soon as the call returns, so it is read now: straight into place
   // if the stream allows, else into a snapshot. If queued work is about to fill it, that goes first.
   const bool read_now = IsPageable(source);
@@ -110,8 +113,11 @@ void FillBytes(void* destination, int value, size_t size) {
 void FillBytesAsync(void* destination, int value, size_t size, Stream& stream) {
   if (size == 0) return;
   CheckOperand("devPtr", destination, size);
+  constexpr const char* kName = "aclrtMemsetAsync";
+  if (IsCapturing(stream))
+    return Capture(stream, {kName, [=](Stream& later) { FillBytesAsync(destination, value, size, later); }});
   stream.Submit(
-      "aclrtMemsetAsync", Cost::OfBytes(static_cast<double>(size)),
+      kName, Cost::OfBytes(static_cast<double>(size)),
       [=, pending = AnnounceWrite(ByteRange::Of(destination, size))] { Set(destination, value, size); });
 }
 

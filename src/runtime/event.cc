@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/handle_pool.h"
+#include "runtime/capture.h"
 
 namespace foothill {
 namespace {
@@ -30,8 +31,10 @@ Event& Event::Of(aclrtEvent handle) {
 }
 
 void Event::Record(Stream& stream) {
-  std::shared_ptr<Signal> mark = stream.Mark();
+  void* const graph = CaptureOn(stream).graph;
+  std::shared_ptr<Signal> mark = graph == nullptr ? stream.Mark() : nullptr;
   const auto lock = LockEvents();
+  state_.graph = graph;
   state_.record = std::move(mark);
   state_.reset = nullptr;
 }
@@ -43,6 +46,7 @@ void Event::Reset(Stream& stream) {
 }
 
 void Event::MakeWait(Stream& stream) {
+  if (void* const graph = Snapshot().graph; graph != nullptr && JoinCapture(stream, graph)) return;
   const std::shared_ptr<Signal> record = CurrentRecord();
   if (!record || IsRaised(record)) return;
   stream.WaitFor(record);

@@ -33,6 +33,7 @@ class Event {
     std::shared_ptr<Signal> record;
     std::shared_ptr<Signal> reset;
     std::vector<std::shared_ptr<Signal>> waits;
+    void* graph = nullptr;  // if it was last recorded during a capture
   };
 
   State Snapshot() const;

@@ -21,12 +21,14 @@ uint8_t* BlockOf(const abi::Operand& operand, int64_t repeat, int64_t block) {
 
 const compute::LoopFamily& FamilyOf(abi::Function function) {
   // In the order of abi::Function. kCopy needs none.
-  static constexpr std::array kNames = {
-      "larger", "scaled_sum", "scaled_sum", "product",    "quotient",   "larger",     "smaller",
-      "and",    "or",         "xor",        "scaled_sum", "leaky_relu", "shift_left", "shift_right",
-      "not",    "abs",        "larger",     "sign",       "round",      "ceil",       "sqrt",
-      "rsqrt",  "reciprocal", "exp",        "log",        "sin",        "cos",        "atan",
-      "tanh",   "sigmoid",    "erf",        "tanh_gelu"};
+  static constexpr std::array kNames = {"larger",     "scaled_sum",    "scaled_sum", "product",
+                                        "quotient",   "larger",        "smaller",    "and",
+                                        "or",         "xor",           "scaled_sum", "leaky_relu",
+                                        "shift_left", "shift_right",   "not",        "abs",
+                                        "larger",     "sign",          "round",      "ceil",
+                                        "sqrt",       "rsqrt",         "reciprocal", "exact_exp",
+                                        "exact_log",  "exact_sin",     "exact_cos",  "exact_atan",
+                                        "exact_tanh", "exact_sigmoid", "exact_erf",  "exact_tanh_gelu"};
   static_assert(kNames.size() == static_cast<size_t>(abi::Function::kGelu) + 1);
   static const auto families = [] {
     std::array<const compute::LoopFamily*, kNames.size()> found{};

@@ -8,6 +8,7 @@
 #include "ascendc/grid.h"
 #include "base/float_mode.h"
 #include "runtime/allocator.h"
+#include "runtime/capture.h"
 #include "runtime/device.h"
 
 namespace foothill::abi {
@@ -21,6 +22,22 @@ void CheckBlockCount(uint32_t blocks) {
 
 thread_local uint64_t tiling_key_of_caller = 0;
 
+struct KernelCall {
+  void Submit(Stream& stream) const {
+    if (IsCapturing(stream)) return Capture(stream, {name, [*this](Stream& later) { Submit(later); }});
+    KernelCall timed = *this;
+    timed.rules.time = AddressSpace().LastFreeTime();
+    stream.Submit(name, Cost::Unknown(),
+                  [timed] { ascendc::RunGrid(timed.closure, timed.blocks, timed.rules, {}); });
+  }
+
+  const char* name;
+  Closure closure;
+  std::shared_ptr<void> owner;  // of the closure's state
+  uint32_t blocks;
+  AccessRules rules;
+};
+
 }  // namespace
 
 int Launch(const char* kernel, const Grid& grid, const Closure& closure, const void* const* pointers,
@@ -28,17 +45,13 @@ int Launch(const char* kernel, const Grid& grid, const Closure& closure, const v
   if (ascendc::Core::Current() != nullptr)
     ascendc::Core::Executing("a launch").Fault("a kernel cannot launch {}", kernel);
   return ApiCall(kernel, [&] {
-    const AccessRules rules =
-        AccessRules{.time = AddressSpace().LastFreeTime(), .borrowed = Borrowing::OfThisThread()}
-            .ForKernelGiven({pointers, pointer_count});
-    const auto run = [closure, blocks = grid.blocks, rules, key = grid.in_caller ? tiling_key_of_caller : 0,
-                      owner = std::shared_ptr<void>(closure.state, closure.destroy)] {
-      ascendc::RunGrid(closure, blocks, rules, {.tiling_key = key});
-    };
+    const KernelCall call = {
+        kernel, closure, std::shared_ptr<void>(closure.state, closure.destroy), grid.blocks,
+        AccessRules{.borrowed = Borrowing::OfThisThread()}.ForKernelGiven({pointers, pointer_count})};
     if (grid.in_caller) {
       CheckBlockCount(grid.blocks);
       const IeeeMode ieee;
-      return run();
+      return ascendc::RunGrid(closure, grid.blocks, call.rules, {.tiling_key = tiling_key_of_caller});
     }
     Stream& stream = StreamOf(grid.stream);
     try {
@@ -48,7 +61,7 @@ int Launch(const char* kernel, const Grid& grid, const Closure& closure, const v
       stream.EnqueueFault(kernel, {ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, error.what()});
       throw;
     }
-    stream.Submit(kernel, Cost::Unknown(), run);
+    call.Submit(stream);
   });
 }
 

@@ -2,6 +2,6 @@
 
 namespace foothill::compute::FOOTHILL_ISA {
 
-Kernels GetKernels() { return {kFunctorLoops, kCastLoops, kPlaneCopies, kGemmKernels, kHostRoutes}; }
+Kernels GetKernels() { return {kCastLoops, kPlaneCopies, kGemmKernels, kHostRoutes}; }
 
 }  // namespace foothill::compute::FOOTHILL_ISA

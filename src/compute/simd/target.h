@@ -14,7 +14,6 @@ namespace foothill::compute::FOOTHILL_ISA {
 namespace hn = hwy::HWY_NAMESPACE;
 
 // Each file's part of Kernels. They are constants, so no wide code runs when the library is loaded.
-extern const std::span<const LoopFamily> kFunctorLoops;
 extern const PerDType<PerDType<Loop>> kCastLoops;
 extern const PerDType<PlaneCopy> kPlaneCopies;
 extern const GemmKernels kGemmKernels;

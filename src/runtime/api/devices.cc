@@ -1,6 +1,7 @@
 // libascendcl: devices and contexts.
 #include "acl/acl_rt.h"
 #include "base/settings.h"
+#include "runtime/capture.h"
 #include "runtime/device.h"
 
 using namespace foothill;
@@ -25,7 +26,10 @@ aclError aclrtResetDevice(int32_t deviceId) {
 }
 
 aclError aclrtSynchronizeDevice() {
-  return ApiCall(__func__, [] { SynchronizeStreams(CurrentDevice()); });
+  return ApiCall(__func__, [] {
+    RefuseWaitInCapture("aclrtSynchronizeDevice", CurrentDevice());
+    SynchronizeStreams(CurrentDevice());
+  });
 }
 
 aclError aclrtGetRunMode(aclrtRunMode* runMode) {

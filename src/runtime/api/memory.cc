@@ -2,6 +2,7 @@
 #include "acl/acl_rt.h"
 #include "base/settings.h"
 #include "runtime/allocator.h"
+#include "runtime/capture.h"
 #include "runtime/copy.h"
 #include "runtime/device.h"
 #include "runtime/virtual_memory.h"
@@ -79,6 +80,7 @@ aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, a
   return ApiCall(__func__, [&] {
     CheckCopyKind(kind);
     CheckFits(count, destMax, "destMax");
+    RefuseBlockingCopyInCapture("aclrtMemcpy");
     CopyBytes(dst, src, count);
   });
 }
@@ -96,6 +98,7 @@ aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch,
                        aclrtMemcpyKind kind) {
   return ApiCall(__func__, [&] {
     CheckCopyKind(kind);
+    RefuseBlockingCopyInCapture("aclrtMemcpy2d");
     CopyRows(dst, dpitch, src, spitch, width, height);
   });
 }
@@ -103,6 +106,7 @@ aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch,
 aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count) {
   return ApiCall(__func__, [&] {
     CheckFits(count, maxCount, "maxCount");
+    RefuseBlockingCopyInCapture("aclrtMemset");
     FillBytes(devPtr, value, count);
   });
 }

@@ -1,6 +1,7 @@
 // libascendcl: streams, events and callbacks.
 #include "acl/acl_rt.h"
 #include "runtime/callbacks.h"
+#include "runtime/capture.h"
 #include "runtime/device.h"
 #include "runtime/event.h"
 
@@ -25,11 +26,18 @@ aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/,
 }
 
 aclError aclrtDestroyStream(aclrtStream stream) {
-  return ApiCall(__func__, [&] { DestroyStream(stream); });
+  return ApiCall(__func__, [&] {
+    RefuseWaitInCapture("aclrtDestroyStream", StreamOf(NotNull(stream, "stream")));
+    DestroyStream(stream);
+  });
 }
 
 aclError aclrtSynchronizeStream(aclrtStream stream) {
-  return ApiCall(__func__, [&] { StreamOf(stream).Synchronize(); });
+  return ApiCall(__func__, [&] {
+    Stream& waited_for = StreamOf(stream);
+    RefuseWaitInCapture("aclrtSynchronizeStream", waited_for);
+    waited_for.Synchronize();
+  });
 }
 
 aclError aclrtCreateEvent(aclrtEvent* event) {
@@ -96,6 +104,7 @@ aclError aclrtLaunchCallback(aclrtCallback fn, void* userData, aclrtCallbackBloc
     if (blockType != ACL_CALLBACK_BLOCK && blockType != ACL_CALLBACK_NO_BLOCK) {
       Fail(ACL_ERROR_INVALID_PARAM, "blockType is {}, which is no aclrtCallbackBlockType", blockType);
     }
+    RefuseWaitInCapture("aclrtLaunchCallback", StreamOf(stream));
     LaunchCallback(NotNull(fn, "fn"), userData, blockType == ACL_CALLBACK_BLOCK, StreamOf(stream));
   });
 }

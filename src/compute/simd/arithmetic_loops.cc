@@ -1,14 +1,10 @@
-// The element-wise operators. Each is a functor (see loop_builder.h) and a line in kFamilies.
-#include "compute/simd/arithmetic.h"
-#include "compute/simd/loop_builder.h"
+// Element-wise arithmetic. Each operator is a functor (see loop_builder.h) and a line in kFamilies.
+#include "compute/families.h"
+#include "compute/simd/family.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::compute::FOOTHILL_ISA {
 namespace {
-
-struct Functor {
-  static constexpr int kParameters = 0;
-};
 
 // Subtraction too, with alpha negated.
 struct ScaledSum {
@@ -37,31 +33,38 @@ struct Smaller : Functor {
   HWY_INLINE static auto Apply(auto a, auto b) { return MinOrNaN(a, b); }
 };
 
-constexpr DTypeSet kSingleAndHalf = {DType::kFloat32, DType::kFloat16};
 constexpr DTypeSet kWords = {DType::kInt16, DType::kUInt16, DType::kInt32, DType::kUInt32};
 
 struct OnFloats : Functor {
-  static constexpr DTypeSet kTypes = kSingleAndHalf;
+  static constexpr DTypeSet kTypes = kFloatTypes - DTypeSet{DType::kBFloat16};
 };
 
 struct OnWords : Functor {
   static constexpr DTypeSet kTypes = kWords;
 };
 
-struct BitwiseAnd : OnWords {
+struct OnBits : Functor {
+  static constexpr DTypeSet kTypes = kWords | kIntegerTypes | DTypeSet{DType::kBool};
+};
+
+struct BitwiseAnd : OnBits {
   HWY_INLINE static auto Apply(auto a, auto b) { return a & b; }
+  HWY_INLINE static Bool Apply(Bool a, Bool b) { return MinOrNaN(a, b); }
 };
 
-struct BitwiseOr : OnWords {
+struct BitwiseOr : OnBits {
   HWY_INLINE static auto Apply(auto a, auto b) { return a | b; }
+  HWY_INLINE static Bool Apply(Bool a, Bool b) { return MaxOrNaN(a, b); }
 };
 
-struct BitwiseXor : OnWords {
+struct BitwiseXor : OnBits {
   HWY_INLINE static auto Apply(auto a, auto b) { return a ^ b; }
+  HWY_INLINE static Bool Apply(Bool a, Bool b) { return {(a.byte != 0) != (b.byte != 0)}; }
 };
 
-struct BitwiseNot : OnWords {
+struct BitwiseNot : OnBits {
   HWY_INLINE static auto Apply(auto a) { return ~a; }
+  HWY_INLINE static Bool Apply(Bool a) { return {a.byte == 0}; }
 };
 
 // Both shifts take 0 to 32 bits. A signed type keeps its sign when shifted right.
@@ -79,16 +82,26 @@ struct LeakyRelu : OnFloats {
   }
 };
 
-struct Magnitude : Functor {
-  static constexpr DTypeSet kTypes = kSingleAndHalf | DTypeSet{DType::kInt16, DType::kInt32};
+struct OnNumbers : Functor {
+  static constexpr DTypeSet kTypes = OnFloats::kTypes | kIntegerTypes;
+};
+
+struct Magnitude : OnNumbers {
   HWY_INLINE static auto Apply(auto a) { return Abs(a); }
+  HWY_INLINE static uint8_t Apply(uint8_t a) { return a; }
+};
+
+struct Negated : OnNumbers {
+  HWY_INLINE static auto Apply(Vector auto a) { return Neg(a); }
+  HWY_INLINE static auto Apply(std::integral auto a) { return Mul(a, static_cast<decltype(a)>(-1)); }
 };
 
 // 0 for NaN.
-struct Signum : OnFloats {
-  HWY_INLINE static auto Apply(auto a) {
+struct Signum : OnNumbers {
+  HWY_INLINE static auto Apply(Vector auto a) {
     return IfThenElseZero(Gt(Abs(a), Constant(a, 0)), CopySign(Constant(a, 1), a));
   }
+  HWY_INLINE static int Apply(std::integral auto a) { return a > 0 ? 1 : a != 0 ? -1 : 0; }
 };
 
 struct SquareRoot : OnFloats {
@@ -104,10 +117,20 @@ struct ReciprocalRoot : OnFloats {
 };
 
 // Highway's scalar rounding goes through an integer, and loses the sign of zero.
-struct RoundedToEven : OnFloats {
-  HWY_INLINE static auto Apply(auto a) {
-    return HWY_TARGET == HWY_SCALAR ? EachLane(a, std::rint) : Round(a);
+#define FOOTHILL_ROUNDING(Name, library, instruction)                          \
+  struct Name : OnNumbers {                                                    \
+    HWY_INLINE static auto Apply(Vector auto a) {                              \
+      return HWY_TARGET == HWY_SCALAR ? EachLane(a, library) : instruction(a); \
+    }                                                                          \
+    HWY_INLINE static auto Apply(std::integral auto a) { return a; }           \
   }
+FOOTHILL_ROUNDING(RoundedToEven, std::rint, Round);
+FOOTHILL_ROUNDING(RoundedUp, std::ceil, Ceil);
+FOOTHILL_ROUNDING(RoundedDown, std::floor, Floor);
+FOOTHILL_ROUNDING(Truncated, std::trunc, Trunc);
+
+struct Fraction : OnFloats {
+  HWY_INLINE static auto Apply(auto a) { return Sub(a, Truncated::Apply(a)); }
 };
 
 // Finite values only.
@@ -118,34 +141,6 @@ struct ClampedToFloat16 : Functor {
     return IfThenElse(And(Gt(Abs(a), largest), Lt(Abs(a), Constant(a, HUGE_VAL))), CopySign(largest, a), a);
   }
 };
-
-// Computed in double by the C library, so within 1 ULP.
-template <double (*kFunction)(double)>
-struct ByLibrary : OnFloats {
-  HWY_INLINE static auto Apply(auto a) { return EachLane(a, kFunction); }
-};
-
-double Sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
-
-// The tanh form, written so that it cannot overflow.
-double TanhGelu(double x) {
-  const double gate = Sigmoid(1.5957691216057308 * (x + 0.044715 * x * x * x));
-  return gate == 0 ? -0.0 : x * gate;
-}
-
-template <class Op, int kInputs>
-consteval LoopFamily Family(std::string_view name) {
-  LoopFamily family = {.name = name, .uniform = {}, .wide_second = {}};
-  ForEachElementType([&]<class T>(DType dtype) {
-    if constexpr (Op::kTypes.Has(kDTypeOf<T>) && kInputs == 1) {
-      family.uniform[dtype] = kLoopOf<Op, T, T>;
-    } else if constexpr (Op::kTypes.Has(kDTypeOf<T>)) {
-      family.uniform[dtype] = kLoopOf<Op, T, T, T>;
-      family.wide_second[dtype] = kLoopOf<Op, T, T, Widened<T>>;
-    }
-  });
-  return family;
-}
 
 constexpr LoopFamily kFamilies[] = {
     Family<ScaledSum, 2>("scaled_sum"),
@@ -167,21 +162,16 @@ constexpr LoopFamily kFamilies[] = {
     Family<ReciprocalRoot, 1>("rsqrt"),
     Family<RoundedToEven, 1>("round"),
     Family<ClampedToFloat16, 1>("clamp_to_float16"),
-    Family<ByLibrary<std::ceil>, 1>("ceil"),
-    Family<ByLibrary<std::exp>, 1>("exp"),
-    Family<ByLibrary<std::log>, 1>("log"),
-    Family<ByLibrary<std::sin>, 1>("sin"),
-    Family<ByLibrary<std::cos>, 1>("cos"),
-    Family<ByLibrary<std::atan>, 1>("atan"),
-    Family<ByLibrary<std::tanh>, 1>("tanh"),
-    Family<ByLibrary<std::erf>, 1>("erf"),
-    Family<ByLibrary<Sigmoid>, 1>("sigmoid"),
-    Family<ByLibrary<TanhGelu>, 1>("tanh_gelu"),
+    Family<RoundedUp, 1>("ceil"),
+    Family<RoundedDown, 1>("floor"),
+    Family<Truncated, 1>("trunc"),
+    Family<Fraction, 1>("frac"),
+    Family<Negated, 1>("negated"),
 };
 
 }  // namespace
 
-constinit const std::span<const LoopFamily> kFunctorLoops = kFamilies;
+constinit const Families kArithmeticLoops = kFamilies;
 
 }  // namespace foothill::compute::FOOTHILL_ISA
 HWY_AFTER_NAMESPACE();

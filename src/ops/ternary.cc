@@ -1,0 +1,119 @@
+// Element-wise operators of three operands, and the clamps.
+#include "ops/pointwise.h"
+
+namespace foothill {
+namespace {
+
+constexpr DTypeSet kNumberTypes = kFloatTypes | kIntegerTypes;
+
+// A limit outside an integer's range must not wrap into it.
+Scalar Limit(const Scalar& limit, DType dtype) {
+  if (KindOf(dtype) != NumberKind::kInteger || limit.To(dtype).As<double>() == limit.As<double>())
+    return limit;
+  return limit.To(DType::kFloat64).To(dtype);
+}
+
+void PlanClampBy(Planner& planner, const Pointwise& loops, const Tensor& self, const Scalar& limit,
+                 const Tensor& out) {
+  loops.Plan(planner, {self, Limit(limit, ResultType({self, limit}))}, out);
+}
+
+void PlanClampBy(Planner& planner, const Pointwise& loops, const Tensor& self, const Tensor& limit,
+                 const Tensor& out) {
+  loops.Plan(planner, {self, limit}, out);
+}
+
+void PlanClampBetween(Planner& planner, const Tensor& self, const Scalar& low, const Scalar& high,
+                      DType dtype, const Tensor& out) {
+  FOOTHILL_LOOPS("clamp_by_numbers")
+      .In(dtype)
+      .With({Limit(low, dtype), Limit(high, dtype)})
+      .Plan(planner, {self}, out);
+}
+
+template <class Bound>
+void PlanClamp(Planner& planner, const Tensor& self, const std::optional<Bound>& low,
+               const std::optional<Bound>& high, const Tensor& out) {
+  if (!low && !high) Refuse("min and max are both null, but one is needed");
+  if (!low || !high)
+    return PlanClampBy(planner, low ? FOOTHILL_LOOPS("larger") : FOOTHILL_LOOPS("smaller"), self,
+                       low ? *low : *high, out);
+  if constexpr (std::is_same_v<Bound, Tensor>) {
+    FOOTHILL_LOOPS("clamp").Plan(planner, {self, *low, *high}, out);
+  } else {
+    PlanClampBetween(planner, self, *low, *high, ResultType({self, *low, *high}), out);
+  }
+}
+
+void PlanWhere(Planner& planner, const Tensor& condition, Term chosen, Term otherwise, DType dtype,
+               const Tensor& out) {
+  planner.CheckDType(condition.name, condition.dtype, {DType::kBool, DType::kUInt8});
+  FOOTHILL_LOOPS("where").In(dtype).Plan(planner, {condition, chosen, otherwise}, out);
+}
+
+void PlanMaskedFill(Planner& planner, const Tensor& self, const Tensor& mask, Term value) {
+  CheckBroadcastsTo(mask, self.shape(), "self");
+  if (value.tensor != nullptr) CheckRank(*value.tensor, 0);
+  PlanWhere(planner, mask, value, self, self.dtype, self);
+}
+
+void PlanAddProduct(Planner& planner, Pointwise loops, Terms terms, const ScalarArgument& value,
+                    const Tensor& out) {
+  loops.With({Fitting(value, ResultType(terms))}).Plan(planner, terms, out);
+}
+
+}  // namespace
+
+#define FOOTHILL_BOTH FOOTHILL_POINTWISE_AND_IN_PLACE
+#define FOOTHILL_ONE FOOTHILL_POINTWISE
+
+FOOTHILL_ONE(Clamp, "clamp", kNumberTypes, "min(max(self, min), max); either may be null",
+             (PlanClamp(planner, self, min, max, out)), (OptionalNumber, min), (OptionalNumber, max))
+FOOTHILL_ONE(ClampTensor, "clamp", kNumberTypes, "min(max(self, min), max); either may be null",
+             (PlanClamp(planner, self, min, max, out)), (OptionalInput, min), (OptionalInput, max))
+FOOTHILL_ONE(ClampMin, "clamp", kNumberTypes, "max(self, min)",
+             (PlanClampBy(planner, FOOTHILL_LOOPS("larger"), self, min, out)), (Number, min))
+FOOTHILL_BOTH(ClampMax, "clamp", kNumberTypes, "min(self, max)",
+              (PlanClampBy(planner, FOOTHILL_LOOPS("smaller"), self, max, out)), (Number, max))
+FOOTHILL_BOTH(ClampMinTensor, "clamp", kNumberTypes, "max(self, min)",
+              (PlanClampBy(planner, FOOTHILL_LOOPS("larger"), self, min, out)), (Input, min))
+FOOTHILL_BOTH(ClampMaxTensor, "clamp", kNumberTypes, "min(self, max)",
+              (PlanClampBy(planner, FOOTHILL_LOOPS("smaller"), self, max, out)), (Input, max))
+FOOTHILL_BOTH(Hardtanh, "hardtanh", kNumberTypes, "min(max(self, min), max), in the dtype of self",
+              (PlanClampBetween(planner, self, min, max, self.dtype, out)), (Number, min), (Number, max))
+
+FOOTHILL_BOTH(Addcmul, "addcmul", kNumberTypes, "self + value * tensor1 * tensor2",
+              (PlanAddProduct(planner, FOOTHILL_LOOPS("plus_product"), {self, tensor1, tensor2}, value, out)),
+              (Input, tensor1), (Input, tensor2), (Number, value))
+FOOTHILL_BOTH(Addcdiv, "addcdiv", kFloatTypes, "self + value * tensor1 / tensor2",
+              (PlanAddProduct(planner, FOOTHILL_LOOPS("plus_quotient"), {self, tensor1, tensor2}, value,
+                              out)),
+              (Input, tensor1), (Input, tensor2), (Number, value))
+FOOTHILL_BOTH(Lerp, "lerp", kFloatTypes, "self + weight * (end - self)",
+              (FOOTHILL_LOOPS("lerp").Plan(planner, {self, end, weight}, out)), (Input, end), (Input, weight))
+FOOTHILL_BOTH(Lerps, "lerp", kFloatTypes, "self + weight * (end - self)",
+              (FOOTHILL_LOOPS("lerp").Plan(planner, {self, end, weight}, out)), (Input, end),
+              (Number, weight))
+
+FOOTHILL_OPERATOR(SWhere,
+                  (.header = "s_where", .dtypes = kArithmeticTypes,
+                   .summary = "out = self where condition, which is bool or uint8, holds; else other"),
+                  (AnyInput, condition), (Input, self), (Input, other), (Output, out)) {
+  PlanWhere(planner, condition, self, other, ResultType({self, other}), out);
+}
+
+FOOTHILL_OPERATOR(InplaceMaskedFillScalar,
+                  (.header = "masked_fill_scalar", .dtypes = kArithmeticTypes,
+                   .summary = "self = value where mask, which is bool or uint8, holds"),
+                  (InPlace, self), (AnyInput, mask), (Number, value)) {
+  PlanMaskedFill(planner, self, mask, value);
+}
+
+FOOTHILL_OPERATOR(InplaceMaskedFillTensor,
+                  (.header = "masked_fill_tensor", .dtypes = kArithmeticTypes,
+                   .summary = "self = value, of rank 0, where mask holds"),
+                  (InPlace, self), (AnyInput, mask), (Input, value)) {
+  PlanMaskedFill(planner, self, mask, value);
+}
+
+}  // namespace foothill
