@@ -68,6 +68,16 @@ def add_from_python(count: int, native: Native) -> Contest:
     return Contest(out, ours, {"PyTorch": [looped(partial(torch.add, a, b, out=out))]})
 
 
+def function(
+    name: str, peer: Callable[..., object], dtype: torch.dtype, count: int, native: Native
+) -> Contest:
+    x, out = native.random([count], dtype).mul_(4), native.random([count], dtype)
+    approximate = [0] if name == "GeluV2" else []
+    return Contest(
+        out, native.operator(name, x, *approximate, out), {"PyTorch": [looped(partial(peer, x, out=out))]}
+    )
+
+
 def cast(source: torch.dtype, target: torch.dtype, count: int, native: Native) -> Contest:
     x, out = native.random([count], source), native.random([count], target)
     return Contest(
@@ -145,6 +155,24 @@ def elementwise_cases() -> Iterator[Case]:
     yield Case("call from Python", "add 8 elements from Python", partial(add_from_python, 8))
 
 
+def function_cases() -> Iterator[Case]:
+    for name, peer, label in (
+        ("Exp", torch.exp, "fp32"),
+        ("Tanh", torch.tanh, "fp32"),
+        ("Sigmoid", torch.sigmoid, "fp32"),
+        ("GeluV2", torch.ops.aten.gelu.out, "fp32"),
+        ("Silu", torch.ops.aten.silu.out, "fp16"),
+        ("Log", torch.log, "fp32"),
+        ("Sin", torch.sin, "fp32"),
+    ):
+        for size, count in (("64K", 64 * KI), ("4M", 4 * MI)):
+            yield Case(
+                name.lower(),
+                f"{name.lower()} {size} {label}",
+                partial(function, name, peer, DTYPES[label], count),
+            )
+
+
 def product_cases() -> Iterator[Case]:
     for label, dtype in DTYPES.items():
         for sizes in REGULAR_PRODUCTS + RAGGED_PRODUCTS:
@@ -153,4 +181,4 @@ def product_cases() -> Iterator[Case]:
                 yield Case(f"baddbmm {label}", name, partial(baddbmm, dtype, sizes, transposed))
 
 
-CASES = [*elementwise_cases(), *product_cases()]
+CASES = [*elementwise_cases(), *function_cases(), *product_cases()]

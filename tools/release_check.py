@@ -34,6 +34,8 @@ def environment(folder: Path, *requirements: str | Path) -> Path:
 def main() -> None:
     with tempfile.TemporaryDirectory(prefix="foothill-release-") as name:
         scratch = Path(name)
+        # With these, ccache lets the three builds share their objects.
+        ENVIRONMENT.update(TMPDIR=name, CCACHE_BASEDIR=name, SKBUILD_BUILD_DIR="build/wheel")
         print("release-check: building the sdist, and the wheel from it", flush=True)
         run(
             scratch,

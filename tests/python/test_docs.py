@@ -56,3 +56,11 @@ def test_the_tutorial(folder):
     assert "2 of 4 tests passed" in edit("op_kernel/squared_gap.cpp", r"AscendC::Muls.*?Add\(.*?;", functor)
     assert "4 of 4 tests passed" in edit("tests/squared_gap_test.cpp", r"float Reference.*?}", reference)
     assert shell('eval "$(foothill env)"\n' + call).stdout == "SquaredGap: 40.5 162 364.5 648\n"
+
+
+def test_the_operator_table_is_current():
+    description = shell("foothill ops --json").stdout
+    table = subprocess.check_output(
+        [sys.executable, CHECKOUT / "tools/operator_table.py"], input=description, text=True
+    )
+    assert table == (CHECKOUT / "docs" / "operator-table.md").read_text(), "run ./dev format"

@@ -72,3 +72,11 @@ def test_the_stubs_have_every_operator():
     compile(stubs, "aclnn.pyi", "exec")
     assert sorted(re.findall(r"^def (\w+)\(", stubs, re.MULTILINE)) == dir(foothill.aclnn)
     assert (foothill.ROOT.parent / "py.typed").exists()
+
+
+def test_npu_smi_tells_a_build_the_chip():
+    table = shell(
+        'eval "$(foothill env)"; FOOTHILL_SOC=Ascend310P3 FOOTHILL_DEVICES=2 npu-smi info'
+    ).splitlines()
+    assert [line.split()[1:3] for line in table[6:8]] == [["0", "310P3"], ["1", "310P3"]]
+    assert "simulated" in table[1]
