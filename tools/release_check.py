@@ -1,4 +1,4 @@
-"""Installs Foothill in each of the three ways, into fresh environments outside the checkout, and uses it there.
+"""Installs Foothill in each of the three ways, outside the checkout, and uses it there.
 
 The install from git sees committed work only.
 """

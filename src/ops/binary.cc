@@ -5,8 +5,6 @@ namespace foothill {
 namespace {
 
 constexpr DTypeSet kSubtractedTypes = kArithmeticTypes - DTypeSet{DType::kBool};
-constexpr DTypeSet kNumberTypes = kFloatTypes | kIntegerTypes;
-constexpr DTypeSet kBitTypes = kIntegerTypes | DTypeSet{DType::kBool};
 
 Scalar Negated(const Scalar& value) {
   if (KindOf(value.dtype()) <= NumberKind::kInteger)
@@ -62,42 +60,41 @@ void PlanPrelu(Planner& planner, const Tensor& self, const Tensor& weight, const
 #define FOOTHILL_BINARY(Define, Name, header, types, formula, loops, Other)                       \
   Define(Name, header, types, formula, (FOOTHILL_LOOPS(loops).Plan(planner, {self, other}, out)), \
          (Other, other))
-#define FOOTHILL_BOTH FOOTHILL_POINTWISE_AND_IN_PLACE
-#define FOOTHILL_ONE FOOTHILL_POINTWISE
 
-FOOTHILL_BOTH(Add, "add", kArithmeticTypes, "self + alpha * other",
-              (PlanSum(planner, {self, other}, alpha, out)), (Input, other), (Number, alpha))
-FOOTHILL_BOTH(Adds, "add", kArithmeticTypes, "self + alpha * other",
-              (PlanSum(planner, {self, other}, alpha, out)), (Number, other), (Number, alpha))
-FOOTHILL_BOTH(Sub, "sub", kSubtractedTypes, "self - alpha * other",
-              (PlanDifference(planner, {self, other}, alpha, out)), (Input, other), (Number, alpha))
-FOOTHILL_BOTH(Subs, "sub", kSubtractedTypes, "self - alpha * other",
-              (PlanDifference(planner, {self, other}, alpha, out)), (Number, other), (Number, alpha))
-FOOTHILL_ONE(Rsub, "rsub", kSubtractedTypes, "other - alpha * self",
-             (PlanDifference(planner, {other, self}, alpha, out)), (Input, other), (Number, alpha))
-FOOTHILL_ONE(Rsubs, "rsub", kSubtractedTypes, "other - alpha * self",
-             (PlanDifference(planner, {other, self}, alpha, out)), (Number, other), (Number, alpha))
+FOOTHILL_WITH_IN_PLACE(Add, "add", kArithmeticTypes, "self + alpha * other",
+                       (PlanSum(planner, {self, other}, alpha, out)), (Input, other), (Number, alpha))
+FOOTHILL_WITH_IN_PLACE(Adds, "add", kArithmeticTypes, "self + alpha * other",
+                       (PlanSum(planner, {self, other}, alpha, out)), (Number, other), (Number, alpha))
+FOOTHILL_WITH_IN_PLACE(Sub, "sub", kSubtractedTypes, "self - alpha * other",
+                       (PlanDifference(planner, {self, other}, alpha, out)), (Input, other), (Number, alpha))
+FOOTHILL_WITH_IN_PLACE(Subs, "sub", kSubtractedTypes, "self - alpha * other",
+                       (PlanDifference(planner, {self, other}, alpha, out)), (Number, other), (Number, alpha))
+FOOTHILL_POINTWISE(Rsub, "rsub", kSubtractedTypes, "other - alpha * self",
+                   (PlanDifference(planner, {other, self}, alpha, out)), (Input, other), (Number, alpha))
+FOOTHILL_POINTWISE(Rsubs, "rsub", kSubtractedTypes, "other - alpha * self",
+                   (PlanDifference(planner, {other, self}, alpha, out)), (Number, other), (Number, alpha))
 
-FOOTHILL_BINARY(FOOTHILL_BOTH, Mul, "mul", kArithmeticTypes, "self * other", "product", Input)
-FOOTHILL_BINARY(FOOTHILL_BOTH, Muls, "mul", kArithmeticTypes, "self * other", "product", Number)
-FOOTHILL_BINARY(FOOTHILL_BOTH, Div, "div", kArithmeticTypes, "self / other, by IEEE rules", "quotient", Input)
-FOOTHILL_BINARY(FOOTHILL_BOTH, Divs, "div", kArithmeticTypes, "self / other, by IEEE rules", "quotient",
-                Number)
-FOOTHILL_BOTH(DivMod, "div", kNumberTypes, "self / other; mode 1 truncates and 2 floors",
-              (Division(mode).Plan(planner, {self, other}, out)), (Input, other), (Int32, mode))
-FOOTHILL_BOTH(DivMods, "div", kNumberTypes, "self / other; mode 1 truncates and 2 floors",
-              (Division(mode).Plan(planner, {self, other}, out)), (Number, other), (Int32, mode))
-FOOTHILL_BINARY(FOOTHILL_BOTH, FloorDivide, "floor_divide", kNumberTypes, "floor(self / other)",
+FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, Mul, "mul", kArithmeticTypes, "self * other", "product", Input)
+FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, Muls, "mul", kArithmeticTypes, "self * other", "product", Number)
+FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, Div, "div", kArithmeticTypes, "self / other, by IEEE rules",
+                "quotient", Input)
+FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, Divs, "div", kArithmeticTypes, "self / other, by IEEE rules",
+                "quotient", Number)
+FOOTHILL_WITH_IN_PLACE(DivMod, "div", kNumberTypes, "self / other; mode 1 truncates and 2 floors",
+                       (Division(mode).Plan(planner, {self, other}, out)), (Input, other), (Int32, mode))
+FOOTHILL_WITH_IN_PLACE(DivMods, "div", kNumberTypes, "self / other; mode 1 truncates and 2 floors",
+                       (Division(mode).Plan(planner, {self, other}, out)), (Number, other), (Int32, mode))
+FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, FloorDivide, "floor_divide", kNumberTypes, "floor(self / other)",
                 "floored_quotient", Input)
-FOOTHILL_BINARY(FOOTHILL_BOTH, FloorDivides, "floor_divide", kNumberTypes, "floor(self / other)",
+FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, FloorDivides, "floor_divide", kNumberTypes, "floor(self / other)",
                 "floored_quotient", Number)
-FOOTHILL_BINARY(FOOTHILL_BOTH, FmodTensor, "fmod_tensor", kNumberTypes, "self % other, with the sign of self",
-                "truncated_remainder", Input)
-FOOTHILL_BINARY(FOOTHILL_BOTH, FmodScalar, "fmod_scalar", kNumberTypes, "self % other, with the sign of self",
-                "truncated_remainder", Number)
-FOOTHILL_BINARY(FOOTHILL_BOTH, RemainderTensorTensor, "remainder", kNumberTypes,
+FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, FmodTensor, "fmod_tensor", kNumberTypes,
+                "self % other, with the sign of self", "truncated_remainder", Input)
+FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, FmodScalar, "fmod_scalar", kNumberTypes,
+                "self % other, with the sign of self", "truncated_remainder", Number)
+FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, RemainderTensorTensor, "remainder", kNumberTypes,
                 "self % other, with the sign of other", "floored_remainder", Input)
-FOOTHILL_BINARY(FOOTHILL_BOTH, RemainderTensorScalar, "remainder", kNumberTypes,
+FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, RemainderTensorScalar, "remainder", kNumberTypes,
                 "self % other, with the sign of other", "floored_remainder", Number)
 
 FOOTHILL_OPERATOR(RemainderScalarTensor,
@@ -107,10 +104,10 @@ FOOTHILL_OPERATOR(RemainderScalarTensor,
   FOOTHILL_LOOPS("floored_remainder").Plan(planner, {self, other}, out);
 }
 
-FOOTHILL_BOTH(PowTensorTensor, "pow_tensor_tensor", kNumberTypes, "self ^ exponent",
-              (FOOTHILL_LOOPS("power").Plan(planner, {self, exponent}, out)), (Input, exponent))
-FOOTHILL_BOTH(PowTensorScalar, "pow", kNumberTypes, "self ^ exponent",
-              (PlanPowerOfNumber(planner, self, exponent, out)), (Number, exponent))
+FOOTHILL_WITH_IN_PLACE(PowTensorTensor, "pow_tensor_tensor", kNumberTypes, "self ^ exponent",
+                       (FOOTHILL_LOOPS("power").Plan(planner, {self, exponent}, out)), (Input, exponent))
+FOOTHILL_WITH_IN_PLACE(PowTensorScalar, "pow", kNumberTypes, "self ^ exponent",
+                       (PlanPowerOfNumber(planner, self, exponent, out)), (Number, exponent))
 
 FOOTHILL_OPERATOR(PowScalarTensor,
                   (.header = "pow", .dtypes = kNumberTypes, .summary = "out = self ^ exponent"),
@@ -118,28 +115,31 @@ FOOTHILL_OPERATOR(PowScalarTensor,
   FOOTHILL_LOOPS("power").Plan(planner, {self, exponent}, out);
 }
 
-FOOTHILL_BINARY(FOOTHILL_ONE, Maximum, "maximum", kRealTypes,
+FOOTHILL_BINARY(FOOTHILL_POINTWISE, Maximum, "maximum", kRealTypes,
                 "the larger of self and other, or NaN if either is", "larger", Input)
-FOOTHILL_BINARY(FOOTHILL_ONE, Minimum, "minimum", kRealTypes,
+FOOTHILL_BINARY(FOOTHILL_POINTWISE, Minimum, "minimum", kRealTypes,
                 "the smaller of self and other, or NaN if either is", "smaller", Input)
-FOOTHILL_BINARY(FOOTHILL_BOTH, Atan2, "atan2", kRealTypes, "the angle of the point (other, self)", "atan2",
-                Input)
-FOOTHILL_BINARY(FOOTHILL_ONE, LogAddExp, "log_add_exp", kFloatTypes, "log(exp(self) + exp(other))",
+FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, Atan2, "atan2", kRealTypes, "the angle of the point (other, self)",
+                "atan2", Input)
+FOOTHILL_BINARY(FOOTHILL_POINTWISE, LogAddExp, "log_add_exp", kFloatTypes, "log(exp(self) + exp(other))",
                 "log_add_exp", Input)
-FOOTHILL_BINARY(FOOTHILL_ONE, XLogYTensor, "x_log_y_tensor", kRealTypes,
+FOOTHILL_BINARY(FOOTHILL_POINTWISE, XLogYTensor, "x_log_y_tensor", kRealTypes,
                 "self * log(other), or 0 where self is 0", "times_log", Input)
-FOOTHILL_ONE(Prelu, "prelu", kFloatTypes, "self where it is positive, else self * the weight of its channel",
-             (PlanPrelu(planner, self, weight, out)), (Input, weight))
+FOOTHILL_POINTWISE(Prelu, "prelu", kFloatTypes,
+                   "self where it is positive, else self * the weight of its channel",
+                   (PlanPrelu(planner, self, weight, out)), (Input, weight))
 
-FOOTHILL_BINARY(FOOTHILL_BOTH, BitwiseAndTensor, "bitwise_and_tensor", kBitTypes, "self & other", "and",
+FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, BitwiseAndTensor, "bitwise_and_tensor", kBitTypes, "self & other",
+                "and", Input)
+FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, BitwiseAndScalar, "bitwise_and_scalar", kBitTypes, "self & other",
+                "and", Number)
+FOOTHILL_BINARY(FOOTHILL_POINTWISE, BitwiseOrTensor, "bitwise_or_tensor", kBitTypes, "self | other", "or",
                 Input)
-FOOTHILL_BINARY(FOOTHILL_BOTH, BitwiseAndScalar, "bitwise_and_scalar", kBitTypes, "self & other", "and",
+FOOTHILL_BINARY(FOOTHILL_POINTWISE, BitwiseOrScalar, "bitwise_or_scalar", kBitTypes, "self | other", "or",
                 Number)
-FOOTHILL_BINARY(FOOTHILL_ONE, BitwiseOrTensor, "bitwise_or_tensor", kBitTypes, "self | other", "or", Input)
-FOOTHILL_BINARY(FOOTHILL_ONE, BitwiseOrScalar, "bitwise_or_scalar", kBitTypes, "self | other", "or", Number)
-FOOTHILL_BINARY(FOOTHILL_BOTH, BitwiseXorTensor, "bitwise_xor_tensor", kBitTypes, "self ^ other", "xor",
-                Input)
-FOOTHILL_BINARY(FOOTHILL_BOTH, BitwiseXorScalar, "bitwise_xor_scalar", kBitTypes, "self ^ other", "xor",
-                Number)
+FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, BitwiseXorTensor, "bitwise_xor_tensor", kBitTypes, "self ^ other",
+                "xor", Input)
+FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, BitwiseXorScalar, "bitwise_xor_scalar", kBitTypes, "self ^ other",
+                "xor", Number)
 
 }  // namespace foothill

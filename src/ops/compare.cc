@@ -57,10 +57,10 @@ bool AreAllEqual(const compute::Loop& equal, std::span<const View> pair) {
 }  // namespace
 
 #define FOOTHILL_COMPARISON(Name, name, types, sign, loops, order)                                      \
-  FOOTHILL_PREDICATE_AND_IN_PLACE(                                                                      \
+  FOOTHILL_PREDICATE_WITH_IN_PLACE(                                                                     \
       Name##Tensor, name "_tensor", types, "self " sign " other",                                       \
       (PlanComparison(planner, FOOTHILL_LOOPS(loops), Order::order, self, other, out)), (Input, other)) \
-  FOOTHILL_PREDICATE_AND_IN_PLACE(                                                                      \
+  FOOTHILL_PREDICATE_WITH_IN_PLACE(                                                                     \
       Name##Scalar, name "_scalar", types, "self " sign " other",                                       \
       (PlanComparison(planner, FOOTHILL_LOOPS(loops), Order::order, self, other, out)), (Number, other))
 
@@ -75,11 +75,11 @@ FOOTHILL_COMPARISON(Ge, "ge", kRealTypes, ">=", "not_above", kSwapped)
   Define(Name, name, kArithmeticTypes, formula,     \
          (FOOTHILL_LOOPS(name).In(DType::kBool).Plan(planner, {self, other}, out)), (Input, other))
 
-FOOTHILL_LOGIC(FOOTHILL_PREDICATE_AND_IN_PLACE, LogicalAnd, "logical_and", "self != 0 and other != 0")
-FOOTHILL_LOGIC(FOOTHILL_PREDICATE_AND_IN_PLACE, LogicalOr, "logical_or", "self != 0 or other != 0")
+FOOTHILL_LOGIC(FOOTHILL_PREDICATE_WITH_IN_PLACE, LogicalAnd, "logical_and", "self != 0 and other != 0")
+FOOTHILL_LOGIC(FOOTHILL_PREDICATE_WITH_IN_PLACE, LogicalOr, "logical_or", "self != 0 or other != 0")
 FOOTHILL_LOGIC(FOOTHILL_PREDICATE, LogicalXor, "logical_xor", "(self != 0) != (other != 0)")
-FOOTHILL_PREDICATE_AND_IN_PLACE(LogicalNot, "logical_not", kArithmeticTypes, "self == 0",
-                                (FOOTHILL_LOOPS("not").In(DType::kBool).Plan(planner, {self}, out)))
+FOOTHILL_PREDICATE_WITH_IN_PLACE(LogicalNot, "logical_not", kArithmeticTypes, "self == 0",
+                                 (FOOTHILL_LOOPS("not").In(DType::kBool).Plan(planner, {self}, out)))
 
 FOOTHILL_PREDICATE(Signbit, "signbit", kRealTypes, "whether the sign bit of self is set",
                    (FOOTHILL_LOOPS("sign_bit").Plan(planner, {self}, out)))

@@ -9,6 +9,9 @@
 
 namespace foothill {
 
+inline constexpr DTypeSet kNumberTypes = kFloatTypes | kIntegerTypes;
+inline constexpr DTypeSet kBitTypes = kIntegerTypes | DTypeSet{DType::kBool};
+
 // An input of the loop. At most one of an operator's is a number.
 struct Term {
   Term(const Tensor& given) : tensor(&given) {}
@@ -76,8 +79,8 @@ const Scalar& Fitting(const ScalarArgument& parameter, DType dtype);
   }
 
 #define FOOTHILL_POINTWISE(...) FOOTHILL_POINTWISE_TO(Output, __VA_ARGS__)
-#define FOOTHILL_POINTWISE_AND_IN_PLACE(...) FOOTHILL_POINTWISE(__VA_ARGS__) FOOTHILL_IN_PLACE(__VA_ARGS__)
+#define FOOTHILL_WITH_IN_PLACE(...) FOOTHILL_POINTWISE(__VA_ARGS__) FOOTHILL_IN_PLACE(__VA_ARGS__)
 
 // A result of true or false goes to an output of any dtype, as 1 or 0.
 #define FOOTHILL_PREDICATE(...) FOOTHILL_POINTWISE_TO(AnyOutput, __VA_ARGS__)
-#define FOOTHILL_PREDICATE_AND_IN_PLACE(...) FOOTHILL_PREDICATE(__VA_ARGS__) FOOTHILL_IN_PLACE(__VA_ARGS__)
+#define FOOTHILL_PREDICATE_WITH_IN_PLACE(...) FOOTHILL_PREDICATE(__VA_ARGS__) FOOTHILL_IN_PLACE(__VA_ARGS__)

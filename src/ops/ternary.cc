@@ -4,8 +4,6 @@
 namespace foothill {
 namespace {
 
-constexpr DTypeSet kNumberTypes = kFloatTypes | kIntegerTypes;
-
 // A limit outside an integer's range must not wrap into it.
 Scalar Limit(const Scalar& limit, DType dtype) {
   if (KindOf(dtype) != NumberKind::kInteger || limit.To(dtype).As<double>() == limit.As<double>())
@@ -64,36 +62,36 @@ void PlanAddProduct(Planner& planner, Pointwise loops, Terms terms, const Scalar
 
 }  // namespace
 
-#define FOOTHILL_BOTH FOOTHILL_POINTWISE_AND_IN_PLACE
-#define FOOTHILL_ONE FOOTHILL_POINTWISE
+FOOTHILL_POINTWISE(Clamp, "clamp", kNumberTypes, "min(max(self, min), max); either may be null",
+                   (PlanClamp(planner, self, min, max, out)), (OptionalNumber, min), (OptionalNumber, max))
+FOOTHILL_POINTWISE(ClampTensor, "clamp", kNumberTypes, "min(max(self, min), max); either may be null",
+                   (PlanClamp(planner, self, min, max, out)), (OptionalInput, min), (OptionalInput, max))
+FOOTHILL_POINTWISE(ClampMin, "clamp", kNumberTypes, "max(self, min)",
+                   (PlanClampBy(planner, FOOTHILL_LOOPS("larger"), self, min, out)), (Number, min))
+FOOTHILL_WITH_IN_PLACE(ClampMax, "clamp", kNumberTypes, "min(self, max)",
+                       (PlanClampBy(planner, FOOTHILL_LOOPS("smaller"), self, max, out)), (Number, max))
+FOOTHILL_WITH_IN_PLACE(ClampMinTensor, "clamp", kNumberTypes, "max(self, min)",
+                       (PlanClampBy(planner, FOOTHILL_LOOPS("larger"), self, min, out)), (Input, min))
+FOOTHILL_WITH_IN_PLACE(ClampMaxTensor, "clamp", kNumberTypes, "min(self, max)",
+                       (PlanClampBy(planner, FOOTHILL_LOOPS("smaller"), self, max, out)), (Input, max))
+FOOTHILL_WITH_IN_PLACE(Hardtanh, "hardtanh", kNumberTypes, "min(max(self, min), max), in the dtype of self",
+                       (PlanClampBetween(planner, self, min, max, self.dtype, out)), (Number, min),
+                       (Number, max))
 
-FOOTHILL_ONE(Clamp, "clamp", kNumberTypes, "min(max(self, min), max); either may be null",
-             (PlanClamp(planner, self, min, max, out)), (OptionalNumber, min), (OptionalNumber, max))
-FOOTHILL_ONE(ClampTensor, "clamp", kNumberTypes, "min(max(self, min), max); either may be null",
-             (PlanClamp(planner, self, min, max, out)), (OptionalInput, min), (OptionalInput, max))
-FOOTHILL_ONE(ClampMin, "clamp", kNumberTypes, "max(self, min)",
-             (PlanClampBy(planner, FOOTHILL_LOOPS("larger"), self, min, out)), (Number, min))
-FOOTHILL_BOTH(ClampMax, "clamp", kNumberTypes, "min(self, max)",
-              (PlanClampBy(planner, FOOTHILL_LOOPS("smaller"), self, max, out)), (Number, max))
-FOOTHILL_BOTH(ClampMinTensor, "clamp", kNumberTypes, "max(self, min)",
-              (PlanClampBy(planner, FOOTHILL_LOOPS("larger"), self, min, out)), (Input, min))
-FOOTHILL_BOTH(ClampMaxTensor, "clamp", kNumberTypes, "min(self, max)",
-              (PlanClampBy(planner, FOOTHILL_LOOPS("smaller"), self, max, out)), (Input, max))
-FOOTHILL_BOTH(Hardtanh, "hardtanh", kNumberTypes, "min(max(self, min), max), in the dtype of self",
-              (PlanClampBetween(planner, self, min, max, self.dtype, out)), (Number, min), (Number, max))
-
-FOOTHILL_BOTH(Addcmul, "addcmul", kNumberTypes, "self + value * tensor1 * tensor2",
-              (PlanAddProduct(planner, FOOTHILL_LOOPS("plus_product"), {self, tensor1, tensor2}, value, out)),
-              (Input, tensor1), (Input, tensor2), (Number, value))
-FOOTHILL_BOTH(Addcdiv, "addcdiv", kFloatTypes, "self + value * tensor1 / tensor2",
-              (PlanAddProduct(planner, FOOTHILL_LOOPS("plus_quotient"), {self, tensor1, tensor2}, value,
-                              out)),
-              (Input, tensor1), (Input, tensor2), (Number, value))
-FOOTHILL_BOTH(Lerp, "lerp", kFloatTypes, "self + weight * (end - self)",
-              (FOOTHILL_LOOPS("lerp").Plan(planner, {self, end, weight}, out)), (Input, end), (Input, weight))
-FOOTHILL_BOTH(Lerps, "lerp", kFloatTypes, "self + weight * (end - self)",
-              (FOOTHILL_LOOPS("lerp").Plan(planner, {self, end, weight}, out)), (Input, end),
-              (Number, weight))
+FOOTHILL_WITH_IN_PLACE(Addcmul, "addcmul", kNumberTypes, "self + value * tensor1 * tensor2",
+                       (PlanAddProduct(planner, FOOTHILL_LOOPS("plus_product"), {self, tensor1, tensor2},
+                                       value, out)),
+                       (Input, tensor1), (Input, tensor2), (Number, value))
+FOOTHILL_WITH_IN_PLACE(Addcdiv, "addcdiv", kFloatTypes, "self + value * tensor1 / tensor2",
+                       (PlanAddProduct(planner, FOOTHILL_LOOPS("plus_quotient"), {self, tensor1, tensor2},
+                                       value, out)),
+                       (Input, tensor1), (Input, tensor2), (Number, value))
+FOOTHILL_WITH_IN_PLACE(Lerp, "lerp", kFloatTypes, "self + weight * (end - self)",
+                       (FOOTHILL_LOOPS("lerp").Plan(planner, {self, end, weight}, out)), (Input, end),
+                       (Input, weight))
+FOOTHILL_WITH_IN_PLACE(Lerps, "lerp", kFloatTypes, "self + weight * (end - self)",
+                       (FOOTHILL_LOOPS("lerp").Plan(planner, {self, end, weight}, out)), (Input, end),
+                       (Number, weight))
 
 FOOTHILL_OPERATOR(SWhere,
                   (.header = "s_where", .dtypes = kArithmeticTypes,

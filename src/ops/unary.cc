@@ -6,9 +6,6 @@
 namespace foothill {
 namespace {
 
-constexpr DTypeSet kNumberTypes = kFloatTypes | kIntegerTypes;
-constexpr DTypeSet kBitTypes = kIntegerTypes | DTypeSet{DType::kBool};
-
 Pointwise Gelu(int64_t approximate) {
   if (approximate != 0 && approximate != 1)
     Refuse("approximate is {}, but must be 0 (erf) or 1 (tanh)", approximate);
@@ -33,30 +30,31 @@ void PlanRoundDecimals(Planner& planner, const Tensor& self, int64_t decimals, c
 
 }  // namespace
 
-#define FOOTHILL_BOTH FOOTHILL_POINTWISE_AND_IN_PLACE
-#define FOOTHILL_ONE FOOTHILL_POINTWISE
 #define FOOTHILL_UNARY(Define, Name, header, types, formula, loops) \
   Define(Name, header, types, formula, (FOOTHILL_LOOPS(loops).Plan(planner, {self}, out)))
 // Integers and bools are computed in float32.
 #define FOOTHILL_FUNCTION(Name, name) \
-  FOOTHILL_UNARY(FOOTHILL_BOTH, Name, name, kRealTypes, name "(self)", name)
+  FOOTHILL_UNARY(FOOTHILL_WITH_IN_PLACE, Name, name, kRealTypes, name "(self)", name)
 
-FOOTHILL_UNARY(FOOTHILL_ONE, Abs, "abs", kNumberTypes, "|self|", "abs")
-FOOTHILL_UNARY(FOOTHILL_ONE, Neg, "neg", kNumberTypes, "-self", "negated")
-FOOTHILL_UNARY(FOOTHILL_ONE, Sign, "sign", kNumberTypes, "-1, 0 or 1 by the sign of self; 0 for NaN", "sign")
-FOOTHILL_UNARY(FOOTHILL_ONE, Ceil, "ceil", kNumberTypes, "self, rounded up", "ceil")
-FOOTHILL_UNARY(FOOTHILL_BOTH, Floor, "floor", kNumberTypes, "self, rounded down", "floor")
-FOOTHILL_UNARY(FOOTHILL_ONE, Round, "round", kNumberTypes, "self, rounded to nearest, ties to even", "round")
-FOOTHILL_UNARY(FOOTHILL_ONE, Trunc, "trunc", kNumberTypes, "self, rounded toward 0", "trunc")
-FOOTHILL_UNARY(FOOTHILL_BOTH, Frac, "frac", kFloatTypes, "self - trunc(self)", "frac")
-FOOTHILL_UNARY(FOOTHILL_ONE, BitwiseNot, "bitwise_not", kBitTypes, "~self", "not")
-FOOTHILL_BOTH(RoundDecimals, "round", kFloatTypes, "self, rounded to that many decimals",
-              (PlanRoundDecimals(planner, self, decimals, out)), (Int64, decimals))
-FOOTHILL_BOTH(NanToNum, "nan_to_num", kFloatTypes, "self, with these values for NaN and the infinities",
-              (FOOTHILL_LOOPS("nan_to_number")
-                   .With({Scalar::Of(nan), Scalar::Of(posinf), Scalar::Of(neginf)})
-                   .Plan(planner, {self}, out)),
-              (Float, nan), (Float, posinf), (Float, neginf))
+FOOTHILL_UNARY(FOOTHILL_POINTWISE, Abs, "abs", kNumberTypes, "|self|", "abs")
+FOOTHILL_UNARY(FOOTHILL_POINTWISE, Neg, "neg", kNumberTypes, "-self", "negated")
+FOOTHILL_UNARY(FOOTHILL_POINTWISE, Sign, "sign", kNumberTypes, "-1, 0 or 1 by the sign of self; 0 for NaN",
+               "sign")
+FOOTHILL_UNARY(FOOTHILL_POINTWISE, Ceil, "ceil", kNumberTypes, "self, rounded up", "ceil")
+FOOTHILL_UNARY(FOOTHILL_WITH_IN_PLACE, Floor, "floor", kNumberTypes, "self, rounded down", "floor")
+FOOTHILL_UNARY(FOOTHILL_POINTWISE, Round, "round", kNumberTypes, "self, rounded to nearest, ties to even",
+               "round")
+FOOTHILL_UNARY(FOOTHILL_POINTWISE, Trunc, "trunc", kNumberTypes, "self, rounded toward 0", "trunc")
+FOOTHILL_UNARY(FOOTHILL_WITH_IN_PLACE, Frac, "frac", kFloatTypes, "self - trunc(self)", "frac")
+FOOTHILL_UNARY(FOOTHILL_POINTWISE, BitwiseNot, "bitwise_not", kBitTypes, "~self", "not")
+FOOTHILL_WITH_IN_PLACE(RoundDecimals, "round", kFloatTypes, "self, rounded to that many decimals",
+                       (PlanRoundDecimals(planner, self, decimals, out)), (Int64, decimals))
+FOOTHILL_WITH_IN_PLACE(NanToNum, "nan_to_num", kFloatTypes,
+                       "self, with these values for NaN and the infinities",
+                       (FOOTHILL_LOOPS("nan_to_number")
+                            .With({Scalar::Of(nan), Scalar::Of(posinf), Scalar::Of(neginf)})
+                            .Plan(planner, {self}, out)),
+                       (Float, nan), (Float, posinf), (Float, neginf))
 
 FOOTHILL_FUNCTION(Reciprocal, "reciprocal")
 FOOTHILL_FUNCTION(Sqrt, "sqrt")
@@ -86,34 +84,38 @@ FOOTHILL_FUNCTION(Atanh, "atanh")
 FOOTHILL_FUNCTION(Sinc, "sinc")
 FOOTHILL_FUNCTION(Sigmoid, "sigmoid")
 
-FOOTHILL_BOTH(Relu, "relu", kNumberTypes, "max(self, 0), or NaN",
-              (FOOTHILL_LOOPS("larger").Plan(planner, {self, Scalar::Of(0)}, out)))
-FOOTHILL_UNARY(FOOTHILL_ONE, Silu, "silu", kFloatTypes, "self * sigmoid(self)", "silu")
-FOOTHILL_UNARY(FOOTHILL_ONE, Gelu, "gelu", kFloatTypes, "GELU of self, by erf", "erf_gelu")
-FOOTHILL_UNARY(FOOTHILL_BOTH, Mish, "mish", kFloatTypes, "self * tanh(softplus(self))", "mish")
-FOOTHILL_UNARY(FOOTHILL_BOTH, Hardsigmoid, "hardsigmoid", kFloatTypes, "clamp(self / 6 + 1 / 2, 0, 1)",
-               "hard_sigmoid")
-FOOTHILL_UNARY(FOOTHILL_BOTH, Hardswish, "hardswish", kFloatTypes, "self * hardsigmoid(self)", "hard_swish")
-FOOTHILL_ONE(GeluV2, "gelu_v2", kFloatTypes, "GELU of self; approximate 0 is by erf, and 1 by tanh",
-             (Gelu(approximate).Plan(planner, {self}, out)), (Int64, approximate))
-FOOTHILL_BOTH(LeakyRelu, "leaky_relu", kFloatTypes, "self where it is positive, else self * negativeSlope",
-              (FOOTHILL_LOOPS("prelu").Plan(planner, {self, negativeSlope}, out)), (Number, negativeSlope))
-FOOTHILL_BOTH(Elu, "elu", kFloatTypes,
-              "scale * (self where it is positive, else alpha * expm1(self * inputScale))",
-              (FOOTHILL_LOOPS("elu").With({alpha, scale, inputScale}).Plan(planner, {self}, out)),
-              (Number, alpha), (Number, scale), (Number, inputScale))
-FOOTHILL_BOTH(Celu, "celu", kFloatTypes, "self where it is positive, else alpha * expm1(self / alpha)",
-              (Celu(alpha).Plan(planner, {self}, out)), (Number, alpha))
-FOOTHILL_ONE(Softplus, "softplus", kFloatTypes,
-             "log(1 + exp(beta * self)) / beta, or self where beta * self > threshold",
-             (FOOTHILL_LOOPS("softplus").With({beta, threshold}).Plan(planner, {self}, out)), (Number, beta),
-             (Number, threshold))
-FOOTHILL_ONE(Hardshrink, "hardshrink", kFloatTypes, "0 where |self| <= lambd, else self",
-             (FOOTHILL_LOOPS("hard_shrink").With({lambd}).Plan(planner, {self}, out)), (Number, lambd))
-FOOTHILL_ONE(Softshrink, "softshrink", kFloatTypes, "self, moved toward 0 by up to lambd",
-             (Softshrink(lambd).Plan(planner, {self}, out)), (Number, lambd))
-FOOTHILL_BOTH(Threshold, "threshold", kNumberTypes, "value where self <= threshold, else self",
-              (FOOTHILL_LOOPS("threshold").With({threshold, value}).Plan(planner, {self}, out)),
-              (Number, threshold), (Number, value))
+FOOTHILL_WITH_IN_PLACE(Relu, "relu", kNumberTypes, "max(self, 0), or NaN",
+                       (FOOTHILL_LOOPS("larger").Plan(planner, {self, Scalar::Of(0)}, out)))
+FOOTHILL_UNARY(FOOTHILL_POINTWISE, Silu, "silu", kFloatTypes, "self * sigmoid(self)", "silu")
+FOOTHILL_UNARY(FOOTHILL_POINTWISE, Gelu, "gelu", kFloatTypes, "GELU of self, by erf", "erf_gelu")
+FOOTHILL_UNARY(FOOTHILL_WITH_IN_PLACE, Mish, "mish", kFloatTypes, "self * tanh(softplus(self))", "mish")
+FOOTHILL_UNARY(FOOTHILL_WITH_IN_PLACE, Hardsigmoid, "hardsigmoid", kFloatTypes,
+               "clamp(self / 6 + 1 / 2, 0, 1)", "hard_sigmoid")
+FOOTHILL_UNARY(FOOTHILL_WITH_IN_PLACE, Hardswish, "hardswish", kFloatTypes, "self * hardsigmoid(self)",
+               "hard_swish")
+FOOTHILL_POINTWISE(GeluV2, "gelu_v2", kFloatTypes, "GELU of self; approximate 0 is by erf, and 1 by tanh",
+                   (Gelu(approximate).Plan(planner, {self}, out)), (Int64, approximate))
+FOOTHILL_WITH_IN_PLACE(LeakyRelu, "leaky_relu", kFloatTypes,
+                       "self where it is positive, else self * negativeSlope",
+                       (FOOTHILL_LOOPS("prelu").Plan(planner, {self, negativeSlope}, out)),
+                       (Number, negativeSlope))
+FOOTHILL_WITH_IN_PLACE(Elu, "elu", kFloatTypes,
+                       "scale * (self where it is positive, else alpha * expm1(self * inputScale))",
+                       (FOOTHILL_LOOPS("elu").With({alpha, scale, inputScale}).Plan(planner, {self}, out)),
+                       (Number, alpha), (Number, scale), (Number, inputScale))
+FOOTHILL_WITH_IN_PLACE(Celu, "celu", kFloatTypes,
+                       "self where it is positive, else alpha * expm1(self / alpha)",
+                       (Celu(alpha).Plan(planner, {self}, out)), (Number, alpha))
+FOOTHILL_POINTWISE(Softplus, "softplus", kFloatTypes,
+                   "log(1 + exp(beta * self)) / beta, or self where beta * self > threshold",
+                   (FOOTHILL_LOOPS("softplus").With({beta, threshold}).Plan(planner, {self}, out)),
+                   (Number, beta), (Number, threshold))
+FOOTHILL_POINTWISE(Hardshrink, "hardshrink", kFloatTypes, "0 where |self| <= lambd, else self",
+                   (FOOTHILL_LOOPS("hard_shrink").With({lambd}).Plan(planner, {self}, out)), (Number, lambd))
+FOOTHILL_POINTWISE(Softshrink, "softshrink", kFloatTypes, "self, moved toward 0 by up to lambd",
+                   (Softshrink(lambd).Plan(planner, {self}, out)), (Number, lambd))
+FOOTHILL_WITH_IN_PLACE(Threshold, "threshold", kNumberTypes, "value where self <= threshold, else self",
+                       (FOOTHILL_LOOPS("threshold").With({threshold, value}).Plan(planner, {self}, out)),
+                       (Number, threshold), (Number, value))
 
 }  // namespace foothill

@@ -18,7 +18,7 @@ from convert import convert
 
 PROMPT = b"The road to the summit begins in the foothills, where the air is warm and the path is wide. " * 6
 GENERATED = 32
-# Of the logits, as a share of their variance. The CPU back end rounds its activations to 8 bits beside Q8_0 weights.
+# Of the logits, as a share of their variance. Beside Q8_0 weights the CPU back end rounds to 8 bits.
 MAX_SQUARED_ERROR = {"F16": 1e-3, "Q8_0": 2e-2}
 
 log = []
@@ -49,7 +49,7 @@ def load(path, on_device):
 
 
 def run(model, forced=None):
-    """Generates greedily, unless the tokens are forced. Returns them, the logits, and both rates per second."""
+    """Generates greedily, unless the tokens are forced. Returns them, the logits, and both rates."""
     prompt = model.tokenize(PROMPT)
     model.reset()
     start = time.perf_counter()
@@ -73,9 +73,8 @@ def compare(folder, weight_type):
     tokens, logits, _ = run(ours)
     _, expected, _ = run(theirs, tokens)
     error = np.mean((logits - expected) ** 2) / np.mean(expected**2)
-    print(
-        f"{weight_type}: {ours.detokenize(tokens).decode(errors='replace')!r}\n  squared error of the logits: {error:.1e}"
-    )
+    print(f"{weight_type}: {ours.detokenize(tokens).decode(errors='replace')!r}")
+    print(f"  squared error of the logits: {error:.1e}")
     rounds = [(run(ours, tokens)[2], run(theirs, tokens)[2]) for _ in range(5)]
     for index, phase in enumerate(("prompt", "generation")):
         ours_rate, their_rate = (statistics.median(each[side][index] for each in rounds) for side in range(2))

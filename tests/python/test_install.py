@@ -43,7 +43,8 @@ def test_a_cann_program_builds_against_the_root(folder, checkout):
 
 def test_a_new_operator_builds_with_cmake_too(folder):
     output = shell(
-        'eval "$(foothill env)"; foothill new my_op; cmake -S my_op -B out; cmake --build out; out/my_op_example'
+        'eval "$(foothill env)"; foothill new my_op; cmake -S my_op -B out; '
+        "cmake --build out; out/my_op_example"
     )
     assert output.endswith("MyOp: 6 12 18 24\n")
 
@@ -60,7 +61,8 @@ def test_the_wheel_is_small_and_needs_only_the_runtimes():
 
 
 def test_importing_brings_in_no_framework():
-    program = "import sys, foothill; foothill.aclnn.Add; print({'torch', 'numpy'} & set(sys.modules), foothill.__version__)"
+    program = "import sys, foothill; foothill.aclnn.Add; "
+    program += "print({'torch', 'numpy'} & set(sys.modules), foothill.__version__)"
     assert (
         subprocess.check_output([sys.executable, "-c", program], text=True)
         == f"set() {shell('foothill --version')}"

@@ -31,7 +31,7 @@ extern "C" __global__ __aicore__ void copy(GM_ADDR x, GM_ADDR out, uint32_t read
 }
 
 namespace inner {
-__global__ __aicore__ void show(double* out, int8_t a, uint64_t b, half c, double d, bool e, Pair f, const Pair* g) {
+__global__ void show(double* out, int8_t a, uint64_t b, half c, double d, bool e, Pair f, const Pair* g) {
   const double values[] = {double(a), double(b), c, d, double(e), f.first + f.second, g ? g->second : -1};
   for (int at = 0; at < 7; ++at) out[at] = values[at];
 }
@@ -211,7 +211,8 @@ def test_floats_and_integers_past_the_registers(folder):
     Path("my_op/op_api").mkdir()
     Path("my_op/op_api/aclnn_many.h").write_text(f'#include "aclnn/aclnn_base.h"\n{prototype};')
     Path("my_op/op_api/many.cpp").write_text(
-        f'#include "aclnn_many.h"\n{prototype} {{ return {in_order} ? 42 : 1; }}\nextern "C" int aclnnMany() {{ return 0; }}'
+        f'#include "aclnn_many.h"\n{prototype} {{ return {in_order} ? 42 : 1; }}\n'
+        'extern "C" int aclnnMany() { return 0; }'
     )
     with pytest.raises(foothill.Error) as caught:
         foothill.load("my_op").Many(*range(-9, 15))

@@ -21,7 +21,7 @@ def each_tensor(arguments, change):
 
 
 def widened(tensor):
-    """Foothill computes half types in float32, and PyTorch has few operators for wide unsigned integers."""
+    """Foothill computes half types in float32, and PyTorch lacks wide unsigned arithmetic."""
     return (
         tensor.float()
         if tensor.dtype in HALVES

@@ -63,7 +63,7 @@ def check_all(entry, dtype, make=None, **options):
 
 
 def first_call(entry):
-    """A valid call with tensors that are not tiny: its operator's name, its arguments, and its first output."""
+    """A valid call: its operator's name, its arguments, and its first output."""
     dtype = claimed(entry)[0]
     for sample in map(list, entry.samples(Make(dtype, [(3, 5)]))):
         outputs = [torch.zeros_like(each) for each in runner.expected_outputs(entry, sample, dtype)]

@@ -46,8 +46,8 @@ def round_decimals(x, decimals):
 
 
 SAME_NAME = (
-    "Abs Neg Sign Ceil Floor Round Trunc Frac Reciprocal Sqrt Rsqrt Exp Exp2 Expm1 Log Log2 Log10 Log1p Erf Erfc "
-    "Sin Cos Tan Atan Sinh Cosh Tanh Asinh Acosh Sigmoid Relu Signbit IsFinite IsPosInf IsNegInf"
+    "Abs Neg Sign Ceil Floor Round Trunc Frac Reciprocal Sqrt Rsqrt Exp Exp2 Expm1 Log Log2 Log10 Log1p "
+    "Erf Erfc Sin Cos Tan Atan Sinh Cosh Tanh Asinh Acosh Sigmoid Relu Signbit IsFinite IsPosInf IsNegInf"
 )
 
 ENTRIES = [
