@@ -49,7 +49,7 @@ def garbage(shape, dtype):
 
 
 def strided(tensor):
-    """The same values, with the axes in any order in memory, gaps between elements and rows, and an offset."""
+    """Foothill computes half types in float32, and PyTorch lacks unsigned arithmetic."""
     order = random.sample(range(tensor.dim()), tensor.dim())
     strides, size = [0] * tensor.dim(), random.choice([1, 1, 2])
     for axis in order:
