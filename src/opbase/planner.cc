@@ -1,5 +1,8 @@
 #include "opbase/planner.h"
 
+#include <memory>
+#include <utility>
+
 #include "base/settings.h"
 
 namespace foothill {
@@ -88,6 +91,17 @@ ScalarArgument Planner::TakeScalar(const aclScalar* descriptor, const char* name
   const Scalar& value = Alive(descriptor, name);
   CheckDType({name}, value.dtype(), kAllTypes);
   return {value, name};
+}
+
+std::span<const int64_t> Planner::Keep(std::vector<int64_t> values) {
+  struct Kept {
+    std::vector<int64_t> values;
+    std::shared_ptr<void> earlier;
+  };
+  std::shared_ptr<void>& resources = executor_->plan.resources;
+  const auto kept = std::make_shared<Kept>(Kept{std::move(values), resources});
+  resources = kept;
+  return kept->values;
 }
 
 Cost Planner::AddElementwiseOperands(const Tensor& out, std::initializer_list<const Tensor*> inputs) {

@@ -70,6 +70,9 @@ class Planner {
   // Throws unless `dtype` is among those of `allowed` that the chip has.
   void CheckDType(const ArgumentName& name, DType dtype, DTypeSet allowed) const;
 
+  // For values that are too many for a step to capture. They live as long as the plan or any launch of it.
+  std::span<const int64_t> Keep(std::vector<int64_t> values);
+
   template <class Body>
   void AddStep(std::span<const Operand> operands, Cost cost, const Body& body) {
     for (const Operand& operand : operands) executor_->plan.operands.push_back(operand);
