@@ -1,0 +1,260 @@
+#include "compute/indexing.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "acl/error_codes/rt_error_codes.h"
+#include "base/error.h"
+#include "base/thread_pool.h"
+#include "compute/elementwise.h"
+#include "compute/subviews.h"
+#include "compute/walk.h"
+
+namespace foothill::compute {
+namespace {
+
+constexpr int64_t kTaskBytes = 128 * kKiB;
+constexpr int64_t kCacheLine = 64;
+// The hardware cannot foresee which row comes next, so this much of the coming ones is fetched by hand.
+constexpr int64_t kPrefetchBytes = 1024;
+
+// The planes of a tile are the visited view, the origins and the indices.
+using TileMove = void (*)(const Tile& tile, int64_t step);
+
+enum class Direction : uint8_t { kGather, kScatter };
+
+template <int64_t kSize>
+struct Assign {
+  static void Apply(std::byte* to, const std::byte* from) { std::memcpy(to, from, kSize); }
+};
+
+template <class T, class Operation>
+struct Accumulate {
+  static void Apply(std::byte* to, const std::byte* from) {
+    StoreUnaligned<T>(Operation()(LoadUnaligned<T>(to), LoadUnaligned<T>(from)), to);
+  }
+};
+
+template <Direction kDirection, class Move>
+void MoveElements(const Tile& tile, int64_t step) {
+  Plane visited = tile.planes[0];
+  Plane origins = tile.planes[1];
+  Plane indices = tile.planes[2];
+  int64_t rows = tile.rows;
+  int64_t cols = tile.cols;
+  if (cols < 4) {
+    for (Plane* plane : {&visited, &origins, &indices}) *plane = plane->Transposed();
+    std::swap(rows, cols);
+  }
+  for (int64_t row = 0; row < rows; ++row) {
+#pragma GCC unroll 4
+    for (int64_t col = 0; col < cols; ++col) {
+      std::byte* indexed = origins.At(row, col) + LoadUnaligned<int64_t>(indices.At(row, col)) * step;
+      if constexpr (kDirection == Direction::kGather) {
+        Move::Apply(visited.At(row, col), indexed);
+      } else {
+        Move::Apply(indexed, visited.At(row, col));
+      }
+    }
+  }
+}
+
+// Rows are dense and have one index each. One of kPiece to 2 * kPiece bytes is moved as two pieces that may
+// overlap, which saves a call. With kPiece 0 they have any length.
+template <Direction kDirection, int64_t kPiece>
+void MoveRows(const Tile& tile, int64_t step) {
+  const Plane visited = tile.planes[0];
+  const Plane origins = tile.planes[1];
+  const Plane indices = tile.planes[2];
+  const int64_t rows = tile.rows;
+  const int64_t bytes = tile.cols * visited.col_stride;
+  const int64_t rows_ahead = CeilDiv(kPrefetchBytes, std::max(bytes, kCacheLine));
+  const auto indexed_row = [&](int64_t row) {
+    return origins.At(row, 0) + LoadUnaligned<int64_t>(indices.At(row, 0)) * step;
+  };
+  for (int64_t row = 0; row < rows; ++row) {
+    const std::byte* coming = indexed_row(std::min(row + rows_ahead, rows - 1));
+    std::byte* to = visited.At(row, 0);
+    std::byte* from = indexed_row(row);
+    if constexpr (kDirection == Direction::kScatter) std::swap(to, from);
+    __builtin_prefetch(coming + bytes - 1);
+    if constexpr (kPiece == 0) {
+      for (int64_t at = 0; at < std::min(bytes, kPrefetchBytes); at += kCacheLine)
+        __builtin_prefetch(coming + at);
+      std::memcpy(to, from, bytes);
+    } else {
+      __builtin_prefetch(coming);
+      std::memcpy(to, from, kPiece);
+      std::memcpy(to + bytes - kPiece, from + bytes - kPiece, kPiece);
+    }
+  }
+}
+
+template <Direction kDirection>
+TileMove AssignmentFor(const Tile& tile, int64_t size) {
+  const int64_t bytes = tile.cols * size;
+  if (tile.planes[0].col_stride == size && tile.planes[1].col_stride == size &&
+      tile.planes[2].col_stride == 0 && bytes >= 4) {
+    if (bytes <= 8) return MoveRows<kDirection, 4>;
+    if (bytes <= 16) return MoveRows<kDirection, 8>;
+    if (bytes <= 32) return MoveRows<kDirection, 16>;
+    return bytes <= 64 ? MoveRows<kDirection, 32> : MoveRows<kDirection, 0>;
+  }
+  switch (size) {
+    case 1:
+      return MoveElements<kDirection, Assign<1>>;
+    case 2:
+      return MoveElements<kDirection, Assign<2>>;
+    case 4:
+      return MoveElements<kDirection, Assign<4>>;
+    case 8:
+      return MoveElements<kDirection, Assign<8>>;
+    default:
+      return MoveElements<kDirection, Assign<16>>;
+  }
+}
+
+template <class Operation>
+TileMove AccumulationFor(DType dtype) {
+  if (dtype == DType::kFloat32) return MoveElements<Direction::kScatter, Accumulate<float, Operation>>;
+  if (dtype == DType::kFloat64) return MoveElements<Direction::kScatter, Accumulate<double, Operation>>;
+  return MoveElements<Direction::kScatter, Accumulate<uint64_t, Operation>>;
+}
+
+// A walk in tiles of about one task each.
+class IndexedWalk {
+ public:
+  IndexedWalk(const View& visited, const IndexedView& indexed)
+      : walk_(visited, std::array{indexed.origins, indexed.indices}) {
+    const int64_t elements = kTaskBytes / SizeOf(visited.dtype);
+    cols_ = std::min(walk_.FirstPlanes().cols, elements);
+    rows_ = std::min(walk_.FirstPlanes().rows, elements / cols_);
+    tiles_per_task_ = elements / (rows_ * cols_);
+  }
+
+  void Visit(FunctionRef<void(const Tile&)> visit) const {
+    ParallelFor(walk_.TileCount(rows_, cols_), tiles_per_task_,
+                [&](int64_t begin, int64_t end) { walk_.VisitTiles(rows_, cols_, begin, end, visit); });
+  }
+
+ private:
+  Walk walk_;
+  int64_t rows_;
+  int64_t cols_;
+  int64_t tiles_per_task_;
+};
+
+void ScatterInOrder(const IndexedView& to, const View& in, ScatterMode mode) {
+  const SerialSection serial;
+  IndexedWalk(in, to).Visit([&](const Tile& tile) {
+    const TileMove move = mode == ScatterMode::kAssign
+                              ? AssignmentFor<Direction::kScatter>(tile, SizeOf(in.dtype))
+                          : mode == ScatterMode::kAdd ? AccumulationFor<std::plus<>>(in.dtype)
+                                                      : AccumulationFor<std::multiplies<>>(in.dtype);
+    move(tile, to.step);
+  });
+}
+
+// PyTorch's rule, with its single precision.
+int64_t NearestSource(int64_t position, int64_t out_extent, int64_t in_extent) {
+  if (out_extent == in_extent) return position;
+  if (out_extent == 2 * in_extent) return position / 2;
+  const float scale = static_cast<float>(in_extent) / static_cast<float>(out_extent);
+  return std::min(static_cast<int64_t>(static_cast<float>(position) * scale), in_extent - 1);
+}
+
+}  // namespace
+
+CheckedIndices::CheckedIndices(const View& index, int64_t extent) {
+  const View distinct = {index.data, index.dtype, index.layout.WithoutRepeats()};
+  const int64_t count = distinct.layout.shape.ElementCount();
+  view_ = {index.data, DType::kInt64, Layout::Dense(distinct.layout.shape)};
+  if (index.dtype != DType::kInt64 || distinct.layout != view_.layout) {
+    if (count > std::ssize(few_)) many_ = AllocateBuffer(count * sizeof(int64_t));
+    view_.data = many_ ? many_.get() : reinterpret_cast<std::byte*>(few_.data());
+    Copy(view_, distinct);
+  }
+  view_.layout = view_.layout.BroadcastTo(index.layout.shape);
+
+  const auto value = [data = view_.data](int64_t at) {
+    return LoadUnaligned<int64_t>(data + at * sizeof(int64_t));
+  };
+  std::atomic<bool> has_fault = false;
+  ParallelFor(count, kTaskBytes, [&](int64_t begin, int64_t end) {
+    uint64_t signs = 0;  // unlike a comparison of 64 bits, this becomes vector code on every processor
+    for (int64_t at = begin; at < end; ++at) {
+      const auto bits = static_cast<uint64_t>(value(at));
+      signs |= bits | (static_cast<uint64_t>(extent - 1) - bits);
+    }
+    if (static_cast<int64_t>(signs) < 0) has_fault = true;
+  });
+  for (int64_t at = 0; has_fault && at < count; ++at) {
+    if (value(at) < 0 || value(at) >= extent) {
+      Fail(ACL_ERROR_RT_AICORE_EXCEPTION, "index {} is out of the range [0, {})", value(at), extent);
+    }
+  }
+}
+
+void GatherIndexed(const View& out, const IndexedView& from) {
+  IndexedWalk(out, from).Visit(
+      [&](const Tile& tile) { AssignmentFor<Direction::kGather>(tile, SizeOf(out.dtype))(tile, from.step); });
+}
+
+DType ScatterAccumulatorOf(DType dtype) {
+  return kFloatTypes.Has(dtype) ? WidenedDType(dtype) : DType::kInt64;
+}
+
+void ScatterIndexed(const IndexedView& to, const View& in, int axis, ScatterMode mode) {
+  const Shape& shape = in.layout.shape;
+  // A walk would follow such an axis backwards.
+  if (in.layout.strides[axis] < 0 || in.dtype != to.origins.dtype) {
+    const DenseTemporary dense(to.origins.dtype, shape);
+    Copy(dense.view, in);
+    return ScatterIndexed(to, dense.view, axis, mode);
+  }
+  // Threads share out the outermost other axis, so that no two meet in one element.
+  int shared = 0;
+  while (shared < shape.rank && (shared == axis || shape[shared] == 1)) ++shared;
+  if (shared == shape.rank) return ScatterInOrder(to, in, mode);
+  const int64_t bytes_each = shape.ElementCount() / shape[shared] * SizeOf(in.dtype);
+  const int64_t grain = std::max({CeilDiv(kTaskBytes, bytes_each), CeilDiv(shape[shared], ParallelWidth()),
+                                  CeilDiv(4 * kCacheLine, bytes_each / shape[axis])});
+  ParallelFor(shape[shared], grain, [&](int64_t begin, int64_t end) {
+    const auto part = [&](const View& view) { return SliceOf(view, shared, begin, end - begin); };
+    ScatterInOrder({part(to.origins), part(to.indices), to.step}, part(in), mode);
+  });
+}
+
+void ResizeToNearest(const View& out, const View& in) {
+  const int row_axis = out.layout.shape.rank - 2;
+  const int col_axis = row_axis + 1;
+  const auto source_offset = [&](int axis, int64_t position) {
+    return NearestSource(position, out.layout.shape[axis], in.layout.shape[axis]) * in.layout.strides[axis];
+  };
+  const int64_t rows = out.layout.shape[row_axis];
+  const int64_t cols = out.layout.shape[col_axis];
+  std::vector<int64_t> col_offsets(cols);
+  for (int64_t col = 0; col < cols; ++col) col_offsets[col] = source_offset(col_axis, col);
+  // One table of offsets serves a band of rows in every matrix.
+  const int64_t band = std::min(rows, CeilDiv(kTaskBytes / 4, cols));
+  std::vector<int64_t> offsets(band * cols);
+  for (int64_t first = 0; first < rows; first += band) {
+    const int64_t count = std::min(band, rows - first);
+    for (int64_t row = 0; row < count; ++row) {
+      const int64_t row_offset = source_offset(row_axis, first + row);
+      for (int64_t col = 0; col < cols; ++col) offsets[row * cols + col] = row_offset + col_offsets[col];
+    }
+    const View part = SliceOf(out, row_axis, first, count);
+    View origins = {in.data, in.dtype, {part.layout.shape, in.layout.strides}};
+    origins.layout.strides[row_axis] = origins.layout.strides[col_axis] = 0;
+    const View indices = {reinterpret_cast<std::byte*>(offsets.data()), DType::kInt64,
+                          Layout::Dense(Shape::Of({count, cols})).BroadcastTo(part.layout.shape)};
+    GatherIndexed(part, {origins, indices, SizeOf(in.dtype)});
+  }
+}
+
+}  // namespace foothill::compute

@@ -1,0 +1,50 @@
+// Moves between a view whose elements are all visited, and a table whose position on one axis is looked up.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "base/buffer.h"
+#include "base/view.h"
+
+namespace foothill::compute {
+
+// The values of an index tensor that is not empty, as int64.
+class CheckedIndices {
+ public:
+  // Throws a fault for the first value that is not in [0, extent).
+  CheckedIndices(const View& index, int64_t extent);
+  CheckedIndices(const CheckedIndices&) = delete;
+  CheckedIndices& operator=(const CheckedIndices&) = delete;
+
+  const View& view() const { return view_; }
+
+ private:
+  std::array<int64_t, 64> few_;
+  Buffer many_;
+  View view_;
+};
+
+// Shows the element of `origins` at each position, moved on by the int64 of `indices` at that position times
+// `step` bytes. Both views have the shape of the visited one, which is not empty and shares no memory with
+// them.
+struct IndexedView {
+  View origins;
+  View indices;
+  int64_t step;
+};
+
+void GatherIndexed(const View& out, const IndexedView& from);
+
+enum class ScatterMode : uint8_t { kAssign, kAdd, kMultiply };
+
+// The dtype in which a scatter that adds or multiplies has to be done, for one of kRealTypes.
+DType ScatterAccumulatorOf(DType dtype);
+
+// Only positions that differ on `axis` alone may meet in one element, and they do so in ascending order.
+void ScatterIndexed(const IndexedView& to, const View& in, int axis, ScatterMode mode);
+
+// `out` and `in` have the same rank, of 2 or more, and differ in the last two extents only.
+void ResizeToNearest(const View& out, const View& in);
+
+}  // namespace foothill::compute
