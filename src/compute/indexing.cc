@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstring>
 #include <functional>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -21,6 +22,7 @@ constexpr int64_t kTaskBytes = 128 * kKiB;
 constexpr int64_t kCacheLine = 64;
 // The hardware cannot foresee which row comes next, so this much of the coming ones is fetched by hand.
 constexpr int64_t kPrefetchBytes = 1024;
+constexpr int64_t kLargestPiece = 32;
 
 // The planes of a tile are the visited view, the origins and the indices.
 using TileMove = void (*)(const Tile& tile, int64_t step);
@@ -63,8 +65,40 @@ void MoveElements(const Tile& tile, int64_t step) {
   }
 }
 
-// Rows are dense and have one index each. One of kPiece to 2 * kPiece bytes is moved as two pieces that may
-// overlap, which saves a call. With kPiece 0 they have any length.
+// The usual gather along the last axis: rows are dense, and so are their indices. With kRows above 1 the rows
+// have the same indices, which are then loaded once.
+template <int64_t kSize, int64_t kRows>
+void GatherWithinRows(Plane to, Plane origins, const std::byte* indices, int64_t cols) {
+  // Elements are stored in groups, since stores are scarcer than loads.
+  constexpr int64_t kGroup = 4;
+  const auto index = [&](int64_t col) { return LoadUnaligned<int64_t>(indices + col * sizeof(int64_t)); };
+  using Element = std::conditional_t<kSize == 2, uint16_t, uint32_t>;
+  for (int64_t next = 0; next < cols; next += kGroup) {
+    const int64_t col = std::min(next, cols - kGroup);
+    const int64_t at[kGroup] = {index(col), index(col + 1), index(col + 2), index(col + 3)};
+    for (int64_t row = 0; row < kRows; ++row) {
+      const auto element = [&](int each) {
+        return LoadUnaligned<Element>(origins.At(row, 0) + at[each] * kSize);
+      };
+      StoreUnaligned(std::array{element(0), element(1), element(2), element(3)}, to.At(row, 0) + col * kSize);
+    }
+  }
+}
+
+template <int64_t kSize>
+void GatherWithinTile(const Tile& tile, int64_t /*step*/) {
+  const auto& [to, origins, indices, unused] = tile.planes;
+  int64_t row = 0;
+  for (; indices.row_stride == 0 && row + 4 <= tile.rows; row += 4) {
+    GatherWithinRows<kSize, 4>(to.From(row, 0), origins.From(row, 0), indices.data, tile.cols);
+  }
+  for (; row < tile.rows; ++row) {
+    GatherWithinRows<kSize, 1>(to.From(row, 0), origins.From(row, 0), indices.At(row, 0), tile.cols);
+  }
+}
+
+// Rows are dense and have one index each. Short ones are moved in pieces of kPiece bytes, which saves a call;
+// the last piece may overlap the one before. Long ones have kPiece 0.
 template <Direction kDirection, int64_t kPiece>
 void MoveRows(const Tile& tile, int64_t step) {
   const Plane visited = tile.planes[0];
@@ -89,6 +123,9 @@ void MoveRows(const Tile& tile, int64_t step) {
     } else {
       __builtin_prefetch(coming);
       std::memcpy(to, from, kPiece);
+      for (int64_t at = kPiece; kPiece == kLargestPiece && at < bytes - kPiece; at += kPiece) {
+        std::memcpy(to + at, from + at, kPiece);
+      }
       std::memcpy(to + bytes - kPiece, from + bytes - kPiece, kPiece);
     }
   }
@@ -102,7 +139,7 @@ TileMove AssignmentFor(const Tile& tile, int64_t size) {
     if (bytes <= 8) return MoveRows<kDirection, 4>;
     if (bytes <= 16) return MoveRows<kDirection, 8>;
     if (bytes <= 32) return MoveRows<kDirection, 16>;
-    return bytes <= 64 ? MoveRows<kDirection, 32> : MoveRows<kDirection, 0>;
+    return bytes <= 8 * kLargestPiece ? MoveRows<kDirection, kLargestPiece> : MoveRows<kDirection, 0>;
   }
   switch (size) {
     case 1:
@@ -116,6 +153,14 @@ TileMove AssignmentFor(const Tile& tile, int64_t size) {
     default:
       return MoveElements<kDirection, Assign<16>>;
   }
+}
+
+TileMove GatherFor(const Tile& tile, int64_t size, int64_t step) {
+  const bool is_within_rows = step == size && tile.cols >= 4 && tile.planes[0].col_stride == size &&
+                              tile.planes[1].col_stride == 0 && tile.planes[2].col_stride == sizeof(int64_t);
+  if (is_within_rows && size == 2) return GatherWithinTile<2>;
+  if (is_within_rows && size == 4) return GatherWithinTile<4>;
+  return AssignmentFor<Direction::kGather>(tile, size);
 }
 
 template <class Operation>
@@ -201,7 +246,7 @@ CheckedIndices::CheckedIndices(const View& index, int64_t extent) {
 
 void GatherIndexed(const View& out, const IndexedView& from) {
   IndexedWalk(out, from).Visit(
-      [&](const Tile& tile) { AssignmentFor<Direction::kGather>(tile, SizeOf(out.dtype))(tile, from.step); });
+      [&](const Tile& tile) { GatherFor(tile, SizeOf(out.dtype), from.step)(tile, from.step); });
 }
 
 DType ScatterAccumulatorOf(DType dtype) {

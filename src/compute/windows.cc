@@ -67,9 +67,13 @@ void PoolChannels(PoolKernel kernel, PoolBand band, const View& out, const View&
   if (!HasDenseRowsOf(dtype, out)) target.emplace(dtype, out.layout.shape);
   const Buffer scratch = AllocateBuffer((std::ssize(band.rows) * band.width + 1) * SizeOf(dtype));
   band.scratch = scratch.get();
+  const View& results = target ? target->view : out;
+  const View& images = source ? source->view : in;
+  const auto plane = [size = SizeOf(dtype)](const View& view, int64_t channel) {
+    return Plane{view.data + channel * view.layout.strides[1] * size, view.layout.strides[2] * size, size};
+  };
   for (int64_t channel = 0; channel < out.layout.shape[1]; ++channel) {
-    kernel(band, NthMatrixOf(target ? target->view : out, channel),
-           NthMatrixOf(source ? source->view : in, channel));
+    kernel(band, plane(results, channel), plane(images, channel));
   }
   if (target) Copy(out, target->view);
 }

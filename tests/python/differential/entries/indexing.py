@@ -7,7 +7,7 @@ import torch
 from differential.entry import OUT, Entry
 
 # Rows of every length in bytes that has code of its own.
-TABLES = [(11, length) for length in (2, 3, 7, 13, 300)]
+TABLES = [(11, length) for length in (2, 3, 7, 13, 41, 300)]
 
 
 def indices(extent, *shape):
