@@ -16,9 +16,9 @@ std::string Declarations(const OperatorInfo& info) {
   std::vector<std::string> parameters;
   for (const ParameterInfo& parameter : info.parameters)
     parameters.push_back(Format("{} {}", parameter.c_type, parameter.name));
-  return cli::TwoCalls(
-      info.name, parameters,
-      Format("{}.\n * Dtypes, as far as the chip has them: {}.", info.traits.summary, info.traits.dtypes));
+  const std::string comment =
+      Format("{}.\n * Dtypes, as far as the chip has them: {}.", info.traits.summary, info.traits.dtypes);
+  return cli::TwoCalls(info.name, parameters, comment) + info.traits.declarations;
 }
 
 void WriteHeaders(const std::filesystem::path& root) {

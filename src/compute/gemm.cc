@@ -7,6 +7,7 @@
 #include "compute/gemm.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/buffer.h"
@@ -35,21 +36,9 @@ constexpr int64_t kThinChunk = 4096;
 // Multiply-adds; fewer are not worth handing to another thread.
 constexpr int64_t kSmallestTask = 128 * kKiB;
 
-constexpr int64_t kFloatSize = sizeof(float);
-constexpr int64_t kFloatsPerLine = 16;
-
 struct Batch {
   Matrix first;
   int64_t stride;
-
-  // A stride that is never used is made to look dense, so that it rules out no fast path.
-  static Batch Of(const View& view) {
-    const int64_t size = SizeOf(view.dtype);
-    const auto stride_of = [&](int axis) {
-      return view.layout.shape[axis] > 1 ? view.layout.strides[axis] * size : size;
-    };
-    return {{{view.data, stride_of(1), stride_of(2)}, view.dtype}, view.layout.strides[0] * size};
-  }
 
   Matrix operator[](int64_t index) const {
     return {{first.data + index * stride, first.row_stride, first.col_stride}, first.dtype};
@@ -66,6 +55,8 @@ struct Problem {
   Batch addend;
   Batch out;
   GemmOptions options;
+  const BlockMaker* make_b = nullptr;  // takes the place of `b`
+  int64_t first_batch = 0;             // as `make_b` numbers it
 
   // The same sums, as out^T = B^T @ A^T.
   Problem Transposed() const {
@@ -97,14 +88,6 @@ struct Problem {
   }
 };
 
-struct Task {
-  int64_t batch;
-  int64_t row;
-  int64_t rows;
-  int64_t col;
-  int64_t cols;
-};
-
 // The size of each of at least `parts` nearly equal parts: a multiple of `unit` that is at most `limit`.
 int64_t PartSize(int64_t extent, int64_t parts, int64_t limit, int64_t unit) {
   parts = std::max(parts, CeilDiv(extent, std::max(RoundDown(limit, unit), unit)));
@@ -129,7 +112,8 @@ void ForEachTask(const Problem& problem, int64_t rows, int64_t cols, int64_t scr
   ParallelFor(count, grain, [&](int64_t begin, int64_t end) {
     auto* scratch = reinterpret_cast<float*>(ThreadScratch(scratch_floats * kFloatSize));
     const int64_t per_batch = count / problem.batches;
-    Task task = {begin / per_batch, begin % per_batch / col_parts * rows, 0, begin % col_parts * cols, 0};
+    Submatrix task = {begin / per_batch, begin % per_batch / col_parts * rows, 0, begin % col_parts * cols,
+                      0};
     for (int64_t index = begin; index < end; ++index) {
       task.rows = std::min(rows, problem.rows - task.row);
       task.cols = std::min(cols, problem.cols - task.col);
@@ -145,9 +129,6 @@ void ForEachTask(const Problem& problem, int64_t rows, int64_t cols, int64_t scr
   });
 }
 
-// Rows this far apart do not compete for the same sets of a cache.
-int64_t PaddedStride(int64_t floats) { return RoundUp(floats, 2 * kFloatsPerLine) + kFloatsPerLine; }
-
 // The last batch may be less deep than the others.
 void MultiplyThin(const Problem& problem, int64_t last_depth, const GemmKernels& kernels) {
   const int64_t cols = PartSize(problem.cols, WantedTasks(problem, 1), kThinChunk, kFloatsPerLine);
@@ -155,7 +136,7 @@ void MultiplyThin(const Problem& problem, int64_t last_depth, const GemmKernels&
   const int64_t sums_stride = PaddedStride(cols);
   const Rounding rounding = problem.options.rounding;
   ForEachTask(problem, problem.rows, cols, problem.rows * (a_stride + sums_stride),
-              [&](const Task& task, float* a) {
+              [&](const Submatrix& task, float* a) {
                 float* sums = a + task.rows * a_stride;
                 std::fill_n(sums, task.rows * sums_stride, 0.0F);
                 const int64_t end = task.batch + 1 < problem.batches ? problem.depth : last_depth;
@@ -212,7 +193,8 @@ class BlockedProduct {
         a_stride_(PaddedStride(depth_)) {
     const bool unrounded = problem.options.rounding == Rounding::kNone;
     packs_a_ = !unrounded || !IsPlainFloat(problem.a);
-    packs_b_ = !unrounded || !IsPlainFloat(problem.b) || problem.cols % kernels.lanes != 0 ||
+    packs_b_ = !unrounded || problem.make_b != nullptr || !IsPlainFloat(problem.b) ||
+               problem.cols % kernels.lanes != 0 ||
                std::abs(problem.b.first.row_stride) > kSmallBBytes / depth_;
     has_own_sums_ = problem.depth > depth_ && (!IsPlainFloat(problem.out) || out_overlaps_itself);
     ChooseTaskShape();
@@ -221,7 +203,7 @@ class BlockedProduct {
   void Execute() const {
     const int64_t sums = has_own_sums_ ? rows_ * PaddedStride(cols_) : 0;
     ForEachTask(problem_, rows_, cols_, depth_ * cols_ + kPackedRows * a_stride_ + sums,
-                [&](const Task& task, float* scratch) { Run(task, scratch); });
+                [&](const Submatrix& task, float* scratch) { Run(task, scratch); });
   }
 
  private:
@@ -248,14 +230,11 @@ class BlockedProduct {
     }
   }
 
-  void Run(const Task& task, float* scratch) const {
+  void Run(const Submatrix& task, float* scratch) const {
     float* packed_a = scratch + depth_ * cols_;
     const Matrix a = problem_.a[task.batch].From(task.row, 0);
-    const Matrix b = problem_.b[task.batch].From(0, task.col);
     const Epilogue whole = problem_.EpilogueOf(task.batch).From(task.row, task.col);
-    const Matrix own_sums = {{reinterpret_cast<std::byte*>(packed_a + kPackedRows * a_stride_),
-                              PaddedStride(cols_) * kFloatSize, kFloatSize},
-                             DType::kFloat32};
+    const Matrix own_sums = FloatMatrix(packed_a + kPackedRows * a_stride_, PaddedStride(cols_));
     const Matrix& sums = has_own_sums_ ? own_sums : whole.out;
     int64_t start = 0;
     do {
@@ -264,17 +243,23 @@ class BlockedProduct {
       const bool is_last = start + depth == problem_.depth;
       const Epilogue epilogue = {whole.alpha, is_first ? whole.beta : 1, is_first ? whole.addend : sums,
                                  is_last ? whole.out : sums};
-      const Panels panels = PanelsOf(b.From(start, 0), depth, task.cols, scratch);
+      const Panels panels = PanelsOf({task.batch, start, depth, task.col, task.cols}, scratch);
       MultiplyRows(a.From(0, start), {nullptr, 0, panels, task.rows, task.cols, depth, {}}, epilogue,
                    packed_a);
       start += depth;
     } while (start < problem_.depth);
   }
 
-  Panels PanelsOf(const Matrix& b, int64_t depth, int64_t cols, float* scratch) const {
+  Panels PanelsOf(Submatrix block, float* scratch) const {
+    const Matrix b = problem_.b[block.batch].From(block.row, block.col);
     if (!packs_b_) return {reinterpret_cast<float*>(b.data), b.row_stride / kFloatSize, kernels_.panel_cols};
-    const Panels panels = {scratch, kernels_.panel_cols, depth * kernels_.panel_cols};
-    kernels_.pack(panels, b, problem_.options.rounding, depth, cols);
+    const Panels panels = {scratch, kernels_.panel_cols, block.rows * kernels_.panel_cols};
+    if (problem_.make_b != nullptr) {
+      block.batch += problem_.first_batch;
+      (*problem_.make_b)(panels, block);
+    } else {
+      kernels_.pack(panels, b, problem_.options.rounding, block.rows, block.cols);
+    }
     return panels;
   }
 
@@ -312,32 +297,96 @@ class BlockedProduct {
   bool has_own_sums_;  // the output cannot hold the partial sums between blocks
 };
 
-}  // namespace
-
-void Gemm(const View& out, const View& a, const View& b, const View* addend, const GemmOptions& options) {
-  const Shape& shape = out.layout.shape;
-  Problem problem = {shape[0],
-                     shape[1],
-                     shape[2],
-                     a.layout.shape[2],
-                     Batch::Of(a),
-                     Batch::Of(b),
-                     addend != nullptr ? Batch::Of(*addend) : Batch{},
-                     Batch::Of(out),
-                     options};
+void Multiply(Problem problem, bool out_overlaps_itself) {
   if (problem.depth == 0) {  // an empty sum is 0 whatever alpha is, and the factors may be null
     problem.options.alpha = 0;
-    problem.a = problem.b = {};
+    problem.make_b = nullptr;
   }
-  problem.FoldBatches();
   const GemmKernels& kernels = ActiveKernels().gemm;
+  if (problem.make_b != nullptr) return BlockedProduct(problem, kernels, out_overlaps_itself).Execute();
+  problem.FoldBatches();
   const Problem transposed = problem.Transposed();
   if (problem.IsThin() || transposed.IsThin()) {
     MultiplyThin(problem.IsThin() ? problem : transposed, kernels);
     return;
   }
   const bool is_column_major = !problem.out.first.HasDenseRows() && transposed.out.first.HasDenseRows();
-  BlockedProduct(is_column_major ? transposed : problem, kernels, MayOverlapItself(out.layout)).Execute();
+  BlockedProduct(is_column_major ? transposed : problem, kernels, out_overlaps_itself).Execute();
+}
+
+// `addend` and one of `b` and `make_b` may be null. As many of the last batch axes as have one stride in
+// every view make a Problem, and the others are walked.
+void MultiplyBatches(const View& out, const View& a, const View* b, const BlockMaker* make_b,
+                     const View* addend, const GemmOptions& options) {
+  const Shape& shape = out.layout.shape;
+  const std::array<const View*, 4> views = {&a, b, addend, &out};
+  int outer_axes = shape.rank - 2;
+  int inner_axis = -1;
+  int64_t batches = 1;
+  for (; outer_axes > 0; --outer_axes) {
+    const int axis = outer_axes - 1;
+    if (shape[axis] == 1) continue;
+    if (inner_axis < 0) inner_axis = axis;
+    const auto continues = [&](const View* view) {
+      return view == nullptr || view->layout.strides[axis] == batches * view->layout.strides[inner_axis];
+    };
+    if (!std::ranges::all_of(views, continues)) break;
+    batches *= shape[axis];
+  }
+  const int64_t rows = shape[shape.rank - 2];
+  const int64_t cols = shape[shape.rank - 1];
+  const int64_t depth = a.layout.shape[shape.rank - 1];
+  const bool out_overlaps_itself = MayOverlapItself(out.layout);
+  const auto multiply = [&](int64_t begin, int64_t end) {
+    for (int64_t outer = begin; outer < end; ++outer) {
+      const auto batch_of = [&](const View* view) {
+        if (view == nullptr || view->layout.shape.IsEmpty()) return Batch{};
+        Batch batch = {Matrix::Of(*view),
+                       inner_axis < 0 ? 0 : view->layout.strides[inner_axis] * SizeOf(view->dtype)};
+        batch.first.data += BatchOffset(*view, outer_axes, outer);
+        return batch;
+      };
+      Multiply({batches, rows, cols, depth, batch_of(&a), batch_of(b), batch_of(addend), batch_of(&out),
+                options, make_b, outer * batches},
+               out_overlaps_itself);
+    }
+  };
+  if (outer_axes == 0) return multiply(0, 1);
+  const int64_t count = shape.ElementCount() / (batches * rows * cols);
+  if (count < 4 * ParallelWidth()) return multiply(0, count);
+  ParallelFor(count, std::max<int64_t>(2 * kSmallestTask / (batches * rows * cols) / (depth + 16), 1),
+              multiply);
+}
+
+}  // namespace
+
+void Gemm(const View& out, const View& a, const View& b, const View* addend, const GemmOptions& options) {
+  MultiplyBatches(out, a, &b, nullptr, addend, options);
+}
+
+void SumOfProducts(const View& out, const View& a, const View& b, const View* addend, GemmOptions options) {
+  const Shape& shape = out.layout.shape;
+  if (a.layout.shape.IsEmpty()) {
+    return Gemm(out, {nullptr, a.dtype, {.shape = Shape::Of({shape[0], 0})}},
+                {nullptr, b.dtype, {.shape = Shape::Of({0, shape[1]})}}, addend, options);
+  }
+  const auto matrix = [](const View& view, int64_t batch) {
+    const Layout& layout = view.layout;
+    return View{view.data + BatchOffset(view, 1, batch),
+                view.dtype,
+                {Shape::Of({layout.shape[1], layout.shape[2]}), {layout.strides[1], layout.strides[2]}}};
+  };
+  const Buffer buffer = AllocateBuffer(shape.ElementCount() * kFloatSize);
+  const View sums = {buffer.get(), DType::kFloat32, Layout::Dense(shape)};
+  for (int64_t batch = 0, last = a.layout.shape[0] - 1; batch <= last; ++batch) {
+    Gemm(batch == last ? out : sums, matrix(a, batch), matrix(b, batch), addend, options);
+    addend = &sums;
+    options.beta = 1;
+  }
+}
+
+void Gemm(const View& out, const View& a, BlockMaker b, const View* addend, const GemmOptions& options) {
+  MultiplyBatches(out, a, nullptr, &b, addend, options);
 }
 
 }  // namespace foothill::compute

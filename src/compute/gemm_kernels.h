@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "base/dtype.h"
+#include "base/integer.h"
 #include "compute/gemm.h"
 #include "compute/plane.h"
 
@@ -12,10 +13,30 @@ namespace foothill::compute {
 struct Matrix : Plane {
   DType dtype;
 
+  // The last two axes. A stride that is never used is made to look dense, so that it rules out no fast path.
+  static Matrix Of(const View& view) {
+    const int64_t size = SizeOf(view.dtype);
+    const auto stride_of = [&](int axis) {
+      return view.layout.shape[axis] > 1 ? view.layout.strides[axis] * size : size;
+    };
+    const int rank = view.layout.shape.rank;
+    return {{view.data, stride_of(rank - 2), stride_of(rank - 1)}, view.dtype};
+  }
+
   Matrix From(int64_t row, int64_t col) const { return {Plane::From(row, col), dtype}; }
   Matrix Transposed() const { return {Plane::Transposed(), dtype}; }
   bool HasDenseRows() const { return col_stride == SizeOf(dtype); }
 };
+
+// In bytes, of the batch with this number among those of the first `axes` axes.
+inline int64_t BatchOffset(const View& view, int axes, int64_t batch) {
+  int64_t offset = 0;
+  for (int axis = axes - 1; axis >= 0 && batch > 0; --axis) {
+    offset += batch % view.layout.shape[axis] * view.layout.strides[axis];
+    batch /= view.layout.shape[axis];
+  }
+  return offset * SizeOf(view.dtype);
+}
 
 // What becomes of the sums: out = alpha * sums + beta * addend. The addend's data may be null.
 struct Epilogue {
@@ -72,6 +93,19 @@ struct ThinProduct {
 inline constexpr int64_t kTileRows = 6;
 // No instruction set has more floats in a vector.
 inline constexpr int64_t kMaxLanes = 16;
+
+inline constexpr int64_t kMaxPanelCols = 4 * kMaxLanes;
+
+inline constexpr int64_t kFloatSize = sizeof(float);
+inline constexpr int64_t kFloatsPerLine = 16;
+
+// Rows this far apart do not compete for the same sets of a cache.
+inline int64_t PaddedStride(int64_t floats) { return RoundUp(floats, 2 * kFloatsPerLine) + kFloatsPerLine; }
+
+// `row_stride` counts floats.
+inline Matrix FloatMatrix(float* data, int64_t row_stride) {
+  return {{reinterpret_cast<std::byte*>(data), row_stride * kFloatSize, kFloatSize}, DType::kFloat32};
+}
 
 struct GemmKernels {
   int64_t lanes;

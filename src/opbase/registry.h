@@ -21,6 +21,7 @@ struct OperatorTraits {
   DTypeSet dtypes;     // of the tensors that hold its data, on a chip that has them all
   const char* summary;
   Formats formats = Formats::kBase;
+  const char* declarations = "";  // C text for its header: companions that are no operators
 };
 
 struct ParameterInfo {

@@ -53,16 +53,16 @@ class Tile {
   HWY_INLINE Tile(const float* a, int64_t a_row_stride, const float* b, int64_t b_row_stride, int64_t depth) {
     const Floats d;
 #pragma GCC unroll 24
-    for (FloatVector& sum : sums_) sum = hn::Zero(d);
+    for (FloatVec& sum : sums_) sum = hn::Zero(d);
 #pragma GCC unroll 4
     for (int64_t k = 0; k < depth; ++k, b += b_row_stride) {
-      FloatVector b_row[kVectors];
+      FloatVec b_row[kVectors];
 #pragma GCC unroll 4
       for (int64_t vector = 0; vector < kVectors; ++vector)
         b_row[vector] = hn::LoadU(d, b + vector * kFloatLanes);
 #pragma GCC unroll 6
       for (int64_t row = 0; row < kRows; ++row) {
-        const FloatVector factor = hn::Set(d, a[row * a_row_stride + k]);
+        const FloatVec factor = hn::Set(d, a[row * a_row_stride + k]);
 #pragma GCC unroll 4
         for (int64_t vector = 0; vector < kVectors; ++vector) {
           sums_[row * kVectors + vector] = hn::MulAdd(factor, b_row[vector], sums_[row * kVectors + vector]);
@@ -73,9 +73,9 @@ class Tile {
 
   // The addend and the output have dense rows.
   HWY_INLINE void Finish(const Epilogue& epilogue, int64_t row, int64_t col) {
-    const FloatVector alpha = hn::Set(Floats(), epilogue.alpha);
+    const FloatVec alpha = hn::Set(Floats(), epilogue.alpha);
 #pragma GCC unroll 24
-    for (FloatVector& sum : sums_) sum = hn::Mul(alpha, sum);
+    for (FloatVec& sum : sums_) sum = hn::Mul(alpha, sum);
     if (epilogue.addend.data != nullptr) {
       const Matrix addend = epilogue.addend.From(row, col);
       if (addend.dtype == DType::kFloat32) {
@@ -114,7 +114,7 @@ class Tile {
     }
   }
 
-  FloatVector sums_[kRows * kVectors];
+  FloatVec sums_[kRows * kVectors];
 };
 
 template <int64_t kRows>

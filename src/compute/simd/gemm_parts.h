@@ -9,7 +9,7 @@ namespace foothill::compute::FOOTHILL_ISA {
 
 using Floats = hn::ScalableTag<float>;
 using OneFloat = hn::CappedTag<float, 1>;
-using FloatVector = hn::Vec<Floats>;
+using FloatVec = hn::Vec<Floats>;
 
 inline constexpr int64_t kFloatLanes = kLanes<float>;
 static_assert(kFloatLanes <= kMaxLanes);
@@ -37,7 +37,7 @@ struct FactorReader {
   }
 
   // Fewer elements than a vector holds; the other lanes are 0.
-  HWY_INLINE static FloatVector ReadPart(const std::byte* from, int64_t count) {
+  HWY_INLINE static FloatVec ReadPart(const std::byte* from, int64_t count) {
     std::byte padded[kFloatLanes * kSize] = {};
     for (int64_t lane = 0; lane < kFloatLanes; ++lane) {
       if (lane < count) std::memcpy(padded + lane * kSize, from + lane * kSize, kSize);

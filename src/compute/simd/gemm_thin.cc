@@ -32,13 +32,13 @@ struct AlongRows {
   template <int64_t kGroup>
   HWY_INLINE static int64_t AddToOneRow(const ThinProduct& product, int64_t k) {
     const Floats d;
-    FloatVector a[kGroup];
+    FloatVec a[kGroup];
 #pragma GCC unroll 8
     for (int64_t index = 0; index < kGroup; ++index) a[index] = hn::Set(d, product.a[k + index]);
     int64_t col = 0;
     for (; col + 2 * kFloatLanes <= product.cols; col += 2 * kFloatLanes) {
-      FloatVector left = hn::LoadU(d, product.sums + col);
-      FloatVector right = hn::LoadU(d, product.sums + col + kFloatLanes);
+      FloatVec left = hn::LoadU(d, product.sums + col);
+      FloatVec right = hn::LoadU(d, product.sums + col + kFloatLanes);
 #pragma GCC unroll 8
       for (int64_t index = 0; index < kGroup; ++index) {
         const std::byte* b = product.b.data + (k + index) * product.b.row_stride + col * Reader::kSize;
@@ -84,13 +84,13 @@ struct AlongColumns {
   }
 
   template <int64_t kRows, bool kIsPart>
-  HWY_INLINE static void AddVector(FloatVector (&sums)[kRows][kCols], const float* a, int64_t a_row_stride,
+  HWY_INLINE static void AddVector(FloatVec (&sums)[kRows][kCols], const float* a, int64_t a_row_stride,
                                    const std::byte* const (&columns)[kCols], int64_t k, int64_t count) {
     const Floats d;
 #pragma GCC unroll 4
     for (int64_t col = 0; col < kCols; ++col) {
       const std::byte* from = columns[col] + k * Reader::kSize;
-      const FloatVector b = kIsPart ? Reader::ReadPart(from, count) : Reader::Read(d, from);
+      const FloatVec b = kIsPart ? Reader::ReadPart(from, count) : Reader::Read(d, from);
 #pragma GCC unroll 3
       for (int64_t row = 0; row < kRows; ++row) {
         sums[row][col] = hn::MulAdd(hn::LoadU(d, a + row * a_row_stride + k), b, sums[row][col]);
@@ -103,7 +103,7 @@ struct AlongColumns {
     const Floats d;
     const int64_t cols = std::min(kCols, product.cols - first_col);
     const std::byte* columns[kCols];
-    FloatVector sums[kRows][kCols];
+    FloatVec sums[kRows][kCols];
 #pragma GCC unroll 4
     for (int64_t col = 0; col < kCols; ++col) {
       columns[col] = product.b.At(0, first_col + std::min(col, cols - 1));  // spare ones repeat the last
