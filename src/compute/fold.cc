@@ -1,0 +1,97 @@
+#include "compute/fold.h"
+
+#include <algorithm>
+
+#include "base/thread_pool.h"
+
+namespace foothill::compute {
+namespace {
+
+// Shorter rows cost more to merge across lanes than to transpose.
+constexpr int64_t kShortRow = 16;
+constexpr int64_t kShortRowsPerBlock = 512;
+// Fewer rows side by side leave most lanes idle.
+constexpr int64_t kFewestSideBySide = 8;
+// A staged tile stays in the first-level cache.
+constexpr int64_t kTileElements = 4096;
+constexpr int64_t kShallowestTile = 8;
+// A tile ends with a run of elements this long, which saves gathering it.
+constexpr int64_t kLongRun = 64;
+// A chunk is worth a task, and far larger than the states that it leaves.
+constexpr int64_t kChunkElements = 1 << 16;
+constexpr int64_t kShallowestChunk = 512;
+constexpr int64_t kMostChunks = 128;
+
+int64_t ChunkDepth(const RowWindow& block) {
+  return RoundUp(std::max(kChunkElements / block.rows, block.cols / kMostChunks), kShallowestChunk);
+}
+
+int64_t RowsPerBlock(const RowMatrix& x, bool side_by_side) {
+  if (side_by_side) return x.cols.count() < kShortRow ? kShortRowsPerBlock : FoldBlock::kMostRows;
+  const int64_t fewest = x.IsInterleaved() ? kFewestSideBySide : 1;
+  return std::clamp(kTileElements / std::max<int64_t>(x.cols.count(), 1), fewest, FoldBlock::kMostRows);
+}
+
+}  // namespace
+
+void FoldBlock::ForEach(const RowMatrix& x, DType dtype, FunctionRef<void(FoldBlock&)> body) {
+  const bool side_by_side =
+      x.cols.count() < kShortRow || (x.IsInterleaved() && x.rows.run() >= kFewestSideBySide);
+  const RowMatrix staged = side_by_side ? x.Transposed() : x;
+  const RowBlocks blocks(x, RowsPerBlock(x, side_by_side));
+  const auto run_blocks = [&](int64_t begin, int64_t end) {
+    FoldBlock block(staged, dtype, side_by_side);
+    for (int64_t index = begin; index < end; ++index) {
+      block.window_ = blocks[index];
+      body(block);
+    }
+  };
+  const bool has_more_chunks = x.cols.count() / ChunkDepth(blocks[0]) > blocks.count();
+  if (has_more_chunks) {
+    run_blocks(0, blocks.count());
+  } else {
+    blocks.InParallel(run_blocks);
+  }
+}
+
+void FoldBlock::Run(Fold fold, void* results, const void* operands) {
+  const FoldKernel& kernel = ActiveRowKernels()[dtype_][fold];
+  if (kernel.state != DType::kFloat32) return FoldChunks(kernel, results, operands);
+  float narrow[kMostRows];
+  FoldChunks(kernel, narrow, nullptr);
+  std::copy_n(narrow, rows(), static_cast<double*>(results));
+}
+
+void FoldBlock::FoldChunks(const FoldKernel& kernel, void* states, const void* operands) {
+  const int64_t depth = ChunkDepth(window_);
+  if (window_.cols <= depth) return FoldChunk(kernel, stage_, 0, window_.cols, states, operands);
+  const int64_t chunks = CeilDiv(window_.cols, depth);
+  const int64_t size = SizeOf(kernel.state);
+  const int64_t pitch = RoundUp(rows() * size, 64);  // threads share no cache line
+  GrowingBuffer buffer;
+  const Plane partial = {buffer.Reserve(chunks * pitch), pitch, size};
+  ParallelFor(chunks, 1, [&](int64_t chunk, int64_t /*end*/) {
+    RowStage stage(staged_, dtype_);
+    FoldChunk(kernel, stage, chunk * depth, std::min(window_.cols, (chunk + 1) * depth), partial.At(chunk, 0),
+              operands);
+  });
+  const FoldKernel& merge = ActiveRowKernels()[kernel.state][kernel.merge];
+  merge.start(states, rows());
+  merge.across({partial, rows(), chunks, 0, states, nullptr});
+}
+
+void FoldBlock::FoldChunk(const FoldKernel& kernel, RowStage& stage, int64_t begin, int64_t end, void* states,
+                          const void* operands) const {
+  const MergedAxes& along = side_by_side_ ? staged_.rows : staged_.cols;
+  const int64_t deepest = RoundUp(CeilDiv(kTileElements, rows()), kShallowestTile);
+  kernel.start(states, rows());
+  for (int64_t position = begin, depth = 0; position < end; position += depth) {
+    depth = std::min(deepest, end - position);
+    if (along.run() >= kLongRun) depth = std::min(depth, along.RestOfRun(position));
+    const RowWindow tile = {window_.row, position, rows(), depth};
+    const Plane elements = stage.Read(side_by_side_ ? tile.Transposed() : tile);
+    (side_by_side_ ? kernel.across : kernel.along)({elements, rows(), depth, position, states, operands});
+  }
+}
+
+}  // namespace foothill::compute
