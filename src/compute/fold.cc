@@ -21,6 +21,15 @@ constexpr int64_t kLongRun = 64;
 constexpr int64_t kChunkElements = 1 << 16;
 constexpr int64_t kShallowestChunk = 512;
 constexpr int64_t kMostChunks = 128;
+// So many copies of a few rows side by side fill whole vectors.
+constexpr int64_t kPacking = 16;
+constexpr int64_t kMostPackedRows = 63;
+
+int64_t TileDepth(int64_t results) { return RoundUp(CeilDiv(kTileElements, results), kShallowestTile); }
+
+const FoldKernel& MergerOf(const FoldKernel& kernel) {
+  return ActiveRowKernels()[kernel.state][kernel.merge];
+}
 
 int64_t ChunkDepth(const RowWindow& block) {
   return RoundUp(std::max(kChunkElements / block.rows, block.cols / kMostChunks), kShallowestChunk);
@@ -57,7 +66,7 @@ void FoldBlock::ForEach(const RowMatrix& x, DType dtype, FunctionRef<void(FoldBl
 void FoldBlock::Run(Fold fold, void* results, const void* operands) {
   const FoldKernel& kernel = ActiveRowKernels()[dtype_][fold];
   if (kernel.state != DType::kFloat32) return FoldChunks(kernel, results, operands);
-  float narrow[kMostRows];
+  alignas(64) float narrow[kMostRows];
   FoldChunks(kernel, narrow, nullptr);
   std::copy_n(narrow, rows(), static_cast<double*>(results));
 }
@@ -75,16 +84,44 @@ void FoldBlock::FoldChunks(const FoldKernel& kernel, void* states, const void* o
     FoldChunk(kernel, stage, chunk * depth, std::min(window_.cols, (chunk + 1) * depth), partial.At(chunk, 0),
               operands);
   });
-  const FoldKernel& merge = ActiveRowKernels()[kernel.state][kernel.merge];
+  const FoldKernel& merge = MergerOf(kernel);
   merge.start(states, rows());
   merge.across({partial, rows(), chunks, 0, states, nullptr});
+}
+
+int64_t FoldBlock::FoldPacked(const FoldKernel& kernel, int64_t begin, int64_t end, void* states) const {
+  const MergedAxes& along = side_by_side_ ? staged_.rows : staged_.cols;
+  const MergedAxes& across = side_by_side_ ? staged_.cols : staged_.rows;
+  const int64_t size = SizeOf(staged_.dtype);
+  const int64_t lines = (end - begin) / kPacking;
+  if (rows() > kMostPackedRows || lines < kShallowestTile || across.stride() != size ||
+      along.stride() != rows() * size || across.RestOfRun(window_.row) < rows() ||
+      along.RestOfRun(begin) < end - begin) {
+    return 0;
+  }
+  const int64_t width = kPacking * rows();
+  RowMatrix packed = {staged_.data + across.Offset(window_.row) + along.Offset(begin), staged_.dtype, {}, {}};
+  packed.rows.Append(lines, width * size);
+  packed.cols.Append(width, size);
+  RowStage stage(packed, dtype_);
+  alignas(64) std::byte partial[kPacking * kMostPackedRows * sizeof(double)];
+  kernel.start(partial, width);
+  const int64_t deepest = TileDepth(width);
+  for (int64_t line = 0; line < lines; line += deepest) {
+    const int64_t depth = std::min(deepest, lines - line);
+    kernel.across({stage.Read({line, 0, depth, width}), width, depth, 0, partial, nullptr});
+  }
+  const Plane partial_states = {partial, rows() * SizeOf(kernel.state), SizeOf(kernel.state)};
+  MergerOf(kernel).across({partial_states, rows(), kPacking, 0, states, nullptr});
+  return lines * kPacking;
 }
 
 void FoldBlock::FoldChunk(const FoldKernel& kernel, RowStage& stage, int64_t begin, int64_t end, void* states,
                           const void* operands) const {
   const MergedAxes& along = side_by_side_ ? staged_.rows : staged_.cols;
-  const int64_t deepest = RoundUp(CeilDiv(kTileElements, rows()), kShallowestTile);
+  const int64_t deepest = TileDepth(rows());
   kernel.start(states, rows());
+  if (operands == nullptr) begin += FoldPacked(kernel, begin, end, states);
   for (int64_t position = begin, depth = 0; position < end; position += depth) {
     depth = std::min(deepest, end - position);
     if (along.run() >= kLongRun) depth = std::min(depth, along.RestOfRun(position));

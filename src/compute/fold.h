@@ -15,7 +15,7 @@ namespace foothill::compute {
 
 class FoldBlock {
  public:
-  static constexpr int64_t kMostRows = 2048;
+  static constexpr int64_t kMostRows = 4096;
 
   // Calls `body` for blocks that cover the rows of `x`, of which there is at least one. The elements are read
   // as `dtype`, which inner loops have.
@@ -40,6 +40,9 @@ class FoldBlock {
   void FoldChunks(const FoldKernel& kernel, void* states, const void* operands);
   void FoldChunk(const FoldKernel& kernel, RowStage& stage, int64_t begin, int64_t end, void* states,
                  const void* operands) const;
+  // A few rows that interleave with no gaps are folded as many more, shorter ones. Returns how many elements
+  // of each row that took, which is 0 for other layouts.
+  int64_t FoldPacked(const FoldKernel& kernel, int64_t begin, int64_t end, void* states) const;
 
   const RowMatrix& staged_;
   DType dtype_;

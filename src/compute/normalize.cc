@@ -1,5 +1,6 @@
 #include "compute/normalize.h"
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 
@@ -13,34 +14,71 @@ namespace {
 // The loops for dense rows of one length and float dtype.
 class DenseRows {
  public:
-  DenseRows(DType dtype, int64_t length) : loops_(ActiveRowKernels()[dtype]), length_(length) {}
+  struct Statistics {
+    double mean;
+    double variance;
+  };
 
-  double Largest(std::byte* x) const {
-    const FoldKernel& kernel = loops_[Fold::kMax];
-    return kernel.state == DType::kFloat32 ? Along<float>(kernel, x, -INFINITY, 0)
-                                           : Along<double>(kernel, x, -HUGE_VAL, 0);
+  DenseRows(DType dtype, int64_t length)
+      : dtype_(dtype),
+        loops_(ActiveRowKernels()[WidenedDType(dtype)]),
+        normalizing_(ActiveRowKernels().normalizing[dtype]),
+        length_(length) {}
+
+  // The nearest value that the loops can subtract.
+  double Rounded(double value) const { return dtype_ == DType::kFloat64 ? value : static_cast<float>(value); }
+
+  double MeanSquare(const std::byte* x) const {
+    return normalizing_.moments(x, length_, 0).squares / length_;
   }
-  double Mean(std::byte* x) const { return Along<double>(loops_[Fold::kSum], x, 0, 0) / length_; }
-  double MeanSquare(std::byte* x, double centre) const {
-    return Along<double>(loops_[Fold::kSquareSum], x, 0, centre) / length_;
+
+  // One pass will do, unless the mean outweighs the spread, so that taking its square away would cancel.
+  Statistics MeanAndVariance(const std::byte* x) const {
+    const Statistics rough = Around(x, 0);
+    const bool cancels = rough.mean * rough.mean > rough.variance || std::isinf(rough.variance);
+    return cancels && std::isfinite(rough.mean) ? Around(x, Rounded(rough.mean)) : rough;
+  }
+
+  void Affine(std::byte* out, const std::byte* x, const RowAffine& affine) const {
+    normalizing_.affine(out, x, length_, affine);
+  }
+
+  // These two are not for half types.
+  double Largest(std::byte* x) const {
+    return dtype_ == DType::kFloat32 ? LargestOf<float>(x) : LargestOf<double>(x);
   }
   double Exponentials(std::byte* out, const std::byte* x, double largest) const {
     return loops_.exponentials(out, x, length_, largest);
   }
-  void Affine(std::byte* out, const std::byte* x, const RowAffine& affine) const {
-    loops_.affine(out, x, length_, affine);
-  }
 
  private:
-  template <class State>
-  State Along(const FoldKernel& kernel, std::byte* x, State state, State operand) const {
-    kernel.along({{x, 0, 0}, 1, length_, 0, &state, &operand});
-    return state;
+  Statistics Around(const std::byte* x, double centre) const {
+    const RowMoments moments = normalizing_.moments(x, length_, centre);
+    const double excess = moments.sum / length_;
+    return {centre + excess, std::max(moments.squares / length_ - excess * excess, 0.0)};
   }
 
+  template <class T>
+  T LargestOf(std::byte* x) const {
+    T largest = -INFINITY;
+    loops_[Fold::kMax].along({{x, 0, 0}, 1, length_, 0, &largest, nullptr});
+    return largest;
+  }
+
+  DType dtype_;
   const RowLoops& loops_;
+  const NormalizingLoops& normalizing_;
   int64_t length_;
 };
+
+// A half type is widened beforehand only if the operands' dtypes differ, or a sum must stay unrounded.
+DType RowDType(const Normalization& operands) {
+  const DType dtype = operands.x->dtype;
+  for (const View* view : {operands.out, operands.weight, operands.bias}) {
+    if (view != nullptr && view->dtype != dtype) return WidenedDType(dtype);
+  }
+  return operands.addend != nullptr ? WidenedDType(dtype) : dtype;
+}
 
 // How the views of a normalisation become matrices, and which weights go with which elements.
 struct Arrangement {
@@ -55,7 +93,7 @@ class Normalizer {
   Normalizer(const Normalization& operands, const Arrangement& arrangement)
       : operands_(operands),
         arrangement_(arrangement),
-        dtype_(ArithmeticDType(operands.x->dtype)),
+        dtype_(RowDType(operands)),
         weight_dtype_(arrangement.shared_elements == 1 ? dtype_ : DType::kFloat64),
         x_(arrangement.rows_of(*operands.x)),
         rows_(dtype_, x_.cols.count()) {
@@ -100,11 +138,12 @@ class Normalizer {
   }
 
   void NormalizeRow(std::byte* out, std::byte* x, int64_t row) const {
-    const double mean = operands_.centres ? rows_.Mean(x) : 0;
-    const double rstd = 1 / std::sqrt(rows_.MeanSquare(x, mean) + operands_.epsilon);
+    const auto [mean, variance] =
+        operands_.centres ? rows_.MeanAndVariance(x) : DenseRows::Statistics{0, rows_.MeanSquare(x)};
+    const double rstd = 1 / std::sqrt(variance + operands_.epsilon);
     if (means_ != nullptr) means_[row] = mean;
     if (rstds_ != nullptr) rstds_[row] = rstd;
-    RowAffine affine = {.shift = dtype_ == DType::kFloat32 ? static_cast<float>(mean) : mean, .scale = rstd};
+    RowAffine affine = {.shift = rows_.Rounded(mean), .scale = rstd};
     // What rounding took from the mean matters when the mean dwarfs the spread.
     if (affine.shift != mean) affine.offset = (affine.shift - mean) * rstd;
     if (!weight_ && !bias_) return rows_.Affine(out, x, affine);

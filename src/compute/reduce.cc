@@ -10,7 +10,7 @@ namespace foothill::compute {
 namespace {
 
 template <class T>
-using PerRow = std::array<T, FoldBlock::kMostRows>;
+struct alignas(64) PerRow : std::array<T, FoldBlock::kMostRows> {};
 
 // The input and outputs of one reduction as matrices.
 struct Reduction {
@@ -70,7 +70,7 @@ void ReduceTotal(const View& out, const View& x, AxisSet axes, Total total) {
   if (ConversionMatters(x.dtype, out.dtype))
     return ReduceTotal(out, DenseInput(x, out.dtype).view(), axes, total);
   const Reduction reduction(x, axes);
-  const DType dtype = ArithmeticDType(x.dtype);
+  const DType dtype = ArithmeticDType(out.dtype);
   const Fold fold = total == Total::kProduct ? Fold::kProduct : Fold::kSum;
   if (dtype == DType::kInt64) {
     reduction.Run<int64_t>(out, dtype, fold, kUnchanged);
@@ -144,7 +144,7 @@ void ReduceSpread(const View& out, const View* mean, const View& x, AxisSet axes
   FoldBlock::ForEach(reduction.x, ArithmeticDType(x.dtype), [&](FoldBlock& block) {
     PerRow<double> means;
     PerRow<double> spreads;
-    block.Run(Fold::kSum, means.data());
+    block.Run(Fold::kWideSum, means.data());
     for (int64_t row = 0; row < block.rows(); ++row) means[row] /= reduction.length;
     block.Run(Fold::kSquareSum, spreads.data(), means.data());
     for (int64_t row = 0; row < block.rows(); ++row) {

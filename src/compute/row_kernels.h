@@ -1,4 +1,4 @@
-// The inner loops of reductions and normalisations. Elements are float32, float64 or int64, at any alignment.
+// The inner loops of reductions and normalisations. Elements may have any alignment, and `out` may be `x`.
 #pragma once
 
 #include <array>
@@ -20,6 +20,7 @@ enum class Fold : uint8_t {
   kNonzeroCount,
   kFirstMatch,  // the lowest position at which x is c or NaN
   // The rest are for floats only.
+  kWideSum,  // slower than kSum, which adds a few float32 at a time as float32
   kSumWithoutNaN,
   kMagnitudeSum,
   kMagnitudeMax,
@@ -56,12 +57,21 @@ struct RowAffine {
   const std::byte* biases = nullptr;
 };
 
-// For elements of one dtype. `out` may be `x`.
+struct RowMoments {
+  double sum;
+  double squares;
+};
+
+// For a float dtype, which the weights and biases have too. Half types are computed in float32.
+struct NormalizingLoops {
+  RowMoments (*moments)(const std::byte* x, int64_t count, double centre);  // of x - centre
+  void (*affine)(std::byte* out, const std::byte* x, int64_t count, const RowAffine& affine);
+};
+
+// For float32, float64 or int64.
 struct RowLoops {
   std::array<FoldKernel, static_cast<size_t>(Fold::kCount)> folds;
-  // These two are for floats only.
-  void (*affine)(std::byte* out, const std::byte* x, int64_t count, const RowAffine& affine);
-  // out = e^(x - largest). Returns the sum.
+  // out = e^(x - largest), for floats. Returns the sum.
   double (*exponentials)(std::byte* out, const std::byte* x, int64_t count, double largest);
 
   const FoldKernel& operator[](Fold fold) const { return folds[static_cast<size_t>(fold)]; }
@@ -71,6 +81,7 @@ struct RowKernels {
   RowLoops float32;
   RowLoops float64;
   RowLoops int64;
+  PerDType<NormalizingLoops> normalizing;
 
   const RowLoops& operator[](DType dtype) const {
     return dtype == DType::kFloat32 ? float32 : dtype == DType::kFloat64 ? float64 : int64;

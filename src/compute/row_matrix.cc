@@ -12,9 +12,9 @@ namespace {
 
 // A staged block stays in the first-level cache.
 constexpr int64_t kBlockElements = 2048;
-// Interleaved rows are taken a cache line's worth at a time, unless the copy would be huge.
-constexpr int64_t kInterleavedRows = 16;
-constexpr int64_t kMostInterleavedElements = 1 << 20;
+// Interleaved rows are taken a few cache lines' worth at a time, unless the copy would be huge.
+constexpr int64_t kInterleavedRows = 64;
+constexpr int64_t kMostInterleavedElements = 1 << 18;
 constexpr int64_t kTaskElements = 1 << 15;
 constexpr int64_t kShortRun = 16;
 
@@ -37,6 +37,16 @@ void ConvertRows(Plane to, DType to_dtype, Plane from, DType from_dtype, const R
                    .count = is_one_run ? window.rows * window.cols : window.cols,
                    .parameters = &none,
                    .bypass_cache = false});
+  }
+}
+
+// Work on a converted copy leaves the memory idle, and the next window usually starts where this one ends.
+void FetchWhatFollows(Plane plane, int64_t size, const RowWindow& window) {
+  if (window.rows > 1 && plane.row_stride != window.cols * size) return;
+  const int64_t bytes = window.rows * window.cols * size;
+  const uintptr_t end = reinterpret_cast<uintptr_t>(plane.data) + bytes;
+  for (int64_t ahead = 0; ahead < std::min<int64_t>(bytes, 4 * kKiB); ahead += 64) {
+    __builtin_prefetch(reinterpret_cast<const void*>(end + ahead));
   }
 }
 
@@ -140,6 +150,7 @@ Plane RowStage::Read(const RowWindow& window) {
     Move(window, source, /*into_matrix=*/false);
   }
   if (converts) ConvertRows(plane_, dtype_, source, matrix_.dtype, window);
+  if (converts && HasDenseRows(window)) FetchWhatFollows(source, SizeOf(matrix_.dtype), window);
   return plane_;
 }
 
