@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/buffer.h"
+#include "compute/depthwise.h"
 #include "compute/elementwise.h"
 #include "compute/patch_kernels.h"
 
@@ -135,6 +136,7 @@ void CorrelatePhases(const View& out, const View& input, const View& filters, co
 
 void Convolve(const View& out, const View& input, const View& weight, const View* bias,
               const ConvolutionOptions& options) {
+  if (TryConvolveDepthwise(out, input, weight, bias, options)) return;
   const Shape& shape = weight.layout.shape;
   const auto& strides = weight.layout.strides;
   Window window;

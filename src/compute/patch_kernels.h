@@ -1,4 +1,4 @@
-// The piece of a convolution that is compiled per instruction set, besides the GEMM's.
+// The pieces of a convolution that are compiled per instruction set, besides the GEMM's.
 #pragma once
 
 #include <array>
@@ -30,9 +30,25 @@ struct Patches {
   std::array<WindowAxis, kSpatialAxes> axes;
 };
 
+// sums[line][col] = the sum over taps of weights[tap] * image[line * line_stride + col * step +
+// offsets[tap]]. Whole vectors of columns are computed and written.
+struct FilteredBand {
+  const float* image;
+  int64_t line_stride;
+  int64_t step;  // 1 or 2
+  const float* weights;
+  const int64_t* offsets;
+  int64_t taps;
+  float* sums;
+  int64_t sums_stride;
+  int64_t lines;
+  int64_t cols;
+};
+
 struct PatchKernels {
   // As GemmKernels::pack, for a block of that matrix.
   void (*pack)(const Panels& to, const Patches& patches, const Submatrix& block);
+  void (*filter)(const FilteredBand& band);
 };
 
 FOOTHILL_PER_ISA(PatchKernels, PatchKernels)

@@ -12,7 +12,7 @@
 namespace foothill::compute {
 namespace {
 
-constexpr int64_t kMaxDotRows = 4;
+constexpr int64_t kMaxDotRows = 7;
 
 // Scales rows of one panel; `part` tells which weights they are.
 void Rescale(float* panel, const QuantizedMatrix& weight, const Submatrix& part) {

@@ -42,7 +42,12 @@ void Finish(const float* sums, int64_t row_stride, int64_t rows, int64_t cols, c
   for (int64_t row = 0; row < rows; ++row, sums += row_stride) {
     for (int64_t col = 0; col < vector_cols; col += kFloatLanes)
       FinishVector(Floats(), sums, epilogue, row, col);
-    for (int64_t col = vector_cols; col < cols; ++col) FinishVector(OneFloat(), sums, epilogue, row, col);
+    int64_t col = vector_cols;
+    if constexpr (kFloatLanes > 4) {
+      for (; has_vectors && col + 4 <= cols; col += 4)
+        FinishVector(hn::CappedTag<float, 4>(), sums, epilogue, row, col);
+    }
+    for (; col < cols; ++col) FinishVector(OneFloat(), sums, epilogue, row, col);
   }
 }
 

@@ -32,7 +32,14 @@ struct PackDenseRows {
            rest -= kFloatLanes, source += kFloatLanes * Reader::kSize, panel += kFloatLanes) {
         hn::StoreU(Reader::Read(d, source), d, panel);
       }
-      if (rest > 0) hn::StoreU(Reader::ReadPart(source, rest), d, panel);
+      if (rest == 0) continue;
+      if (cols % kPanelCols < kFloatLanes) {
+        hn::StoreU(Reader::ReadPart(source, rest), d, panel);
+      } else {  // quicker: a vector that ends with the row overlaps the one before it
+        const int64_t overlap = kFloatLanes - rest;
+        hn::StoreU(hn::Zero(d), d, panel);
+        hn::StoreU(Reader::Read(d, source - overlap * Reader::kSize), d, panel - overlap);
+      }
     }
   }
 };

@@ -1,5 +1,6 @@
-// Gathers the patches of a convolution straight into the GEMM's panels. Where a tap falls inside the image is
-// worked out once for a line of outputs, and then holds for every channel.
+// Gathers the patches of a convolution straight into the GEMM's panels, or filters one channel directly.
+// Where a tap falls inside the image is worked out once for a line of outputs, and then holds for every
+// channel.
 #include <algorithm>
 
 #include "compute/patch_kernels.h"
@@ -26,8 +27,6 @@ struct TapRows {
   }
 };
 
-using FourFloats = hn::CappedTag<float, 4>;
-
 // Fills `count` columns of each row, which is at least a vector, with read(d, channel, column). The last
 // vector overlaps the one before it.
 template <class D, class Read>
@@ -42,7 +41,10 @@ HWY_INLINE void FillWith(D d, const TapRows& rows, float* to, int64_t count, con
 template <class Read>
 HWY_INLINE void Fill(const TapRows& rows, float* to, int64_t count, const Read& read) {
   if (count >= kFloatLanes) return FillWith(Floats(), rows, to, count, read);
-  if (count >= 4) return FillWith(FourFloats(), rows, to, count, read);
+  if constexpr (kFloatLanes > 8) {
+    if (count >= 8) return FillWith(hn::CappedTag<float, 8>(), rows, to, count, read);
+  }
+  if (count >= 4) return FillWith(hn::CappedTag<float, 4>(), rows, to, count, read);
   FillWith(OneFloat(), rows, to, count, read);
 }
 
@@ -138,9 +140,42 @@ void PackPatches(const Panels& to, const Patches& patches, const Submatrix& bloc
   }
 }
 
+// Several lines at once share each weight, and hide the latency of adding.
+template <int64_t kLines, int64_t kStep>
+void FilterLines(const FilteredBand band, int64_t first_line) {
+  const Floats d;
+  for (int64_t col = 0; col < band.cols; col += kFloatLanes) {
+    const float* corner = band.image + first_line * band.line_stride + col * kStep;
+    FloatVec sums[kLines];
+#pragma GCC unroll 4
+    for (FloatVec& sum : sums) sum = hn::Zero(d);
+    for (int64_t tap = 0; tap < band.taps; ++tap) {
+      const FloatVec weight = hn::Set(d, band.weights[tap]);
+#pragma GCC unroll 4
+      for (int64_t line = 0; line < kLines; ++line) {
+        const float* from = corner + band.offsets[tap] + line * band.line_stride;
+        const FloatVec values =
+            kStep == 1 ? hn::LoadU(d, from)
+                       : ReadEverySecond<FactorReader<float>>(d, reinterpret_cast<const std::byte*>(from));
+        sums[line] = hn::MulAdd(weight, values, sums[line]);
+      }
+    }
+#pragma GCC unroll 4
+    for (int64_t line = 0; line < kLines; ++line)
+      hn::StoreU(sums[line], d, band.sums + (first_line + line) * band.sums_stride + col);
+  }
+}
+
+void Filter(const FilteredBand& band) {
+  int64_t line = 0;
+  for (; line + 4 <= band.lines; line += 4)
+    (band.step == 1 ? FilterLines<4, 1> : FilterLines<4, 2>)(band, line);
+  for (; line < band.lines; ++line) (band.step == 1 ? FilterLines<1, 1> : FilterLines<1, 2>)(band, line);
+}
+
 }  // namespace
 
-constinit const PatchKernels kPatchKernels = {&PackPatches};
+constinit const PatchKernels kPatchKernels = {&PackPatches, &Filter};
 
 }  // namespace foothill::compute::FOOTHILL_ISA
 HWY_AFTER_NAMESPACE();
