@@ -115,11 +115,12 @@ generator = np.random.default_rng(0)
 def values(*shape, dtype=np.float32):
     return generator.uniform(-1, 1, shape).astype(dtype)
 
-outs = [values(1, 40, 33, 33), values(1, 2, 300, 32, dtype=np.float16), values(9, 2, 30, 50), values(100, 300)]
+outs = [values(1, 40, 33, 33), values(1, 2, 300, 32, dtype=np.float16)]
+outs += [values(9, 2, 30, 50), values(100, 300)]
 aclnn.Convolution(values(1, 40, 33, 33), values(40, 40, 3, 3), None, 1, 1, 1, False, 0, 1, outs[0], 0)
 query, key, value = (values(1, 2, 300, 32, dtype=np.float16) for _ in range(3))
 aclnn.FusedInferAttentionScoreV2(
-    query, [key], [value], *[None] * 21, 2, 0.2, 65535, 65535, "BNSD", 2, 0, 0, 0, 0, False, 0, 0, outs[1], None
+    query, [key], [value], *[None] * 21, 2, 0.2, 65535, 65535, "BNSD", 2, *[0] * 7, outs[1], None
 )
 aclnn.Matmul(values(9, 1, 30, 400), values(2, 400, 50), outs[2], 0)
 aclnn.TriangularSolve(values(100, 300), values(100, 100), True, False, True, outs[3], values(100, 100))

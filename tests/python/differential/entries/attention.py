@@ -46,7 +46,7 @@ def samples(make):
     for index, (b, heads, key_heads, m, n, depth, width) in enumerate(
         EMPTY_CASES if make.is_empty else CASES
     ):
-        # Rising along the keys, so that later blocks raise the peak. Some queries see no key, or only late ones.
+        # Rising, so that later blocks raise the peak. Some queries see no key, or only the last.
         bias = make(1, 1, m, n) + torch.linspace(0, 6, n).to(make.dtype)
         bias[torch.rand(bias.shape) < 0.3] = -math.inf
         bias[..., 1::4, :] = -math.inf

@@ -1,4 +1,4 @@
-"""Matrix products. Their operands lie in [-1, 1], so that PyTorch's absolute tolerance covers a sum's rounding."""
+"""Matrix products. Operands lie in [-1, 1], so that PyTorch's absolute tolerance covers a sum's rounding."""
 
 import itertools
 
@@ -215,7 +215,7 @@ ENTRIES = [
             ((make(3, 2), make(3, 4), True, False, False, make(3, 2), make(3, 4)), "must be square"),
             ((make(3), make(3, 3), True, False, False, make(3), make(3, 3)), "rank 2 or more"),
         ],
-        no_special_values="libraries differ on skipping terms with a factor of 0, which decides where NaN spreads",
+        no_special_values="libraries may skip terms with a factor of 0, which changes where NaN spreads",
     ),
     Entry(
         "WeightQuantBatchMatmulV2",
