@@ -1,16 +1,16 @@
 """What is measured, and beside which peers."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
 import torch
 
 import foothill
-from native import ACL_DTYPES, Native, Repeat
-
-DTYPES = {"fp32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
-KI, MI = 1 << 10, 1 << 20
+from contest import DTYPES, KI, MI, Case, Contest, looped
+from cube_cases import cube_cases
+from native import ACL_DTYPES, Native
+from reduction_cases import reduction_cases
+from shape_cases import shape_cases
 
 # Batches, M, N, K.
 REGULAR_PRODUCTS = [
@@ -22,30 +22,6 @@ REGULAR_PRODUCTS = [
     (1, 1, 4096, 4096),
 ]
 RAGGED_PRODUCTS = [(5, 999, 1001, 257), (37, 67, 93, 51), (1, 7, 3001, 1999)]
-
-
-@dataclass
-class Contest:
-    """Several ways of filling `out`. Where a peer has more than one way, its fastest counts."""
-
-    out: torch.Tensor
-    foothill: Repeat
-    peers: dict[str, list[Repeat]]
-
-
-@dataclass
-class Case:
-    group: str
-    name: str
-    prepare: Callable[[Native], Contest]
-
-
-def looped(call: Callable[[], object]) -> Repeat:
-    def repeat(repeats: int) -> None:
-        for _ in range(repeats):
-            call()
-
-    return repeat
 
 
 def fill(count: int, step: int, native: Native) -> Contest:
@@ -181,4 +157,11 @@ def product_cases() -> Iterator[Case]:
                 yield Case(f"baddbmm {label}", name, partial(baddbmm, dtype, sizes, transposed))
 
 
-CASES = [*elementwise_cases(), *function_cases(), *product_cases()]
+CASES = [
+    *elementwise_cases(),
+    *function_cases(),
+    *reduction_cases(),
+    *shape_cases(),
+    *product_cases(),
+    *cube_cases(),
+]

@@ -8,7 +8,7 @@ import torch
 from torch.nn import functional
 
 import foothill
-from cases import Case, Contest, looped
+from contest import Case, Contest, looped
 from native import Native, Repeat
 
 # Input, weight, stride, padding and groups.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import torch
 
-from cases import Contest
+from contest import Contest
 from native import Repeat
 
 SAMPLE_SECONDS = 0.02

@@ -6,7 +6,7 @@ from functools import partial
 import torch
 
 import foothill
-from cases import DTYPES, Case, Contest, looped
+from contest import DTYPES, Case, Contest, looped
 from native import Native
 
 EPSILON = 1e-5

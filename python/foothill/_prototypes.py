@@ -32,10 +32,10 @@ ALIASES = {"int": "int32_t", "unsigned": "uint32_t", "long": "int64_t", "size_t"
 STUB_PREAMBLE = '''"""The built-in aclnn operators. Generated from their descriptions."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol, SupportsFloat, TypeAlias
+from typing import Protocol, SupportsFloat, TypeAlias
 
 class _HasDLPack(Protocol):
-    def __dlpack__(self) -> Any: ...
+    def __dlpack__(self) -> object: ...
 
 Tensor: TypeAlias = _HasDLPack | bytes | bytearray | memoryview
 Number: TypeAlias = SupportsFloat | complex

@@ -8,8 +8,8 @@ are written:
 
 import ctypes
 import functools
+import typing
 from pathlib import Path
-from typing import Any
 
 from foothill import _operators, _prototypes, _toolkit
 
@@ -20,7 +20,7 @@ def _catalogue() -> dict[str, _prototypes.Prototype]:
     return {prototype.name: prototype for prototype in _prototypes.from_description(description)}
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> typing.Any:
     if name == "__all__":
         return __dir__()
     if name.startswith("__") or name not in _catalogue():

@@ -129,6 +129,13 @@ FOOTHILL_OPERATOR(All,
   PlanTruth(planner, {self, dims}, keepDim, out, /*all=*/true);
 }
 
+FOOTHILL_OPERATOR(Any,
+                  (.header = "any", .dtypes = kRealTypes,
+                   .summary = "out = whether any element over dims is nonzero"),
+                  (Input, self), (IntArray, dims), (Flag, keepDim), (Output, out)) {
+  PlanTruth(planner, {self, dims}, keepDim, out, /*all=*/false);
+}
+
 FOOTHILL_OPERATOR(Amax,
                   (.header = "amax", .dtypes = kRealTypes, .summary = "out = the largest element over dims"),
                   (Input, self), (IntArray, dims), (Flag, keepDim), (Output, out)) {

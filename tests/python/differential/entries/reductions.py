@@ -280,6 +280,7 @@ ENTRIES = [
         no_special_values="whether tiny factors reach 0 before they meet an infinity depends on their order",
     ),
     over_axes("All", torch.all, out=Out(torch.bool)),
+    over_axes("Any", torch.any, out=Out(torch.bool)),
     over_axes("Amax", torch.amax, needs_elements=True),
     over_axes("Amin", torch.amin, needs_elements=True),
     over_axes("LogSumExp", exactly(torch.logsumexp)),
