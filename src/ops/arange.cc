@@ -49,19 +49,19 @@ FOOTHILL_OPERATOR(Arange,
     has_floats = has_floats || kind == NumberKind::kFloat;
     is_single_precision = is_single_precision && number->dtype() == DType::kFloat32;
   }
-  CheckRank(out, 1);
+  const Tensor line = Conformed(out, Shape::Of({out.shape().ElementCount()}), "a sequence has");
   CheckWritable(out);
   if (has_floats) CheckDirection(start.As<double>(), end.As<double>(), step.As<double>());
   const uint64_t count = has_floats
                              ? FloatCount<double>(start, end, step)
                              : IntegerCount(start.As<int64_t>(), end.As<int64_t>(), step.As<int64_t>());
   // A caller that has only floats counts in floats, which may round to the other side of a whole number.
-  const auto given = static_cast<uint64_t>(out.shape()[0]);
+  const auto given = static_cast<uint64_t>(line.shape()[0]);
   if (given != count && !(is_single_precision && given == FloatCount<float>(start, end, step))) {
-    Refuse("out has shape {}, but the result has shape [{}]", out.shape(), count);
+    Refuse("out has shape {}, but the result has shape [{}]", line.shape(), count);
   }
   const DType dtype = has_floats ? DType::kFloat64 : DType::kInt64;
-  planner.AddElementwiseStep(out, {},
+  planner.AddElementwiseStep(line, {},
                              [first = start.To(dtype), stride = step.To(dtype)](std::span<const View> views) {
                                compute::FillSequence(views[0], first, stride);
                              });

@@ -136,3 +136,9 @@ def test_gates_on_every_float16():
     ]
     for out, expected in results:
         torch.testing.assert_close(out, expected.half(), rtol=2**-10, atol=2**-24, equal_nan=True)
+
+
+def test_arange_ignores_axes_of_extent_1():
+    out = torch.zeros(1, 3, 2)[:, :, :1]
+    aclnn.Arange(1, 4, 1, out)
+    assert out.flatten().tolist() == [1, 2, 3]
