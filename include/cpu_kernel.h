@@ -73,7 +73,7 @@ class AttrValue {
 
  private:
   template <class T>
-  T Checked(T value) const {
+  T Checked(const T& value) const {
     return WasMisread() ? T() : value;
   }
 

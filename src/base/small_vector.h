@@ -6,7 +6,7 @@
 #include <span>
 #include <type_traits>
 
-namespace foothill {
+namespace foothill {  // NOLINTBEGIN(bugprone-multi-level-*,bugprone-sizeof-expression): T may be a pointer
 
 // A vector of plain values that stays off the heap up to kInline elements.
 template <class T, size_t kInline>
@@ -67,6 +67,6 @@ class SmallVector {
   T* data_ = reinterpret_cast<T*>(inline_);
   size_t size_ = 0;
   size_t capacity_ = kInline;
-};
+};  // NOLINTEND(bugprone-multi-level-*,bugprone-sizeof-expression)
 
 }  // namespace foothill

@@ -18,7 +18,8 @@ constexpr uint64_t kMaxWorkspace = uint64_t{1} << 56;
 uint64_t LayOutWorkspace(std::span<Intermediate> intermediates) {
   std::vector<Intermediate*> by_size;
   for (Intermediate& each : intermediates) by_size.push_back(&each);
-  std::ranges::stable_sort(by_size, std::greater(), &Intermediate::size);
+  std::ranges::sort(by_size, std::greater(),
+                    [](const Intermediate* each) { return std::pair(each->size, each); });
   std::vector<const Intermediate*> placed;  // by offset
   uint64_t total = 0;
   for (Intermediate* next : by_size) {

@@ -193,7 +193,7 @@ TEST(HandWritten, AnAiCpuKernelGetsAttributesAndReportsFaults) {
   const Tensor x = Tensor::Dense(ACL_DOUBLE, {2, 2}, {1, 2, 3, 4});
   const Tensor out = Tensor::Dense(ACL_DOUBLE, {4});
   const auto scale = [&](auto factor) {
-    auto unique = CREATE_EXECUTOR();
+    UniqueExecutor unique("aclnnScale");
     aclOpExecutor* executor = unique.get();
     static internal::AicpuTaskSpace space("Scale");
     const aclTensor* flat = l0op::Reshape(x.Viewed({2, 2}, {1, 2}), {-1}, executor);

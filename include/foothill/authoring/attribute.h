@@ -35,8 +35,8 @@ struct Attribute {
   Attribute(Iterator first, size_t count)
       : kind(KindOf<T>(Kind::kListInt, Kind::kListFloat, Kind::kListBool)) {
     using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, Held<T>>;
-    std::vector<Stored> held;
-    for (size_t index = 0; index < count; ++index) held.push_back(static_cast<Stored>(*first++));
+    std::vector<Stored> held(count);
+    for (Stored& value : held) value = static_cast<Stored>(*first++);
     list = gert::ContinuousVector(held.data(), held.size());
   }
 

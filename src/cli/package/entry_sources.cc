@@ -12,10 +12,12 @@ namespace {
 
 std::string Combinations(const Definition& definition) {
   std::vector<std::string> names;
+  names.reserve(definition.tensors.size());
   for (const ops::OpParamDef& tensor : definition.tensors) names.push_back(tensor.name);
   std::string text = Format("The dtypes of ({}) are one of:", Join(names));
   for (const Column& column : definition.columns) {
     std::vector<DType> dtypes;
+    dtypes.reserve(column.dtypes.size());
     for (const ge::DataType dtype : column.dtypes) dtypes.push_back(static_cast<DType>(dtype));
     text += Format("\n *   {}", Join(dtypes));
   }

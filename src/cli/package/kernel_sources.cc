@@ -44,8 +44,8 @@ Kernel FindKernel(const Project& project, const Definition& definition) {
   const std::string entry = Setting(definition, "opInterface.value", SnakeCase(definition.type));
   const fs::path folder = project.FolderOf(definition.file) / "op_kernel";
   Paths candidates = project.kernel_sources;
-  std::ranges::stable_sort(candidates, {}, [&](const fs::path& file) {
-    return std::pair(!AreSameWords(file.stem(), stem), file.parent_path() != folder);
+  std::ranges::sort(candidates, {}, [&](const fs::path& file) {
+    return std::tuple(!AreSameWords(file.stem(), stem), file.parent_path() != folder, file);
   });
   std::set<std::string> others;
   for (const fs::path& file : candidates) {

@@ -245,6 +245,7 @@ const Column& Definition::ColumnFor(const std::vector<std::optional<Given>>& giv
   }
   for (const Column& column : columns) {
     std::vector<std::string> parts;
+    parts.reserve(given.size());
     for (size_t index = 0; index < given.size(); ++index)
       parts.push_back(TensorText(column.dtypes[index], column.formats[index]));
     if (chip_has(column)) allowed.push_back(Format("({})", Join(parts)));

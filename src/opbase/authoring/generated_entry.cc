@@ -22,7 +22,7 @@ T ArgumentAt(const void* address) {
 bool IsNull(const EntryParameter& parameter, const void* argument) {
   const bool is_number =
       parameter.kind == Kind::kInt || parameter.kind == Kind::kFloat || parameter.kind == Kind::kBool;
-  return !is_number && LoadUnaligned<const void*>(argument) == nullptr;
+  return !is_number && LoadUnaligned<uintptr_t>(argument) == 0;
 }
 
 template <class Array>
