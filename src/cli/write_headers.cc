@@ -23,7 +23,8 @@ std::string Declarations(const OperatorInfo& info) {
 
 void WriteHeaders(const std::filesystem::path& root) {
   // Clients include these and call nothing in them. They stay empty until their operators exist.
-  std::map<std::string, std::string> by_stem = {{"ger", ""}, {"grouped_matmul_v3", ""}, {"recurrent_gated_delta_rule", ""}, {"sum", ""}};
+  std::map<std::string, std::string> by_stem = {
+      {"ger", ""}, {"grouped_matmul_v3", ""}, {"recurrent_gated_delta_rule", ""}, {"sum", ""}};
   for (const OperatorInfo* info : RegisteredOperators()) by_stem[info->traits.header] += Declarations(*info);
   for (const auto& [stem, declarations] : by_stem) {
     const std::string file = Format("aclnn_{}.h", stem);

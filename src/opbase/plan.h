@@ -91,7 +91,7 @@ struct Plan {
   SmallVector<Argument, 4> arguments;
   SmallVector<Operand, 4> operands;
   SmallVector<Step, 1> steps;
-  uint64_t workspace_size = 0;  // only an authored operator has one
+  uint64_t workspace_size = 0;      // only an authored operator has one
   std::shared_ptr<void> resources;  // what steps and arguments point to
 };
 
