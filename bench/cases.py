@@ -48,6 +48,8 @@ def function(
     name: str, peer: Callable[..., object], dtype: torch.dtype, count: int, native: Native
 ) -> Contest:
     x, out = native.random([count], dtype).mul_(4), native.random([count], dtype)
+    if name == "Log":
+        x.abs_()
     approximate = [0] if name == "GeluV2" else []
     return Contest(
         out, native.operator(name, x, *approximate, out), {"PyTorch": [looped(partial(peer, x, out=out))]}

@@ -55,7 +55,7 @@ class Contestant:
 
 def entered(repeat: Repeat, out: torch.Tensor, expected: torch.Tensor) -> Contestant:
     """Runs a peer once, and makes sure that it and Foothill compute the same thing."""
-    out.fill_(math.nan)
+    out.fill_(math.nan if out.is_floating_point() else -1)
     contestant = Contestant(repeat)
     tolerance = 1e-3 if out.dtype == torch.float32 else 5e-2
     if not torch.equal(out, expected):
