@@ -112,6 +112,7 @@ TEST(Entry, RefusesTensorsThatTheDefinitionDoesNotTake) {
 
 TEST(Entry, MistakesOfHostCodeAreNamed) {
   const Tensor x = Tensor::Dense(ACL_FLOAT, {8});
+  const Tensor step = Tensor::Dense(ACL_FLOAT, {8});
   constexpr aclError kTiling = ACLNN_ERR_INNER_TILING_ERROR;
   constexpr aclError kFault = ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
   const std::tuple<const char*, aclError, const char*> cases[] = {
@@ -127,8 +128,8 @@ TEST(Entry, MistakesOfHostCodeAreNamed) {
       {"no data", kFault, "reads 8 bytes of tiling data, but the tiling function set 0"},
       {"overrun", kFault, "templates/tiling.h:"}};
   for (const auto& [mistake, code, cause] : cases)
-    EXPECT_FAILS(CALL(Shift, x, x, mistake, x), code, cause) << mistake;
-  EXPECT_OK(CALL(Shift, x, x, "none", x));
+    EXPECT_FAILS(CALL(Shift, x, step, mistake, x), code, cause) << mistake;
+  EXPECT_OK(CALL(Shift, x, step, "none", x));
 }
 
 TEST(Entry, AWorkspaceThatIsTooSmallIsRefused) {
