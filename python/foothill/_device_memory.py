@@ -19,7 +19,7 @@ def _allocate(size: int) -> "ctypes.Array[ctypes.c_ubyte]":
 
 
 def to_device(array: Array) -> Array:
-    """A contiguous copy of a NumPy array or PyTorch tensor, in memory from aclrtMalloc.
+    """A contiguous copy of a NumPy array or PyTorch tensor, in device memory.
 
     Any array can be passed as it is, but a kernel must then stay within its very bytes. This memory has a
     device's padding too, which kernels that copy whole blocks count on.

@@ -6,6 +6,8 @@
 #include "calling.h"
 #include "kernel.h"
 #include "operator.h"
+#include "runtime/allocator.h"
+#include "runtime/device.h"
 
 namespace foothill::python {
 namespace {
@@ -22,10 +24,12 @@ void RaiseError(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
+// Unlike memory from aclrtMalloc, the host may touch this under checking.
 uintptr_t Allocate(size_t size) {
   EnsureDevice();
   void* memory = nullptr;
-  Check(aclrtMalloc(&memory, size, ACL_MEM_MALLOC_HUGE_FIRST));
+  Check(ApiCall("to_device",
+                [&] { memory = AllocateDeviceMemory(CurrentDevice(), size, /*is_host_visible=*/true); }));
   return reinterpret_cast<uintptr_t>(memory);
 }
 

@@ -8,9 +8,10 @@
 #include <cstdlib>
 #include <vector>
 
-#include "ascendc/source_lines.h"
+#include "base/call_site.h"
 #include "base/error.h"
 #include "base/settings.h"
+#include "base/source_lines.h"
 #include "compute/loop.h"
 
 namespace foothill::ascendc {
@@ -54,7 +55,8 @@ Core::Core(std::byte* memory)
     : stack_(memory + kGuardBytes, kStackBytes),
       unified_buffer_(reinterpret_cast<uint8_t*>(memory + 2 * kGuardBytes + kStackBytes),
                       GetSettings().chip->family->unified_buffer_bytes),
-      fiber_(stack_) {}
+      fiber_(stack_),
+      is_checked_(GetSettings().checking != Checking::kOff) {}
 
 Core::Lease Core::ForBlock(LaunchState& launch, int64_t block) {
   Lease core;
@@ -74,12 +76,15 @@ Core::Lease Core::ForBlock(LaunchState& launch, int64_t block) {
   core->known_global_count_ = 0;
   core->polled_count_ = 0;
   core->signal_cause_ = nullptr;
+  core->blame_ = {};
   core->fiber_.Prepare(Enter);
+  for (const auto& observer : launch.observers) core->observers_.push_back(observer->Watch(*core));
   return core;
 }
 
 void Core::Recycle::operator()(Core* core) const {
   core->fiber_.Discard();
+  core->observers_.clear();
   {
     auto& idle = Immortal<IdleCores>();
     const std::lock_guard lock(idle.mutex);
@@ -91,10 +96,15 @@ void Core::Recycle::operator()(Core* core) const {
 
 void Core::Run() {
   has_progressed_ = false;
+  if (!observers_.empty()) PublishToObservers(&BlockObserver::OnResume);
   current_core = this;
   fiber_.Resume();
   current_core = nullptr;
   CompleteCopies();
+  if (!observers_.empty()) {
+    PublishToObservers(&BlockObserver::OnSuspend);
+    if (status_ == Status::kFinished) PublishToObservers(&BlockObserver::OnFinish);
+  }
   if (signal_cause_ != nullptr) {
     fault_ = signal_address_ != nullptr ? Format("{} at {}", signal_cause_, signal_address_) : signal_cause_;
   }
@@ -125,7 +135,19 @@ void Core::Enter() {
 std::string Core::Place() const {
   return Format("block {} of {}{}{}", block(), launch_->block_count,
                 instruction_ != nullptr ? Format(", {}", instruction_) : "",
-                KernelSourceLine({trace_.frames.data(), static_cast<size_t>(trace_.depth)}));
+                InnermostLine({trace_.frames.data(), static_cast<size_t>(trace_.depth)}));
+}
+
+void Core::PublishFault(const Blame& blame, const std::string& text) {
+  if (observers_.empty()) return;
+  const CallSite* site = CallSite::Of(instruction_ != nullptr ? instruction_ : "the kernel",
+                                      {trace_.frames.data(), static_cast<size_t>(trace_.depth)});
+  PublishToObservers(&BlockObserver::OnFault, std::cref(*site), blame, text);
+}
+
+const CallSite& Core::Site() {
+  if (site_ == nullptr) site_ = CallSite::Here(instruction_, ByteRange::Of(stack_.data(), stack_.size()));
+  return *site_;
 }
 
 Core* Core::Current() { return current_core; }
@@ -178,7 +200,7 @@ bool Core::IsOverflowing(const void* address) const {
 
 void Core::Suspend(Status status) {
   // Only the block that is reported needs its trace, but by then it cannot be asked.
-  if (status == Status::kAtBarrier || !has_progressed_) trace_.Capture();
+  if (status == Status::kAtBarrier || (status == Status::kPolling && !has_progressed_)) trace_.Capture();
   status_ = status;
   fiber_.Suspend();
 }
@@ -199,15 +221,18 @@ void Core::CheckLocal(const char* role, abi::Local place, uint64_t size, bool wr
   };
   const uint64_t start = offset_of(place.data);
   if (start > unified_buffer_.size() || size > unified_buffer_.size() - start) {
-    Fault("{} is out of range: it needs {} bytes from byte {} of the Unified Buffer, which has {}", role,
+    Fault(Mistake::kLocalOverflow,
+          "{} is out of range: it needs {} bytes from byte {} of the Unified Buffer, which has {}", role,
           size, static_cast<int64_t>(start), unified_buffer_.size());
   }
   if ((start & (alignment - 1)) != 0) {
-    Fault("{} is misaligned: it starts at byte {} of the Unified Buffer, which is no multiple of {}", role,
+    Fault(Mistake::kMisaligned,
+          "{} is misaligned: it starts at byte {} of the Unified Buffer, which is no multiple of {}", role,
           start, alignment);
   }
   if (writes && start + size > offset_of(place.end) + kRepeatBytes) {
-    Fault("{} is out of range: it covers bytes {} to {} of the Unified Buffer, but its buffer ends at {}",
+    Fault(Mistake::kLocalOverflow,
+          "{} is out of range: it covers bytes {} to {} of the Unified Buffer, but its buffer ends at {}",
           role, start, start + size, offset_of(place.end));
   }
 }
@@ -224,6 +249,7 @@ void Core::CheckGlobal(const char* role, abi::Global place, uint64_t size, bool 
     ByteRange usable;
     if (auto problem = FindAccessFault(place.base, bytes, launch_->access, &usable)) {
       fault_ = Format("{} {}", role, *problem);
+      blame_ = {Mistake::kBadAccess, place.base};
       problem.reset();  // nothing is unwound
       AbandonHere();
     }
@@ -240,6 +266,7 @@ void Core::CheckGlobal(const char* role, abi::Global place, uint64_t size, bool 
     polled_count_ = 0;
   } else if (++polled_count_ == kReadsBeforeGivingWay) {
     polled_count_ = 0;
+    Publish(&BlockObserver::OnLongReading);
     Suspend(Status::kPolling);
   }
 }

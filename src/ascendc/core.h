@@ -9,6 +9,7 @@
 #include <string>
 
 #include "ascendc/fiber.h"
+#include "ascendc/observer.h"
 #include "base/text.h"
 #include "base/view.h"
 #include "foothill/ascendc/abi.h"
@@ -35,6 +36,7 @@ struct LaunchState {
   int64_t block_count;
   AccessRules access;
   OperatorSettings settings;
+  std::vector<std::unique_ptr<GridObserver>> observers{};
   // Set by the watchdog, in this order.
   ByteRange kernel_code{};
   std::atomic<bool> timed_out = false;
@@ -54,6 +56,8 @@ struct StackTrace {
 struct CoreState {
   abi::CoreRegisters registers{};
   int64_t local_bytes_used = 0;
+  int64_t most_local_bytes_used = 0;
+  int64_t bytes_copied_in = 0;
   int64_t bytes_copied_out = 0;
   bool has_copies_in_flight = false;
   bool has_matched_key = false;
@@ -67,7 +71,7 @@ struct CoreState {
 
 class Core {
  public:
-  enum class Status : uint8_t { kRunnable, kPolling, kAtBarrier, kFinished, kFaulted };
+  enum class Status : uint8_t { kRunnable, kGivingWay, kPolling, kAtBarrier, kFinished, kFaulted };
 
   struct Recycle {
     void operator()(Core* core) const;
@@ -90,6 +94,9 @@ class Core {
   // Where the block is: "block 1 of 8, DataCopy at add.cpp:12". Slow.
   std::string Place() const;
   const std::string& fault() const { return fault_; }
+  const Blame& blame() const { return blame_; }
+  // Tells the block's observers why the launch ends where it is.
+  void PublishFault(const Blame& blame, const std::string& text);
 
   // The rest is called on the fiber.
 
@@ -99,11 +106,36 @@ class Core {
   static Core* Current();
 
   template <class... Values>
-  [[noreturn, gnu::cold, gnu::noinline]] void Fault(Pattern<sizeof...(Values)> pattern,
+  [[noreturn, gnu::cold, gnu::noinline]] void Fault(Mistake mistake, Pattern<sizeof...(Values)> pattern,
                                                     const Values&... values) {
+    blame_.mistake = mistake;
     fault_ = Format(pattern, values...);
     AbandonHere();
   }
+
+  template <class... Values>
+  [[noreturn]] void Fault(Pattern<sizeof...(Values)> pattern, const Values&... values) {
+    Fault(Mistake::kOther, pattern, values...);
+  }
+
+  // Whether observers want the events of instructions.
+  bool is_checked() const { return __builtin_expect(is_checked_, false); }
+
+  template <class Event, class... Arguments>
+  void Publish(Event event, const Arguments... arguments) {
+    if (is_checked()) PublishToObservers(event, arguments...);
+  }
+
+  // `describe` adds the uses to the Operation that it gets.
+  template <class Describe>
+  void PublishOperation(Pipe pipe, const Describe& describe) {
+    if (is_checked()) DescribeAndPublish(pipe, describe);
+  }
+
+  // Of the current instruction. For observers.
+  const CallSite& Site();
+  // Lets the other blocks run, after which all take turns on one thread for a round.
+  void GiveWay() { Suspend(Status::kGivingWay); }
 
   // Abandons the block from a signal handler, once that returns. It allocates nothing.
   void FaultFromSignal(void* signal_context, const char* cause, const void* address);
@@ -131,6 +163,20 @@ class Core {
  private:
   explicit Core(std::byte* memory);
 
+  template <class Event, class... Arguments>
+  [[gnu::noinline]] void PublishToObservers(Event event, const Arguments... arguments) {
+    site_ = nullptr;
+    for (const auto& observer : observers_) (*observer.*event)(arguments...);
+  }
+
+  template <class Describe>
+  [[gnu::noinline]] void DescribeAndPublish(Pipe pipe, const Describe describe) {
+    site_ = nullptr;
+    operation_.Start(pipe);
+    describe(operation_);
+    for (const auto& observer : observers_) observer->OnOperation(operation_);
+  }
+
   static void Enter();
   [[noreturn]] void AbandonHere();
   void Suspend(Status status);
@@ -143,6 +189,11 @@ class Core {
   const char* instruction_ = nullptr;
   int64_t barrier_size_ = 0;
 
+  bool is_checked_;
+  std::vector<std::unique_ptr<BlockObserver>> observers_;
+  Operation operation_;
+  const CallSite* site_ = nullptr;  // of the event that is being published
+
   std::array<ByteRange, 8> known_global_{};  // ranges that have passed the check
   size_t known_global_count_ = 0;
   uintptr_t polled_page_ = 0;
@@ -151,6 +202,7 @@ class Core {
 
   StackTrace trace_;
   std::string fault_;
+  Blame blame_;
   const char* signal_cause_ = nullptr;
   const void* signal_address_ = nullptr;
 };

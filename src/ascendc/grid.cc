@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <optional>
 #include <vector>
 
 #include "ascendc/core.h"
@@ -25,7 +26,11 @@ class Grid {
  public:
   Grid(const abi::Closure& closure, int64_t block_count, const AccessRules& access,
        const OperatorSettings& settings)
-      : launch_{closure, block_count, access, settings} {}
+      : launch_{closure, block_count, access, settings} {
+    if (!MayBeObserved()) return;
+    for (KernelObserver* observer : KernelObserver::All())
+      launch_.observers.push_back(observer->Watch(launch_));
+  }
 
   void Run() {
     const Deadline deadline(launch_);
@@ -45,6 +50,7 @@ class Grid {
       if (!is_stalled) last_progress = now;
       if (is_stalled) ThrowIfDeadlocked(now - last_progress > kLongestStall);
     } while (!resident_.empty() || next_block_ < launch_.block_count);
+    for (const auto& observer : launch_.observers) observer->OnFinish();
   }
 
  private:
@@ -61,6 +67,11 @@ class Grid {
   }
 
   void RunRound() {
+    std::optional<SerialSection> in_turn;
+    const auto has_given_way = [](const Resident& each) {
+      return each.core && each.core->status() == Status::kGivingWay;
+    };
+    if (!launch_.observers.empty() && std::ranges::any_of(resident_, has_given_way)) in_turn.emplace();
     ParallelFor(std::ssize(resident_), 1, [&](int64_t index, int64_t /*end*/) {
       auto& [block, core] = resident_[index];
       if (block > launch_.lowest_faulty_block || (core && core->status() == Status::kAtBarrier)) return;
@@ -76,6 +87,11 @@ class Grid {
     std::erase_if(resident_, [](const Resident& each) { return !each.core; });
   }
 
+  [[noreturn]] static void ThrowFault(Core& core, const Blame& blame, const std::string& text) {
+    core.PublishFault(blame, text);
+    Fail({Mistake::kPublished}, ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, "{}: {}", core.Place(), text);
+  }
+
   void ThrowLowestFault() const {
     for (const auto& [block, core] : resident_) {
       if (core->status() != Status::kFaulted) continue;
@@ -83,7 +99,7 @@ class Grid {
                                      ? Format(" after {} s, the limit that FOOTHILL_KERNEL_TIMEOUT sets",
                                               GetSettings().kernel_timeout_seconds)
                                      : "";
-      Fail(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, "{}: {}{}", core->Place(), core->fault(), advice);
+      ThrowFault(*core, core->blame(), core->fault() + advice);
     }
   }
 
@@ -97,6 +113,7 @@ class Grid {
     };
     if (std::ranges::count_if(resident_, has_arrived) < size) return false;
     for (int64_t index = 0; index < size; ++index) resident_[index].core->PassBarrier();
+    for (const auto& observer : launch_.observers) observer->OnBarrier(size);
     return true;
   }
 
@@ -105,20 +122,21 @@ class Grid {
         resident_, [](const Resident& each) { return each.core->status() == Status::kPolling; });
     if (polling != resident_.end()) {
       if (!has_polled_too_long) return;
-      Fail(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
-           "{}: deadlock: it has polled global memory for {} s, and no block has written any",
-           polling->core->Place(), kLongestStall.count());
+      ThrowFault(*polling->core, {Mistake::kDeadlock},
+                 Format("deadlock: it has polled global memory for {} s, and no block has written any",
+                        kLongestStall.count()));
     }
-    const Core& waiting = *resident_[0].core;
+    Core& waiting = *resident_[0].core;
     int64_t missing = 0;
     while (missing < std::ssize(resident_) && resident_[missing].block == missing &&
            resident_[missing].core->barrier_size() == waiting.barrier_size()) {
       ++missing;
     }
-    Fail(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, "{}: deadlock: it waits for {} blocks, but block {} {}",
-         waiting.Place(), waiting.barrier_size(), missing,
-         missing < next_block_ ? "has ended or waits at another barrier"
-                               : Format("cannot start while {} others wait", kMaxResidentBlocks));
+    ThrowFault(
+        waiting, {Mistake::kDeadlock},
+        Format("deadlock: it waits for {} blocks, but block {} {}", waiting.barrier_size(), missing,
+               missing < next_block_ ? "has ended or waits at another barrier"
+                                     : Format("cannot start while {} others wait", kMaxResidentBlocks)));
   }
 
   LaunchState launch_;

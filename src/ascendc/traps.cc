@@ -14,6 +14,7 @@
 
 #include "base/buffer.h"
 #include "base/settings.h"
+#include "base/signals.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -28,15 +29,6 @@ std::array<struct sigaction, NSIG> previous_actions;
 // Set on the threads that have run blocks. On any other, reading a thread-local variable may allocate.
 pthread_key_t armed_key;
 
-void PassOn(int signal, siginfo_t* info, void* context) {
-  const struct sigaction& previous = previous_actions[signal];
-  if ((previous.sa_flags & SA_SIGINFO) != 0) return previous.sa_sigaction(signal, info, context);
-  if (previous.sa_handler != SIG_DFL && previous.sa_handler != SIG_IGN) return previous.sa_handler(signal);
-  if (signal == kInterrupt) return;
-  sigaction(signal, &previous, nullptr);
-  if (info->si_code <= 0) raise(signal);  // a real fault comes again by itself
-}
-
 void OnSignal(int signal, siginfo_t* info, void* context) {
   Core* core = pthread_getspecific(armed_key) != nullptr ? Core::Current() : nullptr;
   if (signal == kInterrupt && core != nullptr && core->launch().timed_out) {
@@ -47,7 +39,7 @@ void OnSignal(int signal, siginfo_t* info, void* context) {
   } else if (signal == SIGABRT && core != nullptr && info->si_code == SI_TKILL) {
     core->FaultFromSignal(context, "an assert failed, or it called abort", nullptr);
   } else if (signal == kInterrupt || core == nullptr || info->si_code <= 0) {
-    PassOn(signal, info, context);
+    PassOnSignal(previous_actions[signal], signal, info, context);
   } else if (signal == SIGFPE) {
     core->FaultFromSignal(context, "integer division by zero, or an overflowing one", nullptr);
   } else if (signal == SIGILL) {

@@ -39,6 +39,7 @@ Error CurrentError() {
 aclError ReportCurrentError(const char* function) noexcept {
   try {
     const Error error = CurrentError();
+    PublishFailure(function, error);
     return Report(function, error.code(), error.what());
   } catch (const std::bad_alloc&) {
     return Report(function, ACL_ERROR_BAD_ALLOC, kOutOfMemory);

@@ -7,18 +7,51 @@
 
 #include "acl/acl_base.h"
 #include "aclnn/acl_meta.h"
+#include "base/observer.h"
 #include "base/text.h"
 
 namespace foothill {
 
+// What a program did wrong, where the code alone does not tell.
+enum class Mistake : uint8_t {
+  kOther,
+  kPublished,  // observers have heard of it before
+  kBadAccess,
+  kBadFree,
+  kSmallWorkspace,
+  kSpentExecutor,
+  kDeadHandle,
+  kDType,
+  kLocalOverflow,
+  kMisaligned,
+  kQueue,
+  kFlag,
+  kDeadlock,
+};
+
+struct Blame {
+  Mistake mistake = Mistake::kOther;
+  const void* subject = nullptr;  // the address or handle
+};
+
 class Error : public std::runtime_error {
  public:
-  Error(aclError code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  Error(aclError code, const std::string& message, Blame blame = {})
+      : std::runtime_error(message), code_(code), blame_(blame) {}
   aclError code() const { return code_; }
+  const Blame& blame() const { return blame_; }
 
  private:
   aclError code_;
+  Blame blame_;
 };
+
+template <class... Values>
+[[noreturn, gnu::cold, gnu::noinline]] void Fail(Blame blame, aclError code,
+                                                 Pattern<sizeof...(Values)> pattern,
+                                                 const Values&... values) {
+  throw Error(code, Format(pattern, values...), blame);
+}
 
 template <class... Values>
 [[noreturn, gnu::cold, gnu::noinline]] void Fail(aclError code, Pattern<sizeof...(Values)> pattern,
@@ -47,7 +80,9 @@ const char* TakeErrorText() noexcept;
 
 template <class Body>
 aclError ApiCall(const char* function, const Body& body) noexcept {
+  CallScope scope;
   try {
+    scope.Open(function);
     body();
     return ACL_SUCCESS;
   } catch (...) {

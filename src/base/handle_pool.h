@@ -7,6 +7,7 @@
 #include <new>
 #include <utility>
 
+#include "base/observer.h"
 #include "base/process.h"
 
 namespace foothill {
@@ -23,6 +24,7 @@ class HandlePool {
     try {
       T* object = new (slot->storage) T(std::forward<Args>(args)...);
       slot->serial.store(serial, std::memory_order_release);
+      Publish(&CallObserver::OnHandleMade, object, Noun());
       return object;
     } catch (...) {
       ReturnSlot(slot);
@@ -45,6 +47,7 @@ class HandlePool {
   bool Destroy(const void* handle) {
     Slot* slot = SlotAt(handle);
     if (slot == nullptr || slot->serial.exchange(0, std::memory_order_acq_rel) == 0) return false;
+    Publish(&CallObserver::OnHandleDestroyed, handle);
     static_cast<const T*>(handle)->~T();
     ReturnSlot(slot);
     return true;
@@ -56,6 +59,11 @@ class HandlePool {
     std::atomic<uint64_t> serial = 0;
     Slot* next_free = nullptr;
   };
+
+  static constexpr const char* Noun() {
+    if constexpr (requires { T::kNoun; }) return T::kNoun;
+    return nullptr;
+  }
 
   static constexpr size_t kQuarantine = 64;
   static constexpr size_t SlabSize(size_t slab) { return (kQuarantine + 16) << slab; }

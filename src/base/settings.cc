@@ -30,6 +30,8 @@ class Variable {
     Refuse("one of " + Join(choices));
   }
 
+  bool IsOff() const { return value_.empty() || value_ == "0" || value_ == "false" || value_ == "off"; }
+
   bool Switch() const { return Choice({"0", "1", "false", "true", "off", "on"}) % 2 == 1; }
 
   int Count(int limit, int fallback) const {
@@ -83,7 +85,13 @@ Isa ReadIsa() {
   return usable[Variable("FOOTHILL_ISA").Choice(names)];
 }
 
+Checking ReadChecking() {
+  const size_t choice = Variable("FOOTHILL_CHECK").Choice({"0", "1", "false", "true", "off", "on", "strict"});
+  return choice == 6 ? Checking::kStrict : static_cast<Checking>(choice % 2);
+}
+
 Settings ReadSettings() {
+  const Checking checking = ReadChecking();
   const Chip* chip = ReadChip();
   const int devices = Variable("FOOTHILL_DEVICES").Count(kMaxDevices, 1);
   const uint64_t host_memory = UsableMemoryBytes();
@@ -98,7 +106,10 @@ Settings ReadSettings() {
           Variable("FOOTHILL_THREADS").Count(kMaxThreads, std::min(UsableCpuCount(), kMaxThreads)),
       .isa = ReadIsa(),
       .launch_blocking = Variable("ASCEND_LAUNCH_BLOCKING").Switch(),
-      .kernel_timeout_seconds = Variable("FOOTHILL_KERNEL_TIMEOUT").Count(1000000, 60),
+      .kernel_timeout_seconds =
+          Variable("FOOTHILL_KERNEL_TIMEOUT").Count(1000000, checking == Checking::kOff ? 60 : 1200),
+      .checking = checking,
+      .logs_calls = Variable("FOOTHILL_TRACE").Switch(),
   };
 }
 
@@ -107,6 +118,10 @@ Settings ReadSettings() {
 const Settings& GetSettings() {
   static const Settings settings = ReadSettings();
   return settings;
+}
+
+bool AreObserversAskedFor() {
+  return !Variable("FOOTHILL_CHECK").IsOff() || !Variable("FOOTHILL_TRACE").IsOff();
 }
 
 }  // namespace foothill

@@ -11,6 +11,8 @@ namespace foothill {
 inline constexpr int kMaxDevices = 64;
 inline constexpr int kMaxThreads = 1024;
 
+enum class Checking : uint8_t { kOff, kOn, kStrict };
+
 struct Settings {
   const Chip* chip;
   int device_count;
@@ -20,9 +22,14 @@ struct Settings {
   Isa isa;
   bool launch_blocking;
   int kernel_timeout_seconds;
+  Checking checking;
+  bool logs_calls;
 };
 
 // Read at the first successful call. A bad value throws an Error that lists the valid ones.
 const Settings& GetSettings();
+
+// Whether a variable asks for a checker or a tracer, or has a value that might. It reads no other setting.
+bool AreObserversAskedFor();
 
 }  // namespace foothill

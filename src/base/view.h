@@ -1,6 +1,7 @@
 // Shapes, strided layouts, and views of memory.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -76,6 +77,14 @@ struct ByteRange {
 
   size_t size() const { return end - begin; }
   bool Intersects(const ByteRange& other) const { return begin < other.end && other.begin < end; }
+  ByteRange Hull(const ByteRange& other) const {
+    return {std::min(begin, other.begin), std::max(end, other.end)};
+  }
+  // They must intersect.
+  ByteRange Common(const ByteRange& other) const {
+    return {std::max(begin, other.begin), std::min(end, other.end)};
+  }
+  bool operator==(const ByteRange&) const = default;
   bool Contains(const ByteRange& other) const {
     return begin <= other.begin && other.begin <= other.end && other.end <= end;
   }

@@ -18,6 +18,7 @@ struct TensorDetails;
 
 // Any dtype and shape can be described, because it is the operator that refuses them, with its own code.
 struct TensorDescriptor : aclTensor {
+  static constexpr const char* kNoun = "tensor";
   enum class Defect : uint8_t { kNone, kRankTooHigh, kNegativeExtent, kTooManyElements, kTooManyBytes };
 
   TensorDescriptor(std::span<const int64_t> view_dims, const int64_t* strides, int64_t element_offset,
@@ -47,6 +48,7 @@ struct TensorDescriptor : aclTensor {
 };
 
 struct ScalarDescriptor : aclScalar, Scalar {
+  static constexpr const char* kNoun = "scalar";
   using Scalar::Scalar;
 };
 
@@ -62,12 +64,14 @@ struct ListMember {
 
 template <class Handle, class T>
 struct ArrayDescriptor : Handle {
+  static constexpr const char* kNoun = "array";
   explicit ArrayDescriptor(std::span<const T> given) : values(given) {}
   DescriptorArray<T> values;
 };
 
 template <class Handle, class T>
 struct ListDescriptor : Handle {
+  static constexpr const char* kNoun = "list";
   ListDescriptor() {}  // NOLINT(modernize-use-equals-default): the base's constructor is protected
   DescriptorArray<ListMember<T>> members;
 };
@@ -92,8 +96,8 @@ template <class Handle>
 DescriptorOf<Handle>& Alive(const Handle* descriptor, const char* name) {
   auto* found = PoolOf<Handle>().Find(NotNull(descriptor, name, ACLNN_ERR_PARAM_NULLPTR));
   if (found == nullptr) {
-    Fail(ACLNN_ERR_PARAM_INVALID, "{} ({}) has already been destroyed, or is not a descriptor of that type",
-         name, descriptor);
+    Fail({Mistake::kDeadHandle, descriptor}, ACLNN_ERR_PARAM_INVALID,
+         "{} ({}) has already been destroyed, or is not a descriptor of that type", name, descriptor);
   }
   return *found;
 }

@@ -39,7 +39,7 @@ HandlePool<Executor>& Executors() { return Immortal<HandlePool<Executor>>(); }
 Executor& ExecutorOf(aclOpExecutor* executor, aclError code_if_null) {
   Executor* found = Executors().Find(NotNull(executor, "executor", code_if_null));
   if (found == nullptr) {
-    Fail(ACLNN_ERR_PARAM_INVALID,
+    Fail({Mistake::kSpentExecutor, executor}, ACLNN_ERR_PARAM_INVALID,
          "executor ({}) has already been launched or destroyed; only one given to "
          "aclSetAclOpExecutorRepeatable survives its launch",
          executor);

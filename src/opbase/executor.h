@@ -11,6 +11,8 @@
 namespace foothill {
 
 struct Executor : aclOpExecutor {
+  static constexpr const char* kNoun = "executor";
+
   Executor() {}  // NOLINT(modernize-use-equals-default): a defaulted one would zero the plan's storage
 
   // That of its Recording, if an authored operator has made one.

@@ -8,6 +8,7 @@
 #include "base/thread_pool.h"
 #include "compute/elementwise.h"
 #include "runtime/capture.h"
+#include "runtime/observer.h"
 #include "runtime/pageable_writes.h"
 
 namespace foothill {
@@ -60,17 +61,18 @@ void RunSteps(const Plan& plan, Views& views, const AccessRules& rules) {
 }
 
 void CheckWorkspace(const Plan& plan, Workspace workspace) {
+  const Blame blame = {Mistake::kSmallWorkspace, workspace.data};
   if (workspace.size < plan.workspace_size) {
-    Fail(ACLNN_ERR_PARAM_INVALID, "workspaceSize is {}, but the first call asked for {} bytes",
+    Fail(blame, ACLNN_ERR_PARAM_INVALID, "workspaceSize is {}, but the first call asked for {} bytes",
          workspace.size, plan.workspace_size);
   }
   if (workspace.data == nullptr) {
-    Fail(ACLNN_ERR_PARAM_NULLPTR, "workspace is null, but the first call asked for {} bytes",
+    Fail(blame, ACLNN_ERR_PARAM_NULLPTR, "workspace is null, but the first call asked for {} bytes",
          plan.workspace_size);
   }
   if (const auto fault =
           FindAccessFault(workspace.data, ByteRange::Of(workspace.data, plan.workspace_size))) {
-    Fail(ACLNN_ERR_PARAM_INVALID, "workspace {}", *fault);
+    Fail(blame, ACLNN_ERR_PARAM_INVALID, "workspace {}", *fault);
   }
 }
 
@@ -84,7 +86,59 @@ void CheckAliases(const Plan& plan) {
   }
 }
 
+std::vector<std::shared_ptr<void>> AnnounceWrites(const Plan& plan, const Views& views) {
+  std::vector<std::shared_ptr<void>> host_writes;
+  for (size_t index = 0; index < views.size(); ++index) {
+    if (plan.operands[index].access < Access::kWrite || views[index].layout.shape.IsEmpty()) continue;
+    if (auto write = AnnounceWrite(views[index].Bytes())) host_writes.push_back(std::move(write));
+  }
+  return host_writes;
+}
+
+Touch TouchOf(const Operand& operand, const Argument& argument, const View& view, Workspace workspace) {
+  const bool is_in_workspace = argument.workspace_offset >= 0;
+  const bool is_opaque = operand.access == Access::kRaw;
+  return {.name = is_in_workspace ? "workspace" : ToText(argument.name),
+          .base = is_in_workspace ? workspace.data : argument.storage,
+          .view = view,
+          .writes = is_opaque ? argument.is_output || is_in_workspace : operand.access == Access::kWrite,
+          .is_opaque = is_opaque,
+          .is_internal = !is_in_workspace && !argument.is_input && !argument.is_output};
+}
+
+[[gnu::cold, gnu::noinline]] void LaunchObserved(const Plan& plan, const Views& views,
+                                                 const AccessRules& rules, Stream& stream,
+                                                 Workspace workspace) {
+  Work work = {plan.name,       Work::Kind::kOperator, &stream,       {},
+               plan.only_moves, plan.signature,        rules.borrowed};
+  size_t index = 0;
+  for (const Step& step : plan.steps) {
+    std::vector<Touch>& touches = work.steps.emplace_back();
+    touches.reserve(step.operand_count);
+    for (const size_t end = index + step.operand_count; index < end; ++index) {
+      const Operand& operand = plan.operands[index];
+      if (!operand.layout.shape.IsEmpty())
+        touches.push_back(TouchOf(operand, plan.arguments[operand.argument], views[index], workspace));
+    }
+  }
+  SubmitObserved(std::move(work), plan.cost,
+                 [plan, bound = views, rules, pending = AnnounceWrites(plan, views),
+                  first = size_t{0}](size_t number) mutable {
+                   const Step& step = plan.steps[number];
+                   RunStep(step, plan.operands.data() + first, {bound.data() + first, step.operand_count},
+                           rules);
+                   first += step.operand_count;
+                 });
+}
+
 }  // namespace
+
+void AddToSignature(Plan& plan, const ArgumentName& name, DType dtype, std::span<const int64_t> extents) {
+  const std::string text = Format("{} {}[{}]", name, dtype, Join(extents));
+  Publish(&CallObserver::OnDetail, std::string_view(text));
+  plan.signature =
+      std::make_shared<std::string>(plan.signature ? Format("{}, {}", *plan.signature, text) : text);
+}
 
 std::string ToText(const ArgumentName& name) {
   return name.member < 0 ? name.parameter : Format("{}[{}]", name.parameter, name.member);
@@ -112,19 +166,19 @@ void Launch(const Plan& plan, Stream& stream, Workspace workspace) {
     view.data = reinterpret_cast<std::byte*>(reinterpret_cast<uintptr_t>(storage) +
                                              operand.offset * SizeOf(operand.dtype));
     if (const auto fault = is_captured ? std::nullopt : FindAccessFault(storage, view.Bytes(), rules)) {
-      stream.EnqueueFault(plan.name, {ACL_ERROR_RT_AICORE_EXCEPTION, Format("{} {}", argument.name, *fault)});
+      stream.EnqueueFault(plan.name, {ACL_ERROR_RT_AICORE_EXCEPTION,
+                                      Format("{} {}", argument.name, *fault),
+                                      {Mistake::kBadAccess, storage}});
       return;
     }
   }
   if (is_captured)
     return Capture(stream, {plan.name, [plan, workspace](Stream& later) { Launch(plan, later, workspace); }});
+  if (MayBeObserved()) return LaunchObserved(plan, views, rules, stream, workspace);
   if (stream.TryRunNow(plan.name, plan.cost, [&] { RunSteps(plan, views, rules); })) return;
-  std::vector<std::shared_ptr<void>> host_writes;
-  for (size_t index = 0; index < views.size(); ++index) {
-    if (plan.operands[index].access < Access::kWrite || views[index].layout.shape.IsEmpty()) continue;
-    if (auto write = AnnounceWrite(views[index].Bytes())) host_writes.push_back(std::move(write));
-  }
-  stream.Enqueue(plan.name, [plan, views, rules, host_writes]() mutable { RunSteps(plan, views, rules); });
+  stream.Enqueue(plan.name, [plan, views, rules, pending = AnnounceWrites(plan, views)]() mutable {
+    RunSteps(plan, views, rules);
+  });
 }
 
 }  // namespace foothill

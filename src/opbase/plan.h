@@ -93,7 +93,11 @@ struct Plan {
   SmallVector<Step, 1> steps;
   uint64_t workspace_size = 0;      // only an authored operator has one
   std::shared_ptr<void> resources;  // what steps and arguments point to
+  bool only_moves = false;
+  std::shared_ptr<const std::string> signature;  // for observers
 };
+
+void AddToSignature(Plan& plan, const ArgumentName& name, DType dtype, std::span<const int64_t> extents);
 
 // As the caller of the second call describes it.
 struct Workspace {

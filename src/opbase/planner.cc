@@ -55,7 +55,9 @@ void CheckGeometry(const ArgumentName& name, const TensorDescriptor& tensor) {
 
 const TensorDescriptor& AliveMember(const ListMember<aclTensor>& member, const ArgumentName& name) {
   if (member.descriptor == nullptr) Fail(ACLNN_ERR_PARAM_NULLPTR, "{} is null", name);
-  if (!IsAlive(member)) Refuse("{} has already been destroyed", name);
+  if (!IsAlive(member))
+    Fail({Mistake::kDeadHandle, member.descriptor}, ACLNN_ERR_PARAM_INVALID, "{} has already been destroyed",
+         name);
   return static_cast<const TensorDescriptor&>(*member.descriptor);
 }
 
@@ -72,6 +74,7 @@ Tensor Planner::TakeTensor(const aclTensor* descriptor, ArgumentName name, bool 
   CheckDType(name, tensor.dtype, dtypes);
   CheckFormat(name, tensor, info_.traits.formats);
   CheckGeometry(name, tensor);
+  if (MayBeObserved()) AddToSignature(executor_->plan, name, tensor.dtype, tensor.dims);
   auto& arguments = executor_->plan.arguments;
   arguments.push_back({name, tensor.data, is_input, is_output});
   return {name, static_cast<int>(arguments.size()) - 1, tensor.dtype, tensor.offset, tensor.layout};
@@ -119,8 +122,8 @@ Cost Planner::AddElementwiseOperands(const Tensor& out, std::span<const Tensor* 
 void Planner::CheckDType(const ArgumentName& name, DType dtype, DTypeSet allowed) const {
   const DTypeSet supported = chip_.Supported(allowed);
   if (supported.Has(dtype)) return;
-  Refuse("{} has dtype {}, but{} must have one of {}", name, dtype,
-         allowed.Has(dtype) ? Format(" on {}", chip_.name) : "", supported);
+  Fail({Mistake::kDType}, ACLNN_ERR_PARAM_INVALID, "{} has dtype {}, but{} must have one of {}", name, dtype,
+       allowed.Has(dtype) ? Format(" on {}", chip_.name) : "", supported);
 }
 
 }  // namespace foothill

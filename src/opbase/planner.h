@@ -85,6 +85,10 @@ class Planner {
     if (!out.IsEmpty()) AddBody(inputs.size() + 1, AddElementwiseOperands(out, inputs), body);
   }
 
+  // Says that input values reach the output unchanged or are not read at all, so that an undefined one is not
+  // yet a mistake.
+  void MarkAsMove() { executor_->plan.only_moves = true; }
+
   // The caller now owns the executor.
   aclOpExecutor* Release() { return executor_.release(); }
 

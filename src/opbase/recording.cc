@@ -110,6 +110,7 @@ int Recording::AddArgument(const TensorDescriptor& tensor, ArgumentName name, bo
     Refuse("{} is an intermediate of another executor, and has no memory here", name);
   }
   const bool is_callers = storage->kind == Storage::Kind::kCallers;
+  if (is_callers && MayBeObserved()) AddToSignature(plan_, name, tensor.dtype, tensor.dims);
   resources_->storages.push_back(storage);
   plan_.arguments.push_back({name, tensor.data, is_callers && is_input, is_callers && is_output});
   return static_cast<int>(plan_.arguments.size()) - 1;

@@ -79,7 +79,7 @@ template <class Body>
 void PlanPool(Planner& planner, const Tensor& self, const SlidingWindow& window, bool rounds_up,
               const Tensor& out, const Body& body) {
   CheckMoveOutput(out, self, WithImageSize(self.shape(), WindowCounts(self, window, rounds_up)));
-  AddMoveStep(planner, Batched(out, 4), Batched(self, 4), body);
+  AddUnaryStep(planner, Batched(out, 4), Batched(self, 4), body);
 }
 
 // The order of four values is not documented, so they are accepted only where it makes no difference.

@@ -48,6 +48,7 @@ Cost LookUpCost(const Tensor& visited, const Tensor& index) {
 void AddGatherStep(Planner& planner, const Tensor& out, const Tensor& table, int axis, const Tensor& index,
                    int first_index_axis, int index_rank) {
   if (index.IsEmpty()) return;
+  planner.MarkAsMove();
   planner.AddStep(std::array{out.As(Access::kWrite), table.As(Access::kRead), index.As(Access::kRead)},
                   LookUpCost(out, index), [=](std::span<const View> views) {
                     const compute::CheckedIndices checked(views[2], views[1].layout.shape[axis]);
@@ -95,6 +96,7 @@ void ScatterInto(const View& out, const View& self, int axis, const View& indice
 // `index` has the shape of `source`, or else rank 1 and runs along `axis`.
 void AddScatterStep(Planner& planner, const Tensor& out, const Tensor& self, int axis, const Tensor& index,
                     const Tensor& source, ScatterMode mode) {
+  planner.MarkAsMove();
   if (index.IsEmpty()) {
     if (out.argument == self.argument) return;
     return planner.AddElementwiseStep(out, {&self},
@@ -162,6 +164,7 @@ void PlanIndexFill(Planner& planner, const Tensor& self, int64_t dim, std::span<
   // Without duplicates there is no more to write than the tensor has.
   std::ranges::sort(positions);
   positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
+  planner.MarkAsMove();
   planner.AddElementwiseStep(
       WithAnAxis(out), {&table},
       [axis, kept = planner.Keep(std::move(positions)),

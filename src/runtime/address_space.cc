@@ -1,12 +1,12 @@
 #include "runtime/address_space.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <utility>
 
+#include "base/buffer.h"
 #include "base/integer.h"
 #include "base/text.h"
 
@@ -49,7 +49,7 @@ bool IsMappedByHost(uintptr_t page, size_t page_size) {
 }
 
 std::optional<std::string> FindHostFault(ByteRange bytes) {
-  static const auto page_size = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  const size_t page_size = PageSize();
   const uintptr_t first = RoundDown(bytes.begin, page_size);
   const uintptr_t last = RoundDown(bytes.end - 1, page_size);
   if (first <= last && IsMappedByHost(first, page_size) &&

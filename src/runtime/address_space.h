@@ -33,6 +33,7 @@ struct Region {
   ByteRange bytes;  // padding included
   size_t requested_size;
   int device = 0;
+  bool is_host_visible = false;
   uint64_t freed_at = 0;                    // 0 while it is alive; see AddressSpace::NextFreeTime
   std::map<uintptr_t, Mapping> mappings{};  // of a reservation, by address
 };

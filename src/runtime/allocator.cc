@@ -9,6 +9,7 @@
 #include "base/buffer.h"
 #include "base/sanitizers.h"
 #include "base/settings.h"
+#include "runtime/observer.h"
 #include "runtime/stream.h"
 
 namespace foothill {
@@ -51,10 +52,14 @@ class Quarantine {
   size_t bytes_ = 0;
 };
 
-void* Allocate(MemoryKind kind, int device, size_t requested_size, size_t size) try {
-  Buffer buffer = AllocateBuffer(size + kRedZoneSize);
+void* Allocate(MemoryKind kind, int device, size_t requested_size, size_t size, bool is_host_visible) try {
+  // Checkers protect pages, which must then hold nothing else.
+  Buffer buffer = GetSettings().checking == Checking::kOff ? AllocateBuffer(size + kRedZoneSize)
+                                                           : AllocatePages(size + kRedZoneSize);
   if (__asan_poison_memory_region != nullptr) __asan_poison_memory_region(buffer.get() + size, kRedZoneSize);
-  AddressSpace().Add({kind, ByteRange::Of(buffer.get(), size), requested_size, device});
+  const ByteRange bytes = ByteRange::Of(buffer.get(), size);
+  Publish(&RuntimeObserver::OnAllocated, Memory{kind, bytes, requested_size, is_host_visible});
+  AddressSpace().Add({kind, bytes, requested_size, device, is_host_visible});
   return buffer.release();
 } catch (const std::bad_alloc&) {
   if (kind == MemoryKind::kDevice) RefundDevice(device, size);
@@ -63,19 +68,22 @@ void* Allocate(MemoryKind kind, int device, size_t requested_size, size_t size) 
 
 Region MarkFreed(const void* pointer, MemoryKind kind) {
   const auto address = reinterpret_cast<uintptr_t>(pointer);
+  const Blame blame = {Mistake::kBadFree, pointer};
   AddressSpace space;
   Region* region = space.Containing(address);
   if (region == nullptr) {
-    Fail(ACL_ERROR_INVALID_PARAM, "{} was not allocated by the runtime, or has already been freed", pointer);
+    Fail(blame, ACL_ERROR_INVALID_PARAM, "{} was not allocated by the runtime, or has already been freed",
+         pointer);
   }
-  if (region->freed_at != 0) Fail(ACL_ERROR_INVALID_PARAM, "double free: {} has already been freed", *region);
+  if (region->freed_at != 0)
+    Fail(blame, ACL_ERROR_INVALID_PARAM, "double free: {} has already been freed", *region);
   if (region->kind != kind) {
     constexpr const char* kFreedBy[] = {"aclrtFree", "aclrtFreeHost", "aclrtReleaseMemAddress"};
-    Fail(ACL_ERROR_INVALID_PARAM, "{} belongs to {}, which is freed by {}", pointer, *region,
+    Fail(blame, ACL_ERROR_INVALID_PARAM, "{} belongs to {}, which is freed by {}", pointer, *region,
          kFreedBy[static_cast<int>(region->kind)]);
   }
   if (address != region->bytes.begin) {
-    Fail(ACL_ERROR_INVALID_PARAM, "{} is {} bytes into {}, not its start", pointer,
+    Fail(blame, ACL_ERROR_INVALID_PARAM, "{} is {} bytes into {}, not its start", pointer,
          address - region->bytes.begin, *region);
   }
   region->freed_at = space.NextFreeTime();
@@ -110,7 +118,7 @@ void CheckAllocationSize(size_t size) {
   }
 }
 
-void* AllocateDeviceMemory(int device, size_t size) {
+void* AllocateDeviceMemory(int device, size_t size, bool is_host_visible) {
   CheckAllocationSize(size);
   const size_t padded = RoundUp(size, 32) + 32;
   if (const uint64_t lingering = lingering_bytes[device];
@@ -118,7 +126,7 @@ void* AllocateDeviceMemory(int device, size_t size) {
     DrainStreams(kEveryDevice);
   }
   ChargeDevice(device, padded);
-  return Allocate(MemoryKind::kDevice, device, size, padded);
+  return Allocate(MemoryKind::kDevice, device, size, padded, is_host_visible);
 }
 
 void* AllocatePinnedMemory(size_t size) {
@@ -128,11 +136,12 @@ void* AllocatePinnedMemory(size_t size) {
     Fail(ACL_ERROR_RT_MEMORY_ALLOCATION, "the host is out of memory: {} bytes are needed, and it has {}",
          size, SizeText(host_bytes));
   }
-  return Allocate(MemoryKind::kPinned, 0, size, size);
+  return Allocate(MemoryKind::kPinned, 0, size, size, /*is_host_visible=*/true);
 }
 
 void FreeMemory(void* address, MemoryKind kind) {
   const Region region = MarkFreed(address, kind);
+  Publish(&RuntimeObserver::OnFreed, region.bytes);
   const size_t size = region.bytes.size();
   const size_t charged = kind == MemoryKind::kDevice ? size : 0;
   lingering_bytes[region.device] += charged;

@@ -16,7 +16,8 @@ uint64_t FreeDeviceBytes(int device);
 // Refuses 0, and sizes so large that padding them could overflow.
 void CheckAllocationSize(size_t size);
 
-void* AllocateDeviceMemory(int device, size_t size);
+// The host can reach all memory, but is meant to only if `is_host_visible`.
+void* AllocateDeviceMemory(int device, size_t size, bool is_host_visible = false);
 void* AllocatePinnedMemory(size_t size);
 
 // Returns at once. The memory stays in place until the work now queued is done.

@@ -6,6 +6,7 @@
 #include <new>
 
 #include "base/process.h"
+#include "runtime/observer.h"
 
 namespace foothill {
 namespace {
@@ -107,12 +108,15 @@ void LaunchCallback(aclrtCallback function, void* argument, bool blocks, Stream&
   const Callback callback = {function, argument, entry->second,
                              Signal::RaisedByThread(entry->second->thread)};
   lock.unlock();
+  Publish(&RuntimeObserver::OnMark, callback.returned.get(), &stream);
   stream.Submit("aclrtLaunchCallback", {}, [callback] { Post(callback); });
   if (blocks) stream.WaitFor(callback.returned);
 }
 
 void RunOneCallback(int32_t timeout_ms) {
   const Callback callback = TakeCallback(timeout_ms);
+  Publish(&RuntimeObserver::OnMarkReached, callback.returned.get());
+  Publish(&RuntimeObserver::OnMarkDropped, callback.returned.get());
   try {
     callback.function(callback.argument);
   } catch (...) {

@@ -53,18 +53,21 @@ auto On(const Stream& stream) {
 
 template <class IsWanted>
 void Refuse(const char* function, const IsWanted& is_wanted, const char* why) {
+  const Graph* graph = nullptr;
   const auto spoil = [&](OpenCapture& capture) {
+    graph = capture.graph;
     if (capture.spoiled_by == nullptr) capture.spoiled_by = function;
   };
   if (WithCapture(is_wanted, spoil))
-    Fail(ACL_ERROR_RT_STREAM_CAPTURED,
+    Fail({Mistake::kOther, graph}, ACL_ERROR_RT_STREAM_CAPTURED,
          "this is illegal between aclmdlRICaptureBegin and aclmdlRICaptureEnd, {}", why);
 }
 
 const Graph& FinishedGraph(aclmdlRI handle) {
   const Graph* graph = Graphs().Find(NotNull(handle, "modelRI"));
   if (graph == nullptr)
-    Fail(ACL_ERROR_RT_INVALID_HANDLE, "modelRI {} was destroyed, or is not a graph", handle);
+    Fail({Mistake::kDeadHandle, handle}, ACL_ERROR_RT_INVALID_HANDLE,
+         "modelRI {} was destroyed, or is not a graph", handle);
   if (!graph->calls)
     Fail(ACL_ERROR_RT_STREAM_CAPTURED, "modelRI is still being captured; call aclmdlRICaptureEnd first");
   return *graph;
@@ -98,8 +101,8 @@ aclmdlRI EndCapture(Stream& stream) {
   OpenCapture& capture = ended.front();
   if (capture.spoiled_by != nullptr) {
     Graphs().Destroy(capture.graph);
-    Fail(ACL_ERROR_RT_STREAM_CAPTURED, "the capture is void, because {} was called during it",
-         capture.spoiled_by);
+    Fail({Mistake::kPublished}, ACL_ERROR_RT_STREAM_CAPTURED,
+         "the capture is void, because {} was called during it", capture.spoiled_by);
   }
   capture.graph->calls = std::make_shared<std::vector<CapturedCall>>(std::move(capture.calls));
   return capture.graph;

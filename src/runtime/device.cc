@@ -8,6 +8,7 @@
 
 #include "base/handle_pool.h"
 #include "base/settings.h"
+#include "runtime/observer.h"
 
 namespace foothill {
 namespace {
@@ -16,8 +17,10 @@ struct Context {
   int device;
 };
 
+std::atomic<uint64_t> created_streams = 0;
+
 struct StreamHandle {
-  explicit StreamHandle(int device) : stream(Stream::Open(device)) {}
+  explicit StreamHandle(int device) : stream(Stream::Open(device, Format("stream {}", ++created_streams))) {}
   ~StreamHandle() { stream->Close(); }
   std::shared_ptr<Stream> stream;
 };
@@ -36,7 +39,8 @@ struct Devices {
   Devices() {
     for (int device = 0; device < GetSettings().device_count; ++device) {
       all[device].default_context = Contexts().Create(Context{device});
-      all[device].default_stream = Stream::Open(device);
+      all[device].default_stream = Stream::Open(
+          device, device == 0 ? "the default stream" : Format("the default stream of device {}", device));
     }
   }
 
@@ -51,7 +55,8 @@ thread_local uint64_t current_context_serial = 0;
 const Context& ContextOf(aclrtContext handle) {
   const Context* context = Contexts().Find(NotNull(handle, "context"));
   if (context == nullptr) {
-    Fail(ACL_ERROR_RT_INVALID_HANDLE, "context {} was destroyed, or is not a context", handle);
+    Fail({Mistake::kDeadHandle, handle}, ACL_ERROR_RT_INVALID_HANDLE,
+         "context {} was destroyed, or is not a context", handle);
   }
   return *context;
 }
@@ -79,7 +84,7 @@ void ResetDevice(int device) {
   int64_t before = set_count.load();
   while (before > 0 && !set_count.compare_exchange_weak(before, before - 1)) {
   }
-  if (before <= 1) DrainStreams(device);
+  if (before <= 1) FinishStreams(device);
 }
 
 int CurrentDevice() { return static_cast<const Context*>(CurrentContext())->device; }
@@ -127,6 +132,7 @@ void DestroyStream(aclrtStream handle) {
   const std::shared_ptr<Signal> end = StreamOf(NotNull(handle, "stream")).Mark();
   const std::shared_ptr<Stream> keeps_fault = StreamOf(handle).shared_from_this();
   end->Await();
+  Publish(&RuntimeObserver::OnStreamSynchronized, keeps_fault.get());
   StreamHandles().Destroy(handle);
   end->Synchronize();
 }
@@ -135,7 +141,8 @@ Stream& StreamOf(aclrtStream handle) {
   if (handle == nullptr) return *DeviceAt(CurrentDevice()).default_stream;
   const StreamHandle* found = StreamHandles().Find(handle);
   if (found == nullptr)
-    Fail(ACL_ERROR_RT_INVALID_HANDLE, "stream {} was destroyed, or is not a stream", handle);
+    Fail({Mistake::kDeadHandle, handle}, ACL_ERROR_RT_INVALID_HANDLE,
+         "stream {} was destroyed, or is not a stream", handle);
   return *found->stream;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/handle_pool.h"
 #include "runtime/capture.h"
+#include "runtime/observer.h"
 
 namespace foothill {
 namespace {
@@ -21,18 +22,23 @@ bool IsRaised(const std::shared_ptr<Signal>& signal) { return signal && signal->
 
 aclrtEvent Event::Create() { return Events().Create(); }
 
-void Event::Destroy(aclrtEvent handle) { Events().Destroy(&Of(handle)); }
+void Event::Destroy(aclrtEvent handle) {
+  Publish(&RuntimeObserver::OnMarkDropped, &Of(handle));
+  Events().Destroy(handle);
+}
 
 Event& Event::Of(aclrtEvent handle) {
   Event* event = Events().Find(NotNull(handle, "event"));
   if (event == nullptr)
-    Fail(ACL_ERROR_RT_INVALID_HANDLE, "event {} was destroyed, or is not an event", handle);
+    Fail({Mistake::kDeadHandle, handle}, ACL_ERROR_RT_INVALID_HANDLE,
+         "event {} was destroyed, or is not an event", handle);
   return *event;
 }
 
 void Event::Record(Stream& stream) {
   void* const graph = CaptureOn(stream).graph;
   std::shared_ptr<Signal> mark = graph == nullptr ? stream.Mark() : nullptr;
+  if (mark) Publish(&RuntimeObserver::OnMark, this, &stream);
   const auto lock = LockEvents();
   state_.graph = graph;
   state_.record = std::move(mark);
@@ -48,6 +54,7 @@ void Event::Reset(Stream& stream) {
 void Event::MakeWait(Stream& stream) {
   if (void* const graph = Snapshot().graph; graph != nullptr && JoinCapture(stream, graph)) return;
   const std::shared_ptr<Signal> record = CurrentRecord();
+  if (record) Publish(&RuntimeObserver::OnStreamWaits, &stream, this);
   if (!record || IsRaised(record)) return;
   stream.WaitFor(record);
   std::shared_ptr<Signal> passed = stream.Mark();
@@ -59,10 +66,18 @@ void Event::MakeWait(Stream& stream) {
 }
 
 void Event::Synchronize() const {
-  if (const std::shared_ptr<Signal> record = CurrentRecord()) record->Synchronize();
+  const std::shared_ptr<Signal> record = CurrentRecord();
+  if (!record) return;
+  record->Await();
+  Publish(&RuntimeObserver::OnMarkReached, this);
+  record->Synchronize();
 }
 
-bool Event::IsComplete() const { return IsRaised(CurrentRecord()); }
+bool Event::IsComplete() const {
+  const bool is_complete = IsRaised(CurrentRecord());
+  if (is_complete) Publish(&RuntimeObserver::OnMarkReached, this);
+  return is_complete;
+}
 
 bool Event::AreWaitsOver() const { return std::ranges::all_of(Snapshot().waits, IsRaised); }
 

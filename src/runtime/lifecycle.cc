@@ -53,7 +53,7 @@ void Initialize(const char* config_path) {
 }
 
 void Finalize() {
-  DrainStreams(kEveryDevice);
+  FinishStreams(kEveryDevice);
   if (phase.exchange(Phase::kFinalized) == Phase::kFinalized) {
     Fail(ACL_ERROR_REPEAT_FINALIZE, "aclFinalize has already been called");
   }

@@ -13,10 +13,7 @@ struct PendingWrites {
   std::list<ByteRange> ranges;
 };
 
-}  // namespace
-
-std::shared_ptr<void> AnnounceWrite(ByteRange bytes) {
-  if (!IsPageable(reinterpret_cast<const void*>(bytes.begin))) return nullptr;
+std::shared_ptr<void> Announce(ByteRange bytes) {
   auto& pending = Immortal<PendingWrites>();
   std::unique_lock<std::mutex> lock(pending.mutex);
   const auto entry = pending.ranges.insert(pending.ranges.end(), bytes);
@@ -26,6 +23,14 @@ std::shared_ptr<void> AnnounceWrite(ByteRange bytes) {
             pending.ranges.erase(entry);
           }};
 }
+
+}  // namespace
+
+std::shared_ptr<void> AnnounceWrite(ByteRange bytes) {
+  return IsPageable(reinterpret_cast<const void*>(bytes.begin)) ? Announce(bytes) : nullptr;
+}
+
+std::shared_ptr<void> AnnounceAnyWrite() { return Announce({0, UINTPTR_MAX}); }
 
 bool IsWritePending(ByteRange bytes) {
   auto& pending = Immortal<PendingWrites>();

@@ -11,6 +11,7 @@
 #include "base/float_mode.h"
 #include "base/process.h"
 #include "base/settings.h"
+#include "runtime/observer.h"
 
 namespace foothill {
 namespace {
@@ -23,6 +24,14 @@ constexpr size_t kMaxQueueDepth = 4096;
 
 // A stream keeps its earliest faults and its latest.
 constexpr size_t kMaxFaults = 64;
+
+// Observers are never called under the scheduler's lock.
+void PublishSynchronized(std::unique_lock<std::mutex>& lock, const Stream& stream) {
+  if (!MayBeObserved()) return;
+  lock.unlock();
+  PublishToAll(&RuntimeObserver::OnStreamSynchronized, &stream);
+  lock.lock();
+}
 
 }  // namespace
 
@@ -88,9 +97,15 @@ class Scheduler {
     return chosen;
   }
 
+  std::vector<std::shared_ptr<Stream>> Finish(Lock& lock, int device) {
+    std::vector<std::shared_ptr<Stream>> finished = Drain(lock, device);
+    for (const auto& stream : finished) PublishSynchronized(lock, *stream);
+    return finished;
+  }
+
   void Synchronize(int device) {
     Lock lock(mutex);
-    for (const auto& stream : Drain(lock, device)) stream->ThrowFaultUpTo(stream->launch_count_);
+    for (const auto& stream : Finish(lock, device)) stream->ThrowFaultUpTo(stream->launch_count_);
   }
 
   void ReleaseAfterQueuedWork(const std::shared_ptr<void>& resource) {
@@ -177,8 +192,8 @@ void Signal::Synchronize() {
   if (const std::shared_ptr<Stream> stream = stream_.lock()) stream->ThrowFaultUpTo(launches_before_);
 }
 
-std::shared_ptr<Stream> Stream::Open(int device) {
-  std::shared_ptr<Stream> stream(new Stream(device));
+std::shared_ptr<Stream> Stream::Open(int device, std::string name) {
+  std::shared_ptr<Stream> stream(new Stream(device, std::move(name)));
   const Lock lock(Scheduler::Get().mutex);
   Scheduler::Get().streams.push_back(stream);
   return stream;
@@ -195,7 +210,9 @@ void Stream::Close() {
 }
 
 bool Stream::TryRunNow(const char* name, Cost cost, FunctionRef<void()> work) {
-  if (cost.nanoseconds > kLongestWorkInCaller && !GetSettings().launch_blocking) return false;
+  if (cost.nanoseconds > kLongestWorkInCaller && !GetSettings().launch_blocking &&
+      GetSettings().checking == Checking::kOff)
+    return false;
   Scheduler& scheduler = Scheduler::Get();
   Lock lock(scheduler.mutex);
   if (!IsIdle() || scheduler.pending_forks > 0) return false;
@@ -213,6 +230,7 @@ void Stream::Enqueue(const char* name, std::function<void()> work) {
 }
 
 void Stream::EnqueueFault(const char* name, const Error& fault) {
+  PublishFailure(name, fault);
   Submit(name, {}, [fault] { throw Error(fault); });
 }
 
@@ -232,6 +250,7 @@ void Stream::Synchronize() {
   Lock lock(Scheduler::Get().mutex);
   const uint64_t last_launch = launch_count_;
   if (!IsIdle()) Scheduler::Get().Await(lock, *MarkLocked());
+  PublishSynchronized(lock, *this);
   ThrowFaultUpTo(last_launch);
 }
 
@@ -286,9 +305,11 @@ void Stream::Run(Lock& lock, const char* name, uint64_t launch, FunctionRef<void
     std::rethrow_exception(failure);
   } catch (...) {
     const Error cause = CurrentError();
-    faults_.push_back({{cause.code(), Format("{}, launch {} on its stream of device {}, failed: {}", name,
-                                             launch, device_, cause.what())},
-                       launch});
+    faults_.push_back(
+        {{cause.code(),
+          Format("{}, launch {} on its stream of device {}, failed: {}", name, launch, device_, cause.what()),
+          {Mistake::kPublished}},
+         launch});
   }
 }
 
@@ -333,6 +354,11 @@ void Stream::Serve(std::condition_variable& wake) {
 void DrainStreams(int device) {
   std::unique_lock lock(Scheduler::Get().mutex);
   Scheduler::Get().Drain(lock, device);
+}
+
+void FinishStreams(int device) {
+  std::unique_lock lock(Scheduler::Get().mutex);
+  Scheduler::Get().Finish(lock, device);
 }
 
 void SynchronizeStreams(int device) { Scheduler::Get().Synchronize(device); }

@@ -60,13 +60,16 @@ class Signal {
 // Work reports a fault by throwing. The stream goes on, and a sync throws the first fault that it covers.
 class Stream : public std::enable_shared_from_this<Stream> {
  public:
-  static std::shared_ptr<Stream> Open(int device);
+  // `name` is for reports, such as "stream 2".
+  static std::shared_ptr<Stream> Open(int device, std::string name);
   // Work that is still queued runs to its end.
   void Close();
 
   int device() const { return device_; }
+  const std::string& name() const { return name_; }
 
   // Runs `work` in the caller if the stream is idle and handing it over would cost more than it gains.
+  // Under checking it always would.
   bool TryRunNow(const char* name, Cost cost, FunctionRef<void()> work);
   void Enqueue(const char* name, std::function<void()> work);
 
@@ -103,7 +106,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
     uint64_t launch;
   };
 
-  explicit Stream(int device) : device_(device) {}
+  Stream(int device, std::string name) : device_(device), name_(std::move(name)) {}
 
   // These need the scheduler's lock, which also guards every field below.
   using Lock = std::unique_lock<std::mutex>;
@@ -119,6 +122,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void Serve(std::condition_variable& wake);
 
   const int device_;
+  const std::string name_;
   std::deque<Entry> queue_;
   uint64_t launch_count_ = 0;
   bool running_ = false;
@@ -131,6 +135,8 @@ inline constexpr int kEveryDevice = -1;
 
 // Waits for all streams of a device, and leaves their faults in place.
 void DrainStreams(int device);
+// The same, for a call that promises this to the program.
+void FinishStreams(int device);
 // The same, then throws the first of their faults and clears that one.
 void SynchronizeStreams(int device);
 

@@ -4,12 +4,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cerrno>
 #include <system_error>
 
 #include "base/handle_pool.h"
 #include "runtime/allocator.h"
+#include "runtime/observer.h"
 #include "runtime/stream.h"
 
 namespace foothill {
@@ -57,6 +59,10 @@ class Physical {
 
   int file() const { return file_; }
 
+  Memory AsMappedAt(ByteRange bytes) {
+    return {MemoryKind::kReserved, bytes, bytes.size(), !device_, !was_mapped_.exchange(true)};
+  }
+
  private:
   void Release() {
     if (file_ >= 0) close(file_);
@@ -67,6 +73,7 @@ class Physical {
   size_t size_;
   std::optional<int> device_;
   int file_ = -1;
+  std::atomic<bool> was_mapped_ = false;
 };
 
 auto& PhysicalHandles() { return Immortal<HandlePool<std::shared_ptr<Physical>>>(); }
@@ -85,6 +92,38 @@ Region& ReservationAt(AddressSpace& space, const void* address) {
     Fail(ACL_ERROR_INVALID_PARAM, "{} is not an address reserved by aclrtReserveMemAddress", address);
   }
   return *region;
+}
+
+void Map(ByteRange bytes, size_t offset, const std::shared_ptr<Physical>& physical) {
+  void* const start = reinterpret_cast<void*>(bytes.begin);
+  AddressSpace space;
+  Region& region = ReservationAt(space, start);
+  if (bytes.begin % kMappingGranularity != 0) {
+    Fail(ACL_ERROR_INVALID_PARAM, "virPtr is {}, but must be a multiple of 2 MiB", start);
+  }
+  if (!region.bytes.Contains(bytes)) {
+    Fail(ACL_ERROR_INVALID_PARAM, "{} bytes at {} do not fit in {}", bytes.size(), start, region);
+  }
+  for (const auto& [address, mapping] : region.mappings) {
+    if (bytes.Intersects({address, address + mapping.size})) {
+      Fail(ACL_ERROR_INVALID_PARAM, "byte {} of {} is already mapped",
+           std::max(address, bytes.begin) - region.bytes.begin, region);
+    }
+  }
+  if (mmap(start, bytes.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, physical->file(),
+           static_cast<off_t>(offset)) == MAP_FAILED) {
+    FailToGet("mapped memory", bytes.size(), errno);
+  }
+  madvise(start, bytes.size(), MADV_HUGEPAGE);
+  region.mappings.emplace(bytes.begin, Mapping{bytes.size(), physical});
+}
+
+ByteRange MappingAt(void* start) {
+  AddressSpace space;
+  const Region& region = ReservationAt(space, start);
+  const auto mapping = region.mappings.find(reinterpret_cast<uintptr_t>(start));
+  if (mapping == region.mappings.end()) Fail(ACL_ERROR_INVALID_PARAM, "no mapping starts at {}", start);
+  return ByteRange::Of(start, mapping->second.size);
 }
 
 }  // namespace
@@ -130,39 +169,20 @@ void FreePhysical(aclrtDrvMemHandle handle) { PhysicalHandles().Destroy(&Physica
 void MapMemory(void* start, size_t size, size_t offset, aclrtDrvMemHandle handle) {
   const std::shared_ptr<Physical> physical = PhysicalOf(handle);
   const ByteRange bytes = ByteRange::Of(start, physical->CheckedPart(size, offset));
-  AddressSpace space;
-  Region& region = ReservationAt(space, start);
-  if (bytes.begin % kMappingGranularity != 0) {
-    Fail(ACL_ERROR_INVALID_PARAM, "virPtr is {}, but must be a multiple of 2 MiB", start);
-  }
-  if (!region.bytes.Contains(bytes)) {
-    Fail(ACL_ERROR_INVALID_PARAM, "{} bytes at {} do not fit in {}", bytes.size(), start, region);
-  }
-  for (const auto& [address, mapping] : region.mappings) {
-    if (bytes.Intersects({address, address + mapping.size})) {
-      Fail(ACL_ERROR_INVALID_PARAM, "byte {} of {} is already mapped",
-           std::max(address, bytes.begin) - region.bytes.begin, region);
-    }
-  }
-  if (mmap(start, bytes.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, physical->file(),
-           static_cast<off_t>(offset)) == MAP_FAILED) {
-    FailToGet("mapped memory", bytes.size(), errno);
-  }
-  madvise(start, bytes.size(), MADV_HUGEPAGE);
-  region.mappings.emplace(bytes.begin, Mapping{bytes.size(), physical});
+  Map(bytes, offset, physical);
+  Publish(&RuntimeObserver::OnAllocated, physical->AsMappedAt(bytes));
 }
 
 void UnmapMemory(void* start) {
   // Unlike a free this cannot be put off, since the program may map the same addresses again at once.
   DrainStreams(kEveryDevice);
+  const ByteRange bytes = MappingAt(start);
+  Publish(&RuntimeObserver::OnFreed, bytes);
   AddressSpace space;
-  Region& region = ReservationAt(space, start);
-  const auto mapping = region.mappings.find(reinterpret_cast<uintptr_t>(start));
-  if (mapping == region.mappings.end()) Fail(ACL_ERROR_INVALID_PARAM, "no mapping starts at {}", start);
-  if (mmap(start, mapping->second.size, PROT_NONE, kReservedFlags | MAP_FIXED, -1, 0) == MAP_FAILED) {
-    FailToGet("address space", mapping->second.size, errno);
+  if (mmap(start, bytes.size(), PROT_NONE, kReservedFlags | MAP_FIXED, -1, 0) == MAP_FAILED) {
+    FailToGet("address space", bytes.size(), errno);
   }
-  region.mappings.erase(mapping);
+  ReservationAt(space, start).mappings.erase(bytes.begin);
 }
 
 }  // namespace foothill

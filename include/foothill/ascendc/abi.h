@@ -139,13 +139,19 @@ void ResetPipe(void* pipe);
 Local ReserveLocal(uint64_t size);
 Local PartOfBuffer(const char* name, Local buffer, uint64_t offset, uint64_t size);
 void InitQueue(Queue& queue, uint32_t buffer_count, uint64_t buffer_size);
-Local AllocateBuffer(Queue& queue);
-void FreeBuffer(Queue& queue, Local buffer);
-bool Enqueue(Queue& queue, Local buffer, int32_t depth);
-Local Dequeue(Queue& queue);
+// `event` is the one that a device sets or waits for in this step.
+Local AllocateBuffer(Queue& queue, int event);
+void FreeBuffer(Queue& queue, Local buffer, int event);
+bool Enqueue(Queue& queue, Local buffer, int32_t depth, int event);
+Local Dequeue(Queue& queue, int event);
 
-void CheckLocalElement(const char* name, Local element, size_t size, bool writes);
-void CheckGlobalElement(const char* name, Global element, size_t size, bool writes);
+enum class ElementUse : uint8_t { kRead, kWrite, kReference };
+
+// Otherwise only local elements past their buffer need the call.
+[[gnu::const]] bool ChecksEveryElement() noexcept;
+void CheckLocalElement(const char* name, Local element, size_t size, ElementUse use);
+void CheckGlobalElement(const char* name, Global element, size_t size, ElementUse use);
+void ExposeLocal(Local place);
 
 // Copies, in bytes. A gap runs from the end of one row to the start of the next; in local memory each row is
 // first rounded up to a block.
@@ -164,6 +170,7 @@ struct Padding {
   uint32_t value_size;
 };
 
+void DropPartialBlock(uint64_t size);
 void CopyRows(const char* name, Local target, Global source, const Rows& rows, const Padding& padding = {});
 void CopyRows(const char* name, Global target, Local source, const Rows& rows);
 void CopyRows(const char* name, Local target, Local source, const Rows& rows);

@@ -57,6 +57,8 @@ namespace foothill::abi {
 // kept.
 template <class T>
 Rows WholeBlocks(uint32_t count) {
+  if (kBitsOf<T> != 4 && count * sizeof(T) % 32 != 0 && ChecksEveryElement())
+    DropPartialBlock(count * sizeof(T));
   return {1, static_cast<uint64_t>(count * kBitsOf<T> + (kBitsOf<T> == 4 ? 255 : 0)) / 256 * 32, 0, 0};
 }
 

@@ -1,6 +1,6 @@
 // A block's place in its launch, its workspace, and ordering between pipes and between cores.
 //
-// A core's instructions run at once and in program order, so a missing barrier between pipes goes unnoticed.
+// A core's instructions run at once and in program order, so only `foothill check` notices a missing barrier.
 #pragma once
 
 #include "tensor.h"
@@ -93,7 +93,8 @@ enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHE
 // Scalar access is coherent here, so this only keeps the compiler and the CPU from reordering it.
 template <class T, CacheLine kLines, DcciDst kTarget = DcciDst::CACHELINE_ALL>
 void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor) {
-  ::foothill::abi::CheckGlobalElement("DataCacheCleanAndInvalid", tensor.place(), 0, false);
+  ::foothill::abi::CheckGlobalElement("DataCacheCleanAndInvalid", tensor.place(), 0,
+                                      ::foothill::abi::ElementUse::kRead);
 }
 
 }  // namespace AscendC

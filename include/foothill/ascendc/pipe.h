@@ -9,6 +9,24 @@ namespace AscendC {
 enum class TPosition : uint8_t { GM, VECIN, VECOUT, VECCALC, LCM = VECCALC };
 using QuePosition = TPosition;
 
+}  // namespace AscendC
+
+namespace foothill::abi {
+
+// The event of EnQue and DeQue between two positions. A TQue has one position for both.
+constexpr int HandOverEvent(AscendC::TPosition from, AscendC::TPosition to) {
+  using AscendC::TPosition;
+  const int producer = from == TPosition::GM || from == TPosition::VECIN ? PIPE_MTE2 : PIPE_V;
+  const int consumer = to == TPosition::GM || to == TPosition::VECOUT ? PIPE_MTE3 : PIPE_V;
+  return 8 * producer + consumer;
+}
+
+constexpr int Reversed(int event) { return event % 8 * 8 + event / 8; }
+
+}  // namespace foothill::abi
+
+namespace AscendC {
+
 template <TPosition kPosition = TPosition::VECCALC>
 class TBuf {
  public:
@@ -40,33 +58,34 @@ class TQueBind {
  public:
   template <class T>
   LocalTensor<T> AllocTensor() {
-    return LocalTensor<T>(::foothill::abi::AllocateBuffer(queue_));
+    return LocalTensor<T>(::foothill::abi::AllocateBuffer(queue_, kReturnEvent));
   }
 
   template <class T>
   void FreeTensor(const LocalTensor<T>& tensor) {
-    ::foothill::abi::FreeBuffer(queue_, tensor.place());
+    ::foothill::abi::FreeBuffer(queue_, tensor.place(), kReturnEvent);
   }
 
   // False if the queue is full.
   template <class T>
   bool EnQue(const LocalTensor<T>& tensor) {
-    return ::foothill::abi::Enqueue(queue_, tensor.place(), kDepth);
+    return EnQue<kSource, kTarget>(tensor);
   }
 
   template <class T>
   LocalTensor<T> DeQue() {
-    return LocalTensor<T>(::foothill::abi::Dequeue(queue_));
+    return DeQue<kSource, kTarget, T>();
   }
 
   template <TPosition kFrom, TPosition kTo, class T>
   bool EnQue(const LocalTensor<T>& tensor) {
-    return EnQue(tensor);
+    return ::foothill::abi::Enqueue(queue_, tensor.place(), kDepth,
+                                    ::foothill::abi::HandOverEvent(kFrom, kTo));
   }
 
   template <TPosition kFrom, TPosition kTo, class T>
   LocalTensor<T> DeQue() {
-    return DeQue<T>();
+    return LocalTensor<T>(::foothill::abi::Dequeue(queue_, ::foothill::abi::HandOverEvent(kFrom, kTo)));
   }
 
   int32_t GetTensorCountInQue() const { return static_cast<int32_t>(queue_.queued_count); }
@@ -79,6 +98,8 @@ class TQueBind {
 
  private:
   friend class TPipe;
+  static constexpr int kReturnEvent =
+      ::foothill::abi::Reversed(::foothill::abi::HandOverEvent(kSource, kTarget));
   ::foothill::abi::Queue queue_;
 };
 

@@ -39,28 +39,27 @@ class Elements {
  public:
   T GetValue(uint64_t index) const {
     T value;
-    __builtin_memcpy(static_cast<void*>(&value), At("GetValue", index, false), sizeof(T));
+    __builtin_memcpy(static_cast<void*>(&value), At("GetValue", index, ElementUse::kRead), sizeof(T));
     return value;
   }
 
   template <class Value>
   void SetValue(uint64_t index, Value value) const {
     const auto converted = static_cast<T>(value);
-    __builtin_memcpy(At("SetValue", index, true), &converted, sizeof(T));
+    __builtin_memcpy(At("SetValue", index, ElementUse::kWrite), &converted, sizeof(T));
   }
 
-  // In global memory it counts as a read, since blocks poll with it.
   T& operator()(uint64_t index) const {
-    return *reinterpret_cast<T*>(At("operator()", index, std::is_same_v<decltype(Tensor().place()), Local>));
+    return *reinterpret_cast<T*>(At("operator()", index, ElementUse::kReference));
   }
 
  private:
   friend Tensor;
   Elements() = default;
 
-  uint8_t* At(const char* name, uint64_t index, bool writes) const {
+  uint8_t* At(const char* name, uint64_t index, ElementUse use) const {
     static_assert(kBitsOf<T> != 4, "an int4b_t cannot be addressed alone; use ReinterpretCast<int8_t>()");
-    return static_cast<const Tensor&>(*this).CheckedElement(name, index, writes);
+    return static_cast<const Tensor&>(*this).CheckedElement(name, index, use);
   }
 };
 
@@ -74,8 +73,11 @@ class LocalTensor : public ::foothill::abi::Elements<LocalTensor<T>, T> {
   using PrimType = T;
 
   LocalTensor() = default;
-  explicit LocalTensor(::foothill::abi::Local place) : place_(place), size_(Capacity(place)) {}
-  LocalTensor(::foothill::abi::Local place, uint32_t size) : place_(place), size_(size) {}
+  explicit LocalTensor(::foothill::abi::Local place) : LocalTensor(place, Capacity(place)) {}
+  LocalTensor(::foothill::abi::Local place, uint32_t size)
+      : place_(place),
+        size_(size),
+        unchecked_end_(::foothill::abi::ChecksEveryElement() ? 0 : reinterpret_cast<uintptr_t>(place.end)) {}
 
   template <class Pending, class = decltype(&Pending::AssignTo)>
   LocalTensor& operator=(const Pending& result) {
@@ -85,8 +87,10 @@ class LocalTensor : public ::foothill::abi::Elements<LocalTensor<T>, T> {
 
   // The part from `offset` on.
   LocalTensor operator[](uint32_t offset) const {
-    return {{::foothill::abi::Advanced<T>(place_.data, offset), place_.end},
-            offset < size_ ? size_ - offset : 0};
+    LocalTensor rest = *this;
+    rest.place_.data = ::foothill::abi::Advanced<T>(place_.data, offset);
+    rest.size_ = offset < size_ ? size_ - offset : 0;
+    return rest;
   }
 
   template <class Other>
@@ -98,6 +102,7 @@ class LocalTensor : public ::foothill::abi::Elements<LocalTensor<T>, T> {
   uint32_t GetSize() const { return size_; }
   void SetSize(uint32_t size) { size_ = size; }
   uint64_t GetPhyAddr(uint32_t offset = 0) const {
+    if (unchecked_end_ == 0 && place_.end != nullptr) ::foothill::abi::ExposeLocal(place_);
     return reinterpret_cast<uint64_t>((*this)[offset].place_.data);
   }
 
@@ -110,16 +115,17 @@ class LocalTensor : public ::foothill::abi::Elements<LocalTensor<T>, T> {
     return static_cast<uint32_t>((place.end - place.data) * 8 / ::foothill::abi::kBitsOf<T>);
   }
 
-  uint8_t* CheckedElement(const char* name, uint64_t index, bool writes) const {
+  uint8_t* CheckedElement(const char* name, uint64_t index, ::foothill::abi::ElementUse use) const {
     uint8_t* element = ::foothill::abi::Advanced<T>(place_.data, static_cast<uint32_t>(index));
-    if (reinterpret_cast<uintptr_t>(element) + sizeof(T) > reinterpret_cast<uintptr_t>(place_.end)) {
-      ::foothill::abi::CheckLocalElement(name, {element, place_.end}, sizeof(T), writes);
+    if (reinterpret_cast<uintptr_t>(element) + sizeof(T) > unchecked_end_) {
+      ::foothill::abi::CheckLocalElement(name, {element, place_.end}, sizeof(T), use);
     }
     return element;
   }
 
   ::foothill::abi::Local place_ = {};
   uint32_t size_ = 0;
+  uintptr_t unchecked_end_ = 0;  // elements before it need no call
 };
 
 // Its bounds are those of the allocation behind it. The size is only for GetSize.
@@ -153,9 +159,9 @@ class GlobalTensor : public ::foothill::abi::Elements<GlobalTensor<T>, T> {
  private:
   friend class ::foothill::abi::Elements<GlobalTensor, T>;
 
-  uint8_t* CheckedElement(const char* name, uint64_t index, bool writes) const {
+  uint8_t* CheckedElement(const char* name, uint64_t index, ::foothill::abi::ElementUse use) const {
     const ::foothill::abi::Global element = (*this)[index].place_;
-    ::foothill::abi::CheckGlobalElement(name, element, sizeof(T), writes);
+    ::foothill::abi::CheckGlobalElement(name, element, sizeof(T), use);
     return element.data;
   }
 

@@ -36,14 +36,18 @@ void Apply(const char* name, Function function, const Lanes& lanes, const Operan
   }
   static constexpr uint32_t kZero = 0;
   const Operand zero = {{}, dst.type, 0, 0, &kZero};
+  // Kernels use these to mask undefined bits away.
+  const bool is_masking = function == Function::kAnd || function == Function::kOr;
   instruction.Map(dst, first, function == Function::kRelu ? &zero : second,
-                  LaneFunction(function, DTypeOf(dst)));
+                  LaneFunction(function, DTypeOf(dst)), !is_masking);
 }
 
 void Progression(const char* name, const Lanes& lanes, const Operand& dst, const void* first,
                  const void* step) {
   const Instruction instruction(name, lanes, BitsOf(dst.type));
   const Operand out = instruction.Checked("dst", dst, true);
+  instruction.core().PublishOperation(
+      Pipe::kVector, [&](Operation& operation) { instruction.DescribeWrite(operation, out); });
   const DType dtype = DTypeOf(dst);
   const auto start = Scalar(first, dtype).As<double>();
   const auto distance = Scalar(step, dtype).As<double>();

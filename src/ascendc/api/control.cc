@@ -8,7 +8,10 @@
 
 namespace foothill::abi {
 
+using ascendc::BlockObserver;
 using ascendc::Core;
+using ascendc::Pipe;
+using ascendc::Route;
 
 namespace {
 
@@ -17,10 +20,6 @@ void CheckEvent(Core& core, int event, int id) {
   if (id < 0 || id >= ascendc::kEventIds)
     core.Fault("the event id is {}, but must be from 0 to {}", id, ascendc::kEventIds - 1);
 }
-
-constexpr const char* kPipeNames[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "ALL", "FIX"};
-constexpr int kCopyOutPipe = 5;
-constexpr int kAllPipes = 6;
 
 }  // namespace
 
@@ -71,22 +70,27 @@ void SetFlag(int event, int id) {
   CheckEvent(core, event, id);
   uint8_t& count = core.state.set_flags[event][id];
   if (count < UINT8_MAX) ++count;
+  core.Publish(&BlockObserver::OnSetFlag, Route::OfEvent(event), id);
 }
 
 void WaitFlag(int event, int id) {
   Core& core = Core::Executing("WaitFlag");
   CheckEvent(core, event, id);
   uint8_t& count = core.state.set_flags[event][id];
+  const Route route = Route::OfEvent(event);
   if (count == 0)
-    core.Fault("deadlock: no SetFlag of {}_{} with id {} is left to wait for", kPipeNames[event / 8],
-               kPipeNames[event % 8], id);
+    core.Fault(Mistake::kFlag, "deadlock: no SetFlag of {} with id {} is left to wait for", route, id);
   --count;
-  if (event / 8 == kCopyOutPipe) core.CompleteCopies();
+  core.Publish(&BlockObserver::OnWaitFlag, route, id);
+  if (route.from == Pipe::kMte3) core.CompleteCopies();
 }
 
-void PipeBarrier(int pipe) {
+void PipeBarrier(int number) {
   Core& core = Core::Executing("PipeBarrier");
-  if (pipe == kCopyOutPipe || pipe == kAllPipes) core.CompleteCopies();
+  if (number < 0 || number >= ascendc::kPipeCount) core.Fault("there is no pipe {}", number);
+  const auto pipe = static_cast<Pipe>(number);
+  core.Publish(&BlockObserver::OnPipeBarrier, pipe);
+  if (pipe == Pipe::kMte3 || pipe == Pipe::kAll) core.CompleteCopies();
 }
 
 int8_t FindEventId(int event, bool allocate) {
@@ -110,9 +114,12 @@ void SyncAll(int64_t participants) {
   Core& core = Core::Executing("SyncAll");
   const int64_t blocks = core.state.registers.block_count;
   if (participants < 0 || participants > blocks)
-    core.Fault("deadlock: usedCores is {}, but there are {} blocks", participants, blocks);
+    core.Fault(Mistake::kDeadlock, "deadlock: usedCores is {}, but there are {} blocks", participants,
+               blocks);
   if (participants == 0) participants = blocks;
-  if (core.block() < participants) core.WaitAtBarrier(participants);
+  if (core.block() >= participants) return;
+  core.Publish(&BlockObserver::OnSyncAll, participants);
+  core.WaitAtBarrier(participants);
 }
 
 }  // namespace foothill::abi

@@ -8,6 +8,8 @@ namespace foothill::abi {
 
 using ascendc::Core;
 using ascendc::kBlockBytes;
+using ascendc::Operation;
+using ascendc::Pipe;
 
 namespace {
 
@@ -60,7 +62,24 @@ void Combine(const ascendc::CoreState& state, uint8_t* target, const uint8_t* so
   combine(target, {target, source}, {}, static_cast<int64_t>(size) / SizeOf(state.atomic_dtype));
 }
 
+void PublishCopyIn(Core& core, Local target, Global source, const Rows& rows, const Padding& padding,
+                   uint64_t target_pitch, uint64_t source_pitch) {
+  if (padding.value != nullptr) {
+    core.PublishOperation(Pipe::kMte2, [&](Operation& operation) {
+      operation.Writes(target).AddRows(target.data, rows.count, target_pitch - rows.target_gap, target_pitch);
+    });
+  }
+  core.PublishOperation(Pipe::kMte2, [&](Operation& operation) {
+    operation.Writes(target).AddRows(target.data + padding.left, rows.count, rows.size, target_pitch);
+    operation.Reads("src", source).AddRows(source.data, rows.count, rows.size, source_pitch);
+  });
+}
+
 }  // namespace
+
+void DropPartialBlock(uint64_t size) {
+  Core::Executing("DataCopy").Publish(&ascendc::BlockObserver::OnPartialBlock, size);
+}
 
 void CopyRows(const char* name, Local target, Global source, const Rows& rows, const Padding& padding) {
   Core& core = Core::Executing(name);
@@ -75,6 +94,8 @@ void CopyRows(const char* name, Local target, Global source, const Rows& rows, c
   const Side from(rows, rows.size, rows.source_gap);
   core.CheckLocal("dst", target, to.span, true);
   core.CheckGlobal("src", source, from.span, false);
+  core.state.bytes_copied_in += static_cast<int64_t>(rows.count * rows.size);
+  if (core.is_checked()) PublishCopyIn(core, target, source, rows, padding, to.pitch, from.pitch);
   for (uint64_t row = 0; row < rows.count; ++row) {
     uint8_t* out = target.data + row * to.pitch;
     MoveRow(out + padding.left, source.data + row * from.pitch, rows.size);
@@ -91,6 +112,12 @@ void CopyRows(const char* name, Global target, Local source, const Rows& rows) {
   const Side from(rows, RoundUp(rows.size, kBlockBytes), rows.source_gap);
   core.CheckLocal("src", source, from.span, false);
   core.CheckGlobal("dst", target, to.span, true);
+  core.PublishOperation(
+      Pipe::kMte3, [=, is_atomic = core.state.atomic != Atomic::kNone](Operation& operation) {
+        operation.is_atomic = is_atomic;
+        operation.Writes(target).AddRows(target.data, rows.count, rows.size, to.pitch);
+        operation.Reads("src", source, true).AddRows(source.data, rows.count, rows.size, from.pitch);
+      });
   core.state.bytes_copied_out += static_cast<int64_t>(rows.count * rows.size);
   const bool bypass_cache =
       rows.size >= kShortRow &&
@@ -113,6 +140,11 @@ void CopyRows(const char* name, Local target, Local source, const Rows& rows) {
   const Side from(rows, rows.size, rows.source_gap);
   core.CheckLocal("dst", target, to.span, true);
   core.CheckLocal("src", source, from.span, false);
+  core.PublishOperation(Pipe::kVector, [=](Operation& operation) {
+    operation.is_lanewise = true;
+    operation.Writes(target).AddRows(target.data, rows.count, rows.size, to.pitch);
+    operation.Reads("src", source, true).AddRows(source.data, rows.count, rows.size, from.pitch);
+  });
   for (uint64_t row = 0; row < rows.count; ++row)
     std::memmove(target.data + row * to.pitch, source.data + row * from.pitch, rows.size);
 }
@@ -122,6 +154,13 @@ void FillGlobal(const char* name, Global target, uint64_t count, const void* val
   if (count > PTRDIFF_MAX / value_size) core.Fault("the count is {}; has it overflowed?", count);
   core.CheckGlobal("dst", target, count * value_size, true);
   if (count == 0) return;
+  core.state.bytes_copied_out += static_cast<int64_t>(count * value_size);
+  // A library function, which is taken to sync its own pipes.
+  core.Publish(&ascendc::BlockObserver::OnPipeBarrier, Pipe::kAll);
+  core.PublishOperation(Pipe::kMte3, [=](Operation& operation) {
+    operation.Writes(target).Add(target.data, count * value_size);
+  });
+  core.Publish(&ascendc::BlockObserver::OnPipeBarrier, Pipe::kAll);
   // Each copy doubles what is filled.
   std::memcpy(target.data, value, value_size);
   for (uint64_t filled = 1; filled < count; filled *= 2) {

@@ -165,20 +165,60 @@ bool Instruction::IsDense(const abi::Operand& operand) const {
           (repeats_ == 1 || operand.repeat_stride * kBlockBits == lanes_ * BitsOf(operand.type)));
 }
 
+bool Instruction::HasNoGaps() const {
+  return (last_mask_ & (last_mask_ + 1)) == 0 && (repeats_ == 1 || mask_ == FirstLanes(lanes_));
+}
+
+void Instruction::AddLanes(Use& use, const abi::Operand& operand) const {
+  const int64_t bits = BitsOf(operand.type);
+  if (IsDense(operand) && HasNoGaps()) {
+    use.Add(operand.local.data, Reach() * bits / 8);
+    return;
+  }
+  const int64_t per_block = kBlockBits / bits;
+  for (int64_t repeat = 0; repeat < repeats_; ++repeat) {
+    LaneMask rest = MaskOf(repeat);
+    for (int64_t block = 0; rest != 0; ++block, rest >>= per_block) {
+      for (auto on = static_cast<uint64_t>(rest & FirstLanes(per_block)); on != 0;) {
+        const int first = std::countr_zero(on);
+        const int end = first + std::countr_one(on >> first);
+        use.Add(BlockOf(operand, repeat, block) + first * bits / 8,
+                CeilDiv(end * bits, 8) - first * bits / 8);
+        on &= ~static_cast<uint64_t>(FirstLanes(end));
+      }
+    }
+  }
+}
+
+void Instruction::DescribeWrite(Operation& operation, const abi::Operand& dst) const {
+  AddLanes(operation.Writes(dst.local, CeilDiv(BitsOf(dst.type), 8)), dst);
+}
+
+void Instruction::DescribeRead(Operation& operation, const char* role, const abi::Operand& source,
+                               bool feeds_result) const {
+  if (source.scalar == nullptr)
+    AddLanes(operation.Reads(role, source.local, feeds_result, CeilDiv(BitsOf(source.type), 8)), source);
+}
+
 void Instruction::Map(const abi::Operand& dst, const abi::Operand& first, const abi::Operand* second,
-                      Compute compute) const {
+                      Compute compute, bool sources_feed_result) const {
   if (repeats_ == 0) return;
   const abi::Operand out = Checked("dst", dst, true);
   const size_t source_count = second != nullptr ? 2 : 1;
   const bool has_two_tensors = second != nullptr && second->scalar == nullptr;
   const std::array sources = {Checked(has_two_tensors ? "src0" : "src", first, false),
                               second != nullptr ? Checked("src1", *second, false) : abi::Operand{}};
+  core_.PublishOperation(Pipe::kVector, [&](Operation& operation) {
+    operation.is_lanewise = true;
+    DescribeWrite(operation, out);
+    DescribeRead(operation, has_two_tensors ? "src0" : "src", sources[0], sources_feed_result);
+    if (has_two_tensors) DescribeRead(operation, "src1", sources[1], sources_feed_result);
+  });
   const int64_t count = Reach();
   const auto bytes_of = [&](const abi::Operand& operand) {
     return ByteRange::Of(operand.local.data, count * BitsOf(operand.type) / 8);
   };
-  bool is_one_run =
-      IsDense(out) && (last_mask_ & (last_mask_ + 1)) == 0 && (repeats_ == 1 || mask_ == FirstLanes(lanes_));
+  bool is_one_run = IsDense(out) && HasNoGaps();
   Sources in{};
   Repeats repeats{};
   for (size_t index = 0; index < source_count; ++index) {

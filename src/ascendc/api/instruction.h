@@ -66,6 +66,11 @@ class Instruction {
   // Faults unless every lane that is on fits. The result has the strides that the form implies.
   abi::Operand Checked(const char* role, abi::Operand operand, bool writes) const;
 
+  // For observers: these add the lanes that are on of an operand from Checked. A scalar adds nothing.
+  void DescribeWrite(Operation& operation, const abi::Operand& dst) const;
+  void DescribeRead(Operation& operation, const char* role, const abi::Operand& source,
+                    bool feeds_result) const;
+
   // Lanes that are off get zeros or their neighbours' bytes.
   void Load(const abi::Operand& operand, int64_t repeat, Register& to) const;
   void Store(const abi::Operand& operand, int64_t repeat, const Register& from) const;
@@ -73,12 +78,14 @@ class Instruction {
   // Checks the operands, then calls `compute` on dense runs: one for all if it can, else one per repeat, so
   // that a repeat sees what the one before it wrote. `second` may be null.
   using Compute = FunctionRef<void(uint8_t*, const Sources&, const Repeats&, int64_t)>;
-  void Map(const abi::Operand& dst, const abi::Operand& first, const abi::Operand* second,
-           Compute compute) const;
+  void Map(const abi::Operand& dst, const abi::Operand& first, const abi::Operand* second, Compute compute,
+           bool sources_feed_result = true) const;
 
  private:
   int64_t SpanOf(const abi::Operand& operand, int64_t repeat) const;
   bool IsDense(const abi::Operand& operand) const;
+  bool HasNoGaps() const;
+  void AddLanes(Use& use, const abi::Operand& operand) const;
 
   Core& core_;
   int64_t lanes_;

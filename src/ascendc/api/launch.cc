@@ -10,6 +10,8 @@
 #include "runtime/allocator.h"
 #include "runtime/capture.h"
 #include "runtime/device.h"
+#include "runtime/observer.h"
+#include "runtime/pageable_writes.h"
 
 namespace foothill::abi {
 namespace {
@@ -27,8 +29,27 @@ struct KernelCall {
     if (IsCapturing(stream)) return Capture(stream, {name, [*this](Stream& later) { Submit(later); }});
     KernelCall timed = *this;
     timed.rules.time = AddressSpace().LastFreeTime();
-    stream.Submit(name, Cost::Unknown(),
-                  [timed] { ascendc::RunGrid(timed.closure, timed.blocks, timed.rules, {}); });
+    const auto run = [timed, pending = rules.allows_host_memory ? AnnounceAnyWrite() : nullptr] {
+      ascendc::RunGrid(timed.closure, timed.blocks, timed.rules, {});
+    };
+    if (!MayBeObserved()) return stream.Submit(name, Cost::Unknown(), run);
+    SubmitObserved(Describe(&stream), Cost::Unknown(), [run](size_t /*step*/) { run(); });
+  }
+
+  void RunInCaller() const {
+    const IeeeMode ieee;
+    const auto run = [&](size_t /*step*/) {
+      ascendc::RunGrid(closure, blocks, rules, {.tiling_key = tiling_key_of_caller});
+    };
+    MayBeObserved() ? SubmitObserved(Describe(nullptr), {}, run) : run(0);
+  }
+
+  Work Describe(Stream* stream) const {
+    return {.name = name,
+            .kind = Work::Kind::kKernel,
+            .stream = stream,
+            .steps = {{}},
+            .borrowed = rules.borrowed};
   }
 
   const char* name;
@@ -50,8 +71,7 @@ int Launch(const char* kernel, const Grid& grid, const Closure& closure, const v
         AccessRules{.borrowed = Borrowing::OfThisThread()}.ForKernelGiven({pointers, pointer_count})};
     if (grid.in_caller) {
       CheckBlockCount(grid.blocks);
-      const IeeeMode ieee;
-      return ascendc::RunGrid(closure, grid.blocks, call.rules, {.tiling_key = tiling_key_of_caller});
+      return call.RunInCaller();
     }
     Stream& stream = StreamOf(grid.stream);
     try {
@@ -59,8 +79,9 @@ int Launch(const char* kernel, const Grid& grid, const Closure& closure, const v
     } catch (const Error& error) {
       // Nobody looks at the result of <<<>>>.
       stream.EnqueueFault(kernel, {ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, error.what()});
-      throw;
+      throw Error(error.code(), error.what(), {Mistake::kPublished});
     }
+    Publish(&RuntimeObserver::OnKernelArguments, kernel, std::span(pointers, pointer_count));
     call.Submit(stream);
   });
 }
@@ -82,7 +103,8 @@ void ExitOnFailure(int status) {
 
 void* AllocateGlobal(size_t size) {
   void* memory = nullptr;
-  ApiCall("GmAlloc", [&] { memory = AllocateDeviceMemory(0, std::max<size_t>(size, 1)); });
+  ApiCall("GmAlloc",
+          [&] { memory = AllocateDeviceMemory(0, std::max<size_t>(size, 1), /*is_host_visible=*/true); });
   return memory;
 }
 

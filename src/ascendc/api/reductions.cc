@@ -111,6 +111,21 @@ void ReduceGroups(const char* name, Reduction reduction, const Lanes& lanes, Loc
   const int64_t span =
       std::max(last * stride * repeat_size + last_size, last > 0 && stride == 0 ? repeat_size : 0);
   instruction.core().CheckLocal("dst", dst, span, true, std::min(repeat_size, kBlockBytes));
+  instruction.core().PublishOperation(Pipe::kVector, [&](Operation& operation) {
+    Use& results = operation.Writes(dst, result_size);
+    // Observers match results with equal shares of the source, which a mask may upset.
+    bool has_equal_groups = true;
+    const LaneMask model = instruction.MaskOf(0) & FirstLanes(group);
+    for (int64_t repeat = 0; repeat <= last; ++repeat) {
+      for (int64_t first = 0; first < instruction.lanes(); first += group) {
+        const LaneMask mask = instruction.MaskOf(repeat) >> first & FirstLanes(group);
+        if (mask != 0)
+          results.Add(dst.data + repeat * stride * repeat_size + first / group * result_size, result_size);
+        has_equal_groups = has_equal_groups && (mask == 0 || mask == model);
+      }
+    }
+    instruction.DescribeRead(operation, "src", in, has_equal_groups);
+  });
   for (int64_t repeat = 0; repeat <= last; ++repeat) {
     Floats values = LoadFloats(instruction, in, repeat);
     uint8_t* out = dst.data + repeat * stride * repeat_size;
@@ -138,6 +153,10 @@ void ReduceAll(const char* name, Reduction reduction, const Lanes& lanes, Local 
   const int64_t size = SizeOf(DTypeOf(src));
   const ReduceOrder order = with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE;
   instruction.core().CheckLocal("dst", dst, ResultSize(order, size), true, ResultSize(order, size));
+  instruction.core().PublishOperation(Pipe::kVector, [&](Operation& operation) {
+    operation.Writes(dst, ResultSize(order, size)).Add(dst.data, ResultSize(order, size));
+    instruction.DescribeRead(operation, "src", in, true);
+  });
   RunningSum sum(size == 2);
   Extreme extreme;
   for (int64_t repeat = 0; repeat < instruction.repeats(); ++repeat) {
@@ -165,6 +184,13 @@ void SumLines(const char* name, Local dst, const Operand& src, uint32_t count, u
   };
   core.CheckLocal("dst", dst, count * size, true);
   core.CheckLocal("src", src.local, length > 0 ? position(count - 1, length - 1) + size : 0, false);
+  core.PublishOperation(Pipe::kVector, [&](Operation& operation) {
+    operation.Writes(dst, size).Add(dst.data, count * size);
+    const bool by_rows = element_step == 1;
+    operation.Reads("src", src.local, by_rows, size)
+        .AddRows(src.local.data, by_rows ? count : length, (by_rows ? length : count) * size,
+                 (by_rows ? line_step : element_step) * size);
+  });
   for (uint64_t line = 0; line < count; ++line) {
     RunningSum sum(size == 2);
     for (uint64_t index = 0; index < length; ++index) {

@@ -67,6 +67,11 @@ void Compare(const char* name, const Lanes& lanes, Local bits, const Operand& fi
   instruction.core().CheckLocal("dst", bits, CeilDiv(instruction.Reach(), 8), true);
   const Operand a = instruction.Checked("src0", first, false);
   const Operand b = instruction.Checked("src1", second, false);
+  instruction.core().PublishOperation(Pipe::kVector, [&](Operation& operation) {
+    operation.Writes(bits).Add(bits.data, CeilDiv(instruction.Reach(), 8));
+    instruction.DescribeRead(operation, "src0", a, false);
+    instruction.DescribeRead(operation, "src1", b, false);
+  });
   for (int64_t repeat = 0; repeat < instruction.repeats(); ++repeat) {
     LaneMask result = Compared(LoadDoubles(instruction, a, repeat), LoadDoubles(instruction, b, repeat),
                                instruction.lanes(), mode);
@@ -87,6 +92,13 @@ void Select(const Lanes& lanes, const Operand& dst, Local bits, bool reuses_bits
   const Operand out = instruction.Checked("dst", dst, true);
   const Operand a = instruction.Checked("src0", first, false);
   const Operand b = instruction.Checked("src1", second, false);
+  instruction.core().PublishOperation(Pipe::kVector, [&](Operation& operation) {
+    operation.is_lanewise = true;
+    instruction.DescribeWrite(operation, out);
+    operation.Reads("the bit tensor", bits, false).Add(bits.data, CeilDiv(reach, 8));
+    instruction.DescribeRead(operation, "src0", a, false);
+    instruction.DescribeRead(operation, "src1", b, false);
+  });
   const int64_t size = SizeOf(DTypeOf(dst));
   for (int64_t repeat = 0; repeat < instruction.repeats(); ++repeat) {
     std::array<Register, 2> choices;  // by bit
@@ -110,16 +122,32 @@ void Gather(const Lanes& lanes, const Operand& dst, Local src, Local offsets, ui
   core.CheckLocal("the offset tensor", offsets, instruction.Reach() * sizeof(uint32_t), false);
   const int64_t size = SizeOf(DTypeOf(dst));
   const int64_t room = core.unified_buffer().data() + core.unified_buffer().size() - src.data;
+  const auto offset_at = [&](int64_t index) {
+    return int64_t{base} + LoadUnaligned<uint32_t>(offsets.data + index * sizeof(uint32_t));
+  };
+  core.PublishOperation(Pipe::kVector, [&](Operation& operation) {
+    instruction.DescribeWrite(operation, out);
+    Use& picked = operation.Reads("src", src, true, size);
+    for (int64_t index = 0; index < instruction.Reach(); ++index) {
+      if (HasLane(instruction.MaskOf(index / instruction.lanes()), index % instruction.lanes()) &&
+          offset_at(index) + size <= room)
+        picked.Add(src.data + offset_at(index), size);
+    }
+    operation.Reads("the offset tensor", offsets, false)
+        .Add(offsets.data, instruction.Reach() * sizeof(uint32_t));
+  });
   for (int64_t repeat = 0; repeat < instruction.repeats(); ++repeat) {
     Register values{};
     for (int64_t lane = 0; lane < instruction.lanes(); ++lane) {
       if (!HasLane(instruction.MaskOf(repeat), lane)) continue;
       const int64_t index = repeat * instruction.lanes() + lane;
-      const int64_t offset = int64_t{base} + LoadUnaligned<uint32_t>(offsets.data + index * sizeof(uint32_t));
+      const int64_t offset = offset_at(index);
       if (offset + size > room)
-        core.Fault("offset {}, {} bytes, is out of range of the Unified Buffer", index, offset);
+        core.Fault(Mistake::kLocalOverflow, "offset {}, {} bytes, is out of range of the Unified Buffer",
+                   index, offset);
       if ((offset & (size - 1)) != 0)
-        core.Fault("offset {} is misaligned: offsets count bytes, and {} is no multiple of {}", index, offset,
+        core.Fault(Mistake::kMisaligned,
+                   "offset {} is misaligned: offsets count bytes, and {} is no multiple of {}", index, offset,
                    size);
       MoveElement(values.bytes + lane * size, src.data + offset, size);
     }
@@ -145,17 +173,31 @@ uint64_t GatherMask(Local dst, const Operand& src, const Operand* pattern, uint8
   core.CheckLocal("src", src.local, RoundUp(position(repeats - 1, count - 1) + 1, kBlockBytes), false);
   if (pattern != nullptr)
     core.CheckLocal("the pattern", pattern->local, (repeats - 1) * pattern_step + CeilDiv(count, 8), false);
-  uint64_t packed = 0;
-  for (int64_t repeat = 0; repeat < repeats; ++repeat) {
-    for (uint64_t index = 0; index < count; ++index) {
-      if (!(pattern != nullptr ? HasBit(pattern->local.data + repeat * pattern_step, index)
-                               : HasBit(&kPatterns[built_in], index % 8)))
-        continue;
-      if (dst.data + (packed + 1) * size > dst.end) core.CheckLocal("dst", dst, (packed + 1) * size, true);
-      MoveElement(dst.data + packed++ * size, src.local.data + position(repeat, index), size);
+  const auto for_each_chosen = [&](const auto& visit) {
+    uint64_t packed = 0;
+    for (int64_t repeat = 0; repeat < repeats; ++repeat) {
+      for (uint64_t index = 0; index < count; ++index) {
+        if (!(pattern != nullptr ? HasBit(pattern->local.data + repeat * pattern_step, index)
+                                 : HasBit(&kPatterns[built_in], index % 8)))
+          continue;
+        if (dst.data + (packed + 1) * size > dst.end) core.CheckLocal("dst", dst, (packed + 1) * size, true);
+        visit(dst.data + packed++ * size, src.local.data + position(repeat, index));
+      }
     }
-  }
-  return packed;
+    return packed;
+  };
+  core.PublishOperation(Pipe::kVector, [&](Operation& operation) {
+    Use& results = operation.Writes(dst, size);
+    Use& chosen = operation.Reads("src", src.local, true, size);
+    for_each_chosen([&](const uint8_t* to, const uint8_t* from) {
+      results.Add(to, size);
+      chosen.Add(from, size);
+    });
+    if (pattern != nullptr)
+      operation.Reads("the pattern", pattern->local, false)
+          .AddRows(pattern->local.data, repeats, CeilDiv(count, 8), pattern_step);
+  });
+  return for_each_chosen([&](uint8_t* to, const uint8_t* from) { MoveElement(to, from, size); });
 }
 
 void SpreadToBlocks(const Operand& dst, Local src, int64_t repeats) {
@@ -163,6 +205,10 @@ void SpreadToBlocks(const Operand& dst, Local src, int64_t repeats) {
   const int64_t size = SizeOf(DTypeOf(dst));
   const Operand out = instruction.Checked("dst", dst, true);
   instruction.core().CheckLocal("src", src, instruction.repeats() * 8 * size, false);
+  instruction.core().PublishOperation(Pipe::kVector, [&](Operation& operation) {
+    instruction.DescribeWrite(operation, out);
+    operation.Reads("src", src, true, size).Add(src.data, instruction.repeats() * 8 * size);
+  });
   for (int64_t repeat = 0; repeat < instruction.repeats(); ++repeat) {
     Register values;
     for (int64_t at = 0; at < kRepeatBytes; at += size)
@@ -179,6 +225,13 @@ void Sort32(Local dst, const Operand& scores, Local indices, int64_t repeats) {
   core.CheckLocal("dst", dst, repeats * kGroup * kRecordSize, true);
   core.CheckLocal("the score tensor", scores.local, repeats * kGroup * size, false);
   core.CheckLocal("the index tensor", indices, repeats * kGroup * sizeof(uint32_t), false);
+  core.PublishOperation(Pipe::kVector, [&](Operation& operation) {
+    operation.Writes(dst, kGroup * kRecordSize).Add(dst.data, repeats * kGroup * kRecordSize);
+    operation.Reads("the score tensor", scores.local, true, size)
+        .Add(scores.local.data, repeats * kGroup * size);
+    operation.Reads("the index tensor", indices, false)
+        .Add(indices.data, repeats * kGroup * sizeof(uint32_t));
+  });
   for (int64_t first = 0; first < repeats * kGroup; first += kGroup) {
     std::array<float, kGroup> keys;
     ConvertRun(DType::kFloat32, keys.data(), DTypeOf(scores), scores.local.data + first * size, kGroup);
@@ -215,6 +268,12 @@ void Broadcast(Local dst, Local src, uint32_t element_size, int rank, int axis, 
   const auto [src_rows, src_cols] = extents(src_shape);
   core.CheckLocal("dst", dst, std::min<uint64_t>(rows * cols, UINT32_MAX) * element_size, true);
   core.CheckLocal("src", src, src_rows * src_cols * element_size, false);
+  core.PublishOperation(Pipe::kVector,
+                        [&, count = rows * cols, from = std::pair(src_rows, src_cols)](Operation& operation) {
+                          operation.Writes(dst, element_size).Add(dst.data, count * element_size);
+                          operation.Reads("src", src, from.second == 1, element_size)
+                              .Add(src.data, from.first * from.second * element_size);
+                        });
   // Backwards, so that dst may start where src does.
   for (uint64_t row = cols > 0 ? rows : 0; row-- > 0;) {
     uint8_t* to = dst.data + row * cols * element_size;

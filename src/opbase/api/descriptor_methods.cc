@@ -116,7 +116,8 @@ void aclTensor::SetOriginalFormat(op::Format format) {
 void aclTensor::Write(int64_t first, const void* values, foothill::abi::SourceType source, uint64_t count,
                       op::DataType target) const {
   Changed("aclTensor::SetData", this, [&](const TensorDescriptor& tensor) {
-    if (tensor.Details().storage->kind != Storage::Kind::kHost) return;
+    if (tensor.Details().storage->kind != Storage::Kind::kHost)
+      return Publish(&CallObserver::OnIgnoredWrite, this);
     WriteHostValues(tensor, first, values, source, count, static_cast<DType>(target));
   });
 }

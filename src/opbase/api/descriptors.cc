@@ -27,15 +27,16 @@ aclnnStatus DestroyList(const char* function, const List* list) {
     if (list == nullptr) return;
     const auto members = Alive(list, "array").members;
     PoolOf<List>().Destroy(list);
-    const auto dead = std::ranges::count_if(
-        members, [](const auto& member) { return member.descriptor != nullptr && !IsAlive(member); });
+    const auto is_dead = [](const auto& member) { return member.descriptor != nullptr && !IsAlive(member); };
+    const auto dead = std::ranges::count_if(members, is_dead);
+    const auto first_dead = std::ranges::find_if(members, is_dead);
     for (const auto& member : members) {  // one that is listed twice dies once
       using Member = std::remove_cvref_t<decltype(*member.descriptor)>;
       if (IsAlive(member)) PoolOf<Member>().Destroy(member.descriptor);
     }
     if (dead > 0) {
-      Fail(ACLNN_ERR_PARAM_INVALID, "a list owns its members, but {} of them had already been destroyed",
-           dead);
+      Fail({Mistake::kDeadHandle, first_dead->descriptor}, ACLNN_ERR_PARAM_INVALID,
+           "a list owns its members, but {} of them had already been destroyed", dead);
     }
   });
 }

@@ -33,7 +33,7 @@ aclnnStatus aclnnInit(const char* configPath) {
 }
 
 aclnnStatus aclnnFinalize() {
-  return ApiCall(__func__, [] { DrainStreams(kEveryDevice); });
+  return ApiCall(__func__, [] { FinishStreams(kEveryDevice); });
 }
 
 aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor* executor) {

@@ -254,8 +254,9 @@ const Column& Definition::ColumnFor(const std::vector<std::optional<Given>>& giv
     allowed.resize(kMaxListedColumns);
     allowed.push_back(Format("and {} more", count - kMaxListedColumns));
   }
-  Refuse("({}) have the dtypes ({}), but {}{} takes only {}", Join(names), Join(received),
-         std::ranges::all_of(columns, chip_has) ? "" : Format("on {} ", chip.name), type, Join(allowed));
+  Fail({Mistake::kDType}, ACLNN_ERR_PARAM_INVALID, "({}) have the dtypes ({}), but {}{} takes only {}",
+       Join(names), Join(received), std::ranges::all_of(columns, chip_has) ? "" : Format("on {} ", chip.name),
+       type, Join(allowed));
 }
 
 std::vector<Attribute> Definition::CompletedAttributes(std::vector<Attribute> given) const {

@@ -130,7 +130,7 @@ class EntryRecorder {
     try {
       Infer(definition_, call);
     } catch (const Error& error) {
-      Fail(error.code(), "{}. {}", error.what(), kInferenceAdvice);
+      Fail(error.blame(), error.code(), "{}. {}", error.what(), kInferenceAdvice);
     }
     for (size_t output = 0; output < call.outputs.size(); ++output) {
       const size_t index = definition_.input_count + output;

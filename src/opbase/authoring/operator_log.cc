@@ -33,6 +33,7 @@ void WriteLog(abi::LogLevel level, const abi::LogSubject& subject, std::string_v
 
 aclError LogCurrentError(const char* function) noexcept try {
   const Error error = CurrentError();
+  PublishFailure(function, error);
   abi::LogSubject subject = error.code();
   subject.name = function;
   WriteLog(abi::LogLevel::kError, subject, error.what(), "");

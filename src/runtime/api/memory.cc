@@ -1,10 +1,12 @@
 // libascendcl: allocation, copies and virtual memory.
 #include "acl/acl_rt.h"
 #include "base/settings.h"
+#include "foothill/pool.h"
 #include "runtime/allocator.h"
 #include "runtime/capture.h"
 #include "runtime/copy.h"
 #include "runtime/device.h"
+#include "runtime/observer.h"
 #include "runtime/virtual_memory.h"
 
 using namespace foothill;
@@ -81,6 +83,7 @@ aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, a
     CheckCopyKind(kind);
     CheckFits(count, destMax, "destMax");
     RefuseBlockingCopyInCapture("aclrtMemcpy");
+    if (count > 0) Publish(&RuntimeObserver::OnCopyKind, "aclrtMemcpy", dst, src, kind);
     CopyBytes(dst, src, count);
   });
 }
@@ -90,6 +93,7 @@ aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t cou
   return ApiCall(__func__, [&] {
     CheckCopyKind(kind);
     CheckFits(count, destMax, "destMax");
+    if (count > 0) Publish(&RuntimeObserver::OnCopyKind, "aclrtMemcpyAsync", dst, src, kind);
     CopyBytesAsync(dst, src, count, StreamOf(stream));
   });
 }
@@ -99,6 +103,7 @@ aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch,
   return ApiCall(__func__, [&] {
     CheckCopyKind(kind);
     RefuseBlockingCopyInCapture("aclrtMemcpy2d");
+    if (width > 0 && height > 0) Publish(&RuntimeObserver::OnCopyKind, "aclrtMemcpy2d", dst, src, kind);
     CopyRows(dst, dpitch, src, spitch, width, height);
   });
 }
@@ -158,3 +163,15 @@ aclError aclrtMapMem(void* virPtr, size_t size, size_t offset, aclrtDrvMemHandle
 aclError aclrtUnmapMem(void* virPtr) {
   return ApiCall(__func__, [&] { UnmapMemory(NotNull(virPtr, "virPtr")); });
 }
+
+void aclFoothillPoolTake(void* piece, size_t size) {
+  if (!MayBeObserved() || piece == nullptr || size == 0) return;
+  ApiCall("foothill_pool_take", [&] {
+    const ByteRange bytes = ByteRange::Of(piece, size);
+    if (const auto fault = FindAccessFault(piece, bytes, {.allows_host_memory = false}))
+      Fail({Mistake::kBadAccess, piece}, ACL_ERROR_INVALID_PARAM, "the piece {}", *fault);
+    Publish(&RuntimeObserver::OnPoolTake, bytes);
+  });
+}
+
+void aclFoothillPoolReturn(void* piece) { Publish(&RuntimeObserver::OnPoolReturn, piece); }

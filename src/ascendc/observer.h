@@ -1,0 +1,178 @@
+// The events of a kernel. base/observer.h has the rules for observers.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "base/view.h"
+#include "foothill/ascendc/abi.h"
+
+namespace foothill::ascendc {
+
+class Core;
+struct LaunchState;
+
+// With the numbers of pipe_t.
+enum class Pipe : uint8_t { kScalar, kVector, kCube, kMte1, kMte2, kMte3, kAll, kFix };
+inline constexpr int kPipeCount = 8;
+
+// "MTE2"
+std::string ToText(Pipe pipe);
+
+// What a flag or a queue orders: the pipe that sets it, and the one that waits.
+struct Route {
+  static Route OfEvent(int event) { return {static_cast<Pipe>(event / 8), static_cast<Pipe>(event % 8)}; }
+  Pipe from;
+  Pipe to;
+};
+
+// "MTE2_V"
+std::string ToText(Route route);
+
+// The bytes of one operand, in the order of its lanes.
+struct Use {
+  Use& Add(const void* start, size_t size) {
+    const ByteRange run = ByteRange::Of(start, size);
+    if (!runs.empty() && runs.back().end == run.begin) {
+      runs.back().end = run.end;
+    } else if (size > 0) {
+      runs.push_back(run);
+    }
+    return *this;
+  }
+  Use& AddRows(const uint8_t* start, size_t count, size_t size, size_t pitch);
+
+  // It must have runs.
+  ByteRange Bounds() const;
+
+  const char* role;
+  bool is_local;
+  bool writes;
+  // Of a local operand, the end of its buffer; of a global one, the pointer that it was reached from.
+  const uint8_t* anchor;
+  // Of a source: each element of the result is made of the matching share of these bytes.
+  bool feeds_result;
+  uint32_t element_size;
+  std::vector<ByteRange> runs;
+};
+
+// What one instruction reads and writes. At most one operand is written, and that is the first.
+class Operation {
+ public:
+  void Start(Pipe on_pipe) {
+    pipe = on_pipe;
+    is_atomic = is_lanewise = is_reference = false;
+    count_ = 0;
+  }
+
+  Use& Writes(abi::Local place, uint32_t element_size = 1) {
+    return Add("dst", true, true, place.end, false, element_size);
+  }
+  Use& Writes(abi::Global place) { return Add("dst", false, true, place.base, false, 1); }
+  Use& Reads(const char* role, abi::Local place, bool feeds_result, uint32_t element_size = 1) {
+    return Add(role, true, false, place.end, feeds_result, element_size);
+  }
+  Use& Reads(const char* role, abi::Global place) { return Add(role, false, false, place.base, true, 1); }
+
+  std::span<const Use> uses() const { return {uses_.data(), count_}; }
+  const Use* result() const { return uses_[0].writes ? uses_.data() : nullptr; }
+  std::span<const Use> sources() const { return uses().subspan(uses_[0].writes ? 1 : 0); }
+
+  Pipe pipe;
+  bool is_atomic;
+  bool is_lanewise;   // each lane of the result is made of the same lane of the sources
+  bool is_reference;  // the kernel gets a reference to the element, and may write through it
+
+ private:
+  Use& Add(const char* role, bool is_local, bool writes, const uint8_t* anchor, bool feeds_result,
+           uint32_t element_size) {
+    Use& use = uses_[count_++];
+    use.role = role;
+    use.is_local = is_local;
+    use.writes = writes;
+    use.anchor = anchor;
+    use.feeds_result = feeds_result;
+    use.element_size = element_size;
+    use.runs.clear();
+    return use;
+  }
+
+  std::array<Use, 6> uses_;
+  size_t count_ = 0;
+};
+
+enum class QueueStep : uint8_t { kAllocate, kEnqueue, kDequeue, kFree };
+
+// Made for one block. Its events come one at a time.
+class BlockObserver {
+ public:
+  virtual ~BlockObserver() = default;
+
+  // Around each stretch that the block runs without waiting.
+  virtual void OnResume() {}
+  virtual void OnSuspend() {}
+  // One of these two comes last, unless another block's fault ends the launch.
+  virtual void OnFinish() {}
+  virtual void OnFault(const CallSite& /*site*/, const Blame& /*blame*/, const std::string& /*text*/) {}
+
+  // The rest come on the fiber, and only under checking.
+
+  // Its operands have passed the core's own checks, and it has not run yet. A use may have no runs.
+  virtual void OnOperation(const Operation& /*operation*/) {}
+  // DataCopy has been given a length that is no whole number of blocks.
+  virtual void OnPartialBlock(uint64_t /*size*/) {}
+  // The kernel has a raw pointer into the buffer.
+  virtual void OnExposed(abi::Local /*place*/) {}
+
+  virtual void OnPipeReset() {}
+  virtual void OnBuffers(ByteRange /*all*/, uint32_t /*count*/) {}
+  virtual void OnQueue(QueueStep /*step*/, abi::Local /*buffer*/, Route /*route*/) {}
+
+  virtual void OnSetFlag(Route /*route*/, int /*id*/) {}
+  virtual void OnWaitFlag(Route /*route*/, int /*id*/) {}
+  virtual void OnPipeBarrier(Pipe /*pipe*/) {}
+  virtual void OnSyncAll(int64_t /*participants*/) {}
+  // It has read global memory for long without writing any, and is about to give way.
+  virtual void OnLongReading() {}
+};
+
+// Made for one launch. Blocks of different threads call it at once, but for the last two events.
+class GridObserver {
+ public:
+  virtual ~GridObserver() = default;
+  virtual std::unique_ptr<BlockObserver> Watch(Core& core) = 0;
+  // The first `size` blocks pass it.
+  virtual void OnBarrier(int64_t /*size*/) {}
+  // Not after a fault.
+  virtual void OnFinish() {}
+};
+
+class KernelObserver {
+ public:
+  static std::vector<KernelObserver*>& All();
+
+  virtual std::unique_ptr<GridObserver> Watch(const LaunchState& launch) = 0;
+
+ protected:
+  ~KernelObserver() = default;
+};
+
+// For an observer that looks at each block alone. A Block is made from its Core.
+template <class Block>
+class EachBlock final : public KernelObserver {
+ public:
+  std::unique_ptr<GridObserver> Watch(const LaunchState& /*launch*/) override {
+    return std::make_unique<Grid>();
+  }
+
+ private:
+  struct Grid final : GridObserver {
+    std::unique_ptr<BlockObserver> Watch(Core& core) override { return std::make_unique<Block>(core); }
+  };
+};
+
+}  // namespace foothill::ascendc

@@ -1,0 +1,89 @@
+// How the layers tell checkers and tracers what happens, without knowing who listens. This file has the
+// events of any API call; runtime/observer.h and ascendc/observer.h have those of their layers.
+#pragma once
+
+#include <atomic>
+#include <string_view>
+#include <vector>
+
+namespace foothill {
+
+class Error;
+struct CallSite;
+
+// An observer lives as long as the process, is called on any thread, and does not throw.
+class CallObserver {
+ public:
+  static std::vector<CallObserver*>& All();
+
+  // Calls may nest.
+  virtual void OnCallBegin(const char* /*function*/) {}
+  virtual void OnCallEnd(const char* /*function*/) {}
+  // Something about the current call's arguments, such as "self float32[2, 3]".
+  virtual void OnDetail(std::string_view /*text*/) {}
+  // Of a call, or of work that it queued.
+  virtual void OnFailure(const CallSite& /*site*/, const Error& /*error*/) {}
+
+  // `noun` is null but for the handles that a program must destroy before it ends.
+  virtual void OnHandleMade(const void* /*handle*/, const char* /*noun*/) {}
+  virtual void OnHandleDestroyed(const void* /*handle*/) {}
+
+  // aclTensor::SetData on a tensor that is not on the host.
+  virtual void OnIgnoredWrite(const void* /*tensor*/) {}
+
+ protected:
+  ~CallObserver() = default;
+};
+
+// True until the first call has found that nobody listens. Every event is behind this one test.
+extern std::atomic<bool> may_be_observed;
+inline bool MayBeObserved() {
+  return __builtin_expect(may_be_observed.load(std::memory_order_relaxed), false);
+}
+
+// `start` runs at the first call, and adds the observers that the settings ask for. It returns whether it
+// added any. If it throws, every call fails with its error.
+void SetObserverStart(bool (*start)());
+// Runs it if it has not run. False if it has thrown.
+bool StartObservers() noexcept;
+
+template <class Observer, class... Parameters, class... Arguments>
+[[gnu::cold, gnu::noinline]] void PublishToAll(void (Observer::*event)(Parameters...),
+                                               const Arguments... arguments) {
+  if (!StartObservers()) return;
+  for (Observer* observer : Observer::All()) (observer->*event)(arguments...);
+}
+
+// Arguments are passed on by value; wrap a large one in std::cref.
+template <class Event, class... Arguments>
+void Publish(Event event, const Arguments... arguments) {
+  if (MayBeObserved()) PublishToAll(event, arguments...);
+}
+
+// The events of one API call.
+class CallScope {
+ public:
+  CallScope() = default;
+  CallScope(const CallScope&) = delete;
+  CallScope& operator=(const CallScope&) = delete;
+  ~CallScope() {
+    if (__builtin_expect(function_ != nullptr, false)) End(function_);
+  }
+
+  void Open(const char* function) {
+    if (!MayBeObserved()) return;
+    Begin(function);
+    function_ = function;
+  }
+
+ private:
+  [[gnu::cold]] static void Begin(const char* function);
+  [[gnu::cold]] static void End(const char* function) noexcept;
+
+  const char* function_ = nullptr;
+};
+
+// For `call`, which this thread is making.
+void PublishFailure(const char* call, const Error& error);
+
+}  // namespace foothill
