@@ -28,7 +28,7 @@ constexpr int64_t kMostPackedRows = 63;
 int64_t TileDepth(int64_t results) { return RoundUp(CeilDiv(kTileElements, results), kShallowestTile); }
 
 const FoldKernel& MergerOf(const FoldKernel& kernel) {
-  return ActiveRowKernels()[kernel.state][kernel.merge];
+  return ActiveFoldKernels()[kernel.state][kernel.merge];
 }
 
 int64_t ChunkDepth(const RowWindow& block) {
@@ -64,7 +64,7 @@ void FoldBlock::ForEach(const RowMatrix& x, DType dtype, FunctionRef<void(FoldBl
 }
 
 void FoldBlock::Run(Fold fold, void* results, const void* operands) {
-  const FoldKernel& kernel = ActiveRowKernels()[dtype_][fold];
+  const FoldKernel& kernel = ActiveFoldKernels()[dtype_][fold];
   if (kernel.state != DType::kFloat32) return FoldChunks(kernel, results, operands);
   alignas(64) float narrow[kMostRows];
   FoldChunks(kernel, narrow, nullptr);

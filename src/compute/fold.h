@@ -8,7 +8,7 @@
 #include <cstdint>
 
 #include "base/function_ref.h"
-#include "compute/row_kernels.h"
+#include "compute/fold_kernels.h"
 #include "compute/row_matrix.h"
 
 namespace foothill::compute {

@@ -5,7 +5,8 @@
 #include <optional>
 
 #include "compute/elementwise.h"
-#include "compute/row_kernels.h"
+#include "compute/fold_kernels.h"
+#include "compute/normalizing_kernels.h"
 #include "compute/row_matrix.h"
 
 namespace foothill::compute {
@@ -21,8 +22,8 @@ class DenseRows {
 
   DenseRows(DType dtype, int64_t length)
       : dtype_(dtype),
-        loops_(ActiveRowKernels()[WidenedDType(dtype)]),
-        normalizing_(ActiveRowKernels().normalizing[dtype]),
+        folds_(ActiveFoldKernels()[WidenedDType(dtype)]),
+        normalizing_(ActiveNormalizingLoops()[dtype]),
         length_(length) {}
 
   // The nearest value that the loops can subtract.
@@ -48,7 +49,7 @@ class DenseRows {
     return dtype_ == DType::kFloat32 ? LargestOf<float>(x) : LargestOf<double>(x);
   }
   double Exponentials(std::byte* out, const std::byte* x, double largest) const {
-    return loops_.exponentials(out, x, length_, largest);
+    return normalizing_.exponentials(out, x, length_, largest);
   }
 
  private:
@@ -61,12 +62,12 @@ class DenseRows {
   template <class T>
   T LargestOf(std::byte* x) const {
     T largest = -INFINITY;
-    loops_[Fold::kMax].along({{x, 0, 0}, 1, length_, 0, &largest, nullptr});
+    folds_[Fold::kMax].along({{x, 0, 0}, 1, length_, 0, &largest, nullptr});
     return largest;
   }
 
   DType dtype_;
-  const RowLoops& loops_;
+  const FoldLoops& folds_;
   const NormalizingLoops& normalizing_;
   int64_t length_;
 };

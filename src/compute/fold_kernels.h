@@ -1,4 +1,4 @@
-// The inner loops of reductions and normalisations. Elements may have any alignment, and `out` may be `x`.
+// The inner loops of reductions. Elements may have any alignment.
 #pragma once
 
 #include <array>
@@ -48,46 +48,22 @@ struct FoldKernel {
   void (*across)(const FoldTile& tile);  // each column does
 };
 
-// out = ((x - shift) * scale + offset) * weights + biases, where a null array is left out.
-struct RowAffine {
-  double shift = 0;
-  double scale = 1;
-  double offset = -0.0;  // adding +0 would lose the sign of a zero
-  const std::byte* weights = nullptr;
-  const std::byte* biases = nullptr;
-};
-
-struct RowMoments {
-  double sum;
-  double squares;
-};
-
-// For a float dtype, which the weights and biases have too. Half types are computed in float32.
-struct NormalizingLoops {
-  RowMoments (*moments)(const std::byte* x, int64_t count, double centre);  // of x - centre
-  void (*affine)(std::byte* out, const std::byte* x, int64_t count, const RowAffine& affine);
-};
-
-// For float32, float64 or int64.
-struct RowLoops {
+struct FoldLoops {
   std::array<FoldKernel, static_cast<size_t>(Fold::kCount)> folds;
-  // out = e^(x - largest), for floats. Returns the sum.
-  double (*exponentials)(std::byte* out, const std::byte* x, int64_t count, double largest);
 
   const FoldKernel& operator[](Fold fold) const { return folds[static_cast<size_t>(fold)]; }
 };
 
-struct RowKernels {
-  RowLoops float32;
-  RowLoops float64;
-  RowLoops int64;
-  PerDType<NormalizingLoops> normalizing;
+struct FoldKernels {
+  FoldLoops float32;
+  FoldLoops float64;
+  FoldLoops int64;
 
-  const RowLoops& operator[](DType dtype) const {
+  const FoldLoops& operator[](DType dtype) const {
     return dtype == DType::kFloat32 ? float32 : dtype == DType::kFloat64 ? float64 : int64;
   }
 };
 
-FOOTHILL_PER_ISA(RowKernels, RowKernels)
+FOOTHILL_PER_ISA(FoldKernels, FoldKernels)
 
 }  // namespace foothill::compute

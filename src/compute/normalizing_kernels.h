@@ -1,0 +1,36 @@
+// The inner loops of normalisations. Elements may have any alignment, and `out` may be `x`.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "base/dtype.h"
+#include "compute/per_isa.h"
+
+namespace foothill::compute {
+
+// out = ((x - shift) * scale + offset) * weights + biases, where a null array is left out.
+struct RowAffine {
+  double shift = 0;
+  double scale = 1;
+  double offset = -0.0;  // adding +0 would lose the sign of a zero
+  const std::byte* weights = nullptr;
+  const std::byte* biases = nullptr;
+};
+
+struct RowMoments {
+  double sum;
+  double squares;
+};
+
+// For a float dtype, which the weights and biases have too. Half types are computed in float32.
+struct NormalizingLoops {
+  RowMoments (*moments)(const std::byte* x, int64_t count, double centre);  // of x - centre
+  void (*affine)(std::byte* out, const std::byte* x, int64_t count, const RowAffine& affine);
+  // out = e^(x - largest). Returns the sum. Null for half types.
+  double (*exponentials)(std::byte* out, const std::byte* x, int64_t count, double largest);
+};
+
+FOOTHILL_PER_ISA(PerDType<NormalizingLoops>, NormalizingLoops)
+
+}  // namespace foothill::compute
