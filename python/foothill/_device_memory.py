@@ -18,6 +18,15 @@ def _allocate(size: int) -> "ctypes.Array[ctypes.c_ubyte]":
     return memory
 
 
+def _check_storage(tensor: Any) -> None:
+    """PyTorch copies from a storage that was freed or shrunk without looking."""
+    reach = sum((extent - 1) * stride for extent, stride in zip(tensor.shape, tensor.stride(), strict=True))
+    needed = (tensor.storage_offset() + reach + 1) * tensor.element_size()
+    size = tensor.untyped_storage().nbytes()
+    if tensor.numel() > 0 and needed > size:
+        raise ValueError(f"array needs {needed} bytes of storage, but its storage has {size}")
+
+
 def to_device(array: Array) -> Array:
     """A contiguous copy of a NumPy array or PyTorch tensor, in device memory.
 
@@ -27,6 +36,7 @@ def to_device(array: Array) -> Array:
     source: Any = array
     torch, numpy = sys.modules.get("torch"), sys.modules.get("numpy")
     if torch is not None and isinstance(source, torch.Tensor):
+        _check_storage(source)
         size = source.numel() * source.element_size()
         copy = (
             torch.frombuffer(_allocate(size), dtype=torch.uint8)[:size].view(source.dtype).view(source.shape)

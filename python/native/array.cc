@@ -154,6 +154,29 @@ void RefuseLazyValues(const Array& array, nb::handle object, const char* name) {
   }
 }
 
+nb::object CallMethod(nb::handle object, PyObject* name) {
+  nb::object result = nb::steal(PyObject_CallMethodNoArgs(object.ptr(), name));
+  if (!result.is_valid()) throw nb::python_error();
+  return result;
+}
+
+// A PyTorch tensor keeps its shape when its storage is freed or shrunk, and a fake one never has memory.
+// DLPack describes both like any other.
+void RefuseMissingStorage(const Array& array, nb::handle object, const char* name) {
+  static PyObject* const untyped_storage = PyUnicode_InternFromString("untyped_storage");
+  static PyObject* const storage_offset = PyUnicode_InternFromString("storage_offset");
+  static PyObject* const nbytes = PyUnicode_InternFromString("nbytes");
+  const ByteRange bytes = array.Borrowed(name).bytes;
+  if (bytes.begin == bytes.end || !AttributeOfType(object, untyped_storage).is_valid()) return;
+  const size_t skipped = nb::cast<size_t>(CallMethod(object, storage_offset)) * (BitsOf(array.dtype) / 8);
+  const uintptr_t storage = reinterpret_cast<uintptr_t>(array.data) - skipped;
+  if (array.data == nullptr || storage == 0)
+    ThrowValueError("{} has no memory: it is a fake tensor, or its storage was freed", name);
+  const auto size = nb::cast<size_t>(CallMethod(CallMethod(object, untyped_storage), nbytes));
+  if (bytes.end - storage > size)
+    ThrowValueError("{} needs {} bytes of storage, but its storage has {}", name, bytes.end - storage, size);
+}
+
 }  // namespace
 
 std::optional<Array> Array::Of(nb::handle object, const char* name) {
@@ -163,6 +186,7 @@ std::optional<Array> Array::Of(nb::handle object, const char* name) {
     FromNumPy(*array, object, name, nb::getattr(object, numpy_interface));
   } else if (FromExchange(*array, object, name) || FromAnyProtocol(*array, object, name)) {
     RefuseLazyValues(*array, object, name);
+    RefuseMissingStorage(*array, object, name);
   } else {
     array.reset();
   }

@@ -11,6 +11,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 import torch
+from torch._subclasses.fake_tensor import FakeTensorMode
 
 import foothill
 from foothill import aclnn
@@ -133,6 +134,32 @@ def test_bad_arguments(call, error, text):
     with pytest.raises(error, match=text):
         call()
     assert X.tolist() == [1] * 4
+
+
+@pytest.mark.parametrize("start", [0, 4])
+def test_a_fake_tensor_is_refused(start):
+    with FakeTensorMode():
+        fake = torch.ones(8)[start:]
+    with pytest.raises(ValueError, match="self has no memory"):
+        aclnn.InplaceOne(fake)
+    with pytest.raises(ValueError, match="tensors has no memory"):
+        aclnn.Cat([fake], 0, torch.empty(8 - start))
+
+
+@pytest.mark.parametrize("view", [slice(None), slice(3, None, 2), 7], ids=str)
+def test_a_tensor_must_lie_within_its_storage(view):
+    x = torch.ones(8)[view]
+    aclnn.InplaceMuls(x, 2)
+    assert (foothill.to_device(x) == 2).all()
+    x.untyped_storage().resize_(31)
+    for call in (aclnn.InplaceOne, foothill.to_device):
+        with pytest.raises(ValueError, match="needs 32 bytes of storage, but its storage has 31"):
+            call(x)
+    x.untyped_storage().resize_(0)
+    with pytest.raises(ValueError, match="self has no memory"):
+        aclnn.InplaceOne(x)
+    with pytest.raises(ValueError, match="its storage has 0"):
+        foothill.to_device(x)
 
 
 def test_help():
