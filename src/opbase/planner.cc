@@ -15,12 +15,18 @@ void CheckFormat(const ArgumentName& name, const TensorDescriptor& tensor, Forma
     case ACL_FORMAT_NCHW:
     case ACL_FORMAT_NCDHW:
       return;
+    case ACL_FORMAT_NC:
+      if (accepted >= Formats::kChannelsFirst) return;
+      break;
     case ACL_FORMAT_NHWC:
     case ACL_FORMAT_HWCN:
     case ACL_FORMAT_NDHWC:
-    case ACL_FORMAT_NC:
       if (accepted >= Formats::kBase) return;
-      break;
+      if (accepted == Formats::kNd) break;
+      Refuse(
+          "{} has format {}, but this operator takes the channels before the image; give the axes in that "
+          "order, with the strides that they have in memory, and format NCHW or ND",
+          name, NameOf(tensor.format));
     case ACL_FORMAT_FRACTAL_NZ:
       if (accepted < Formats::kBaseOrNz) break;
       // Tiling splits each of the last two axes in two.
@@ -30,7 +36,9 @@ void CheckFormat(const ArgumentName& name, const TensorDescriptor& tensor, Forma
       break;
   }
   Refuse("{} has format {}, but must have ND, NCL, NCHW{} NCDHW", name, NameOf(tensor.format),
-         accepted == Formats::kNd ? " or" : ", NHWC, HWCN, NC, NDHWC or");
+         accepted == Formats::kNd              ? " or"
+         : accepted == Formats::kChannelsFirst ? ", NC or"
+                                               : ", NHWC, HWCN, NC, NDHWC or");
 }
 
 }  // namespace

@@ -11,9 +11,10 @@ namespace foothill {
 
 // Each level includes those before it. Whatever the label, strides decide the addressing.
 enum class Formats : uint8_t {
-  kNd,        // ND, and its other labels NCL, NCHW and NCDHW
-  kBase,      // also NHWC, HWCN, NDHWC and NC
-  kBaseOrNz,  // also the label FRACTAL_NZ, on storage that is not tiled
+  kNd,             // ND, and its other labels NCL, NCHW and NCDHW
+  kChannelsFirst,  // also NC; for operators that take axis 1 for the channels
+  kBase,           // also NHWC, HWCN and NDHWC
+  kBaseOrNz,       // also the label FRACTAL_NZ, on storage that is not tiled
 };
 
 struct OperatorTraits {

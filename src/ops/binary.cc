@@ -125,9 +125,14 @@ FOOTHILL_BINARY(FOOTHILL_POINTWISE, LogAddExp, "log_add_exp", kFloatTypes, "log(
                 "log_add_exp", Input)
 FOOTHILL_BINARY(FOOTHILL_POINTWISE, XLogYTensor, "x_log_y_tensor", kRealTypes,
                 "self * log(other), or 0 where self is 0", "times_log", Input)
-FOOTHILL_POINTWISE(Prelu, "prelu", kFloatTypes,
-                   "self where it is positive, else self * the weight of its channel",
-                   (PlanPrelu(planner, self, weight, out)), (Input, weight))
+
+FOOTHILL_OPERATOR(Prelu,
+                  (.header = "prelu", .dtypes = kFloatTypes,
+                   .summary = "out = self where it is positive, else self * the weight of its channel",
+                   .formats = Formats::kChannelsFirst),
+                  (Input, self), (Input, weight), (Output, out)) {
+  PlanPrelu(planner, self, weight, out);
+}
 
 FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, BitwiseAndTensor, "bitwise_and_tensor", kBitTypes, "self & other",
                 "and", Input)

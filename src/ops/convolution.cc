@@ -89,7 +89,7 @@ FOOTHILL_OPERATOR(
     Convolution,
     (.header = "convolution", .dtypes = kCubeTypes,
      .summary = "Convolves input with weight over 1 to 3 axes and adds bias, as torch.convolution does",
-     .formats = Formats::kNd),
+     .formats = Formats::kChannelsFirst),
     (Input, input), (Input, weight), (OptionalInput, bias), (IntArray, stride), (IntArray, padding),
     (IntArray, dilation), (Flag, transposed), (IntArray, outputPadding), (Int64, groups), (Output, output),
     (Int8, cubeMathType)) {

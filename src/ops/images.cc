@@ -95,7 +95,8 @@ Pair MaxPoolPadding(std::span<const int64_t> pads) {
 
 FOOTHILL_OPERATOR(Im2col,
                   (.header = "im2col", .dtypes = kAllTypes,
-                   .summary = "out = each sliding window of self as a column"),
+                   .summary = "out = each sliding window of self as a column",
+                   .formats = Formats::kChannelsFirst),
                   (Input, self), (IntArray, kernelSize), (IntArray, dilation), (IntArray, padding),
                   (IntArray, stride), (Output, out)) {
   const SlidingWindow window = WindowOf(PairOf(kernelSize, "kernelSize", 1), PairOf(stride, "stride", 1),
@@ -114,7 +115,8 @@ FOOTHILL_OPERATOR(Im2col,
 
 FOOTHILL_OPERATOR(AvgPool2d,
                   (.header = "avgpool2d", .dtypes = kFloatTypes,
-                   .summary = "out = the mean of each sliding window of self"),
+                   .summary = "out = the mean of each sliding window of self",
+                   .formats = Formats::kChannelsFirst),
                   (Input, self), (IntArray, kernelSize), (IntArray, strides), (IntArray, paddings),
                   (Flag, ceilMode), (Flag, countIncludePad), (Int64, divisorOverride), (Int8, cubeMathType),
                   (Output, out)) {
@@ -131,7 +133,8 @@ FOOTHILL_OPERATOR(AvgPool2d,
 
 FOOTHILL_OPERATOR(MaxPool,
                   (.header = "max_pool", .dtypes = kFloatTypes,
-                   .summary = "out = the maximum of each sliding window of self"),
+                   .summary = "out = the maximum of each sliding window of self",
+                   .formats = Formats::kChannelsFirst),
                   (Input, self), (IntArray, kernelShape), (IntArray, strides), (Int64, autoPad),
                   (IntArray, pads), (IntArray, dilations), (Int64, ceilMode), (Output, out)) {
   if (autoPad != 0) Refuse("autoPad is {}, but must be 0", autoPad);
@@ -145,7 +148,8 @@ FOOTHILL_OPERATOR(MaxPool,
 
 FOOTHILL_OPERATOR(UpsampleNearest2d,
                   (.header = "upsample_nearest_2d", .dtypes = kAllTypes,
-                   .summary = "out = self resized to outputSize, by the nearest element towards the origin"),
+                   .summary = "out = self resized to outputSize, by the nearest element towards the origin",
+                   .formats = Formats::kChannelsFirst),
                   (Input, self), (IntArray, outputSize), (Output, out)) {
   CheckRank(self, 4);
   ImageSize(self);

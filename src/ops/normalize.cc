@@ -144,7 +144,8 @@ FOOTHILL_OPERATOR(LayerNorm,
 
 FOOTHILL_OPERATOR(GroupNorm,
                   (.header = "group_norm", .dtypes = kFloatTypes,
-                   .summary = "out = (self - mean) * rstd * weight + bias over groups of channels"),
+                   .summary = "out = (self - mean) * rstd * weight + bias over groups of channels",
+                   .formats = Formats::kChannelsFirst),
                   (Input, self), (OptionalInput, weight), (OptionalInput, bias), (Int64, N), (Int64, C),
                   (Int64, HxW), (Int64, groups), (Double, eps), (Output, out), (OptionalOutput, meanOut),
                   (OptionalOutput, rstdOut)) {
