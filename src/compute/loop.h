@@ -17,7 +17,7 @@ inline constexpr int kMaxParameters = 3;
 // Compiled loops handle whole blocks of this many elements only. RunLoop deals with the rest, once for all.
 inline constexpr int64_t kLoopBlock = 32;
 
-// Values such as alpha, each in the WidenedDType of the loop's first input.
+// Values such as alpha, each in the WidenedDType of the loop's first input unless the loop says otherwise.
 using Parameters = std::array<Scalar, kMaxParameters>;
 
 // Dense runs of elements at any alignment. `out` may equal an input, but not otherwise overlap one.

@@ -1,5 +1,6 @@
 // Element-wise loops that gain nothing from an instruction set: integer division, and calls of the C library,
 // which are made in double and so are within 1 ULP in any narrower type.
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 
@@ -45,9 +46,11 @@ consteval LoopFamily ForKernels(std::string_view name) {
   return Family<kFunction, 1, float, Float16>(name);
 }
 
+// The half types have loops so that an operand of another dtype is rounded to them on its way in.
 template <auto kApply>
 consteval LoopFamily OfTwoNumbers(std::string_view name) {
-  return Family<kApply, 2, float, double, int8_t, int16_t, int32_t, int64_t, uint8_t>(name);
+  return Family<kApply, 2, float, Float16, BFloat16, double, int8_t, int16_t, int32_t, int64_t, uint8_t>(
+      name);
 }
 
 double Sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
@@ -151,6 +154,25 @@ constexpr auto kRoundedToDecimals = [](auto x, auto scale) {
 
 constexpr auto kAngle = [](double y, double x) { return std::atan2(y, x); };
 
+// The gap between two integers is exact. The parameters are rtol and atol, as doubles.
+void AreIntegersClose(const Run& run) {
+  const auto rtol = (*run.parameters)[0].As<double>();
+  const auto atol = (*run.parameters)[1].As<double>();
+  for (int64_t index = 0; index < run.count; ++index) {
+    const auto a = LoadUnaligned<int64_t>(run.in[0] + (run.repeats[0] ? 0 : index * sizeof(int64_t)));
+    const auto b = LoadUnaligned<int64_t>(run.in[1] + (run.repeats[1] ? 0 : index * sizeof(int64_t)));
+    const uint64_t gap = static_cast<uint64_t>(std::max(a, b)) - static_cast<uint64_t>(std::min(a, b));
+    const auto allowed = SaturatingTruncate<uint64_t>(atol + rtol * std::abs(static_cast<double>(b)));
+    StoreUnaligned(Bool{gap <= allowed}, run.out + index);
+  }
+}
+
+consteval LoopFamily CloseIntegers() {
+  LoopFamily family = {.name = "close_integers", .uniform = {}, .wide_second = {}};
+  family.uniform[DType::kInt64] = {&AreIntegersClose, 2, DType::kBool, {DType::kInt64, DType::kInt64}};
+  return family;
+}
+
 constexpr LoopFamily kFamilies[] = {
     OfDoubles<std::log>("log"),
     OfDoubles<std::log2>("log2"),
@@ -188,6 +210,7 @@ constexpr LoopFamily kFamilies[] = {
     OfTwoNumbers<kPower>("power"),
     Family<kAngle, 2, float, double>("atan2"),
     Family<kRoundedToDecimals, 2, float, double>("round_decimals"),
+    CloseIntegers(),
 };
 
 }  // namespace

@@ -1,5 +1,8 @@
 // Arithmetic and bitwise operators of two operands.
+#include <cmath>
+
 #include "ops/pointwise.h"
+#include "ops/scalar_range.h"
 
 namespace foothill {
 namespace {
@@ -33,14 +36,33 @@ Pointwise Division(int32_t mode) {
                      : FOOTHILL_LOOPS("floored_quotient");
 }
 
-void PlanPowerOfNumber(Planner& planner, const Tensor& self, const Scalar& exponent, const Tensor& out) {
+// Sums and products of integers are right modulo the range even if a scalar wraps first. Quotients and
+// remainders are not.
+void PlanDivisionByNumber(Planner& planner, const Pointwise& loops, const Tensor& self,
+                          const ScalarArgument& other, const Tensor& out) {
+  loops.Plan(planner, {self, InRange(other, ResultType({self, other}))}, out);
+}
+
+void PlanDivisionInMode(Planner& planner, int32_t mode, const Tensor& self, const ScalarArgument& other,
+                        const Tensor& out) {
+  if (mode == 0) return Division(mode).Plan(planner, {self, other}, out);  // in floats
+  PlanDivisionByNumber(planner, Division(mode), self, other, out);
+}
+
+void PlanPowerOfNumber(Planner& planner, const Tensor& self, const ScalarArgument& exponent,
+                       const Tensor& out) {
   const DType dtype = ResultType({self, exponent});
   const auto value = exponent.As<double>();
   if (KindOf(dtype) == NumberKind::kInteger && value < 0)
     Refuse("exponent is {}, but an integer has no negative powers", exponent.As<int64_t>());
   if (value == 2 && KindOf(dtype) != NumberKind::kComplex)
     return FOOTHILL_LOOPS("product").In(dtype).Plan(planner, {self, self}, out);
-  FOOTHILL_LOOPS("power").Plan(planner, {self, exponent}, out);
+  // As in PyTorch these are roots, which differ from powers at -0 and -infinity.
+  if (std::abs(value) == 0.5 && KindOf(dtype) == NumberKind::kFloat)
+    return (value > 0 ? FOOTHILL_LOOPS("sqrt") : FOOTHILL_LOOPS("rsqrt"))
+        .In(dtype)
+        .Plan(planner, {self}, out);
+  FOOTHILL_LOOPS("power").Plan(planner, {self, InRange(exponent, dtype)}, out);
 }
 
 // The weight has one slope, or one for each index of axis 1.
@@ -60,6 +82,10 @@ void PlanPrelu(Planner& planner, const Tensor& self, const Tensor& weight, const
 #define FOOTHILL_BINARY(Define, Name, header, types, formula, loops, Other)                       \
   Define(Name, header, types, formula, (FOOTHILL_LOOPS(loops).Plan(planner, {self, other}, out)), \
          (Other, other))
+#define FOOTHILL_DIVISION_BY_NUMBER(Name, header, formula, loops)                                  \
+  FOOTHILL_WITH_IN_PLACE(Name, header, kNumberTypes, formula,                                      \
+                         (PlanDivisionByNumber(planner, FOOTHILL_LOOPS(loops), self, other, out)), \
+                         (Number, other))
 
 FOOTHILL_WITH_IN_PLACE(Add, "add", kArithmeticTypes, "self + alpha * other",
                        (PlanSum(planner, {self, other}, alpha, out)), (Input, other), (Number, alpha))
@@ -83,25 +109,24 @@ FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, Divs, "div", kArithmeticTypes, "self / o
 FOOTHILL_WITH_IN_PLACE(DivMod, "div", kNumberTypes, "self / other; mode 1 truncates and 2 floors",
                        (Division(mode).Plan(planner, {self, other}, out)), (Input, other), (Int32, mode))
 FOOTHILL_WITH_IN_PLACE(DivMods, "div", kNumberTypes, "self / other; mode 1 truncates and 2 floors",
-                       (Division(mode).Plan(planner, {self, other}, out)), (Number, other), (Int32, mode))
+                       (PlanDivisionInMode(planner, mode, self, other, out)), (Number, other), (Int32, mode))
 FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, FloorDivide, "floor_divide", kNumberTypes, "floor(self / other)",
                 "floored_quotient", Input)
-FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, FloorDivides, "floor_divide", kNumberTypes, "floor(self / other)",
-                "floored_quotient", Number)
+FOOTHILL_DIVISION_BY_NUMBER(FloorDivides, "floor_divide", "floor(self / other)", "floored_quotient")
 FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, FmodTensor, "fmod_tensor", kNumberTypes,
                 "self % other, with the sign of self", "truncated_remainder", Input)
-FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, FmodScalar, "fmod_scalar", kNumberTypes,
-                "self % other, with the sign of self", "truncated_remainder", Number)
+FOOTHILL_DIVISION_BY_NUMBER(FmodScalar, "fmod_scalar", "self % other, with the sign of self",
+                            "truncated_remainder")
 FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, RemainderTensorTensor, "remainder", kNumberTypes,
                 "self % other, with the sign of other", "floored_remainder", Input)
-FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, RemainderTensorScalar, "remainder", kNumberTypes,
-                "self % other, with the sign of other", "floored_remainder", Number)
+FOOTHILL_DIVISION_BY_NUMBER(RemainderTensorScalar, "remainder", "self % other, with the sign of other",
+                            "floored_remainder")
 
 FOOTHILL_OPERATOR(RemainderScalarTensor,
                   (.header = "remainder", .dtypes = kNumberTypes,
                    .summary = "out = self % other, with the sign of other"),
                   (Number, self), (Input, other), (Output, out)) {
-  FOOTHILL_LOOPS("floored_remainder").Plan(planner, {self, other}, out);
+  FOOTHILL_LOOPS("floored_remainder").Plan(planner, {InRange(self, ResultType({self, other})), other}, out);
 }
 
 FOOTHILL_WITH_IN_PLACE(PowTensorTensor, "pow_tensor_tensor", kNumberTypes, "self ^ exponent",

@@ -5,29 +5,24 @@
 #include "base/buffer.h"
 #include "compute/elementwise.h"
 #include "ops/pointwise.h"
+#include "ops/scalar_range.h"
 
 namespace foothill {
 namespace {
 
 enum class Order : uint8_t { kAsGiven, kSwapped };
 
-void PlanComparison(Planner& planner, const Pointwise& loops, Order order, const Tensor& self,
-                    const Tensor& other, const Tensor& out) {
+// As in PyTorch, both sides are first converted to their promoted dtype.
+void PlanComparison(Planner& planner, Pointwise loops, Order order, const Tensor& self, Term other,
+                    const Tensor& out) {
+  // A number outside an integer's range is beyond every element, like an infinity, and must not wrap.
+  const Range range =
+      other.number != nullptr ? RangeOf(*other.number, ResultType({self, other})) : Range::kWithin;
+  const Scalar infinity = Scalar::Of(range == Range::kBelow ? -INFINITY : INFINITY);
+  if (range != Range::kWithin) other = infinity;
+  loops.RoundingEveryTerm();
   order == Order::kAsGiven ? loops.Plan(planner, {self, other}, out)
                            : loops.Plan(planner, {other, self}, out);
-}
-
-// As in PyTorch the number is first rounded to a float tensor's dtype. One outside an integer's range does
-// not wrap.
-void PlanComparison(Planner& planner, Pointwise loops, Order order, const Tensor& self, const Scalar& other,
-                    const Tensor& out) {
-  DType dtype = ResultType({self, other});
-  if (KindOf(dtype) == NumberKind::kInteger && other.To(dtype).As<double>() != other.As<double>())
-    dtype = DType::kFloat64;
-  const Scalar number = other.To(dtype);
-  loops.In(dtype);
-  order == Order::kAsGiven ? loops.Plan(planner, {self, number}, out)
-                           : loops.Plan(planner, {number, self}, out);
 }
 
 void PlanIsInfinity(Planner& planner, const Tensor& self, float infinity, const Tensor& out) {
@@ -39,9 +34,14 @@ void PlanIsClose(Planner& planner, Terms terms, double rtol, double atol, bool n
   if (!(rtol >= 0 && atol >= 0))
     Refuse("rtol is {} and atol is {}, but neither may be negative", std::to_string(rtol),
            std::to_string(atol));
-  const DType dtype = ResultType(terms);
+  if (KindOf(ResultType(terms)) < NumberKind::kFloat) {
+    return FOOTHILL_LOOPS("close_integers")
+        .In(DType::kInt64)
+        .WithUnconverted({Scalar::Of(rtol), Scalar::Of(atol)})
+        .Plan(planner, terms, out);
+  }
   FOOTHILL_LOOPS("close")
-      .In(KindOf(dtype) == NumberKind::kFloat ? dtype : DType::kFloat64)
+      .RoundingEveryTerm()
       .With({Scalar::Of(rtol), Scalar::Of(atol), Scalar::Of(nan_equals_nan ? 1 : 0)})
       .Plan(planner, terms, out);
 }
@@ -99,7 +99,7 @@ FOOTHILL_OPERATOR(Equal,
                   (Input, self), (Input, other), (AnyOutput, out)) {
   const Operand operands[] = {Conformed(out, {}, "the result has").As(Access::kWrite), self.As(Access::kRead),
                               other.As(Access::kRead)};
-  const compute::Loop* equal = &compute::FindLoops("equal").uniform[WidenedDType(ResultType({self, other}))];
+  const compute::Loop* equal = &compute::FindLoops("equal").uniform[ResultType({self, other})];
   Cost cost = self.AccessCost();
   cost += other.AccessCost();
   planner.AddStep(operands, cost, [equal](std::span<const View> views) {

@@ -2,6 +2,7 @@
 #include "compute/elementwise.h"
 #include "ops/operator.h"
 #include "ops/rules.h"
+#include "ops/scalar_range.h"
 
 namespace foothill {
 namespace {
@@ -33,9 +34,9 @@ FOOTHILL_OPERATOR(InplaceZero, (.header = "zero", .dtypes = kAllTypes, .summary 
 
 FOOTHILL_OPERATOR(InplaceFillScalar,
                   (.header = "fill_scalar", .dtypes = kAllTypes,
-                   .summary = "self = value, converted as by aclnnCast"),
+                   .summary = "self = value; a float is converted as by aclnnCast"),
                   (InPlace, self), (Number, value)) {
-  PlanFill(planner, self, value);
+  PlanFill(planner, self, FillValue(value, self.dtype));
 }
 
 }  // namespace foothill

@@ -9,6 +9,7 @@
 #include "ops/move_rules.h"
 #include "ops/operator.h"
 #include "ops/rules.h"
+#include "ops/scalar_range.h"
 
 namespace foothill {
 namespace {
@@ -150,7 +151,7 @@ void PlanScatter(Planner& planner, const Tensor& self, int64_t dim, const Tensor
 }
 
 void PlanIndexFill(Planner& planner, const Tensor& self, int64_t dim, std::span<const int64_t> index,
-                   const Scalar& value, const Tensor& out) {
+                   const ScalarArgument& value, const Tensor& out) {
   CheckMoveOutput(out, self, self.shape());
   const Tensor table = WithAnAxis(self);
   const int axis = CheckedAxis(dim, table.rank());
@@ -168,7 +169,7 @@ void PlanIndexFill(Planner& planner, const Tensor& self, int64_t dim, std::span<
   planner.AddElementwiseStep(
       WithAnAxis(out), {&table},
       [axis, kept = planner.Keep(std::move(positions)),
-       filler = value.To(out.dtype)](std::span<const View> views) {
+       filler = FillValue(value, out.dtype)](std::span<const View> views) {
         if (kept.empty()) return compute::Copy(views[0], views[1]);
         Shape shape = views[0].layout.shape;
         shape.dims[axis] = std::ssize(kept);

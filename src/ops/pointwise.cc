@@ -62,7 +62,7 @@ Pointwise& Pointwise::With(std::initializer_list<Scalar> parameters) {
 const compute::Loop& Pointwise::ChooseLoop(Terms terms, DType dtype) const {
   const auto exists = [](const compute::Loop& loop) { return loop.blocks != nullptr; };
   const auto precise = std::ranges::count_if(terms, [&](const Term& term) { return IsPrecise(term, dtype); });
-  if (precise == 0 && exists(loops_->uniform[dtype])) return loops_->uniform[dtype];
+  if ((precise == 0 || rounds_every_term_) && exists(loops_->uniform[dtype])) return loops_->uniform[dtype];
   if (precise == 1 && terms.size() == 2 && IsPrecise(terms.begin()[1], dtype) &&
       exists(loops_->wide_second[dtype]))
     return loops_->wide_second[dtype];
@@ -89,7 +89,8 @@ void Pointwise::Plan(Planner& planner, Terms terms, const Tensor& out) const {
         KindOf(loop->in[0]) != NumberKind::kComplex) {
       Refuse("a scalar has dtype {}, but the operands are real", parameters_[index].dtype());
     }
-    parameters[index] = parameters_[index].To(WidenedDType(loop->in[0]));
+    parameters[index] =
+        converts_parameters_ ? parameters_[index].To(WidenedDType(loop->in[0])) : parameters_[index];
   }
   const auto position = static_cast<int>(std::ranges::find(terms, nullptr, &Term::tensor) - terms.begin());
   const bool has_number = tensors.size() < terms.size();

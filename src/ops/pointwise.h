@@ -32,6 +32,17 @@ class Pointwise {
 
   // The loop's parameters, such as alpha.
   Pointwise& With(std::initializer_list<Scalar> parameters);
+  // The same, for a loop that reads its parameters in the dtypes that they have here.
+  Pointwise& WithUnconverted(std::initializer_list<Scalar> parameters) {
+    converts_parameters_ = false;
+    return With(parameters);
+  }
+  // Beside a half type a number or a tensor of rank 0 is rounded to it, and does not keep float32's
+  // precision.
+  Pointwise& RoundingEveryTerm() {
+    rounds_every_term_ = true;
+    return *this;
+  }
   // In place of the promoted dtype of the terms.
   Pointwise& In(DType dtype) {
     dtype_ = dtype;
@@ -47,6 +58,8 @@ class Pointwise {
   const compute::LoopFamily* loops_;
   compute::Parameters parameters_{};
   size_t parameter_count_ = 0;
+  bool converts_parameters_ = true;
+  bool rounds_every_term_ = false;
   std::optional<DType> dtype_;
 };
 

@@ -7,6 +7,7 @@
 #include "ops/move_rules.h"
 #include "ops/operator.h"
 #include "ops/rules.h"
+#include "ops/scalar_range.h"
 
 namespace foothill {
 namespace {
@@ -157,10 +158,11 @@ FOOTHILL_OPERATOR(ConstantPadNd,
     shape.dims[axis] = PaddedExtent(shape[axis], front, back);
   }
   CheckMoveOutput(out, self, shape);
-  AddMoveStep(planner, out, kept, [before, filler = value.To(out.dtype)](std::span<const View> views) {
-    if (views[1].layout.shape.IsEmpty()) return compute::Fill(views[0], filler);
-    compute::PadWithValue(views[0], views[1], before, filler);
-  });
+  AddMoveStep(planner, out, kept,
+              [before, filler = FillValue(value, out.dtype)](std::span<const View> views) {
+                if (views[1].layout.shape.IsEmpty()) return compute::Fill(views[0], filler);
+                compute::PadWithValue(views[0], views[1], before, filler);
+              });
 }
 
 FOOTHILL_OPERATOR(ReflectionPad1d,

@@ -1,31 +1,39 @@
 // Element-wise operators of three operands, and the clamps.
 #include "ops/pointwise.h"
+#include "ops/scalar_range.h"
 
 namespace foothill {
 namespace {
 
-// A limit outside an integer's range must not wrap into it.
-Scalar Limit(const Scalar& limit, DType dtype) {
-  if (KindOf(dtype) != NumberKind::kInteger || limit.To(dtype).As<double>() == limit.As<double>())
-    return limit;
-  return limit.To(DType::kFloat64).To(dtype);
+enum class Side : uint8_t { kLow, kHigh };
+
+Pointwise ClampLoops(Side side) {
+  return side == Side::kLow ? FOOTHILL_LOOPS("larger") : FOOTHILL_LOOPS("smaller");
 }
 
-void PlanClampBy(Planner& planner, const Pointwise& loops, const Tensor& self, const Scalar& limit,
+// A limit beyond its own end of an integer's range limits nothing. One beyond the other end would be the
+// result, which the dtype cannot hold.
+Scalar Limit(Side side, const ScalarArgument& limit, DType dtype) {
+  if (RangeOf(limit, dtype) == (side == Side::kLow ? Range::kBelow : Range::kAbove))
+    return limit.To(DType::kFloat64).To(dtype);
+  return InRange(limit, dtype);
+}
+
+void PlanClampBy(Planner& planner, Side side, const Tensor& self, const ScalarArgument& limit,
                  const Tensor& out) {
-  loops.Plan(planner, {self, Limit(limit, ResultType({self, limit}))}, out);
+  const DType dtype = ResultType({self, limit});
+  ClampLoops(side).In(dtype).Plan(planner, {self, Limit(side, limit, dtype)}, out);
 }
 
-void PlanClampBy(Planner& planner, const Pointwise& loops, const Tensor& self, const Tensor& limit,
-                 const Tensor& out) {
-  loops.Plan(planner, {self, limit}, out);
+void PlanClampBy(Planner& planner, Side side, const Tensor& self, const Tensor& limit, const Tensor& out) {
+  ClampLoops(side).Plan(planner, {self, limit}, out);
 }
 
-void PlanClampBetween(Planner& planner, const Tensor& self, const Scalar& low, const Scalar& high,
-                      DType dtype, const Tensor& out) {
+void PlanClampBetween(Planner& planner, const Tensor& self, const ScalarArgument& low,
+                      const ScalarArgument& high, DType dtype, const Tensor& out) {
   FOOTHILL_LOOPS("clamp_by_numbers")
       .In(dtype)
-      .With({Limit(low, dtype), Limit(high, dtype)})
+      .With({Limit(Side::kLow, low, dtype), Limit(Side::kHigh, high, dtype)})
       .Plan(planner, {self}, out);
 }
 
@@ -34,8 +42,7 @@ void PlanClamp(Planner& planner, const Tensor& self, const std::optional<Bound>&
                const std::optional<Bound>& high, const Tensor& out) {
   if (!low && !high) Refuse("min and max are both null, but one is needed");
   if (!low || !high)
-    return PlanClampBy(planner, low ? FOOTHILL_LOOPS("larger") : FOOTHILL_LOOPS("smaller"), self,
-                       low ? *low : *high, out);
+    return PlanClampBy(planner, low ? Side::kLow : Side::kHigh, self, low ? *low : *high, out);
   if constexpr (std::is_same_v<Bound, Tensor>) {
     FOOTHILL_LOOPS("clamp").Plan(planner, {self, *low, *high}, out);
   } else {
@@ -67,13 +74,13 @@ FOOTHILL_POINTWISE(Clamp, "clamp", kNumberTypes, "min(max(self, min), max); eith
 FOOTHILL_POINTWISE(ClampTensor, "clamp", kNumberTypes, "min(max(self, min), max); either may be null",
                    (PlanClamp(planner, self, min, max, out)), (OptionalInput, min), (OptionalInput, max))
 FOOTHILL_POINTWISE(ClampMin, "clamp", kNumberTypes, "max(self, min)",
-                   (PlanClampBy(planner, FOOTHILL_LOOPS("larger"), self, min, out)), (Number, min))
+                   (PlanClampBy(planner, Side::kLow, self, min, out)), (Number, min))
 FOOTHILL_WITH_IN_PLACE(ClampMax, "clamp", kNumberTypes, "min(self, max)",
-                       (PlanClampBy(planner, FOOTHILL_LOOPS("smaller"), self, max, out)), (Number, max))
+                       (PlanClampBy(planner, Side::kHigh, self, max, out)), (Number, max))
 FOOTHILL_WITH_IN_PLACE(ClampMinTensor, "clamp", kNumberTypes, "max(self, min)",
-                       (PlanClampBy(planner, FOOTHILL_LOOPS("larger"), self, min, out)), (Input, min))
+                       (PlanClampBy(planner, Side::kLow, self, min, out)), (Input, min))
 FOOTHILL_WITH_IN_PLACE(ClampMaxTensor, "clamp", kNumberTypes, "min(self, max)",
-                       (PlanClampBy(planner, FOOTHILL_LOOPS("smaller"), self, max, out)), (Input, max))
+                       (PlanClampBy(planner, Side::kHigh, self, max, out)), (Input, max))
 FOOTHILL_WITH_IN_PLACE(Hardtanh, "hardtanh", kNumberTypes, "min(max(self, min), max), in the dtype of self",
                        (PlanClampBetween(planner, self, min, max, self.dtype, out)), (Number, min),
                        (Number, max))
@@ -104,7 +111,7 @@ FOOTHILL_OPERATOR(InplaceMaskedFillScalar,
                   (.header = "masked_fill_scalar", .dtypes = kArithmeticTypes,
                    .summary = "self = value where mask, which is bool or uint8, holds"),
                   (InPlace, self), (AnyInput, mask), (Number, value)) {
-  PlanMaskedFill(planner, self, mask, value);
+  PlanMaskedFill(planner, self, mask, FillValue(value, self.dtype));
 }
 
 FOOTHILL_OPERATOR(InplaceMaskedFillTensor,

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "ops/pointwise.h"
+#include "ops/scalar_range.h"
 
 namespace foothill {
 namespace {
@@ -17,10 +18,23 @@ Pointwise Celu(const Scalar& alpha) {
   return FOOTHILL_LOOPS("elu").With({alpha, Scalar::Of(1), Scalar::Of(1 / alpha.As<double>())});
 }
 
+// As in any comparison, the number is rounded to the tensor's dtype.
+Pointwise Hardshrink(const Scalar& lambd, DType dtype) {
+  return FOOTHILL_LOOPS("hard_shrink")
+      .With({KindOf(lambd.dtype()) == NumberKind::kComplex ? lambd : lambd.To(dtype)});
+}
+
 Pointwise Softshrink(const Scalar& lambd) {
   if (!(lambd.As<double>() >= 0))
     Refuse("lambd is {}, but must not be negative", std::to_string(lambd.As<double>()));
   return FOOTHILL_LOOPS("soft_shrink").With({lambd});
+}
+
+void PlanThreshold(Planner& planner, const Tensor& self, const ScalarArgument& threshold,
+                   const ScalarArgument& value, const Tensor& out) {
+  const Scalar filler =
+      KindOf(value.dtype()) == NumberKind::kInteger ? FillValue(value, self.dtype) : Scalar(value);
+  FOOTHILL_LOOPS("threshold").With({InRange(threshold, self.dtype), filler}).Plan(planner, {self}, out);
 }
 
 void PlanRoundDecimals(Planner& planner, const Tensor& self, int64_t decimals, const Tensor& out) {
@@ -111,11 +125,11 @@ FOOTHILL_POINTWISE(Softplus, "softplus", kFloatTypes,
                    (FOOTHILL_LOOPS("softplus").With({beta, threshold}).Plan(planner, {self}, out)),
                    (Number, beta), (Number, threshold))
 FOOTHILL_POINTWISE(Hardshrink, "hardshrink", kFloatTypes, "0 where |self| <= lambd, else self",
-                   (FOOTHILL_LOOPS("hard_shrink").With({lambd}).Plan(planner, {self}, out)), (Number, lambd))
+                   (Hardshrink(lambd, self.dtype).Plan(planner, {self}, out)), (Number, lambd))
 FOOTHILL_POINTWISE(Softshrink, "softshrink", kFloatTypes, "self, moved toward 0 by up to lambd",
                    (Softshrink(lambd).Plan(planner, {self}, out)), (Number, lambd))
 FOOTHILL_WITH_IN_PLACE(Threshold, "threshold", kNumberTypes, "value where self <= threshold, else self",
-                       (FOOTHILL_LOOPS("threshold").With({threshold, value}).Plan(planner, {self}, out)),
-                       (Number, threshold), (Number, value))
+                       (PlanThreshold(planner, self, threshold, value, out)), (Number, threshold),
+                       (Number, value))
 
 }  // namespace foothill

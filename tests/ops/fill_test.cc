@@ -6,6 +6,13 @@
 namespace test {
 namespace {
 
+// As in PyTorch, an unsigned dtype also takes the negatives of its values.
+bool Fits(Real integer, aclDataType dtype) {
+  const bool is_unsigned = Converted(-1, Kind::kInteger, dtype).real() > 0;
+  const Value wanted = is_unsigned ? std::abs(integer) : integer;
+  return Converted(wanted, Kind::kInteger, dtype) == wanted;
+}
+
 TEST(FillProperty, SetsTheViewAndNothingElse) {
   for (uint64_t seed = 0; seed < 600; ++seed) {
     Random random(seed);
@@ -18,6 +25,11 @@ TEST(FillProperty, SetsTheViewAndNothingElse) {
     const WriteCheck writes(self, {});
     Value value = random.Any(value_dtype);
     if (random.OneIn(2)) {
+      if (KindOf(value_dtype) == Kind::kInteger && KindOf(dtype) == Kind::kInteger &&
+          !Fits(value.real(), dtype)) {
+        EXPECT_REFUSED(RUN(InplaceFillScalar, self, Scalar(value, value_dtype)), "outside the range");
+        continue;
+      }
       ASSERT_OK(RUN(InplaceFillScalar, self, Scalar(value, value_dtype)));
     } else if (dtype == ACL_UINT32 || dtype == ACL_UINT64 || random.OneIn(3)) {
       value = 0;

@@ -26,8 +26,9 @@ HWY_INLINE bool AreEqual(T a, T b) {
   }
 }
 
+// Comparisons have loops for the half types, so that an operand of another dtype is rounded on its way in.
 struct Equal : Functor {
-  static constexpr DTypeSet kTypes = kOrdered | kComplexTypes;
+  static constexpr DTypeSet kTypes = kArithmeticTypes;
   HWY_INLINE static Bool Apply(auto a, auto b) { return {AreEqual(a, b)}; }
 };
 
@@ -36,7 +37,7 @@ struct Unequal : Equal {
 };
 
 struct Less : Functor {
-  static constexpr DTypeSet kTypes = kOrdered;
+  static constexpr DTypeSet kTypes = kRealTypes;
   HWY_INLINE static Bool Apply(auto a, auto b) { return {Plain(a) < Plain(b)}; }
 };
 
@@ -57,7 +58,8 @@ struct Finite : OnFloats {
   HWY_INLINE static Bool Apply(auto a) { return {std::abs(a) < INFINITY}; }
 };
 
-struct Close : OnFloats {
+struct Close {
+  static constexpr DTypeSet kTypes = kFloatTypes;
   static constexpr int kParameters = 3;
   HWY_INLINE static Bool Apply(auto a, auto b, auto rtol, auto atol, auto nan_equals_nan) {
     const auto gap = std::abs(a - b);

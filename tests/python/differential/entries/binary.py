@@ -103,11 +103,19 @@ def equal_samples(make):
 def close_samples(make):
     for shape in make.shapes:
         yield make(shape), make(shape), 0.25, 1.0, len(shape) == 2, OUT
+        yield make(shape), make(shape), 0.0, 1.0, False, OUT
 
 
 def is_close(x, y, *limits):
-    """PyTorch's difference of integers wraps around."""
-    return torch.isclose(*(each if each.is_floating_point() else each.double() for each in (x, y)), *limits)
+    """PyTorch's difference of integers wraps around or is rounded, and Python's is exact."""
+    if x.is_floating_point():
+        return torch.isclose(x, y, *limits)
+    rtol, atol, _ = limits
+    x, y = torch.broadcast_tensors(x, y)
+    pairs = zip(x.flatten().tolist(), y.flatten().tolist(), strict=True)
+    return torch.tensor([abs(a - b) <= atol + rtol * abs(b) for a, b in pairs], dtype=torch.bool).view(
+        x.shape
+    )
 
 
 def by_numpy(function):
