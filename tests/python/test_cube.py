@@ -17,6 +17,11 @@ USE_FP16 = 2
 # Each takes 1x1 factors, a 1x1 output and cubeMathType.
 PRODUCTS = {
     "Matmul": aclnn.Matmul,
+    "Mm": aclnn.Mm,
+    "BatchMatMul": lambda a, b, out, mode: aclnn.BatchMatMul(a[None], b[None], out[None], mode),
+    "Baddbmm": lambda a, b, out, mode: aclnn.Baddbmm(out, a[None], b[None], 0, 1, out[None], mode),
+    "InplaceBaddbmm": lambda a, b, out, mode: aclnn.InplaceBaddbmm(out[None], a[None], b[None], 0, 1, mode),
+    "InplaceAddmm": lambda a, b, out, mode: aclnn.InplaceAddmm(out, a, b, 0, 1, mode),
     "Mv": lambda a, b, out, mode: aclnn.Mv(a, b[0], out[0], mode),
     "Addmm": lambda a, b, out, mode: aclnn.Addmm(out, a, b, 0, 1, out, mode),
     "Addmv": lambda a, b, out, mode: aclnn.Addmv(out[0], a, b[0], 1, 0, out[0], mode),

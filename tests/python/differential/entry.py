@@ -57,7 +57,7 @@ class Entry:
 class Make:
     """Makes the tensors of a sample, of the dtype under test unless told otherwise."""
 
-    def __init__(self, dtype, shapes=SHAPES, special=False, huge=True):
+    def __init__(self, dtype, shapes=SHAPES, special=False, huge=True, wide=False):
         self.dtype = dtype
         self.shapes = shapes
         """For operators that take any shape."""
@@ -66,6 +66,8 @@ class Make:
         self.is_float = dtype.is_floating_point or dtype.is_complex
         self._special = special
         self._huge = huge
+        self._wide = wide
+        """Most integers lie near 2^53 or its negative, where float64 cannot tell neighbours apart."""
 
     def __call__(self, *shape, low=-4, high=4, dtype=None):
         shape = tuple(shape[0]) if len(shape) == 1 and not isinstance(shape[0], int) else shape
@@ -87,6 +89,8 @@ class Make:
                 choices[torch.randint(len(choices), shape)],
                 values,
             )
+        if self._wide and dtype is None:
+            values += torch.randint(-1, 2, shape) * 2**53
         return values.to(kind)
 
     def number(self, value):

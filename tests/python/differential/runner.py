@@ -1,5 +1,6 @@
 """Runs one sample in Foothill and in PyTorch, and compares."""
 
+import itertools
 import math
 import random
 
@@ -67,11 +68,13 @@ def run(name, arguments, outputs):
     tensors = []
     each_tensor(arguments, tensors.append)
     before = [bytes_of(tensor).clone() for tensor in tensors]
-    saved = [output.clone() for output in outputs]
+    # A copy of bools would not keep bytes other than 0 and 1.
+    targets = [output.view(torch.uint8) if output.dtype == torch.bool else output for output in outputs]
+    saved = [target.clone() for target in targets]
     getattr(foothill.aclnn, name)(*arguments)
     results = [output.clone() for output in outputs]
-    for output, old in zip(outputs, saved, strict=True):
-        output.copy_(old)
+    for target, old in zip(targets, saved, strict=True):
+        target.copy_(old)
     for tensor, old in zip(tensors, before, strict=True):
         assert torch.equal(bytes_of(tensor), old), f"{name} wrote outside its outputs"
     return results
@@ -96,6 +99,18 @@ def described(name, arguments):
 
 def in_place_name(entry):
     return entry.in_place_name or f"Inplace{entry.name}"
+
+
+def forms(entry):
+    return [name for name in (entry.name, in_place_name(entry)) if name in OPERATORS]
+
+
+def prototype(entry):
+    return getattr(foothill.aclnn, forms(entry)[0]).prototype
+
+
+def claimed(entry):
+    return [getattr(torch, name) for name in prototype(entry).dtypes]
 
 
 def with_outputs(arguments, outputs):
@@ -144,3 +159,52 @@ def check(entry, arguments, dtype, layout=torch.clone, alias=False):
     for name, given, outputs in calls:
         compare(entry, run(name, given, outputs), expected, described(name, given))
     return len(calls)
+
+
+def overlapping(first, second):
+    """Dense tensors like these two, of which the second starts an element or so after the first."""
+    shift = max(first.element_size(), second.element_size())
+    memory = torch.zeros(shift + max(first.nbytes, second.nbytes), dtype=torch.uint8)
+    return [
+        memory[start : start + tensor.nbytes].view(tensor.dtype).view(tensor.shape)
+        for tensor, start in ((first, 0), (second, shift))
+    ]
+
+
+def check_overlaps(entry, arguments, dtype):
+    """Lays each output over each input in turn, and returns how many calls that was."""
+    expected = expected_outputs(entry, arguments, dtype)
+    inputs = []
+    each_tensor(arguments, inputs.append)
+    for (index, wanted), shared in itertools.product(enumerate(expected), inputs):
+        outputs = [garbage(each.shape, each.dtype) for each in expected]
+        moved, outputs[index] = overlapping(shared, wanted)
+        moved.copy_(shared)
+        given = each_tensor(arguments, lambda each, old=shared, new=moved: new if each is old else each)
+        given = with_outputs(given, outputs)
+        compare(entry, run(entry.name, given, outputs), expected, described(entry.name, given))
+    return len(expected) * len(inputs)
+
+
+def check_one_tensor_for_all(entry, arguments, dtype):
+    """Passes one tensor as the first output and as every input like it, as in bmm(x, x, out=x)."""
+    wanted = expected_outputs(entry, arguments, dtype)[0]
+    inputs = []
+    each_tensor(arguments, inputs.append)
+    alike = [each for each in inputs if is_like(each, wanted) and each.dtype == dtype]
+    if len(alike) < 2:
+        return
+    for name in forms(entry):
+        shared = alike[-1].clone()
+        given = each_tensor(
+            arguments, lambda each, new=shared: new if any(each is x for x in alike) else each
+        )
+        expected = expected_outputs(entry, given, dtype)
+        outputs = [shared, *(garbage(each.shape, each.dtype) for each in expected[1:])]
+        if name == entry.name:
+            given = with_outputs(given, outputs)
+        elif given[0] is shared:
+            given = with_outputs(without_first_output(given), outputs[1:])
+        else:
+            continue
+        compare(entry, run(name, given, outputs), expected, described(name, given))

@@ -1,7 +1,7 @@
 """The generic tests. Each runs for every entry, and most for every dtype that its operator claims."""
 
+import itertools
 import random
-import zlib
 
 import pytest
 import torch
@@ -9,7 +9,8 @@ import torch
 import foothill
 from differential import runner
 from differential.entries import ENTRIES
-from differential.entry import EMPTY_SHAPES, Make
+from differential.entry import EMPTY_SHAPES, OUT, Make
+from differential.runner import claimed, forms, prototype
 
 DTYPES = [
     *(
@@ -34,26 +35,7 @@ DTYPES = [
 ]
 
 
-def forms(entry):
-    return [name for name in (entry.name, runner.in_place_name(entry)) if name in runner.OPERATORS]
-
-
-def prototype(entry):
-    return getattr(foothill.aclnn, forms(entry)[0]).prototype
-
-
-def claimed(entry):
-    return [getattr(torch, name) for name in prototype(entry).dtypes]
-
-
 for_each_entry = pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.name)
-
-
-@pytest.fixture(autouse=True)
-def _seed(request):
-    seed = zlib.crc32(request.node.name.encode())
-    random.seed(seed)
-    torch.manual_seed(seed)
 
 
 def check_all(entry, dtype, make=None, **options):
@@ -112,7 +94,7 @@ def test_strided(entry):
 
 @for_each_entry
 def test_empty(entry):
-    for dtype in claimed(entry)[:2]:
+    for dtype in claimed(entry):
         check_all(entry, dtype, Make(dtype, EMPTY_SHAPES))
 
 
@@ -120,6 +102,31 @@ def test_empty(entry):
 def test_an_output_may_be_an_input(entry):
     for dtype in claimed(entry)[:2]:
         check_all(entry, dtype, layout=runner.strided, alias=True)
+    dtype = claimed(entry)[0]
+    for sample in map(list, entry.samples(Make(dtype, [(9, 11)]))):
+        runner.check_one_tensor_for_all(entry, sample, dtype)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [entry for entry in ENTRIES if entry.name in runner.OPERATORS and entry.name != "Arange"],
+    ids=lambda entry: entry.name,
+)
+def test_any_output_may_overlap_any_input(entry):
+    """Arange has no input."""
+    dtype = claimed(entry)[0]
+    samples = entry.samples(Make(dtype, [(9, 11)]))
+    assert sum(runner.check_overlaps(entry, list(sample), dtype) for sample in samples)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [entry for entry in ENTRIES if torch.int64 in claimed(entry) and entry.name != "Mean"],
+    ids=lambda entry: entry.name,
+)
+def test_integers_never_pass_through_floats(entry):
+    """Mean is left out, since it is defined on floats."""
+    assert check_all(entry, torch.int64, Make(torch.int64, [(37,), (9, 70)], wide=True))
 
 
 @pytest.mark.parametrize(
@@ -186,15 +193,32 @@ def test_dtypes_that_are_not_claimed(entry):
 
 
 @pytest.mark.parametrize(
-    "entry", [entry for entry in ENTRIES if not entry.fills], ids=lambda entry: entry.name
+    "entry", [entry for entry in ENTRIES if entry.name in runner.OPERATORS], ids=lambda entry: entry.name
 )
-def test_an_output_with_stride_0_or_another_shape(entry):
+def test_an_output_of_another_shape(entry):
     name, arguments, output = first_call(entry)
+    longer = output.new_zeros((*output.shape, 2))
+    changed = runner.each_tensor(arguments, lambda each: longer if each is output else each)
+    assert refusal(name, changed).code == 161002
 
-    def replaced(tensor):
-        return runner.each_tensor(arguments, lambda each: tensor if each is output else each)
 
-    if output.numel() > 1:
-        assert "stride 0" in str(refusal(name, replaced(output.new_zeros(()).expand(output.shape))))
-    if name == entry.name:
-        assert refusal(name, replaced(output.new_zeros((*output.shape, 2)))).code == 161002
+@for_each_entry
+def test_outputs_with_stride_0(entry):
+    """A fill writes the elements that such a view has. Any other operator refuses it."""
+    dtype = claimed(entry)[0]
+    for sample in map(list, itertools.islice(entry.samples(Make(dtype, [(3, 5)])), 3)):
+        expected = runner.expected_outputs(entry, sample, dtype)
+        for name, (index, wanted) in itertools.product(forms(entry), enumerate(expected)):
+            is_in_place = name != entry.name
+            if wanted.numel() < 2 or (is_in_place and not runner.is_like(sample[0], expected[0])):
+                continue
+            memory = torch.full([3], 7).to(wanted.dtype)
+            outputs = [torch.zeros_like(each) for each in expected]
+            outputs[index] = memory[1].expand(wanted.shape)
+            given = [OUT, *runner.without_first_output(sample)[1:]] if is_in_place else sample
+            given = runner.with_outputs(given, outputs)
+            if entry.fills:
+                getattr(foothill.aclnn, name)(*given)
+                assert memory.tolist() == [7, wanted[0, 0], 7]
+            else:
+                assert "stride 0" in str(refusal(name, given))

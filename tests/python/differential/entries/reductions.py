@@ -118,7 +118,10 @@ def over_all(name, function):
         name,
         lambda make: ((make(shape), OUT) for shape in make.shapes if 0 not in shape),
         function,
-        lambda make: [((make(3, 4), make(2)), "has shape [2]")],
+        lambda make: [
+            ((make(3, 4), make(2)), "has shape [2]"),
+            ((make(2, 0, dtype=torch.int32), make((), dtype=torch.int32)), "empty on axis 1"),
+        ],
     )
 
 
@@ -296,7 +299,10 @@ ENTRIES = [
         "Aminmax",
         lambda make: ((*sample, OUT, OUT) for sample in each_axis_set(make, needs_elements=True)),
         lambda x, dims, keep: (x.amin(dims, keep), x.amax(dims, keep)),
-        lambda make: bad_axis_sets(make, lambda x, dims, out: (x, dims, False, out, out.clone())),
+        lambda make: [
+            *bad_axis_sets(make, lambda x, dims, out: (x, dims, False, out, out.clone())),
+            ((make(2, 0), [1], False, make(2), make(2)), "empty on axis 1"),
+        ],
     ),
     spread("Std", deviation_and_mean, 1),
     spread("VarCorrection", variance_and_mean, 1),
