@@ -14,6 +14,9 @@ constexpr int64_t kShortRowsPerBlock = 512;
 constexpr int64_t kFewestSideBySide = 8;
 // A staged tile stays in the first-level cache.
 constexpr int64_t kTileElements = 4096;
+// Rows that are read once, where they lie, need not stay in the cache. They go in larger blocks, since
+// setting one up costs as much as summing a thousand elements.
+constexpr int64_t kStreamedBlockElements = 32768;
 constexpr int64_t kShallowestTile = 8;
 // A tile ends with a run of elements this long, which saves gathering it.
 constexpr int64_t kLongRun = 64;
@@ -35,19 +38,23 @@ int64_t ChunkDepth(const RowWindow& block) {
   return RoundUp(std::max(kChunkElements / block.rows, block.cols / kMostChunks), kShallowestChunk);
 }
 
-int64_t RowsPerBlock(const RowMatrix& x, bool side_by_side) {
+int64_t RowsPerBlock(const RowMatrix& x, DType dtype, FoldBlock::Passes passes, bool side_by_side) {
   if (side_by_side) return x.cols.count() < kShortRow ? kShortRowsPerBlock : FoldBlock::kMostRows;
   const int64_t fewest = x.IsInterleaved() ? kFewestSideBySide : 1;
-  return std::clamp(kTileElements / std::max<int64_t>(x.cols.count(), 1), fewest, FoldBlock::kMostRows);
+  const bool is_streamed = passes == FoldBlock::Passes::kOne && x.dtype == dtype &&
+                           x.cols.stride() == SizeOf(dtype) && x.cols.run() == x.cols.count() &&
+                           x.rows.run() == x.rows.count();
+  const int64_t elements = is_streamed ? kStreamedBlockElements : kTileElements;
+  return std::clamp(elements / std::max<int64_t>(x.cols.count(), 1), fewest, FoldBlock::kMostRows);
 }
 
 }  // namespace
 
-void FoldBlock::ForEach(const RowMatrix& x, DType dtype, FunctionRef<void(FoldBlock&)> body) {
+void FoldBlock::ForEach(const RowMatrix& x, DType dtype, Passes passes, FunctionRef<void(FoldBlock&)> body) {
   const bool side_by_side =
       x.cols.count() < kShortRow || (x.IsInterleaved() && x.rows.run() >= kFewestSideBySide);
   const RowMatrix staged = side_by_side ? x.Transposed() : x;
-  const RowBlocks blocks(x, RowsPerBlock(x, side_by_side));
+  const RowBlocks blocks(x, RowsPerBlock(x, dtype, passes, side_by_side));
   const auto run_blocks = [&](int64_t begin, int64_t end) {
     FoldBlock block(staged, dtype, side_by_side);
     for (int64_t index = begin; index < end; ++index) {
@@ -123,10 +130,14 @@ void FoldBlock::FoldChunk(const FoldKernel& kernel, RowStage& stage, int64_t beg
   kernel.start(states, rows());
   if (operands == nullptr) begin += FoldPacked(kernel, begin, end, states);
   for (int64_t position = begin, depth = 0; position < end; position += depth) {
-    depth = std::min(deepest, end - position);
+    const auto tile = [&] {
+      const RowWindow window = {window_.row, position, rows(), depth};
+      return side_by_side_ ? window.Transposed() : window;
+    };
+    depth = end - position;
     if (along.run() >= kLongRun) depth = std::min(depth, along.RestOfRun(position));
-    const RowWindow tile = {window_.row, position, rows(), depth};
-    const Plane elements = stage.Read(side_by_side_ ? tile.Transposed() : tile);
+    if (depth > deepest && !stage.IsInPlace(tile())) depth = deepest;
+    const Plane elements = stage.Read(tile());
     (side_by_side_ ? kernel.across : kernel.along)({elements, rows(), depth, position, states, operands});
   }
 }

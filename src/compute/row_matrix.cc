@@ -135,8 +135,7 @@ void RowStage::Move(const RowWindow& window, Plane dense, bool into_matrix) cons
 
 Plane RowStage::Target(const RowWindow& window) {
   window_ = window;
-  plane_ = matrix_.dtype == dtype_ && HasDenseRows(window) ? PlaneAt(window.row, window.col)
-                                                           : PlaneIn(converted_, dtype_, window);
+  plane_ = IsInPlace(window) ? PlaneAt(window.row, window.col) : PlaneIn(converted_, dtype_, window);
   return plane_;
 }
 

@@ -120,6 +120,9 @@ class RowStage {
  public:
   RowStage(const RowMatrix& matrix, DType dtype) : matrix_(matrix), dtype_(dtype) {}
 
+  // Whether the window needs no copy.
+  bool IsInPlace(const RowWindow& window) const { return matrix_.dtype == dtype_ && HasDenseRows(window); }
+
   // Reading the same window again costs nothing.
   Plane Read(const RowWindow& window);
 

@@ -8,6 +8,7 @@
 #include "compute/elementwise.h"
 #include "compute/kernels.h"
 #include "compute/pool_kernels.h"
+#include "compute/reduce.h"
 #include "compute/subviews.h"
 
 namespace foothill::compute {
@@ -121,6 +122,16 @@ void Pool(const PerDType<PoolKernel>& kernels, const View& out, const View& in, 
   });
 }
 
+// One window that is the whole image makes pooling a reduction over these axes.
+constexpr AxisSet kImageAxes = 0b1100;
+
+bool IsWholeImage(const SlidingWindow& window, const View& in) {
+  const auto covers = [](const WindowAxis& axis, int64_t extent) {
+    return axis.kernel == extent && axis.pad == 0 && axis.dilation == 1;
+  };
+  return covers(window[0], in.layout.shape[2]) && covers(window[1], in.layout.shape[3]);
+}
+
 }  // namespace
 
 void UnfoldWindows(const View& out, const View& in, const SlidingWindow& window, int64_t windows_across) {
@@ -161,11 +172,13 @@ void UnfoldWindows(const View& out, const View& in, const SlidingWindow& window,
 }
 
 void PoolMaximum(const View& out, const View& in, const SlidingWindow& window) {
+  if (IsWholeImage(window, in)) return ReduceExtreme(&out, nullptr, in, kImageAxes, /*largest=*/true);
   Pool(ActivePoolKernels().maximum, out, in, window, nullptr, nullptr);
 }
 
 void PoolAverage(const View& out, const View& in, const SlidingWindow& window, bool counts_padding,
                  int64_t divisor) {
+  if (divisor == 0 && IsWholeImage(window, in)) return ReduceTotal(out, in, kImageAxes, Total::kMean);
   const auto divisors = [&](int axis, int64_t fixed) {
     return DivisorsOf(window[axis], out.layout.shape[axis + 2], in.layout.shape[axis + 2], counts_padding,
                       fixed, WidenedDType(out.dtype));

@@ -76,6 +76,15 @@ def test_whole_rows(shape, dim):
     assert_close(result(aclnn.Cumsum, x, dim, x.dtype, like=x), x.double().cumsum(dim).float())
 
 
+def test_sums_of_rows_of_every_length():
+    for length in range(1, 200):
+        x = torch.full((5, length + 2), math.nan)[:, 1:-1]
+        x.copy_(torch.randint(-999, 1000, x.shape))
+        x[1, max(length - 4, 0)] = math.inf
+        total = x.double().sum(1).float()
+        assert torch.equal(result(aclnn.ReduceSum, x, [1], False, x.dtype, like=total), total), length
+
+
 def test_sums_are_wider_than_their_terms():
     ones = torch.ones(70_000, dtype=torch.float16)
     assert result(aclnn.Mean, ones, [0], False, ones.dtype, like=ones[0]) == 1

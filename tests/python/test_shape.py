@@ -106,6 +106,22 @@ def test_a_huge_window_costs_only_its_part_inside_the_image():
     assert (result(aclnn.MaxPool, x, [2**31 - 1], [1], 0, [2**30 - 1], [1], 0, like=x) == x.max()).all()
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float64], ids=str)
+@pytest.mark.parametrize("layout", [torch.contiguous_format, torch.channels_last], ids=str)
+@pytest.mark.parametrize("size", [[1, 1], [2, 5], [7, 7], [40, 33]], ids=str)
+def test_a_window_that_is_the_whole_image(size, layout, dtype):
+    x = torch.randint(-99, 100, (3, 301, *size)).to(dtype).contiguous(memory_format=layout)
+    x[1, 5, -1, -1] = torch.nan
+    for operator, arguments, wide in [
+        (aclnn.MaxPool, ([], 0, [], [], 0), functional.max_pool2d(x.double(), size)),
+        (aclnn.AvgPool2d, ([], [0], False, True, 0, 0), functional.avg_pool2d(x.double(), size)),
+        (aclnn.AvgPool2d, ([], [0], False, True, 2, 0), x.double().sum([2, 3], keepdim=True) / 2),
+    ]:
+        expected = wide.to(dtype)
+        out = result(operator, x, size, *arguments, like=expected)
+        torch.testing.assert_close(out, expected, equal_nan=True)
+
+
 def test_sums_are_wider_than_float16():
     ones, one = torch.ones(1, 280, 250, dtype=torch.float16), torch.ones(1, 1, 1, dtype=torch.float16)
     assert result(aclnn.AvgPool2d, ones, [280, 250], [], [0], False, True, 0, 0, like=one) == 1

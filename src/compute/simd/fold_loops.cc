@@ -23,6 +23,20 @@ HWY_INLINE auto SumOfFour(const std::byte* from, int64_t stride) {
                  hn::Add(LoadAs<float>(d, from + 2 * stride), LoadAs<float>(d, from + 3 * stride)));
 }
 
+// The same for the last `count` floats before `end`, which are fewer than four vectors hold. A whole vector
+// before `end` can be read.
+HWY_INLINE auto SumOfRest(const std::byte* end, int64_t count) {
+  const hn::ScalableTag<float> d;
+  constexpr int64_t kBytes = kLanes<float> * sizeof(float);
+  const std::byte* from = end - count * sizeof(float);
+  const int64_t whole = count / kLanes<float>;
+  const auto taken = hn::FirstN(d, (whole + 1) * kLanes<float> - count);
+  auto sum = hn::IfThenZeroElse(taken, LoadAs<float>(d, end - kBytes));
+  if (whole % 2 != 0) sum = hn::Add(sum, LoadAs<float>(d, from + (whole - 1) * kBytes));
+  if (whole >= 2) sum = hn::Add(sum, hn::Add(LoadAs<float>(d, from), LoadAs<float>(d, from + kBytes)));
+  return sum;
+}
+
 template <class F>
 class Folder {
   using T = typename F::Element;
@@ -78,8 +92,33 @@ class Folder {
     }
   }
 
+  // For rows of at least one vector.
+  HWY_INLINE static void SumAlong(const FoldTile& tile) {
+    constexpr int64_t kGroup = 4 * kLanes<T>;
+    const Full d;
+    auto* states = static_cast<State*>(tile.states);
+    const int64_t rest = tile.depth % kGroup;
+    for (int64_t result = 0; result < tile.results; ++result) {
+      const std::byte* from = tile.elements.At(result, 0);
+      auto lower = hn::Zero(d);
+      auto upper = lower;
+      for (int64_t left = tile.depth; left >= kGroup; left -= kGroup, from += kGroup * kSize) {
+        FetchLinesAhead<kGroup * kSize>(from, kFetchDistance);
+        AddWidened(SumOfFour(from, kLanes<T> * kSize), lower, upper);
+      }
+      if (rest > 0) {
+        FetchLinesAhead<kGroup * kSize>(from, kFetchDistance);
+        AddWidened(SumOfRest(from + rest * kSize, rest), lower, upper);
+      }
+      states[result] += hn::GetLane(MergeLanes(d, hn::Add(lower, upper)));
+    }
+  }
+
   static void Along(const FoldTile& given) {
     const FoldTile tile = given;  // a copy, which no store can change
+    if constexpr (kSumsFours) {
+      if (tile.depth >= kLanes<T>) return SumAlong(tile);
+    }
     const Full d;
     const OneLane<State> one;
     auto* states = static_cast<State*>(tile.states);
@@ -87,17 +126,7 @@ class Folder {
       const std::byte* row = tile.elements.At(result, 0);
       const State operand = tile.operands != nullptr ? static_cast<const State*>(tile.operands)[result] : 0;
       int64_t index = 0;
-      auto lanes = hn::Set(d, F::kIdentity);
-      if constexpr (kSumsFours) {
-        auto upper = lanes;
-        for (; index + 4 * kLanes<T> <= tile.depth; index += 4 * kLanes<T>) {
-          FetchLinesAhead<4 * kLanes<T> * kSize>(row + index * kSize, kFetchDistance);
-          AddWidened(SumOfFour(row + index * kSize, kLanes<T> * kSize), lanes, upper);
-        }
-        lanes = hn::Add(lanes, upper);
-      } else {
-        lanes = TakeRun<kUnroll>(d, lanes, row, tile, operand, index);
-      }
+      auto lanes = TakeRun<kUnroll>(d, hn::Set(d, F::kIdentity), row, tile, operand, index);
       if constexpr (kWidth > 1) lanes = TakeRun<1>(d, lanes, row, tile, operand, index);
       const auto state = TakeRun<1>(one, MergeLanes(d, lanes), row, tile, operand, index);
       states[result] = hn::GetLane(F::Merge(hn::Set(one, states[result]), state));
