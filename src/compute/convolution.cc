@@ -8,6 +8,7 @@
 
 #include "base/buffer.h"
 #include "compute/depthwise.h"
+#include "compute/direct_convolution.h"
 #include "compute/elementwise.h"
 #include "compute/patch_kernels.h"
 
@@ -15,7 +16,6 @@ namespace foothill::compute {
 namespace {
 
 constexpr int kFirstSpatialAxis = 2;
-using Window = std::array<WindowAxis, kSpatialAxes>;
 
 // The last axes, as far as they can be walked as one.
 struct MergedAxes {
@@ -33,7 +33,7 @@ struct MergedAxes {
   }
 };
 
-bool IsPointwise(const WindowAxis& axis) {
+bool IsPointwise(const TapAxis& axis) {
   return axis.taps == 1 && axis.origin == 0 && axis.step == 1 && axis.inputs == axis.outputs;
 }
 
@@ -52,6 +52,11 @@ void Correlate(const View& out, const View& input, View filters, const View* bia
   const int64_t rows = filters.layout.shape[1];
   const int64_t channels = filters.layout.shape[2];
   const MergedAxes terms(has_terms ? filters.layout : Layout{Shape::Of({0, 0, 0})}, 2);
+  const View filter_rows = {filters.data,
+                            filters.dtype,
+                            {Shape::Of({groups, rows, terms.extent}),
+                             {filters.layout.strides[0], filters.layout.strides[1], terms.stride}}};
+  if (has_terms && TryCorrelateDirectly(out, input, filter_rows, bias, window, rounding)) return;
   // Spatial axes of `out` that do not merge with the last become batch axes, after the image and the group.
   const MergedAxes positions(out.layout, kFirstSpatialAxis);
   const Shape& shape = out.layout.shape;
@@ -108,7 +113,7 @@ void Subsample(View& view, int axis, int64_t first, int64_t step, int64_t count)
 void CorrelatePhases(const View& out, const View& input, const View& filters, const View* bias, Window window,
                      const ConvolutionOptions& options, int axis) {
   if (axis == kSpatialAxes) return Correlate(out, input, filters, bias, window, options.rounding);
-  const WindowAxis whole = window[axis];
+  const TapAxis whole = window[axis];
   const int64_t stride = options.stride[axis];
   const int64_t dilation = options.dilation[axis];
   const int64_t period = stride / std::gcd(stride, dilation);  // of the taps
@@ -118,7 +123,7 @@ void CorrelatePhases(const View& out, const View& input, const View& filters, co
     const int64_t candidates = std::min(period, whole.taps);
     int64_t first_tap = 0;
     while (first_tap < candidates && (position - first_tap * dilation) % stride != 0) ++first_tap;
-    WindowAxis& part = window[axis];
+    TapAxis& part = window[axis];
     part.outputs = CeilDiv(whole.outputs - phase, stride);
     part.taps = first_tap < candidates ? CeilDiv(whole.taps - first_tap, period) : 0;
     part.origin = (position - first_tap * dilation) / stride;

@@ -26,6 +26,11 @@ struct Matrix : Plane {
   Matrix From(int64_t row, int64_t col) const { return {Plane::From(row, col), dtype}; }
   Matrix Transposed() const { return {Plane::Transposed(), dtype}; }
   bool HasDenseRows() const { return col_stride == SizeOf(dtype); }
+  // Whether its rows can be read as arrays of float.
+  bool IsPlainFloat() const {
+    return dtype == DType::kFloat32 && HasDenseRows() &&
+           reinterpret_cast<uintptr_t>(data) % alignof(float) == 0;
+  }
 };
 
 // In bytes, of the batch with this number among those of the first `axes` axes.
@@ -74,6 +79,8 @@ struct BlockProduct {
   int64_t cols;
   int64_t depth;
   Lookahead next_a;  // row i is fetched during row i of this product
+  // If not null, how many floats into a panel each row of `b` starts, in place of its row stride.
+  const int32_t* b_rows = nullptr;
 };
 
 // A few rows times a `b` that is read once, where it lies: sums += a @ b.

@@ -11,7 +11,7 @@
 namespace foothill::compute {
 
 // Along one axis, tap t of output i reads input origin + i * step + t * tap_step, or 0 if there is none.
-struct WindowAxis {
+struct TapAxis {
   int64_t inputs;
   int64_t outputs;
   int64_t taps;
@@ -21,13 +21,15 @@ struct WindowAxis {
   int64_t byte_stride;  // of the input
 };
 
+using Window = std::array<TapAxis, kSpatialAxes>;
+
 // An image as a matrix with a row for each channel and tap, and a column for each output position.
 struct Patches {
   std::byte* data;
   DType dtype;
   Rounding rounding;
   int64_t channel_stride;  // in bytes
-  std::array<WindowAxis, kSpatialAxes> axes;
+  Window axes;
 };
 
 // sums[line][col] = the sum over taps of weights[tap] * image[line * line_stride + col * step +

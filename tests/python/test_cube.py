@@ -92,6 +92,36 @@ def test_random_convolutions():
         assert torch.equal(out, expected), (x.shape, weight.shape, settings)
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16], ids=str)
+@pytest.mark.parametrize("channels_last", [False, True])
+@pytest.mark.parametrize(
+    ("shape", "filters", "padding", "dilation"),
+    [
+        ((1, 61, 30, 45), (13, 61, 3, 3), [1, 1], [1, 1]),
+        ((2, 6, 21, 14), (262, 3, 3, 3), [1, 1], [1, 1]),
+        ((1, 40, 3, 3), (7, 40, 3, 3), [1, 1], [1, 1]),
+        ((1, 3, 40, 70), (5, 3, 16, 16), [7, 9], [1, 1]),
+        ((1, 5, 9, 200), (6, 5, 2, 3), [8, 11], [4, 2]),
+        ((2, 90, 1500), (9, 90, 3), [0], [5]),
+        ((1, 23, 4, 20, 37), (8, 23, 3, 3, 2), [2, 0, 1], [2, 1, 1]),
+    ],
+    ids=str,
+)
+def test_convolutions_with_stride_1_in_several_bands_and_blocks(
+    shape, filters, padding, dilation, channels_last, dtype
+):
+    torch.manual_seed(2)
+    x, weight, bias = whole_numbers(*shape), whole_numbers(*filters), whole_numbers(filters[0])
+    x[0, -1, ..., -1] = math.inf  # it must not leak into the start of the next line
+    settings = [1], padding, dilation, False, [0], shape[1] // filters[1]
+    expected = torch.convolution(x.double(), weight.double(), bias.double(), *settings).to(dtype)
+    tensors = [x.to(dtype), weight.to(dtype), torch.full_like(expected, 0.5)]
+    if channels_last:
+        tensors = [each.movedim(1, -1).contiguous().movedim(-1, 1) for each in tensors]
+    aclnn.Convolution(*tensors[:2], bias.to(dtype), *settings, tensors[2], 0)
+    torch.testing.assert_close(tensors[2], expected, rtol=0, atol=0, equal_nan=True)
+
+
 def test_the_largest_convolution_settings():
     huge = 2**31 - 1
     out = torch.empty(1, 1, 3)

@@ -55,24 +55,19 @@ void Finish(const float* sums, int64_t row_stride, int64_t rows, int64_t cols, c
 template <int64_t kRows, int64_t kVectors>
 class Tile {
  public:
-  HWY_INLINE Tile(const float* a, int64_t a_row_stride, const float* b, int64_t b_row_stride, int64_t depth) {
-    const Floats d;
+  // `b` is one of the product's panels.
+  HWY_INLINE Tile(const BlockProduct& product, const float* a, const float* b) {
+    const int64_t a_row_stride = product.a_row_stride;
+    const int64_t depth = product.depth;
 #pragma GCC unroll 24
-    for (FloatVec& sum : sums_) sum = hn::Zero(d);
+    for (FloatVec& sum : sums_) sum = hn::Zero(Floats());
+    if (const int32_t* b_rows = product.b_rows) {
+#pragma GCC unroll 2
+      for (int64_t k = 0; k < depth; ++k) AddOuterProduct(a + k, a_row_stride, b + b_rows[k]);
+    } else {
+      const int64_t b_row_stride = product.b.row_stride;
 #pragma GCC unroll 4
-    for (int64_t k = 0; k < depth; ++k, b += b_row_stride) {
-      FloatVec b_row[kVectors];
-#pragma GCC unroll 4
-      for (int64_t vector = 0; vector < kVectors; ++vector)
-        b_row[vector] = hn::LoadU(d, b + vector * kFloatLanes);
-#pragma GCC unroll 6
-      for (int64_t row = 0; row < kRows; ++row) {
-        const FloatVec factor = hn::Set(d, a[row * a_row_stride + k]);
-#pragma GCC unroll 4
-        for (int64_t vector = 0; vector < kVectors; ++vector) {
-          sums_[row * kVectors + vector] = hn::MulAdd(factor, b_row[vector], sums_[row * kVectors + vector]);
-        }
-      }
+      for (int64_t k = 0; k < depth; ++k, b += b_row_stride) AddOuterProduct(a + k, a_row_stride, b);
     }
   }
 
@@ -105,6 +100,22 @@ class Tile {
   }
 
  private:
+  HWY_INLINE void AddOuterProduct(const float* a, int64_t a_row_stride, const float* b) {
+    const Floats d;
+    FloatVec b_row[kVectors];
+#pragma GCC unroll 4
+    for (int64_t vector = 0; vector < kVectors; ++vector)
+      b_row[vector] = hn::LoadU(d, b + vector * kFloatLanes);
+#pragma GCC unroll 6
+    for (int64_t row = 0; row < kRows; ++row) {
+      const FloatVec factor = hn::Set(d, a[row * a_row_stride]);
+#pragma GCC unroll 4
+      for (int64_t vector = 0; vector < kVectors; ++vector) {
+        sums_[row * kVectors + vector] = hn::MulAdd(factor, b_row[vector], sums_[row * kVectors + vector]);
+      }
+    }
+  }
+
   template <class T>
   HWY_INLINE static std::byte* At(const Plane& plane, int64_t index) {
     return plane.data + index / kVectors * plane.row_stride + index % kVectors * kFloatLanes * sizeof(T);
@@ -150,7 +161,7 @@ void MultiplyStrip(const BlockProduct& product, const Epilogue& epilogue, int64_
       for (int64_t index = 0; index < kRows; ++index)
         __builtin_prefetch(next_a.data + (row + index) * next_a.row_stride + byte, 0, 2);
     }
-    Tile<kRows, kVectors> tile(a, product.a_row_stride, b, product.b.row_stride, product.depth);
+    Tile<kRows, kVectors> tile(product, a, b);
     if (has_dense_rows && col + kVectors * kFloatLanes <= end) {
       tile.Finish(epilogue, row, col);
     } else {
