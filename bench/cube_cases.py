@@ -1,4 +1,4 @@
-"""Convolution, attention and products with integer weights."""
+"""Convolution, attention, and the products of a language model."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -8,7 +8,7 @@ import torch
 from torch.nn import functional
 
 import foothill
-from contest import Case, Contest, looped
+from contest import DTYPES, MI, Case, Contest, looped
 from native import Native, Repeat
 
 # Input, weight, stride, padding and groups.
@@ -16,6 +16,7 @@ CONVOLUTIONS = [
     ([1, 64, 56, 56], [64, 64, 3, 3], 1, 1, 1),
     ([8, 3, 224, 224], [64, 3, 7, 7], 2, 3, 1),
     ([4, 256, 14, 14], [256, 256, 3, 3], 1, 1, 1),
+    ([3, 37, 23, 41], [50, 37, 5, 3], 1, 2, 1),
     ([2, 96, 29, 31], [100, 96, 1, 1], 1, 0, 1),
     ([1, 96, 56, 56], [96, 1, 3, 3], 1, 1, 96),
 ]
@@ -23,6 +24,18 @@ CONVOLUTIONS = [
 ATTENTIONS = [(12, 12, 512, 512, 64), (12, 12, 1, 2048, 64), (16, 4, 35, 1001, 80)]
 # M, N, K.
 QUANTIZED_PRODUCTS = [(1, 4096, 4096), (64, 1536, 576)]
+# M, N, K, and whether the weights are stored as [N, K].
+LAYER_PRODUCTS = [
+    (1, 2304, 768, True),
+    (1, 768, 3072, True),
+    (1, 50257, 768, True),
+    (1, 30011, 67, True),
+    (1, 333, 11008, True),
+    (3, 1001, 777, True),
+    (1, 1001, 777, False),
+]
+# More than a last-level cache holds.
+MODEL_BYTES = 256 * MI
 NO_TOKEN_LIMIT = 65535
 
 
@@ -76,6 +89,17 @@ def quantized_product(m: int, n: int, k: int, native: Native) -> Contest:
     return Contest(out, looped(ours), {"PyTorch": [keeping_last(peer, out) for peer in peers]})
 
 
+def layer_products(dtype: torch.dtype, m: int, n: int, k: int, transposed: bool, native: Native) -> Contest:
+    """As when a model generates text: each product has its own weights, so they come from memory."""
+    layers = -(-MODEL_BYTES // (n * k * dtype.itemsize))
+    x, out = native.random([m, k], dtype), native.random([layers, m, n], dtype)
+    weights = native.random([layers, n, k], dtype).mT if transposed else native.random([layers, k, n], dtype)
+    pairs = list(zip(weights, out, strict=True))
+    products = [native.operator("Mm", x, weight, row, 0) for weight, row in pairs]
+    peer = looped(lambda: [torch.mm(x, weight, out=row) for weight, row in pairs])
+    return Contest(out, looped(lambda: [product(1) for product in products]), {"PyTorch": [peer]})
+
+
 def cube_cases() -> Iterator[Case]:
     for shape, filters, stride, padding, groups in CONVOLUTIONS:
         name = f"convolution {'x'.join(map(str, shape))} by {'x'.join(map(str, filters))}, stride {stride}"
@@ -85,3 +109,7 @@ def cube_cases() -> Iterator[Case]:
         yield Case("attention", name, partial(attention, *sizes))
     for m, n, k in QUANTIZED_PRODUCTS:
         yield Case("int8 weights", f"int8 weights {m},{n},{k} fp16", partial(quantized_product, m, n, k))
+    for label in ("fp32", "fp16"):
+        for m, n, k, transposed in LAYER_PRODUCTS:
+            name = f"layers {m},{n},{k}{' T' if transposed else ''} {label}"
+            yield Case(f"layers {label}", name, partial(layer_products, DTYPES[label], m, n, k, transposed))

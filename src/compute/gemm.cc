@@ -31,7 +31,9 @@ constexpr int64_t kMaxPartialSums = 768 * kKiB;
 constexpr int64_t kSmallBBytes = 16 * kKiB;
 
 constexpr int64_t kMaxThinRows = 8;
-constexpr int64_t kThinChunk = 4096;
+constexpr int64_t kMaxThinCols = 4096;
+// Of A, packed at a time. Cutting the depth breaks the streams in which B is read.
+constexpr int64_t kThinFloats = 32 * kKiB;
 
 // Multiply-adds; fewer are not worth handing to another thread.
 constexpr int64_t kSmallestTask = 128 * kKiB;
@@ -131,8 +133,9 @@ void ForEachTask(const Problem& problem, int64_t rows, int64_t cols, int64_t scr
 
 // The last batch may be less deep than the others.
 void MultiplyThin(const Problem& problem, int64_t last_depth, const GemmKernels& kernels) {
-  const int64_t cols = PartSize(problem.cols, WantedTasks(problem, 1), kThinChunk, kFloatsPerLine);
-  const int64_t a_stride = PaddedStride(std::min(problem.depth, kThinChunk));
+  const int64_t cols = PartSize(problem.cols, WantedTasks(problem, 1), kMaxThinCols, kFloatsPerLine);
+  const int64_t chunk = RoundDown(kThinFloats / std::max<int64_t>(problem.rows, 2), kMaxLanes);
+  const int64_t a_stride = PaddedStride(std::min(problem.depth, chunk));
   const int64_t sums_stride = PaddedStride(cols);
   const Rounding rounding = problem.options.rounding;
   ForEachTask(problem, problem.rows, cols, problem.rows * (a_stride + sums_stride),
@@ -140,8 +143,8 @@ void MultiplyThin(const Problem& problem, int64_t last_depth, const GemmKernels&
                 float* sums = a + task.rows * a_stride;
                 std::fill_n(sums, task.rows * sums_stride, 0.0F);
                 const int64_t end = task.batch + 1 < problem.batches ? problem.depth : last_depth;
-                for (int64_t start = 0; start < end; start += kThinChunk) {
-                  const int64_t depth = std::min(kThinChunk, end - start);
+                for (int64_t start = 0; start < end; start += chunk) {
+                  const int64_t depth = std::min(chunk, end - start);
                   kernels.pack({a, a_stride, kernels.panel_cols}, problem.a[task.batch].From(0, start),
                                rounding, task.rows, depth);
                   kernels.multiply_thin({a, a_stride, problem.b[task.batch].From(start, task.col), rounding,
@@ -179,11 +182,6 @@ void MultiplyThin(const Problem& problem, const GemmKernels& kernels) {
   kernels.finish(total, problem.cols, problem.rows, problem.cols, problem.EpilogueOf(0));
 }
 
-bool IsPlainFloat(const Batch& batch) {
-  return batch.first.dtype == DType::kFloat32 && batch.first.HasDenseRows() &&
-         reinterpret_cast<uintptr_t>(batch.first.data) % alignof(float) == 0;
-}
-
 class BlockedProduct {
  public:
   BlockedProduct(const Problem& problem, const GemmKernels& kernels, bool out_overlaps_itself)
@@ -192,11 +190,11 @@ class BlockedProduct {
         depth_(PartSize(std::max<int64_t>(problem.depth, 1), 1, kMaxBlockDepth, 8)),
         a_stride_(PaddedStride(depth_)) {
     const bool unrounded = problem.options.rounding == Rounding::kNone;
-    packs_a_ = !unrounded || !IsPlainFloat(problem.a);
-    packs_b_ = !unrounded || problem.make_b != nullptr || !IsPlainFloat(problem.b) ||
+    packs_a_ = !unrounded || !problem.a.first.IsPlainFloat();
+    packs_b_ = !unrounded || problem.make_b != nullptr || !problem.b.first.IsPlainFloat() ||
                problem.cols % kernels.lanes != 0 ||
                std::abs(problem.b.first.row_stride) > kSmallBBytes / depth_;
-    has_own_sums_ = problem.depth > depth_ && (!IsPlainFloat(problem.out) || out_overlaps_itself);
+    has_own_sums_ = problem.depth > depth_ && (!problem.out.first.IsPlainFloat() || out_overlaps_itself);
     ChooseTaskShape();
   }
 

@@ -31,6 +31,7 @@ Sizes RandomSizes(Random& random) {
   if (random.OneIn(40))
     sizes = {1, random.Between(60, 140), random.Between(250, 300), random.Between(250, 550)};
   if (random.OneIn(20)) sizes = {random.Between(50, 200), random.Between(1, 16), 16, random.Between(1, 16)};
+  if (random.OneIn(80)) sizes = {1, random.Between(1, 2), random.Between(1, 7), random.Between(16000, 34000)};
   if (random.OneIn(3)) std::swap(sizes.m, sizes.n);
   if (random.OneIn(40)) sizes.k = 0;
   return sizes;
@@ -205,6 +206,22 @@ TEST(Mm, SumsAreWiderThanTheHalfTypes) {
   const Tensor out = Tensor::Dense(ACL_FLOAT16, {9, 9});
   ASSERT_OK(RUN(Mm, ones.BroadcastTo({9, 40000}), ones.BroadcastTo({40000, 9}), out, kKeepDType));
   EXPECT_TRUE(Holds(out, Values(81, 40000)));
+}
+
+// Whatever the width of a vector, some of these depths end in one that overlaps the one before.
+TEST(Mm, ADotProductTakesAnInfinityOnce) {
+  constexpr int64_t kCols = 7;
+  const Tensor out = Floats({1, kCols});
+  for (int64_t depth = 32; depth < 50; ++depth) {
+    Values ones(depth, 1);
+    Values with_infinity = ones;
+    with_infinity[depth - 3] = INFINITY;
+    for (const auto& [a, b] : {std::pair{ones, with_infinity}, {with_infinity, ones}}) {
+      const Tensor columns = Floats({depth}, b).Viewed({depth, kCols}, {1, 0});
+      ASSERT_OK(RUN(Mm, Floats({1, depth}, a), columns, out, kKeepDType));
+      EXPECT_TRUE(Holds(out, Values(kCols, INFINITY))) << depth;
+    }
+  }
 }
 
 TEST(Mm, CubeMathTypeRoundsFloat32Factors) {

@@ -3,10 +3,14 @@
 #include <cstring>
 
 #include "compute/simd/gemm_parts.h"
+#include "compute/simd/prefetch.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::compute::FOOTHILL_ISA {
 namespace {
+
+// In bytes, for each of several streams.
+constexpr int64_t kFetchDistance = 1024;
 
 // B has dense rows: each adds a multiple of itself to the sums. Several go at once, which gives the memory
 // several streams to fetch and touches the sums less often.
@@ -42,6 +46,7 @@ struct AlongRows {
 #pragma GCC unroll 8
       for (int64_t index = 0; index < kGroup; ++index) {
         const std::byte* b = product.b.data + (k + index) * product.b.row_stride + col * Reader::kSize;
+        FetchLinesAhead<2 * kFloatLanes * Reader::kSize>(b, kGroup * product.b.row_stride);
         left = hn::MulAdd(a[index], Reader::Read(d, b), left);
         right = hn::MulAdd(a[index], Reader::Read(d, b + kFloatLanes * Reader::kSize), right);
       }
@@ -69,60 +74,103 @@ struct AlongRows {
   }
 };
 
-// B has dense columns: each sum is a dot product.
+// B has dense columns: each sum is a dot product. The columns that go together are far apart, so that each is
+// followed in memory by the next of its own stream. Neighbours would be read as a jumble within a page, which
+// the hardware does not fetch ahead.
 template <class Reader>
 struct AlongColumns {
-  static constexpr int64_t kCols = 4;
+  static constexpr int64_t kTermsPerLine = kCacheLine / Reader::kSize;
 
-  static void Run(const ThinProduct& product) {
-    for (int64_t col = 0; col < product.cols; col += kCols) {
+  // More streams keep more reads in flight. Eight would often share one set of the cache, and fill it.
+  static void Run(const ThinProduct& given) {
+    const ThinProduct product = given;
+    const int64_t ahead = FetchOffset(product);
+    if (product.rows == 1 && product.cols > 4) {
+      const int64_t spacing = CeilDiv(product.cols, 6);
+      for (int64_t col = 0; col < spacing; ++col) AddDots<1, 6>(product, 0, col, spacing, ahead);
+      return;
+    }
+    const int64_t spacing = CeilDiv(product.cols, 4);
+    for (int64_t col = 0; col < spacing; ++col) {
       int64_t row = 0;
-      for (; row + 3 <= product.rows; row += 3) AddDots<3>(product, row, col);
-      if (product.rows - row == 2) AddDots<2>(product, row, col);
-      if (product.rows - row == 1) AddDots<1>(product, row, col);
+      for (; row + 3 <= product.rows; row += 3) AddDots<3, 4>(product, row, col, spacing, ahead);
+      if (product.rows - row == 2) AddDots<2, 4>(product, row, col, spacing, ahead);
+      if (product.rows - row == 1) AddDots<1, 4>(product, row, col, spacing, ahead);
     }
   }
 
-  template <int64_t kRows, bool kIsPart>
-  HWY_INLINE static void AddVector(FloatVec (&sums)[kRows][kCols], const float* a, int64_t a_row_stride,
-                                   const std::byte* const (&columns)[kCols], int64_t k, int64_t count) {
-    const Floats d;
-#pragma GCC unroll 4
-    for (int64_t col = 0; col < kCols; ++col) {
-      const std::byte* from = columns[col] + k * Reader::kSize;
-      const FloatVec b = kIsPart ? Reader::ReadPart(from, count) : Reader::Read(d, from);
+  // From an element of B to the one to fetch as it is read. Short columns may have gaps between them.
+  static int64_t FetchOffset(const ThinProduct& product) {
+    const int64_t bytes = product.depth * Reader::kSize;
+    return bytes > 2 * kFetchDistance ? kFetchDistance
+                                      : CeilDiv(kFetchDistance, bytes) * product.b.col_stride;
+  }
+
+  // Adds one vector of terms from `k` on.
+  template <int64_t kRows, int64_t kStreams, class ReadA, class ReadB>
+  HWY_INLINE static void AddVector(FloatVec (&sums)[kRows][kStreams], const float* a, int64_t a_row_stride,
+                                   const std::byte* const (&columns)[kStreams], int64_t k,
+                                   const ReadA& read_a, const ReadB& read_b) {
+#pragma GCC unroll 8
+    for (int64_t stream = 0; stream < kStreams; ++stream) {
+      const FloatVec b = read_b(columns[stream] + k * Reader::kSize);
 #pragma GCC unroll 3
-      for (int64_t row = 0; row < kRows; ++row) {
-        sums[row][col] = hn::MulAdd(hn::LoadU(d, a + row * a_row_stride + k), b, sums[row][col]);
-      }
+      for (int64_t row = 0; row < kRows; ++row)
+        sums[row][stream] = hn::MulAdd(read_a(a + row * a_row_stride + k), b, sums[row][stream]);
     }
   }
 
-  template <int64_t kRows>
-  static void AddDots(const ThinProduct& product, int64_t first_row, int64_t first_col) {
+  template <int64_t kRows, int64_t kStreams>
+  HWY_INLINE static void AddDots(const ThinProduct& product, int64_t first_row, int64_t first_col,
+                                 int64_t spacing, int64_t ahead) {
     const Floats d;
-    const int64_t cols = std::min(kCols, product.cols - first_col);
-    const std::byte* columns[kCols];
-    FloatVec sums[kRows][kCols];
-#pragma GCC unroll 4
-    for (int64_t col = 0; col < kCols; ++col) {
-      columns[col] = product.b.At(0, first_col + std::min(col, cols - 1));  // spare ones repeat the last
+    const std::byte* columns[kStreams];
+    FloatVec sums[kRows][kStreams];
+#pragma GCC unroll 8
+    for (int64_t stream = 0; stream < kStreams; ++stream) {
+      // Spare ones repeat the last.
+      columns[stream] = product.b.At(0, std::min(first_col + stream * spacing, product.cols - 1));
 #pragma GCC unroll 3
-      for (int64_t row = 0; row < kRows; ++row) sums[row][col] = hn::Zero(d);
+      for (int64_t row = 0; row < kRows; ++row) sums[row][stream] = hn::Zero(d);
     }
     const int64_t a_row_stride = product.a_row_stride;
     const int64_t depth = product.depth;
     const float* a = product.a + first_row * a_row_stride;
+    const auto read_a = [&](const float* from) HWY_ATTR { return hn::LoadU(d, from); };
+    const auto read_b = [&](const std::byte* from) HWY_ATTR { return Reader::Read(d, from); };
+    const auto fetch = [&](int64_t k) HWY_ATTR {
+#pragma GCC unroll 8
+      for (const std::byte* column : columns) FetchAhead(column + k * Reader::kSize, ahead);
+    };
     int64_t k = 0;
+    for (; k + kTermsPerLine <= depth; k += kTermsPerLine) {
+      fetch(k);
+#pragma GCC unroll 4
+      for (int64_t step = 0; step < kTermsPerLine; step += kFloatLanes)
+        AddVector(sums, a, a_row_stride, columns, k + step, read_a, read_b);
+    }
+    if (k < depth) fetch(k);
     for (; k + kFloatLanes <= depth; k += kFloatLanes)
-      AddVector<kRows, false>(sums, a, a_row_stride, columns, k, 0);
-    if (k < depth) AddVector<kRows, true>(sums, a, a_row_stride, columns, k, depth - k);
+      AddVector(sums, a, a_row_stride, columns, k, read_a, read_b);
+    if (depth < kFloatLanes) {
+      AddVector(sums, a, a_row_stride, columns, 0, read_a,
+                [&](const std::byte* from) HWY_ATTR { return Reader::ReadPart(from, depth); });
+    } else if (k < depth) {
+      // The last vector overlaps the one before it. Both factors are cleared there, as either may be
+      // infinite.
+      const auto taken = hn::FirstN(d, k + kFloatLanes - depth);
+      AddVector(
+          sums, a, a_row_stride, columns, depth - kFloatLanes,
+          [&](const float* from) HWY_ATTR { return hn::IfThenZeroElse(taken, read_a(from)); },
+          [&](const std::byte* from) HWY_ATTR { return hn::IfThenZeroElse(taken, read_b(from)); });
+    }
 #pragma GCC unroll 3
     for (int64_t row = 0; row < kRows; ++row) {
-      float* out = product.sums + (first_row + row) * product.sums_row_stride + first_col;
-#pragma GCC unroll 4
-      for (int64_t col = 0; col < kCols; ++col) {
-        if (col < cols) out[col] += hn::GetLane(hn::SumOfLanes(d, sums[row][col]));
+      float* out = product.sums + (first_row + row) * product.sums_row_stride;
+#pragma GCC unroll 8
+      for (int64_t stream = 0; stream < kStreams; ++stream) {
+        const int64_t col = first_col + stream * spacing;
+        if (col < product.cols) out[col] += hn::GetLane(hn::SumOfLanes(d, sums[row][stream]));
       }
     }
   }
