@@ -4,16 +4,18 @@ foothill_layer_headers(runtime USES base)
 foothill_layer_headers(ascendc USES compute runtime)
 foothill_layer_headers(opbase USES ascendc)
 foothill_layer_headers(ops USES opbase)
-foothill_layer_headers(cli USES opbase)
+foothill_layer_headers(check USES ascendc)
+foothill_layer_headers(cli USES opbase check)
 
 # libfoothill_core holds all state and all the machinery.
 foothill_toolkit_library(foothill_core core)
 target_link_libraries(foothill_core PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-foreach(layer base compute runtime ascendc opbase)
+foreach(layer base compute runtime ascendc opbase check)
   foothill_core_objects(foothill_${layer} ${layer} ${layer})
 endforeach()
 foothill_core_objects(foothill_authoring opbase opbase/authoring)
 target_link_libraries(foothill_runtime PRIVATE json)
+target_link_libraries(foothill_check PRIVATE json)
 
 # The inner loops, once per instruction set. src/compute/simd/target.h tells how the copies are kept apart.
 set(highway_target_avx2 HWY_AVX2)

@@ -32,6 +32,7 @@ foothill_test(opbase opbase "*")
 
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(authoring)
+  add_subdirectory(check)
 endif()
 
 foothill_test_program(ascendc)

@@ -161,18 +161,4 @@ class KernelObserver {
   ~KernelObserver() = default;
 };
 
-// For an observer that looks at each block alone. A Block is made from its Core.
-template <class Block>
-class EachBlock final : public KernelObserver {
- public:
-  std::unique_ptr<GridObserver> Watch(const LaunchState& /*launch*/) override {
-    return std::make_unique<Grid>();
-  }
-
- private:
-  struct Grid final : GridObserver {
-    std::unique_ptr<BlockObserver> Watch(Core& core) override { return std::make_unique<Block>(core); }
-  };
-};
-
 }  // namespace foothill::ascendc

@@ -15,6 +15,7 @@
 #include "base/buffer.h"
 #include "base/settings.h"
 #include "base/signals.h"
+#include "runtime/observer.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -31,6 +32,7 @@ pthread_key_t armed_key;
 
 void OnSignal(int signal, siginfo_t* info, void* context) {
   Core* core = pthread_getspecific(armed_key) != nullptr ? Core::Current() : nullptr;
+  if (core != nullptr && !core->IsOverflowing(info->si_addr) && IsProtectionLifted(*info)) return;
   if (signal == kInterrupt && core != nullptr && core->launch().timed_out) {
     // Anywhere but in the kernel's own code the block may hold a lock. The watchdog will try again.
     if (core->launch().kernel_code.Contains(ByteRange::Of(InterruptedAt(context), 1))) {

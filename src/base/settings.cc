@@ -85,6 +85,12 @@ Isa ReadIsa() {
   return usable[Variable("FOOTHILL_ISA").Choice(names)];
 }
 
+// In the case that it was given in.
+std::string TextOf(const char* variable) {
+  const char* value = std::getenv(variable);
+  return std::string(Trim(value != nullptr ? value : ""));
+}
+
 Checking ReadChecking() {
   const size_t choice = Variable("FOOTHILL_CHECK").Choice({"0", "1", "false", "true", "off", "on", "strict"});
   return choice == 6 ? Checking::kStrict : static_cast<Checking>(choice % 2);
@@ -109,7 +115,11 @@ Settings ReadSettings() {
       .kernel_timeout_seconds =
           Variable("FOOTHILL_KERNEL_TIMEOUT").Count(1000000, checking == Checking::kOff ? 60 : 1200),
       .checking = checking,
+      .disabled_checks = TextOf("FOOTHILL_CHECK_DISABLE"),
+      .suppression_file = TextOf("FOOTHILL_CHECK_SUPPRESSIONS"),
+      .journal_file = TextOf("FOOTHILL_CHECK_JOURNAL"),
       .logs_calls = Variable("FOOTHILL_TRACE").Switch(),
+      .trace_file = TextOf("FOOTHILL_TRACE_FILE"),
   };
 }
 
@@ -121,7 +131,8 @@ const Settings& GetSettings() {
 }
 
 bool AreObserversAskedFor() {
-  return !Variable("FOOTHILL_CHECK").IsOff() || !Variable("FOOTHILL_TRACE").IsOff();
+  return !Variable("FOOTHILL_CHECK").IsOff() || !Variable("FOOTHILL_TRACE").IsOff() ||
+         !TextOf("FOOTHILL_TRACE_FILE").empty();
 }
 
 }  // namespace foothill

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "base/chip.h"
 #include "base/host.h"
@@ -23,7 +24,13 @@ struct Settings {
   bool launch_blocking;
   int kernel_timeout_seconds;
   Checking checking;
+  std::string disabled_checks;
+  std::string suppression_file;
+  std::string journal_file;  // of `foothill check`
   bool logs_calls;
+  std::string trace_file;  // of `foothill trace`
+
+  bool IsTracing() const { return logs_calls || !trace_file.empty(); }
 };
 
 // Read at the first successful call. A bad value throws an Error that lists the valid ones.

@@ -29,9 +29,9 @@ bool HasAny(std::string_view text, const std::array<std::string_view, kCount>& p
 constexpr std::array<std::string_view, 10> kRuntimeLibraries = {
     "libfoothill_core.so", "libascendcl.so", "libnnopbase.so", "libopapi.so", "/libc.so", "/libm.so",
     "/libstdc++.so",       "/libgcc_s.so",   "san.so",         "linux-vdso"};
-constexpr std::array<std::string_view, 6> kLibraryHeaders = {"foothill/ascendc/", "include/opdev/",
-                                                             "foothill/pool.h",   "/include/c++/",
-                                                             "-linux-gnu/bits/",  "/sysdeps/"};
+constexpr std::array<std::string_view, 7> kLibraryHeaders = {
+    "/.foothill/generated/", "foothill/ascendc/", "include/opdev/", "foothill/pool.h",
+    "/include/c++/",         "-linux-gnu/bits/",  "/sysdeps/"};
 constexpr size_t kLongestFunctionName = 300;
 
 // The module and offset of the call that returns here.
@@ -51,6 +51,11 @@ std::optional<SourcePlace> Locate(const void* return_address) {
                      : std::filesystem::read_symlink("/proc/self/exe", unreadable).string();
   place.offset = call - module->l_addr;
   return place;
+}
+
+// Some versions of addr2line give a header's function the wrong file under DWARF 5.
+bool IsOfKernelApi(std::string_view function) {
+  return function.substr(0, function.find_first_of("<(")).find("foothill::abi::") != std::string_view::npos;
 }
 
 using Levels = std::vector<SourcePlace>;
@@ -103,7 +108,8 @@ std::vector<SourcePlace> PlacesOf(std::span<void* const> return_addresses) {
     const Levels& levels = by_module[call.module][call.offset];
     if (levels.empty()) places.push_back(call);
     std::ranges::copy_if(levels, std::back_inserter(places), [](const SourcePlace& level) {
-      return !HasAny(level.file, kLibraryHeaders) && level.function != "_start";
+      return !HasAny(level.file, kLibraryHeaders) && level.function != "_start" &&
+             !IsOfKernelApi(level.function);
     });
   }
   return places;

@@ -25,13 +25,6 @@ int Spawn(const std::vector<std::string>& arguments, const posix_spawn_file_acti
   return posix_spawnp(&child, pointers[0], actions, nullptr, pointers.data(), environ);
 }
 
-int WaitFor(pid_t child) {
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
 [[noreturn]] void FailToStart(const std::vector<std::string>& arguments, int error) {
   Fail(ACL_ERROR_FAILURE, "cannot run \"{}\": {}", arguments[0], std::generic_category().message(error));
 }
@@ -58,17 +51,26 @@ int Capture(const std::vector<std::string>& arguments, bool with_errors, std::st
     if (size > 0) output.append(chunk.data(), size);
   }
   close(ends[0]);
-  if (error == 0) status = WaitFor(child);
+  if (error == 0) status = WaitForProgram(child);
   return error;
 }
 
 }  // namespace
 
-int RunProgram(const std::vector<std::string>& arguments) {
+pid_t StartProgram(const std::vector<std::string>& arguments) {
   pid_t child = 0;
   if (const int error = Spawn(arguments, nullptr, child); error != 0) FailToStart(arguments, error);
-  return WaitFor(child);
+  return child;
 }
+
+int WaitForProgram(pid_t child) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+int RunProgram(const std::vector<std::string>& arguments) { return WaitForProgram(StartProgram(arguments)); }
 
 int RunProgram(const std::vector<std::string>& arguments, std::string& output) {
   int status = 0;
@@ -87,7 +89,7 @@ int RunInChild(FunctionRef<void()> work) {
   std::fflush(nullptr);
   const pid_t child = fork();
   if (child < 0) FailToStart({"a child process"}, errno);
-  if (child > 0) return WaitFor(child);
+  if (child > 0) return WaitForProgram(child);
   const int silence = open("/dev/null", O_WRONLY);
   dup2(silence, STDOUT_FILENO);
   try {

@@ -1,6 +1,7 @@
 // Running other programs. Arguments go to them as they are, through no shell.
 #pragma once
 
+#include <sys/types.h>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,11 @@ namespace foothill {
 // The exit status, or 128 plus the signal that ended it. Throws if it cannot be started.
 int RunProgram(const std::vector<std::string>& arguments);
 
-// The same, with all that it prints, errors too, appended to `output`.
+// The same in two steps.
+pid_t StartProgram(const std::vector<std::string>& arguments);
+int WaitForProgram(pid_t child);
+
+// The first, with all that it prints, errors too, appended to `output`.
 int RunProgram(const std::vector<std::string>& arguments, std::string& output);
 
 // What it prints; "" if it cannot be started. Its error output is dropped.

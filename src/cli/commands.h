@@ -30,6 +30,19 @@ int BuildKernelLibrary(const BuildOptions& options);
 // The last part of `folder` names the operator.
 int NewProject(const std::string& folder);
 
+struct CheckOptions {
+  std::vector<std::string> command;
+  std::string json;
+  std::string suppressions;
+  std::vector<std::string> disabled;
+  bool is_strict = false;
+};
+
+int CheckProgram(const CheckOptions& options);
+int ListChecks();
+
+int TraceProgram(const std::string& output, const std::vector<std::string>& command);
+
 int ShowInfo();
 
 // As commands for a POSIX shell.

@@ -1,5 +1,6 @@
 // The command line of `foothill`.
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <iostream>
 
 #include "cli/commands.h"
@@ -30,6 +31,25 @@ void AddBuildOptions(CLI::App& command, BuildOptions& options) {
   command.add_flag("-q,--quiet", options.is_quiet, "Show no progress");
 }
 
+void AddCheckOptions(CLI::App& command, CheckOptions& options) {
+  command.add_option("--json", options.json, "Also write the findings to this file")->type_name("FILE");
+  command.add_option("--suppressions", options.suppressions, "Leave out the findings that this file names")
+      ->type_name("FILE");
+  command.add_option("--disable", options.disabled, "Leave out these kinds of finding")
+      ->type_name("KIND,...")
+      ->allow_extra_args(false);
+  command.add_flag("--strict", options.is_strict, "Fail on warnings too");
+}
+
+// Takes what follows `--` out of the arguments, since it must reach the program untouched.
+std::vector<std::string> TakeProgram(int& argc, char** argv) {
+  if (argc < 2 || (std::string_view(argv[1]) != "check" && std::string_view(argv[1]) != "trace")) return {};
+  char** const end = argv + argc;
+  char** const dashes = std::find(argv, end, std::string_view("--"));
+  argc = static_cast<int>(dashes - argv);
+  return {std::min(dashes + 1, end), end};
+}
+
 int Main(int argc, char** argv) {
   // Its arguments are the compiler's, and must reach it untouched.
   if (argc > 1 && std::string_view(argv[1]) == "cc") return Compile({argv + 2, argv + argc});
@@ -50,6 +70,21 @@ int Main(int argc, char** argv) {
   AddBuildOptions(*test, options);
   CLI::App* build_kernels = app.add_subcommand("build-kernels")->group("");
   AddBuildOptions(*build_kernels, options);
+  CheckOptions check_options;
+  check_options.command = TakeProgram(argc, argv);
+  const std::vector<std::string>& program = check_options.command;
+  CLI::App* check =
+      app.add_subcommand("check", "Run a program and report its mistakes: foothill check -- ./app");
+  AddCheckOptions(*check, check_options);
+  bool lists_checks = false;
+  check->add_flag("--list", lists_checks, "List the kinds of finding");
+  CLI::App* trace =
+      app.add_subcommand("trace", "Run a program and write its timeline: foothill trace -o FILE -- ./app");
+  std::string timeline;
+  trace->add_option("-o,--output", timeline, "The timeline, as JSON for Perfetto")
+      ->required()
+      ->type_name("FILE");
+  for (CLI::App* command : {check, trace}) command->allow_extras();
   CLI::App* env = app.add_subcommand(
       "env", "Print the shell settings that point a CANN build here: eval \"$(foothill env)\"");
   bool only_prefix = false;
@@ -63,6 +98,16 @@ int Main(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
+  if (lists_checks) return ListChecks();
+  for (const CLI::App* command : {check, trace}) {
+    if (!command->parsed() || (!program.empty() && command->remaining_size() == 0)) continue;
+    std::cerr << "foothill " << command->get_name() << ": ";
+    if (command->remaining_size() > 0) std::cerr << '"' << command->remaining()[0] << "\" is no option; ";
+    std::cerr << "the program and its arguments come last, after --\n";
+    return 2;
+  }
+  if (check->parsed()) return CheckProgram(check_options);
+  if (trace->parsed()) return TraceProgram(timeline, program);
   if (create->parsed()) return NewProject(folder);
   if (build->parsed()) return BuildPackage(options);
   if (test->parsed()) return TestPackage(options);

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/overlap.h"
+#include "base/settings.h"
 #include "base/thread_pool.h"
 #include "compute/elementwise.h"
 #include "runtime/capture.h"
@@ -134,6 +135,7 @@ Touch TouchOf(const Operand& operand, const Argument& argument, const View& view
 }  // namespace
 
 void AddToSignature(Plan& plan, const ArgumentName& name, DType dtype, std::span<const int64_t> extents) {
+  if (!GetSettings().IsTracing()) return;
   const std::string text = Format("{} {}[{}]", name, dtype, Join(extents));
   Publish(&CallObserver::OnDetail, std::string_view(text));
   plan.signature =

@@ -1,5 +1,7 @@
 #include "runtime/observer.h"
 
+#include <algorithm>
+#include <cerrno>
 #include <utility>
 
 #include "base/call_site.h"
@@ -56,6 +58,16 @@ Touch Touch::OfRows(const char* name, const void* start, size_t pitch, size_t wi
 const Work* Work::Current() { return current_work; }
 
 std::vector<RuntimeObserver*>& RuntimeObserver::All() { return Immortal<std::vector<RuntimeObserver*>>(); }
+
+bool IsProtectionLifted(const siginfo_t& signal) {
+  if (!MayBeObserved() || signal.si_signo != SIGSEGV || signal.si_code != SEGV_ACCERR) return false;
+  const int interrupted_errno = errno;
+  const bool is_lifted = std::ranges::any_of(RuntimeObserver::All(), [&](RuntimeObserver* observer) {
+    return observer->OnProtectionFault(signal.si_addr);
+  });
+  errno = interrupted_errno;
+  return is_lifted;
+}
 
 void SubmitObserved(Work work, Cost cost, std::function<void(size_t)> run) {
   work.site = CallSite::Here(work.name);

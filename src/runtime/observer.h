@@ -1,6 +1,7 @@
 // The events of memory, streams and the work on them. base/observer.h has the rules for observers.
 #pragma once
 
+#include <csignal>
 #include <functional>
 #include <memory>
 #include <span>
@@ -65,6 +66,9 @@ class RuntimeObserver {
   virtual void OnPoolTake(ByteRange /*piece*/) {}
   virtual void OnPoolReturn(const void* /*piece*/) {}
 
+  // In the handler of a signal. True if the observer had protected the address, and has now lifted that.
+  virtual bool OnProtectionFault(const void* /*address*/) { return false; }
+
   virtual void OnCopyKind(const char* /*function*/, const void* /*dst*/, const void* /*src*/,
                           aclrtMemcpyKind /*kind*/) {}
   virtual void OnKernelArguments(const char* /*kernel*/, std::span<const void* const> /*pointers*/) {}
@@ -88,6 +92,9 @@ class RuntimeObserver {
  protected:
   ~RuntimeObserver() = default;
 };
+
+// For a handler of SIGSEGV: whether the access may simply be tried again.
+bool IsProtectionLifted(const siginfo_t& signal);
 
 // Publishes the launch, and hands the work to its stream, or else does it. `run` does one step.
 void SubmitObserved(Work work, Cost cost, std::function<void(size_t)> run);

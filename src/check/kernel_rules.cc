@@ -1,0 +1,107 @@
+// Reports the faults of kernels, and the rules that a single instruction can break without faulting here.
+#include "base/settings.h"
+#include "check/block_checker.h"
+#include "check/checkers.h"
+#include "check/failures.h"
+#include "check/range_set.h"
+
+namespace foothill::check {
+namespace {
+
+using ascendc::Operation;
+using ascendc::Use;
+
+std::optional<ByteRange> FindPartialOverlap(const Use& result, const Use& source) {
+  // Kernels convert in place between types of different widths.
+  if (source.runs.empty() || source.element_size != result.element_size ||
+      !result.Bounds().Intersects(source.Bounds()) || source.runs == result.runs) {
+    return std::nullopt;
+  }
+  RangeSet written;
+  for (const ByteRange& run : result.runs) written.Add(run);
+  for (const ByteRange& run : source.runs) {
+    const std::optional<ByteRange> member = written.FirstAfter(run.begin);
+    if (member && member->Intersects(run)) return member->Common(run);
+  }
+  return std::nullopt;
+}
+
+class KernelRules final : public BlockChecker {
+ public:
+  using BlockChecker::BlockChecker;
+
+ private:
+  void OnFault(const CallSite& site, const Blame& blame, const std::string& text) override {
+    const Kind kind = KindOf(blame, Kind::kKernelFault);
+    ReportInBlock(kind, site, nullptr, [&] {
+      const bool is_local = kind == Kind::kLocalOverflow || kind == Kind::kMisaligned;
+      return Description{Format("{}: {}", site.call, text),
+                         is_local ? MapOfBuffers() : WithOwner(reinterpret_cast<uintptr_t>(blame.subject))};
+    });
+  }
+
+  void OnOperation(const Operation& operation) override {
+    const Use* result = operation.result();
+    if (result == nullptr || result->runs.empty()) return;
+    if (operation.is_atomic) last_atomic_ = &core().Site();
+    if (!result->is_local) return;
+    CheckEndOfBuffer(*result);
+    if (!operation.is_lanewise) return;
+    for (const Use& source : operation.sources()) {
+      if (const std::optional<ByteRange> common = FindPartialOverlap(*result, source))
+        ReportOverlap(source, *common);
+    }
+  }
+
+  void OnPartialBlock(uint64_t size) override {
+    ReportInBlock(Kind::kPartialBlock, core().Site(), nullptr, [&] {
+      return Description{
+          Format("DataCopy is given {} bytes, but moves whole blocks of 32, so the last {} are lost", size,
+                 size % ascendc::kBlockBytes)};
+    });
+  }
+
+  void OnSyncAll(int64_t participants) override {
+    const Chip& chip = *GetSettings().chip;
+    if (participants <= chip.vector_cores() || core().block() != 0) return;
+    ReportInBlock(Kind::kWideBarrier, core().Site(), nullptr, [&] {
+      return Description{Format("SyncAll waits for {} blocks, but {} runs only {} at a time", participants,
+                                chip.name, chip.vector_cores())};
+    });
+  }
+
+  void OnFinish() override {
+    if (core().state.atomic == abi::Atomic::kNone || last_atomic_ == nullptr) return;
+    ReportInBlock(Kind::kAtomicLeftOn, *last_atomic_, nullptr,
+                  [] { return Description{"the atomic mode of this copy is still on when the block ends"}; });
+  }
+
+  void CheckEndOfBuffer(const Use& result) {
+    const auto end = reinterpret_cast<uintptr_t>(result.anchor);
+    const ByteRange bounds = result.Bounds();
+    if (bounds.end <= end) return;
+    const CallSite& site = core().Site();
+    ReportInBlock(Kind::kBufferOverrun, site, nullptr, [&] {
+      return Description{
+          Format("{} writes {}, {} past the end of its buffer", site.call, PlaceOf(bounds), bounds.end - end),
+          WithOwner(end - 1)};
+    });
+  }
+
+  void ReportOverlap(const Use& source, ByteRange common) {
+    const CallSite& site = core().Site();
+    ReportInBlock(Kind::kOperandOverlap, site, nullptr, [&] {
+      return Description{Format("{}: dst and {} share {}, but are not the same elements", site.call,
+                                source.role, PlaceOf(common)),
+                         WithOwner(common.begin)};
+    });
+  }
+
+  const CallSite* last_atomic_ = nullptr;
+};
+
+}  // namespace
+
+void CheckKernelRules() { Subscribe<EachBlock<KernelRules>, ascendc::KernelObserver>(); }
+
+}  // namespace foothill::check

@@ -1,0 +1,218 @@
+// Finds accesses of one core that nothing puts in order. Each pipe counts epochs, which end where it signals
+// or meets a barrier, and knows up to which epoch every pipe's accesses are complete.
+#include <deque>
+
+#include "check/block_checker.h"
+#include "check/checkers.h"
+
+namespace foothill::check {
+namespace {
+
+using ascendc::kPipeCount;
+using ascendc::Operation;
+using ascendc::Pipe;
+using ascendc::QueueStep;
+using ascendc::Route;
+using ascendc::Use;
+
+using Clock = std::array<uint64_t, kPipeCount>;
+
+// Of each pipe. A race with an older one is missed.
+constexpr size_t kMaxAccesses = 512;
+constexpr size_t kMergeDistance = 6;
+
+constexpr size_t IndexOf(Pipe pipe) { return static_cast<size_t>(pipe); }
+
+struct Access {
+  std::span<const ByteRange> Runs() const { return runs.empty() ? std::span(&bounds, 1) : std::span(runs); }
+
+  ByteRange bounds;
+  bool writes;
+  uint64_t epoch;
+  const CallSite* site;
+  std::vector<ByteRange> runs;  // sorted; empty if `bounds` has no gaps
+};
+
+std::optional<ByteRange> FindCommon(std::span<const ByteRange> a, std::span<const ByteRange> b) {
+  while (!a.empty() && !b.empty()) {
+    if (a[0].Intersects(b[0])) return a[0].Common(b[0]);
+    std::span<const ByteRange>& behind = a[0].end <= b[0].begin ? a : b;
+    behind = behind.subspan(1);
+  }
+  return std::nullopt;
+}
+
+const char* VerbOf(const Access& access) { return access.writes ? "writes" : "reads"; }
+
+class PipeOrder final : public BlockChecker {
+ public:
+  PipeOrder(ascendc::Core& core, const Work* work) : BlockChecker(core, work) { epochs_.fill(1); }
+
+ private:
+  // A flag that is set, or a buffer that is queued or freed.
+  struct Signal {
+    Route route;
+    uintptr_t id;
+    Clock clock;
+    const CallSite* site;
+  };
+
+  void OnOperation(const Operation& operation) override {
+    const Pipe pipe = operation.pipe;
+    fresh_.clear();
+    for (const Use& use : operation.uses()) {
+      if (use.runs.empty()) continue;
+      Access& access =
+          fresh_.emplace_back(Access{use.Bounds(), use.writes, epochs_[IndexOf(pipe)], nullptr, {}});
+      if (use.runs.size() > 1) access.runs = use.runs;
+      if (!std::ranges::is_sorted(access.runs, {}, &ByteRange::begin))
+        std::ranges::sort(access.runs, {}, &ByteRange::begin);
+      for (size_t other = 0; other < kPipeCount; ++other) {
+        // Scalar accesses and copies are taken to keep their order within their pipe.
+        if (!accesses_[other].empty() && (other != IndexOf(pipe) || pipe == Pipe::kVector))
+          Compare(access, pipe, static_cast<Pipe>(other));
+      }
+    }
+    for (Access& access : fresh_) {
+      // The scalar unit has its value before it issues anything more.
+      if (pipe != Pipe::kScalar || access.writes) Remember(pipe, std::move(access));
+    }
+  }
+
+  void OnSetFlag(Route route, int id) override {
+    // As many as the core counts.
+    const auto is_same = [&](const Signal& each) { return IsFlag(each, route, id); };
+    if (std::ranges::count_if(flags_, is_same) < UINT8_MAX)
+      flags_.push_back({route, static_cast<uintptr_t>(id), EndEpoch(route.from), &core().Site()});
+  }
+
+  void OnWaitFlag(Route route, int id) override {
+    const auto oldest =
+        std::ranges::find_if(flags_, [&](const Signal& each) { return IsFlag(each, route, id); });
+    if (oldest == flags_.end()) return;
+    Learn(route.to, oldest->clock);
+    flags_.erase(oldest);
+  }
+
+  void OnQueue(QueueStep step, abi::Local buffer, Route route) override {
+    if (route.from == Pipe::kAll) return OnPipeBarrier(Pipe::kAll);
+    const auto id = reinterpret_cast<uintptr_t>(buffer.end);
+    std::vector<Signal>& signals =
+        step == QueueStep::kEnqueue || step == QueueStep::kDequeue ? queued_ : freed_;
+    const auto known = std::ranges::find(signals, id, &Signal::id);
+    if (step == QueueStep::kEnqueue || step == QueueStep::kFree) {
+      if (known != signals.end()) signals.erase(known);
+      signals.push_back({route, id, EndEpoch(route.from), nullptr});
+    } else if (known != signals.end()) {
+      Learn(route.to, known->clock);
+    }
+  }
+
+  void OnPipeBarrier(Pipe pipe) override {
+    if (pipe != Pipe::kAll) return Learn(pipe, EndEpoch(pipe));
+    for (auto& accesses : accesses_) accesses.clear();
+  }
+
+  void OnSyncAll(int64_t /*participants*/) override { OnPipeBarrier(Pipe::kAll); }
+
+  void OnPipeReset() override {
+    BlockChecker::OnPipeReset();
+    OnPipeBarrier(Pipe::kAll);
+  }
+
+  void OnFinish() override {
+    for (const Signal& flag : flags_) {
+      ReportInBlock(Kind::kUnmatchedFlag, *flag.site, nullptr, [&] {
+        return Description{
+            Format("the flag {} with id {} is still set when the block ends", flag.route, flag.id)};
+      });
+    }
+  }
+
+  static bool IsFlag(const Signal& signal, Route route, int id) {
+    return signal.route.from == route.from && signal.route.to == route.to &&
+           signal.id == static_cast<uintptr_t>(id);
+  }
+
+  Clock EndEpoch(Pipe pipe) {
+    Clock clock = known_[IndexOf(pipe)];
+    clock[IndexOf(pipe)] = epochs_[IndexOf(pipe)]++;
+    return clock;
+  }
+
+  // While the scalar unit waits it issues nothing, so what it learns holds for every pipe. Its own stores
+  // still need a flag.
+  void Learn(Pipe pipe, const Clock& clock) {
+    for (size_t learner = 0; learner < kPipeCount; ++learner) {
+      if (learner != IndexOf(pipe) && pipe != Pipe::kScalar) continue;
+      for (size_t about = 0; about < kPipeCount; ++about) {
+        if (pipe != Pipe::kScalar || about != IndexOf(Pipe::kScalar))
+          known_[learner][about] = std::max(known_[learner][about], clock[about]);
+      }
+    }
+  }
+
+  void Compare(const Access& access, Pipe pipe, Pipe other) {
+    const std::deque<Access>& accesses = accesses_[IndexOf(other)];
+    const uint64_t complete = known_[IndexOf(pipe)][IndexOf(other)];
+    for (auto earlier = accesses.rbegin(); earlier != accesses.rend() && earlier->epoch > complete;
+         ++earlier) {
+      if (!earlier->bounds.Intersects(access.bounds) || !(access.writes || earlier->writes)) continue;
+      if (const std::optional<ByteRange> common = FindCommon(access.Runs(), earlier->Runs()))
+        return ReportRace(access, *earlier, {other, pipe}, *common);
+    }
+  }
+
+  void Remember(Pipe pipe, Access access) {
+    access.site = &core().Site();
+    std::deque<Access>& accesses = accesses_[IndexOf(pipe)];
+    // A loop that walks through a buffer leaves one entry.
+    auto recent = accesses.rbegin();
+    for (size_t distance = 0;
+         distance < std::min(kMergeDistance, accesses.size()) && recent->epoch == access.epoch;
+         ++distance, ++recent) {
+      if (recent->site == access.site && recent->writes == access.writes && recent->runs.empty() &&
+          access.runs.empty() && recent->bounds.begin <= access.bounds.end &&
+          access.bounds.begin <= recent->bounds.end) {
+        recent->bounds = recent->bounds.Hull(access.bounds);
+        return;
+      }
+    }
+    if (accesses.size() == kMaxAccesses) accesses.pop_front();
+    accesses.push_back(std::move(access));
+  }
+
+  void ReportRace(const Access& access, const Access& earlier, Route needed, ByteRange common) {
+    const Kind kind = needed.from == needed.to                                     ? Kind::kVectorRace
+                      : needed.from == Pipe::kScalar || needed.to == Pipe::kScalar ? Kind::kScalarRace
+                                                                                   : Kind::kPipeRace;
+    const CallSite& site = core().Site();
+    ReportInBlock(kind, site, earlier.site, [&] {
+      return Description{
+          Format("{} {} {} on pipe {}, while {} may still be {} them on pipe {}", site.call, VerbOf(access),
+                 PlaceOf(common), needed.to, earlier.site->call, earlier.writes ? "writing" : "reading",
+                 needed.from),
+          WithOwner(common.begin,
+                    {{earlier.site, Format("{} {} them here", earlier.site->call, VerbOf(earlier))}}),
+          kind == Kind::kVectorRace
+              ? ""
+              : Format("put SetFlag and WaitFlag of HardEvent::{} between the two, {}", needed,
+                       kind == Kind::kPipeRace ? "or pass the buffer through a queue"
+                                               : "unless the device's compiler is set to insert them")};
+    });
+  }
+
+  Clock epochs_;
+  std::array<Clock, kPipeCount> known_{};
+  std::array<std::deque<Access>, kPipeCount> accesses_;
+  std::vector<Access> fresh_;  // of the current instruction
+  std::vector<Signal> flags_;
+  std::vector<Signal> queued_;
+  std::vector<Signal> freed_;
+};
+
+}  // namespace
+
+void CheckPipeOrder() { Subscribe<EachBlock<PipeOrder>, ascendc::KernelObserver>(); }
+
+}  // namespace foothill::check

@@ -1,0 +1,74 @@
+// Starts the checkers and tracers that the settings ask for, and ends a checked process.
+#include <algorithm>
+#include <cstdlib>
+#include <mutex>
+
+#include "base/settings.h"
+#include "check/append_file.h"
+#include "check/checkers.h"
+#include "check/lock.h"
+#include "check/reporter.h"
+
+namespace foothill::check {
+namespace {
+
+std::atomic<bool> is_checking = false;
+
+void Finish(int status, void* /*argument*/) {
+  if (!is_checking.exchange(false)) return;
+  EndProtection();
+  // A program that gives up does not clean up.
+  if (status == 0) ReportLeaks();
+  if (FinishReporter() && status == 0) std::exit(1);  // the C library goes on with the remaining handlers
+}
+
+// Exit handlers run in reverse order, so the sooner this is called, the more of the program's clean-up is
+// seen.
+void FinishAtExit() { [[maybe_unused]] static const int registered = on_exit(Finish, nullptr); }
+
+void StartCheckers() {
+  const auto wants = [](std::initializer_list<Kind> kinds) { return std::ranges::any_of(kinds, IsEnabled); };
+  StartReporter();
+  WatchCurrentCall();
+  WatchAllocations();
+  CheckFailures();
+  CheckHandles();
+  CheckAddressKinds();
+  CheckBounds();
+  if (wants({Kind::kMissingSync, Kind::kFreedInUse})) CheckStreamOrder();
+  if (wants({Kind::kUninitialized})) PoisonFreshMemory();
+  // After those two, since it asks the one and would stop the other, and before any checker that reads
+  // memory.
+  CheckHostAccess();
+  if (wants({Kind::kUninitialized})) {
+    CheckUndefinedValues();
+    CheckUndefinedLanes();
+  }
+  CheckKernelRules();
+  if (wants({Kind::kPipeRace, Kind::kVectorRace, Kind::kScalarRace, Kind::kUnmatchedFlag})) CheckPipeOrder();
+  if (wants({Kind::kCoreRace, Kind::kSharedCacheLine})) CheckCoreOrder();
+  FinishAtExit();
+  is_checking = true;
+}
+
+bool Start() try {
+  if (!AreObserversAskedFor()) return false;
+  const Settings& settings = GetSettings();
+  if (settings.logs_calls) LogCalls();
+  if (!settings.trace_file.empty()) WriteTimeline();
+  if (settings.checking != Checking::kOff) StartCheckers();
+  return true;
+} catch (const Error& error) {
+  Append(STDERR_FILENO, Format("foothill: {}\n", error.what()));
+  throw;
+}
+
+// First of all, so that a fork takes the checkers' lock only after it has waited for the work that needs it.
+[[gnu::constructor(101)]] void Register() {
+  Lock::PrepareForForks();
+  SetObserverStart(Start);
+  if (AreObserversAskedFor()) FinishAtExit();
+}
+
+}  // namespace
+}  // namespace foothill::check

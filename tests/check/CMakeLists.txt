@@ -1,0 +1,22 @@
+# The faulty programs are one executable, which the tests run under `foothill check`.
+
+file(GLOB case_sources CONFIGURE_DEPENDS programs/*.cc)
+add_executable(check_cases ${case_sources})
+target_link_libraries(check_cases PRIVATE probes Threads::Threads)
+target_compile_options(check_cases PRIVATE -O1 -gdwarf-4 -g1 -fno-optimize-sibling-calls) # as `foothill cc` does
+
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(check_test ${sources})
+target_link_libraries(check_test PRIVATE test_support json)
+target_compile_options(check_test PRIVATE -O0)
+target_compile_definitions(check_test PRIVATE CASES="$<TARGET_FILE:check_cases>")
+add_dependencies(check_test check_cases foothill)
+
+if(FOOTHILL_SANITIZE STREQUAL "thread")
+  foothill_test(check check "Twins.*") # some of the faulty programs have real races
+elseif(FOOTHILL_SANITIZE)
+  foothill_test(check check "Twins.*:Faults.AreReported*:Suppressions.*:Trace.Shows*")
+else()
+  foothill_test(check check "-Mutants.*:Faults.AreReported*")
+  foothill_test(check.mutants check "Mutants.*")
+endif()

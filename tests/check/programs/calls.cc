@@ -1,0 +1,159 @@
+// Mistakes with handles, threads and arguments.
+#include <thread>
+
+#include "aclnn_shift.h"
+#include "aclnnop/aclnn_exp.h"
+#include "aclnnop/aclnn_mm.h"
+#include "aclnnop/aclnn_zero.h"
+#include "cases.h"
+#include "opdev/op_executor.h"
+
+CASE(WorkerWithoutDevice, "no-device") {
+  std::thread([&] {
+    if (mended) aclrtSetDevice(0);
+    void* memory = nullptr;
+    aclrtMalloc(&memory, 256, ACL_MEM_MALLOC_HUGE_FIRST);  // reported
+  }).join();
+}
+
+CASE(WorkerOnTheDefaultStream, "no-device") {
+  aclTensor* x = Tensor(Fresh(256), 64);
+  aclrtContext context = nullptr;
+  aclrtGetCurrentContext(&context);
+  std::thread([&] {
+    int32_t device = 0;
+    if (aclrtGetDevice(&device) != ACL_SUCCESS && mended) aclrtSetCurrentContext(context);
+    aclrtSynchronizeStream(nullptr);  // reported
+  }).join();
+  RUN(InplaceZero, nullptr, x);
+}
+
+CASE(ScalarsInALoop, "leak") {
+  for (float value = 0; value < 5; ++value) {
+    aclScalar* scalar = aclCreateScalar(&value, ACL_FLOAT);  // reported
+    if (mended) aclDestroyScalar(scalar);
+  }
+}
+
+CASE(RepeatableExecutorKept, "leak") {
+  uint64_t size = 0;
+  aclOpExecutor* executor = nullptr;
+  aclnnInplaceZeroGetWorkspaceSize(Tensor(Fresh(256), 64), &size, &executor);  // reported
+  aclSetAclOpExecutorRepeatable(executor);
+  aclnnInplaceZero(nullptr, 0, executor, nullptr);
+  if (mended) aclDestroyAclOpExecutor(executor);
+}
+
+CASE(MemberDestroyedAfterItsList, "dead-handle") {
+  aclTensor* member = NewTensor(Fresh(256), 64);
+  aclDestroyTensorList(aclCreateTensorList(&member, 1));  // noted
+  if (!mended) aclDestroyTensor(member);                  // reported
+}
+
+CASE(StreamUsedAfterItsEnd, "dead-handle") {
+  aclrtStream stream = NewStream();
+  if (!mended) aclrtDestroyStream(stream);  // noted
+  aclrtSynchronizeStream(stream);           // reported
+}
+
+CASE(LaunchedTwice, "executor-reuse") {
+  uint64_t size = 0;
+  aclOpExecutor* executor = nullptr;
+  aclnnInplaceZeroGetWorkspaceSize(Tensor(Fresh(256), 64), &size, &executor);  // noted
+  if (mended) aclSetAclOpExecutorRepeatable(executor);
+  aclnnInplaceZero(nullptr, 0, executor, nullptr);  // noted
+  aclnnInplaceZero(nullptr, 0, executor, nullptr);  // reported
+  if (mended) aclDestroyAclOpExecutor(executor);
+}
+
+CASE(DestroyedAfterItsLaunch, "executor-reuse") {
+  uint64_t size = 0;
+  aclOpExecutor* executor = nullptr;
+  aclnnInplaceExpGetWorkspaceSize(Tensor(Zeros(256), 64), &size, &executor);
+  aclnnInplaceExp(nullptr, 0, executor, nullptr);  // noted
+  if (!mended) aclDestroyAclOpExecutor(executor);  // reported
+}
+
+CASE(WorkspaceOfAnotherCall, "small-workspace") {
+  aclTensor* x = Tensor(Zeros(8000), 1000, ACL_FLOAT, 2);
+  uint64_t size = 0;
+  aclOpExecutor* executor = nullptr;
+  aclnnShiftGetWorkspaceSize(x, Tensor(Zeros(4), 1), nullptr, x, &size, &executor);
+  aclnnShift(Fresh(mended ? size : 64), size, executor, nullptr);  // reported
+}
+
+CASE(WorkspaceLeftOut, "small-workspace") {
+  aclTensor* x = Tensor(Zeros(8000), 1000, ACL_FLOAT, 2);
+  uint64_t size = 0;
+  aclOpExecutor* executor = nullptr;
+  aclnnShiftGetWorkspaceSize(x, Tensor(Zeros(4), 1), nullptr, x, &size, &executor);
+  aclnnShift(mended ? Fresh(size) : nullptr, mended ? size : 0, executor, nullptr);  // reported
+}
+
+CASE(WorkspaceFreedBeforeSync, "freed-in-use") {
+  aclTensor* x = Tensor(Zeros(8000), 1000, ACL_FLOAT, 2);
+  uint64_t size = 0;
+  aclOpExecutor* executor = nullptr;
+  aclnnShiftGetWorkspaceSize(x, Tensor(Zeros(4), 1), nullptr, x, &size, &executor);
+  uint8_t* workspace = Fresh(size);
+  aclnnShift(workspace, size, executor, nullptr);  // noted
+  if (mended) aclrtSynchronizeStream(nullptr);
+  aclrtFree(workspace);  // reported
+}
+
+CASE(SyncWhileCapturing, "sync-in-capture") {
+  aclrtStream stream = NewStream();
+  aclTensor* x = Tensor(Fresh(256), 64);
+  aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL);  // noted
+  RUN(InplaceZero, stream, x);
+  if (!mended) aclrtSynchronizeStream(stream);  // reported
+  aclmdlRI graph = nullptr;
+  if (aclmdlRICaptureEnd(stream, &graph) == ACL_SUCCESS) aclmdlRIExecuteAsync(graph, stream);
+}
+
+CASE(BlockingCopyWhileCapturing, "sync-in-capture") {
+  aclrtStream stream = NewStream();
+  uint8_t* x = Fresh(256);
+  uint8_t* source = Pinned(256);
+  aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL);  // noted
+  if (mended) aclrtMemcpyAsync(x, 256, source, 256, kToDevice, stream);
+  if (!mended) aclrtMemcpy(x, 256, source, 256, kToDevice);  // reported
+  aclmdlRI graph = nullptr;
+  aclmdlRICaptureEnd(stream, &graph);
+}
+
+CASE(ProductOfIntegers, "dtype") {
+  const int64_t shape[] = {4, 4};
+  const aclDataType dtype = mended ? ACL_FLOAT : ACL_INT32;
+  aclTensor* x = aclCreateTensor(shape, 2, dtype, nullptr, 0, ACL_FORMAT_ND, shape, 2, Zeros(64));
+  RUN(Mm, nullptr, x, x, x, 0);  // reported
+  aclDestroyTensor(x);
+}
+
+CASE(UndefinedDType, "dtype") {
+  RUN(InplaceZero, nullptr, Tensor(Fresh(256), 64, mended ? ACL_FLOAT : ACL_DT_UNDEFINED));  // reported
+}
+
+CASE(ValuesForADeviceTensor, "ignored-write") {
+  aclOpExecutor executor;
+  const op::Shape shape = {2};
+  const aclTensor* tensor =
+      mended ? executor.AllocHostTensor(shape, op::DT_FLOAT) : executor.AllocTensor(shape, op::DT_FLOAT);
+  const float values[] = {1, 2};
+  tensor->SetFloatData(values, 2, op::DT_FLOAT);  // reported
+}
+
+CASE(ElementOfACallersTensor, "ignored-write") {
+  aclOpExecutor executor;
+  const aclTensor* tensor =
+      mended ? executor.AllocHostTensor(op::Shape{4}, op::DT_INT32) : Tensor(Fresh(16), 4, ACL_INT32);
+  tensor->SetData(1, 7, op::DT_INT32);  // reported
+}
+
+CASE(ShapesThatDiffer, "failed-call") {
+  RUN(Exp, nullptr, Tensor(Zeros(256), 64), Tensor(Fresh(256), mended ? 64 : 32));  // reported
+}
+
+CASE(NoSuchDevice, "failed-call") {
+  aclrtSetDevice(mended ? 0 : 7);  // reported
+}

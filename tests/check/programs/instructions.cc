@@ -1,0 +1,173 @@
+// Mistakes with the operands of a kernel.
+#include "foothill/pool.h"
+#include "kernel.h"
+
+KERNEL_CASE(TailCopiedIn, "partial-block", 1) {
+  TPipe pipe;
+  DataCopy(Tile(pipe), Global(x), mended ? 24 : 20);  // reported
+}
+
+KERNEL_CASE(TailCopiedOut, "partial-block", 1) {
+  TPipe pipe;
+  const LocalTensor<float> tile = TileOfOnes(pipe);
+  if (mended) DataCopyPad(Global(y), tile, DataCopyExtParams(1, 12, 0, 0, 0));
+  if (!mended) DataCopy(Global(y), tile, 3);  // reported
+}
+
+KERNEL_CASE(TooManyBuffers, "ub-overflow", 2) {
+  TPipe pipe;
+  TQue<TPosition::VECIN, 1> in;
+  TQue<TPosition::VECOUT, 1> out;
+  pipe.InitBuffer(in, 2, 65536);                // noted
+  pipe.InitBuffer(out, mended ? 1 : 2, 49152);  // reported
+}
+
+KERNEL_CASE(BytesAsACount, "ub-overflow", 1) {
+  TPipe pipe;
+  Duplicate(Tile(pipe), 0.0F, mended ? kTile : kTileBytes);  // reported
+}
+
+KERNEL_CASE(CountRoundedUp, "buffer-overrun", 1) {
+  TPipe pipe;
+  Duplicate(Tile(pipe, mended ? 256 : 160), 0.0F, 64);  // reported
+}
+
+KERNEL_CASE(ElementPastTheEnd, "buffer-overrun", 1) {
+  TPipe pipe;
+  Tile(pipe).SetValue(mended ? kTile - 1 : kTile, 1);  // reported
+}
+
+KERNEL_CASE(OffsetOfOneElement, "misaligned", 1) {
+  TPipe pipe;
+  const LocalTensor<float> ones = TileOfOnes(pipe);
+  Adds(Tile(pipe), ones[mended ? 8 : 1], 1.0F, 8);  // reported
+}
+
+KERNEL_CASE(RowsPackedTightly, "misaligned", 1) {
+  TPipe pipe;
+  const LocalTensor<float> rows = Tile(pipe);
+  for (uint32_t row = 0; row < 3; ++row)
+    DataCopy(rows[row * (mended ? 16 : 12)], Global(x)[row * 12], 8);  // reported
+}
+
+KERNEL_CASE(ShiftedInPlace, "operand-overlap", 1) {
+  TPipe pipe;
+  const LocalTensor<float> tile = TileOfOnes(pipe);
+  Adds(tile[mended ? 0 : 8], tile, 1.0F, 32);  // reported
+}
+
+KERNEL_CASE(FoldedUnevenly, "operand-overlap", 1) {
+  TPipe pipe;
+  const LocalTensor<float> tile = TileOfOnes(pipe);
+  Add(tile, tile, tile[24], mended ? 24 : 40);  // reported
+}
+
+KERNEL_CASE(LastBlockRunsOver, "out-of-bounds", 4) {
+  TPipe pipe;
+  const uint32_t share = mended ? 256 : 320;
+  DataCopy(Global(y)[GetBlockIdx() * share], TileOfOnes(pipe, 4 * share), share);  // reported
+}
+
+__global__ __aicore__ void FillWithOnes(GM_ADDR y, uint32_t count) {
+  TPipe pipe;
+  DataCopy(Global(y), TileOfOnes(pipe), count);
+}
+
+__global__ __aicore__ void ReadTile(GM_ADDR x);
+
+CASE(KernelLeavesItsPiece, "out-of-bounds") {
+  uint8_t* pool = Fresh(4096);
+  foothill_pool_take(pool, mended ? 250 : 128);  // noted
+  LAUNCH(ReadTile, 1)(pool);                     // noted
+}
+
+__global__ __aicore__ void ReadTile(GM_ADDR x) {
+  TPipe pipe;
+  DataCopy(Tile(pipe), Global(x), kTile);  // reported
+}
+
+KERNEL_CASE(TailRoundedUp, "padding-write", 1) {
+  TPipe pipe;
+  DataCopy(Global(y)[mended ? 1016 : 1020], TileOfOnes(pipe), 8);  // reported
+}
+
+CASE(HostArrayForAKernel, "host-pointer") {
+  LAUNCH(FillWithOnes, 1)(mended ? Fresh(256) : Host(), kTile);  // reported
+}
+
+CASE(KernelResultCopiedEarly, "missing-sync") {
+  uint8_t* y = Fresh(kTileBytes);
+  LAUNCH(FillWithOnes, 1)(y, kTile);  // noted
+  if (mended) aclrtSynchronizeStream(nullptr);
+  aclrtMemcpy(Host(), kTileBytes, y, kTileBytes, kToHost);  // reported
+}
+
+CASE(TailNeverWritten, "uninitialized") {
+  uint8_t* y = Fresh(kTileBytes);
+  LAUNCH(FillWithOnes, 1)(y, mended ? kTile : kTile - 8);
+  aclrtSynchronizeStream(nullptr);
+  aclrtMemcpy(Host(), kTileBytes, y, kTileBytes, kToHost);  // reported
+}
+
+__global__ __aicore__ void Accumulate(GM_ADDR y, bool clears) {
+  TPipe pipe;
+  const LocalTensor<float> sums = Tile(pipe);
+  if (clears) Duplicate(sums, 0.0F, kTile);
+  Add(sums, sums, TileOfOnes(pipe), kTile);
+  PipeBarrier<PIPE_ALL>();
+  DataCopy(Global(y), sums, kTile);
+}
+
+CASE(SumsNeverCleared, "uninitialized") {
+  uint8_t* y = Zeros(kTileBytes);
+  LAUNCH(Accumulate, 1)(y, mended);
+  aclrtSynchronizeStream(nullptr);
+  aclrtMemcpy(Host(), kTileBytes, y, kTileBytes, kToHost);  // reported
+}
+
+KERNEL_CASE(ReductionOverThePadding, "uninitialized", 1) {
+  TPipe pipe;
+  const LocalTensor<float> row = Tile(pipe);
+  const LocalTensor<float> sum = Tile(pipe);
+  DataCopy(row, Global(x), 40);
+  Sync<HardEvent::MTE2_V>();
+  Exp(row, row, kTile);
+  PipeBarrier<PIPE_V>();
+  ReduceSum(sum, row, Tile(pipe), mended ? 40 : kTile);
+  Sync<HardEvent::V_S>();
+  Global(y).SetValue(0, sum.GetValue(0));  // reported
+}
+
+KERNEL_CASE(AtomicsIntoFreshMemory, "uninitialized", 4) {
+  TPipe pipe;
+  const LocalTensor<float> ones = TileOfOnes(pipe);
+  SetAtomicAdd<float>();
+  DataCopy(Global(mended ? x : y), ones, kTile);  // reported
+  SetAtomicNone();
+}
+
+KERNEL_CASE(AtomicAddNeverEnded, "atomic-left-on", 2) {
+  TPipe pipe;
+  SetAtomicAdd<float>();
+  DataCopy(Global(x), TileOfOnes(pipe), kTile);  // reported
+  if (mended) SetAtomicNone();
+}
+
+KERNEL_CASE(EarlyReturnInAtomicMode, "atomic-left-on", 2) {
+  TPipe pipe;
+  SetAtomicMax<float>();
+  DataCopy(Global(x), TileOfOnes(pipe), kTile);  // reported
+  if (GetBlockIdx() == 1 && !mended) return;
+  SetAtomicNone();
+}
+
+KERNEL_CASE(BufferNeverSet, "kernel-fault", 1) {
+  TPipe pipe;
+  DataCopy(Tile(pipe), mended ? Global(x) : GlobalTensor<float>(), kTile);  // reported
+}
+
+KERNEL_CASE(TooManyRows, "kernel-fault", 1) {
+  TPipe pipe;
+  const DataCopyExtParams rows(mended ? 1024 : 4096, 1, 0, 0, 0);
+  DataCopyPad(Tile(pipe, 131072).ReinterpretCast<uint8_t>(), Global<uint8_t>(x), rows, {});  // reported
+}

@@ -1,0 +1,163 @@
+// Mistakes in the order of a kernel's pipes and blocks.
+#include "kernel.h"
+
+KERNEL_CASE(ComputeBeforeTheCopy, "pipe-race", 2) {
+  TPipe pipe;
+  const LocalTensor<float> tile = Tile(pipe);
+  DataCopy(tile, Global(x), kTile);  // noted
+  if (mended) Sync<HardEvent::MTE2_V>();
+  Exp(tile, tile, kTile);  // reported
+}
+
+KERNEL_CASE(BufferRefilledTooSoon, "pipe-race", 1) {
+  TPipe pipe;
+  const LocalTensor<float> tile = Tile(pipe);
+  for (uint32_t start = 0; start < 4 * kTile; start += kTile) {
+    DataCopy(tile, Global(x)[start], kTile);  // reported
+    Sync<HardEvent::MTE2_MTE3>();
+    DataCopy(Global(y)[start], tile, kTile);  // noted
+    if (mended) Sync<HardEvent::MTE3_MTE2>();
+  }
+}
+
+template <class Queue>
+void CopyThrough(GM_ADDR x, GM_ADDR y);
+
+KERNEL_CASE(InputQueueCopiedOut, "pipe-race", 1) {
+  if (mended) return CopyThrough<TQueBind<TPosition::VECIN, TPosition::VECOUT, 1>>(x, y);
+  CopyThrough<TQue<TPosition::VECIN, 1>>(x, y);
+}
+
+template <class Queue>
+void CopyThrough(GM_ADDR x, GM_ADDR y) {
+  TPipe pipe;
+  Queue queue;
+  pipe.InitBuffer(queue, 1, kTileBytes);
+  const LocalTensor<float> tile = queue.template AllocTensor<float>();
+  DataCopy(tile, Global(x), kTile);  // noted
+  queue.EnQue(tile);
+  DataCopy(Global(y), queue.template DeQue<float>(), kTile);  // reported
+}
+
+KERNEL_CASE(OwnResultReadBack, "pipe-race", 1) {
+  TPipe pipe;
+  DataCopy(Global(y), TileOfOnes(pipe), kTile);  // noted
+  if (mended) Sync<HardEvent::MTE3_MTE2>();
+  DataCopy(Tile(pipe), Global(y), kTile);  // reported
+}
+
+KERNEL_CASE(ChainWithoutBarrier, "vector-race", 1) {
+  TPipe pipe;
+  const LocalTensor<float> tile = TileOfOnes(pipe);
+  Muls(tile, tile, 2.0F, kTile);  // noted
+  if (mended) PipeBarrier<PIPE_V>();
+  Exp(tile, tile, kTile);  // reported
+}
+
+KERNEL_CASE(InterleavedBlocks, "vector-race", 1) {
+  TPipe pipe;
+  const LocalTensor<float> tile = Tile(pipe, 1024);
+  Duplicate(tile, 0.0F, kTile, 1, 2, 16);                   // noted
+  Duplicate(tile[mended ? 8 : 16], 1.0F, kTile, 1, 2, 16);  // reported
+}
+
+KERNEL_CASE(SumReadTooSoon, "scalar-race", 1) {
+  TPipe pipe;
+  const LocalTensor<float> sum = Tile(pipe);
+  ReduceSum(sum, TileOfOnes(pipe), Tile(pipe), kTile);  // noted
+  if (mended) Sync<HardEvent::V_S>();
+  Global(y).SetValue(0, sum.GetValue(0));  // reported
+}
+
+KERNEL_CASE(ScalarsCopiedTooSoon, "scalar-race", 1) {
+  TPipe pipe;
+  const LocalTensor<float> tile = Tile(pipe);
+  for (uint32_t index = 0; index < kTile; ++index) tile.SetValue(index, index);  // noted
+  if (mended) Sync<HardEvent::S_MTE3>();
+  DataCopy(Global(y), tile, kTile);  // reported
+}
+
+KERNEL_CASE(BufferNeverFreed, "queue-misuse", 1) {
+  TPipe pipe;
+  TQue<TPosition::VECIN, 1> queue;
+  pipe.InitBuffer(queue, 2, kTileBytes);
+  for (int step = 0; step < 3; ++step) {
+    const LocalTensor<float> tile = queue.AllocTensor<float>();  // reported
+    if (mended) queue.FreeTensor(tile);
+  }
+}
+
+KERNEL_CASE(NothingToDequeue, "queue-misuse", 1) {
+  TPipe pipe;
+  TQue<TPosition::VECOUT, 1> queue;
+  pipe.InitBuffer(queue, 1, kTileBytes);
+  const LocalTensor<float> tile = queue.AllocTensor<float>();
+  if (mended) queue.EnQue(tile);
+  queue.DeQue<float>();  // reported
+}
+
+KERNEL_CASE(WaitForAnotherId, "unmatched-flag", 1) {
+  SetFlag<HardEvent::MTE2_V>(0);
+  WaitFlag<HardEvent::MTE2_V>(mended ? 0 : 1);  // reported
+}
+
+KERNEL_CASE(LastFlagLeftSet, "unmatched-flag", 2) {
+  for (int step = 0; step < 3; ++step) {
+    if (step > 0) WaitFlag<HardEvent::MTE3_MTE2>(0);
+    SetFlag<HardEvent::MTE3_MTE2>(0);  // reported
+  }
+  if (mended) WaitFlag<HardEvent::MTE3_MTE2>(0);
+}
+
+KERNEL_CASE(IdleBlockReturnsEarly, "deadlock", 4) {
+  if (GetBlockIdx() == 3 && !mended) return;
+  SyncAll();  // reported
+}
+
+KERNEL_CASE(BarrierInAnUnevenLoop, "deadlock", 2) {
+  const int64_t tiles = mended ? 3 : 2 + GetBlockIdx();
+  for (int64_t tile = 0; tile < tiles; ++tile) SyncAll();  // reported
+}
+
+KERNEL_CASE(BlocksOfAnotherChip, "wide-barrier", mended ? 40 : 48) {
+  SyncAll();  // reported
+}
+
+KERNEL_CASE(ABlockForEachRow, "wide-barrier", 300) {
+  if (mended) return;
+  for (int step = 0; step < 2; ++step) SyncAll();  // reported
+}
+
+KERNEL_CASE(SharesRoundedUp, "core-race", 4) {
+  TPipe pipe;
+  const GlobalTensor<float> share = Global(y)[GetBlockIdx() * 20];
+  if (mended) DataCopyPad(share, TileOfOnes(pipe), DataCopyExtParams(1, 80, 0, 0, 0));
+  if (!mended) DataCopy(share, TileOfOnes(pipe), 24);  // reported
+}
+
+KERNEL_CASE(PartialSumsReadTooSoon, "core-race", 4) {
+  TPipe pipe;
+  DataCopy(Global(x)[GetBlockIdx() * 8], TileOfOnes(pipe), 8);  // noted
+  mended ? SyncAll() : PipeBarrier<PIPE_ALL>();
+  if (GetBlockIdx() == 3) DataCopy(Tile(pipe), Global(x), 32);  // reported
+}
+
+KERNEL_CASE(ClearedWhileOthersAdd, "core-race", 2) {
+  TPipe pipe;
+  const LocalTensor<float> ones = TileOfOnes(pipe);
+  if (GetBlockIdx() == 0) DataCopy(Global(x), ones, kTile);  // noted
+  if (mended) SyncAll();
+  SetAtomicAdd<float>();
+  DataCopy(Global(x), ones, kTile);  // reported
+  SetAtomicNone();
+}
+
+KERNEL_CASE(AScalarForEachBlock, "shared-cache-line", 4) {
+  Global(y).SetValue(GetBlockIdx() * (mended ? 16 : 1), 1);  // reported
+}
+
+KERNEL_CASE(SharesOfOddLength, "shared-cache-line", 3) {
+  const GlobalTensor<int16_t> share = Global<int16_t>(y)[GetBlockIdx() * 100];
+  for (int index = 0; index < 100; ++index) share.SetValue(index, index);  // reported
+  if (mended) DataCacheCleanAndInvalid<int16_t, CacheLine::ENTIRE_DATA_CACHE>(share);
+}
