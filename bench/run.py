@@ -9,6 +9,7 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+from checking import report_checking
 from kernels import report_kernels
 
 
@@ -49,7 +50,7 @@ def main() -> None:
         "pattern",
         nargs="?",
         default="",
-        help='run only the cases that match this regular expression, or "kernels"',
+        help='run only the cases that match this regular expression, or "kernels" or "checking"',
     )
     parser.add_argument(
         "--build", type=Path, required=True, help="a build folder with FOOTHILL_BUILD_BENCH on"
@@ -69,7 +70,9 @@ def main() -> None:
     thread_counts = sorted({1, int(re.findall(r"threads: +(\d+)", info)[0])})
     if options.pattern in ("", "kernels"):
         report_kernels(options.build.resolve(), thread_counts)
-    for threads in thread_counts if options.pattern != "kernels" else []:
+    if options.pattern in ("", "checking"):
+        report_checking(options.build.resolve(), thread_counts)
+    for threads in thread_counts if options.pattern not in ("kernels", "checking") else []:
         if status := subprocess.call([sys.executable, *sys.argv, "--threads", str(threads)]):
             sys.exit(status)
 

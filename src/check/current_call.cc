@@ -20,6 +20,6 @@ class CallDepth final : public CallObserver {
 
 void WatchCurrentCall() { Subscribe<CallDepth, CallObserver>(); }
 
-const CallSite& CurrentCall() { return *CallSite::Here(depth > 0 ? outermost : "a call"); }
+const CallSite& CurrentCall() { return *CallSite::Here(depth > 0 ? outermost : "the program"); }
 
 }  // namespace foothill::check

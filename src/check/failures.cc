@@ -1,8 +1,6 @@
 // Reports calls and queued work that fail, since programs often ignore a status.
 #include "check/failures.h"
 
-#include <unistd.h>
-
 #include "check/allocations.h"
 #include "check/checkers.h"
 #include "check/handles.h"
@@ -34,9 +32,6 @@ class Failures final : public CallObserver {
       Description description = {
           Format("{}: {}", site.call, error.what()),
           WithAllocation(reinterpret_cast<uintptr_t>(blame.subject), HistoryOfHandle(blame.subject))};
-      if (kind == Kind::kNoDevice)
-        description.notes.push_back({nullptr, gettid() == getpid() ? "this is the main thread"
-                                                                   : Format("this is thread {}", gettid())});
       if (kind == Kind::kSyncInCapture && !description.notes.empty())
         description.notes[0].text = "the capture began here";
       return description;

@@ -20,8 +20,8 @@ class Handles final : public CallObserver {
     const auto found = lives_.find(handle);
     if (found == lives_.end()) return {};
     const Life& life = found->second;
-    std::vector<Note> notes = {{life.made, Format("{} made it here", life.made->call)}};
-    if (life.ended != nullptr) notes.push_back({life.ended, Format("{} ended it here", life.ended->call)});
+    std::vector<Note> notes = {{life.made, "it was made here"}};
+    if (life.ended != nullptr) notes.push_back({life.ended, "its life ended here"});
     return notes;
   }
 

@@ -60,7 +60,9 @@ class PipeOrder final : public BlockChecker {
   void OnOperation(const Operation& operation) override {
     const Pipe pipe = operation.pipe;
     fresh_.clear();
-    for (const Use& use : operation.uses()) {
+    // Sources first, so that a read of a result is what gets reported, where there is one.
+    for (size_t index = operation.uses().size(); index-- > 0;) {
+      const Use& use = operation.uses()[index];
       if (use.runs.empty()) continue;
       Access& access =
           fresh_.emplace_back(Access{use.Bounds(), use.writes, epochs_[IndexOf(pipe)], nullptr, {}});

@@ -23,7 +23,11 @@ function(foothill_test_package name folder)
     target_compile_options(${program} PRIVATE -O1)
     target_link_libraries(${program} PRIVATE ${name})
     add_test(NAME authoring.${program} COMMAND ${program})
-    add_test(NAME authoring.${program}.checked COMMAND foothill check --strict -- "$<TARGET_FILE:${program}>")
+    set(options --strict)
+    if(program MATCHES "_test$")
+      list(APPEND options --disable dtype,failed-call) # tests provoke refusals
+    endif()
+    add_test(NAME authoring.${program}.checked COMMAND foothill check ${options} -- "$<TARGET_FILE:${program}>")
   endforeach()
 endfunction()
 

@@ -27,8 +27,9 @@ inline int64_t BitsOf(abi::Type type) {
 
 void SetMaskLength(Core& core, uint64_t length);
 
-// The lanes of one repeat, densely.
-struct alignas(64) Register {
+// The lanes of one repeat, densely. A wider alignment would give frames a size that varies, and checking would
+// have to unwind them at each instruction.
+struct alignas(16) Register {
   uint8_t bytes[kRepeatBytes];
 };
 
