@@ -133,7 +133,9 @@ void ForEachTask(const Problem& problem, int64_t rows, int64_t cols, int64_t scr
 
 // The last batch may be less deep than the others.
 void MultiplyThin(const Problem& problem, int64_t last_depth, const GemmKernels& kernels) {
-  const int64_t cols = PartSize(problem.cols, WantedTasks(problem, 1), kMaxThinCols, kFloatsPerLine);
+  // With several tasks each, threads can make up for one that is held up. Dense rows are best read whole.
+  const int64_t per_thread = problem.b.first.HasDenseRows() ? 1 : 4;
+  const int64_t cols = PartSize(problem.cols, WantedTasks(problem, per_thread), kMaxThinCols, kFloatsPerLine);
   const int64_t chunk = RoundDown(kThinFloats / std::max<int64_t>(problem.rows, 2), kMaxLanes);
   const int64_t a_stride = PaddedStride(std::min(problem.depth, chunk));
   const int64_t sums_stride = PaddedStride(cols);

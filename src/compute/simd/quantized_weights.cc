@@ -89,7 +89,7 @@ HWY_INLINE FloatVec DotStep(const float* x, const std::byte* weights) {
 // step to step.
 template <int64_t kBits, DType kScaleType, bool kHasScalePerStep>
 void Dots(const QuantizedDots dots) {
-  constexpr int64_t kBytesAhead = 2048;
+  constexpr int64_t kBytesAhead = 8192;
   const Floats d;
   for (int64_t col = 0; col < dots.cols; ++col) {
     const std::byte* weights = dots.weights + col * dots.column_bytes;
