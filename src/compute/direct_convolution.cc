@@ -25,8 +25,6 @@ constexpr int64_t kMaxTaskFilters = 20 * kTileRows;
 // These bound the scratch.
 constexpr int64_t kMaxPitch = 4 * kKiB;
 constexpr int64_t kMaxPaddedFloats = 256 * kKiB;
-// Gathering a column of patches costs about as much as multiplying it by this many filters.
-constexpr int64_t kGatheringCost = 24;
 // Multiply-adds; fewer are not worth handing to another thread.
 constexpr int64_t kSmallestTask = 128 * kKiB;
 
@@ -59,9 +57,11 @@ class DirectConvolution {
   bool Suits() const {
     if (high_.step != 1 || wide_.step != 1 || taps_ == 1 || taps_ > kMaxBlockDepth) return false;
     if (pitch_ > kMaxPitch || Halo(high_) > kMaxPaddedFloats) return false;
-    return PlaneFloats(MostLines()) * block_planes_ <= kMaxPaddedFloats &&
-           pitch_ - wide_.outputs <=
-               kGatheringCost * wide_.outputs / std::max(group_filters_, kGatheringCost);
+    // Gathering a column of patches costs about as much as multiplying it by this many filters.
+    const int64_t gathering = 3 * gemm_.lanes / 2;
+    const int64_t affordable_waste = gathering * wide_.outputs / std::max(group_filters_, gathering);
+    return pitch_ - wide_.outputs <= affordable_waste &&
+           PlaneFloats(MostLines()) * block_planes_ <= kMaxPaddedFloats;
   }
 
   void Execute() {
