@@ -78,7 +78,17 @@ void ReduceTotal(const View& out, const View& x, AxisSet axes, Total total) {
   if (dtype == DType::kInt64) {
     reduction.Run<int64_t>(out, dtype, fold, kUnchanged);
   } else if (total == Total::kMean) {
-    reduction.Run<double>(out, dtype, fold, [length = reduction.length](double sum) { return sum / length; });
+    const RowMatrix column = reduction.split(out);
+    FoldBlock::ForEach(reduction.x, dtype, [&](FoldBlock& block) {
+      PerRow<double> sums;
+      block.Run(Fold::kSum, sums.data());
+      // The quick sum adds four floats at a time, which can overflow where the mean does not.
+      if (!std::all_of(sums.data(), sums.data() + block.rows(),
+                       [](double sum) { return std::isfinite(sum); }))
+        block.Run(Fold::kWideSum, sums.data());
+      for (int64_t row = 0; row < block.rows(); ++row) sums[row] /= reduction.length;
+      block.Store(column, sums.data());
+    });
   } else {
     reduction.Run<double>(out, dtype, total == Total::kSumWithoutNaN ? Fold::kSumWithoutNaN : fold,
                           kUnchanged);

@@ -102,6 +102,13 @@ def test_the_error_of_a_sum_does_not_grow_with_its_length(dim):
     assert_close(total.double(), exact, rtol=3 * 2**-24, atol=0)
 
 
+@pytest.mark.parametrize("dim", [0, 1])
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
+def test_a_mean_does_not_overflow(dtype, dim):
+    x = torch.full([200, 200], 3e38, dtype=dtype)
+    assert_close(result(aclnn.Mean, x, [dim], False, dtype, like=x[0]), x[0])
+
+
 def test_integers_never_pass_through_floats():
     x = torch.tensor([2**53, 2**53 + 1, -(2**53)])
     assert result(aclnn.ReduceSum, x, [0], False, x.dtype, like=x[0]) == 2**53 + 1
