@@ -12,7 +12,7 @@ namespace AscendC {
 inline void* GmAlloc(size_t size) { return ::foothill::abi::AllocateGlobal(size); }
 inline void GmFree(void* memory) { ::foothill::abi::FreeGlobal(memory); }
 
-// Every kernel runs on the vector cores.
+// The kernel itself says which cores it runs on.
 inline void SetKernelMode(KernelMode /*mode*/) {}
 
 }  // namespace AscendC

@@ -40,7 +40,7 @@ target_compile_options(ascendc_test PRIVATE -g1 -fno-optimize-sibling-calls) # a
 
 # ThreadSanitizer gains nothing from the arithmetic tests.
 if(FOOTHILL_SANITIZE STREQUAL "thread")
-  foothill_test(ascendc ascendc "Launch.Runs*:Launch.Memory*:SyncAll.*:Atomics.*:Fault.*" FOOTHILL_DEVICES=2)
+  foothill_test(ascendc ascendc "Launch.Runs*:Launch.Memory*:SyncAll.*:Cores.*:Matmul.Float:Atomics.*:Fault.*" FOOTHILL_DEVICES=2)
   return()
 endif()
 

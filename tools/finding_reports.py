@@ -15,7 +15,7 @@ are in `tests/check/programs/`, each with the line that mends it. `tools/finding
 
 def first_case_of_each_kind() -> dict[str, str]:
     cases: dict[str, str] = {}
-    for name in ("memory", "calls", "instructions", "ordering"):
+    for name in ("memory", "calls", "instructions", "ordering", "cube"):
         source = (CHECKOUT / "tests/check/programs" / f"{name}.cc").read_text()
         for case, kind in re.findall(r'CASE\((\w+), "([\w-]+)"', source):
             cases.setdefault(kind, case)

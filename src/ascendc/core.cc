@@ -17,11 +17,13 @@
 namespace foothill::ascendc {
 namespace {
 
-// Guard, stack, guard, Unified Buffer, guard.
+// Guard, stack, guard, Unified Buffer, guard, L1 Buffer, guard.
 constexpr size_t kGuardBytes = kMiB;
 constexpr size_t kStackBytes = kMiB;
 constexpr size_t kLargestUnifiedBuffer = 256 * kKiB;
-constexpr size_t kCoreBytes = 3 * kGuardBytes + kStackBytes + kLargestUnifiedBuffer;
+constexpr size_t kLargestL1 = kMiB;
+constexpr size_t kL1Offset = 3 * kGuardBytes + kStackBytes + kLargestUnifiedBuffer;
+constexpr size_t kCoreBytes = kL1Offset + kLargestL1 + kGuardBytes;
 
 constexpr size_t kMaxIdleCores = 128;
 constexpr int kReadsBeforeGivingWay = 2048;
@@ -40,7 +42,8 @@ std::byte* MapCoreMemory() {
   auto* memory = static_cast<std::byte*>(mapped);
   if (mprotect(memory + kGuardBytes, kStackBytes, PROT_READ | PROT_WRITE) != 0 ||
       mprotect(memory + 2 * kGuardBytes + kStackBytes, GetSettings().chip->family->unified_buffer_bytes,
-               PROT_READ | PROT_WRITE) != 0) {
+               PROT_READ | PROT_WRITE) != 0 ||
+      mprotect(memory + kL1Offset, GetSettings().chip->family->l1_bytes, PROT_READ | PROT_WRITE) != 0) {
     munmap(memory, kCoreBytes);
     throw std::bad_alloc();
   }
@@ -55,10 +58,11 @@ Core::Core(std::byte* memory)
     : stack_(memory + kGuardBytes, kStackBytes),
       unified_buffer_(reinterpret_cast<uint8_t*>(memory + 2 * kGuardBytes + kStackBytes),
                       GetSettings().chip->family->unified_buffer_bytes),
+      l1_buffer_(reinterpret_cast<uint8_t*>(memory + kL1Offset), GetSettings().chip->family->l1_bytes),
       fiber_(stack_),
       is_checked_(GetSettings().checking != Checking::kOff) {}
 
-Core::Lease Core::ForBlock(LaunchState& launch, int64_t block) {
+Core::Lease Core::ForNumber(LaunchState& launch, int64_t number) {
   Lease core;
   {
     auto& idle = Immortal<IdleCores>();
@@ -69,8 +73,10 @@ Core::Lease Core::ForBlock(LaunchState& launch, int64_t block) {
     }
   }
   if (!core) core.reset(new Core(MapCoreMemory()));
-  core->state = {.registers = {block, launch.block_count, nullptr, launch.settings.workspace,
-                               launch.settings.tiling_key}};
+  core->state = {.registers = {launch.crew.IndexOf(number), launch.block_count, nullptr,
+                               launch.settings.workspace, launch.settings.tiling_key},
+                 .crew = launch.crew};
+  core->number_ = number;
   core->launch_ = &launch;
   core->status_ = Status::kRunnable;
   core->known_global_count_ = 0;
@@ -85,6 +91,7 @@ Core::Lease Core::ForBlock(LaunchState& launch, int64_t block) {
 void Core::Recycle::operator()(Core* core) const {
   core->fiber_.Discard();
   core->observers_.clear();
+  core->cube_sums.clear();
   {
     auto& idle = Immortal<IdleCores>();
     const std::lock_guard lock(idle.mutex);
@@ -118,7 +125,7 @@ void Core::Enter() {
     core.instruction_ = nullptr;
     core.launch_->closure.run(core.launch_->closure.state);
     // A device would not find a kernel for this key. Here the kernel would pass, having done nothing.
-    has_failed = core.block() == 0 && !core.state.has_matched_key && core.instruction_ != nullptr &&
+    has_failed = core.number() == 0 && !core.state.has_matched_key && core.instruction_ != nullptr &&
                  std::string_view(core.instruction_) == kKeyTest;
     if (has_failed)
       core.fault_ = Format("the kernel has no branch for tiling key {}", core.state.registers.tiling_key);
@@ -133,7 +140,8 @@ void Core::Enter() {
 }
 
 std::string Core::Place() const {
-  return Format("block {} of {}{}{}", block(), launch_->block_count,
+  return Format("{} of {}{}{}", NameOf(state.crew, number_),
+                is_cube() ? state.crew.blocks : state.crew.vectors(),
                 instruction_ != nullptr ? Format(", {}", instruction_) : "",
                 InnermostLine({trace_.frames.data(), static_cast<size_t>(trace_.depth)}));
 }
@@ -210,30 +218,69 @@ void Core::WaitAtBarrier(int64_t participants) {
   Suspend(Status::kAtBarrier);
 }
 
+void Core::JoinCrew(const Crew& crew) {
+  bool agrees = false;
+  {
+    const std::lock_guard lock(launch_->declaration_mutex);
+    if (!launch_->declared_crew) launch_->declared_crew = crew;
+    agrees = launch_->declared_crew == crew && state.crew == Crew{crew.blocks};
+  }
+  if (!agrees) Fault("the kernel has already declared other cores");
+  state.crew = crew;
+  if (crew.size() > crew.blocks) Suspend(Status::kRunnable);  // so that the others start beside it
+}
+
+void Core::Signal(const CoreFlag& flag, Pipe after) {
+  CompleteCopies();
+  Publish(&BlockObserver::OnSignal, after);
+  site_ = nullptr;
+  if (!launch_->signals.Post(flag, {number_, state.signal_count++, &Site()}))
+    Fault(Mistake::kFlag, "a million flags are set, and no core waits for them");
+}
+
+void Core::WaitFor(const CoreFlag& flag) {
+  awaited_flag_ = flag;
+  site_ = nullptr;
+  const std::vector<void*>& frames = Site().return_addresses;
+  trace_.depth =
+      static_cast<int>(std::ranges::copy(frames, trace_.frames.begin()).out - trace_.frames.begin());
+  Suspend(Status::kAwaitingFlag);
+}
+
+bool Core::TryPassFlag() {
+  const std::vector<SignalOrigin> origins = launch_->signals.Take(number_, awaited_flag_);
+  if (origins.empty()) return false;
+  Publish(&BlockObserver::OnSignalled, std::span(origins));
+  status_ = Status::kRunnable;
+  return true;
+}
+
 void Core::CompleteCopies() {
   if (std::exchange(state.has_copies_in_flight, false)) compute::FenceBypassedStores();
 }
 
 void Core::CheckLocal(const char* role, abi::Local place, uint64_t size, bool writes, int64_t alignment) {
   if (place.end == nullptr) Fault("{} has no memory: it did not come from a TQue or TBuf", role);
+  const bool is_l1 = IsInL1(place);
+  const std::span<uint8_t> memory = is_l1 ? l1_buffer_ : unified_buffer_;
+  const char* const noun = is_l1 ? "L1 Buffer" : "Unified Buffer";
+  const Mistake overflow = is_l1 ? Mistake::kCubeOverflow : Mistake::kLocalOverflow;
   const auto offset_of = [&](const uint8_t* address) {
-    return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(unified_buffer_.data());
+    return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(memory.data());
   };
   const uint64_t start = offset_of(place.data);
-  if (start > unified_buffer_.size() || size > unified_buffer_.size() - start) {
-    Fault(Mistake::kLocalOverflow,
-          "{} is out of range: it needs {} bytes from byte {} of the Unified Buffer, which has {}", role,
-          size, static_cast<int64_t>(start), unified_buffer_.size());
+  if (start > memory.size() || size > memory.size() - start) {
+    Fault(overflow, "{} is out of range: it needs {} bytes from byte {} of the {}, which has {}", role, size,
+          static_cast<int64_t>(start), noun, memory.size());
   }
   if ((start & (alignment - 1)) != 0) {
     Fault(Mistake::kMisaligned,
-          "{} is misaligned: it starts at byte {} of the Unified Buffer, which is no multiple of {}", role,
-          start, alignment);
+          "{} is misaligned: it starts at byte {} of the {}, which is no multiple of {}", role, start, noun,
+          alignment);
   }
   if (writes && start + size > offset_of(place.end) + kRepeatBytes) {
-    Fault(Mistake::kLocalOverflow,
-          "{} is out of range: it covers bytes {} to {} of the Unified Buffer, but its buffer ends at {}",
-          role, start, start + size, offset_of(place.end));
+    Fault(overflow, "{} is out of range: it covers bytes {} to {} of the {}, but its buffer ends at {}", role,
+          start, start + size, noun, offset_of(place.end));
   }
 }
 

@@ -1,13 +1,18 @@
-// A simulated vector core, which runs one block of a kernel on a fiber.
+// A simulated vector or cube core, which runs one block of a kernel on a fiber.
 #pragma once
 
 #include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
+#include "ascendc/core_signals.h"
+#include "ascendc/crew.h"
 #include "ascendc/fiber.h"
 #include "ascendc/observer.h"
 #include "base/text.h"
@@ -37,6 +42,11 @@ struct LaunchState {
   AccessRules access;
   OperatorSettings settings;
   std::vector<std::unique_ptr<GridObserver>> observers{};
+  // It changes between rounds, to what the cores have declared.
+  Crew crew{block_count};
+  std::mutex declaration_mutex{};
+  std::optional<Crew> declared_crew{};
+  CoreSignals signals{};
   // Set by the watchdog, in this order.
   ByteRange kernel_code{};
   std::atomic<bool> timed_out = false;
@@ -55,6 +65,13 @@ struct StackTrace {
 // What instructions see and change. A block starts with these values.
 struct CoreState {
   abi::CoreRegisters registers{};
+  Crew crew{};
+  bool has_declared_task = false;
+  // Whether it has acted on its crew, which then must not change.
+  bool has_asked_kind = false;
+  bool has_counted_cores = false;
+  uint32_t signal_count = 0;
+  int64_t l1_bytes_used = 0;
   int64_t local_bytes_used = 0;
   int64_t most_local_bytes_used = 0;
   int64_t bytes_copied_in = 0;
@@ -67,31 +84,46 @@ struct CoreState {
   DType atomic_dtype = DType::kFloat32;
   std::array<std::array<uint8_t, kEventIds>, kEventKinds> set_flags{};
   std::array<uint8_t, kEventKinds> allocated_event_ids{};
+  std::array<uint16_t, 4> merged_counts{};
 };
 
 class Core {
  public:
-  enum class Status : uint8_t { kRunnable, kGivingWay, kPolling, kAtBarrier, kFinished, kFaulted };
+  enum class Status : uint8_t {
+    kRunnable,
+    kGivingWay,
+    kPolling,
+    kAtBarrier,
+    kAwaitingFlag,
+    kFinished,
+    kFaulted
+  };
 
   struct Recycle {
     void operator()(Core* core) const;
   };
   using Lease = std::unique_ptr<Core, Recycle>;
 
-  static Lease ForBlock(LaunchState& launch, int64_t block);
+  static Lease ForNumber(LaunchState& launch, int64_t number);
 
   // Runs the block until it ends or must wait for others.
   void Run();
 
   Status status() const { return status_; }
-  int64_t block() const { return state.registers.block_index; }
+  // In its Crew.
+  int64_t number() const { return number_; }
+  bool is_cube() const { return state.crew.IsCube(number_); }
+  bool is_waiting() const { return status_ == Status::kAtBarrier || status_ == Status::kAwaitingFlag; }
+  const CoreFlag& awaited_flag() const { return awaited_flag_; }
+  // Between rounds. False if the flag is not raised yet.
+  bool TryPassFlag();
   // How many blocks the barrier that it waits at needs.
   int64_t barrier_size() const { return barrier_size_; }
   void PassBarrier() { status_ = Status::kRunnable; }
   // Whether its last run did nothing but read the place that it read before.
   bool is_stalled() const { return status_ == Status::kPolling && !has_progressed_; }
 
-  // Where the block is: "block 1 of 8, DataCopy at add.cpp:12". Slow.
+  // Where the core is: "block 1 of 8, DataCopy at add.cpp:12". Slow.
   std::string Place() const;
   const std::string& fault() const { return fault_; }
   const Blame& blame() const { return blame_; }
@@ -142,13 +174,19 @@ class Core {
   bool IsOverflowing(const void* address) const;
   const LaunchState& launch() const { return *launch_; }
 
+  void JoinCrew(const Crew& crew);
   void WaitAtBarrier(int64_t participants);
+  void Signal(const CoreFlag& flag, Pipe after);
+  void WaitFor(const CoreFlag& flag);
 
   // Lets other cores see the copies that bypassed the cache. That is slow, so as on a device it happens only
   // when the kernel waits for its copies, writes a flag, or stops.
   void CompleteCopies();
 
   std::span<uint8_t> unified_buffer() const { return unified_buffer_; }
+  std::span<uint8_t> l1_buffer() const { return l1_buffer_; }
+  // A device leaves out the copies of the other kind of core.
+  bool Skips(abi::Local place) const { return place.end != nullptr && IsInL1(place) != is_cube(); }
 
   // Fault unless `size` bytes at the place may be used. `role` names the operand. A device knows nothing of
   // buffers, and real kernels round their counts up, so a read may go anywhere in the Unified Buffer and a
@@ -159,6 +197,8 @@ class Core {
   void CheckGlobal(const char* role, abi::Global place, uint64_t size, bool writes);
 
   CoreState state;
+  // The current base block of each Matmul object.
+  std::map<const void*, std::vector<uint32_t>> cube_sums;
 
  private:
   explicit Core(std::byte* memory);
@@ -177,17 +217,22 @@ class Core {
     for (const auto& observer : observers_) observer->OnOperation(operation_);
   }
 
+  bool IsInL1(abi::Local place) const { return place.end >= l1_buffer_.data(); }
+
   static void Enter();
   [[noreturn]] void AbandonHere();
   void Suspend(Status status);
 
   std::span<std::byte> stack_;
   std::span<uint8_t> unified_buffer_;
+  std::span<uint8_t> l1_buffer_;
   Fiber fiber_;
   LaunchState* launch_ = nullptr;
   Status status_ = Status::kFinished;
   const char* instruction_ = nullptr;
+  int64_t number_ = 0;
   int64_t barrier_size_ = 0;
+  CoreFlag awaited_flag_{};
 
   bool is_checked_;
   std::vector<std::unique_ptr<BlockObserver>> observers_;

@@ -1,5 +1,5 @@
-// Blocks run in rounds. In a round each runs until it ends or waits, and barriers open between rounds, so no
-// thread ever waits for a block and any number of threads will do.
+// Blocks run in rounds. In a round each runs until it ends or waits, and barriers open and flags arrive
+// between rounds, so no thread ever waits for a block and any number of threads will do.
 #include "ascendc/grid.h"
 
 #include <algorithm>
@@ -11,6 +11,7 @@
 #include "ascendc/traps.h"
 #include "base/error.h"
 #include "base/settings.h"
+#include "base/source_lines.h"
 #include "base/thread_pool.h"
 
 namespace foothill::ascendc {
@@ -40,28 +41,31 @@ class Grid {
       const bool has_started_blocks = StartBlocks();
       RunRound();
       ThrowLowestFault();
+      launch_.crew = launch_.declared_crew.value_or(launch_.crew);
+      const bool has_passed_flags = PassFlags();
       const bool has_opened_barrier = OpenBarrier();
-      const bool is_stalled = !resident_.empty() && !has_started_blocks && !has_opened_barrier &&
-                              std::ssize(resident_) == resident_before &&
+      const bool is_stalled = !resident_.empty() && !has_started_blocks && !has_passed_flags &&
+                              !has_opened_barrier && std::ssize(resident_) == resident_before &&
                               std::ranges::all_of(resident_, [](const Resident& each) {
-                                return each.core->status() == Status::kAtBarrier || each.core->is_stalled();
+                                return each.core->is_waiting() || each.core->is_stalled();
                               });
       const auto now = std::chrono::steady_clock::now();
       if (!is_stalled) last_progress = now;
       if (is_stalled) ThrowIfDeadlocked(now - last_progress > kLongestStall);
-    } while (!resident_.empty() || next_block_ < launch_.block_count);
+    } while (!resident_.empty() || next_block_ < launch_.crew.size());
+    ThrowIfUnmatched();
     for (const auto& observer : launch_.observers) observer->OnFinish();
   }
 
  private:
   struct Resident {
-    int64_t block;
+    int64_t block;     // its number in the crew
     Core::Lease core;  // taken when the block first runs
   };
 
   bool StartBlocks() {
     const int64_t count =
-        std::min(launch_.block_count - next_block_, kMaxResidentBlocks - std::ssize(resident_));
+        std::min(launch_.crew.size() - next_block_, kMaxResidentBlocks - std::ssize(resident_));
     for (int64_t index = 0; index < count; ++index) resident_.push_back({next_block_++, nullptr});
     return count > 0;
   }
@@ -74,9 +78,9 @@ class Grid {
     if (!launch_.observers.empty() && std::ranges::any_of(resident_, has_given_way)) in_turn.emplace();
     ParallelFor(std::ssize(resident_), 1, [&](int64_t index, int64_t /*end*/) {
       auto& [block, core] = resident_[index];
-      if (block > launch_.lowest_faulty_block || (core && core->status() == Status::kAtBarrier)) return;
+      if (block > launch_.lowest_faulty_block || (core && core->is_waiting())) return;
       ArmTraps();
-      if (!core) core = Core::ForBlock(launch_, block);
+      if (!core) core = Core::ForNumber(launch_, block);
       core->Run();
       if (core->status() == Status::kFinished) return core.reset();
       int64_t lowest = launch_.lowest_faulty_block;
@@ -103,6 +107,28 @@ class Grid {
     }
   }
 
+  bool PassFlags() {
+    launch_.signals.Deliver(launch_.crew);
+    return std::ranges::count_if(resident_, [](const Resident& each) {
+             return each.core->status() == Status::kAwaitingFlag && each.core->TryPassFlag();
+           }) > 0;
+  }
+
+  // On a device it would release the next kernel too early.
+  void ThrowIfUnmatched() const {
+    const auto unmatched = launch_.signals.FindUnmatched();
+    if (!unmatched) return;
+    const auto& [origin, id] = *unmatched;
+    const Error error(
+        ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
+        Format("{} sets cross-core flag {}, but no CrossCoreWaitFlag takes it before the kernel ends",
+               NameOf(launch_.crew, origin.core), id),
+        {Mistake::kFlag});
+    Publish(&CallObserver::OnFailure, std::cref(*origin.site), std::cref(error));
+    Fail({Mistake::kPublished}, error.code(), "{}{}: {}", origin.site->call,
+         InnermostLine(origin.site->return_addresses), error.what());
+  }
+
   // A barrier of n blocks is among the first n.
   bool OpenBarrier() {
     if (resident_.empty() || resident_[0].core->status() != Status::kAtBarrier) return false;
@@ -125,6 +151,12 @@ class Grid {
       ThrowFault(*polling->core, {Mistake::kDeadlock},
                  Format("deadlock: it has polled global memory for {} s, and no block has written any",
                         kLongestStall.count()));
+    }
+    for (const auto& [block, core] : resident_) {
+      if (core->status() == Status::kAwaitingFlag)
+        ThrowFault(
+            *core, {Mistake::kFlag},
+            Format("deadlock: it waits for {}, which not all of its setters will set", core->awaited_flag()));
     }
     Core& waiting = *resident_[0].core;
     int64_t missing = 0;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "ascendc/core_signals.h"
 #include "base/error.h"
 #include "base/view.h"
 #include "foothill/ascendc/abi.h"
@@ -65,7 +66,7 @@ class Operation {
  public:
   void Start(Pipe on_pipe) {
     pipe = on_pipe;
-    is_atomic = is_lanewise = is_reference = false;
+    is_atomic = is_lanewise = is_reference = is_second_result = false;
     count_ = 0;
   }
 
@@ -84,8 +85,9 @@ class Operation {
 
   Pipe pipe;
   bool is_atomic;
-  bool is_lanewise;   // each lane of the result is made of the same lane of the sources
-  bool is_reference;  // the kernel gets a reference to the element, and may write through it
+  bool is_lanewise;       // each lane of the result is made of the same lane of the sources
+  bool is_second_result;  // of the instruction of the event before
+  bool is_reference;      // the kernel gets a reference to the element, and may write through it
 
  private:
   Use& Add(const char* role, bool is_local, bool writes, const uint8_t* anchor, bool feeds_result,
@@ -136,6 +138,10 @@ class BlockObserver {
   virtual void OnWaitFlag(Route /*route*/, int /*id*/) {}
   virtual void OnPipeBarrier(Pipe /*pipe*/) {}
   virtual void OnSyncAll(int64_t /*participants*/) {}
+  // It sets a flag for other cores, once this pipe has done its earlier instructions.
+  virtual void OnSignal(Pipe /*after*/) {}
+  // Its wait for a flag is over. This comes between rounds.
+  virtual void OnSignalled(std::span<const SignalOrigin> /*origins*/) {}
   // It has read global memory for long without writing any, and is about to give way.
   virtual void OnLongReading() {}
 };

@@ -23,6 +23,7 @@ enum class Mistake : uint8_t {
   kDeadHandle,
   kDType,
   kLocalOverflow,
+  kCubeOverflow,
   kMisaligned,
   kQueue,
   kFlag,

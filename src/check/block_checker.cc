@@ -13,15 +13,18 @@ void BlockChecker::ReportInBlock(Kind kind, const CallSite& site, const CallSite
                                  FunctionRef<Description()> describe) const {
   Report(kind, site, other, [&] {
     Description description = describe();
-    description.notes.push_back(LaunchNote(work_, Format("block {}", core_.block())));
+    description.notes.push_back(LaunchNote(work_, NameOf(core_.state.crew, core_.number())));
     return description;
   });
 }
 
 std::string BlockChecker::PlaceOf(ByteRange bytes) const {
-  const ByteRange whole = UnifiedBuffer();
-  if (!whole.Contains(bytes)) return PlaceText(bytes);
-  return Format("bytes {} to {} of the Unified Buffer", bytes.begin - whole.begin, bytes.end - whole.begin);
+  for (const auto& [whole, name] : {std::pair(UnifiedBuffer(), "Unified"), {L1Buffer(), "L1"}}) {
+    if (whole.Contains(bytes))
+      return Format("bytes {} to {} of the {} Buffer", bytes.begin - whole.begin, bytes.end - whole.begin,
+                    name);
+  }
+  return PlaceText(bytes);
 }
 
 std::vector<Note> BlockChecker::WithOwner(uintptr_t address, std::vector<Note> notes) const {

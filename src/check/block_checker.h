@@ -39,6 +39,8 @@ class BlockChecker : public ascendc::BlockObserver {
     return ByteRange::Of(core_.unified_buffer().data(), core_.unified_buffer().size());
   }
 
+  ByteRange L1Buffer() const { return ByteRange::Of(core_.l1_buffer().data(), core_.l1_buffer().size()); }
+
  private:
   struct Buffers {
     ByteRange all;

@@ -1,6 +1,7 @@
 // The bounds that the runtime does not enforce: those of a pool's pieces, and the requested size of an
 // allocation.
 #include <map>
+#include <set>
 
 #include "check/allocations.h"
 #include "check/block_checker.h"
@@ -57,8 +58,15 @@ class Bounds final : public RuntimeObserver {
     pieces_.emplace(bytes.end, Piece{bytes, &CurrentCall()});
   }
 
+  void OnEmptyPoolTake(const void* start) override {
+    const Lock lock;
+    empty_pieces_.insert(start);
+  }
+
   void OnPoolReturn(const void* start) override {
     const Lock lock;
+    // Where an empty piece and another share an address, neither counts as returned until both are.
+    if (!empty_pieces_.extract(start).empty()) return;
     const auto found = pieces_.upper_bound(reinterpret_cast<uintptr_t>(start));
     if (found == pieces_.end() || found->second.bytes.begin != reinterpret_cast<uintptr_t>(start)) return;
     Piece& piece = found->second;
@@ -134,6 +142,7 @@ class Bounds final : public RuntimeObserver {
   }
 
   std::map<uintptr_t, Piece> pieces_;  // by end; none overlap
+  std::multiset<const void*> empty_pieces_;
 };
 
 class BlockBounds final : public BlockChecker {

@@ -59,6 +59,8 @@ Kind KindOf(const Blame& blame, Kind otherwise) {
       return Kind::kDType;
     case Mistake::kLocalOverflow:
       return Kind::kLocalOverflow;
+    case Mistake::kCubeOverflow:
+      return Kind::kCubeOverflow;
     case Mistake::kMisaligned:
       return Kind::kMisaligned;
     case Mistake::kQueue:

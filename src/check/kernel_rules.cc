@@ -34,7 +34,8 @@ class KernelRules final : public BlockChecker {
   void OnFault(const CallSite& site, const Blame& blame, const std::string& text) override {
     const Kind kind = KindOf(blame, Kind::kKernelFault);
     ReportInBlock(kind, site, nullptr, [&] {
-      const bool is_local = kind == Kind::kLocalOverflow || kind == Kind::kMisaligned;
+      const bool is_local =
+          kind == Kind::kLocalOverflow || kind == Kind::kCubeOverflow || kind == Kind::kMisaligned;
       return Description{Format("{}: {}", site.call, text),
                          is_local ? MapOfBuffers() : WithOwner(reinterpret_cast<uintptr_t>(blame.subject))};
     });
@@ -63,10 +64,13 @@ class KernelRules final : public BlockChecker {
 
   void OnSyncAll(int64_t participants) override {
     const Chip& chip = *GetSettings().chip;
-    if (participants <= chip.vector_cores() || core().block() != 0) return;
+    const ascendc::Crew& crew = core().state.crew;
+    const int64_t room = crew == ascendc::Crew{crew.blocks} ? chip.vector_cores()
+                                                            : chip.cube_cores * (crew.size() / crew.blocks);
+    if (participants <= room || core().number() != 0) return;
     ReportInBlock(Kind::kWideBarrier, core().Site(), nullptr, [&] {
       return Description{Format("SyncAll waits for {} blocks, but {} runs only {} at a time", participants,
-                                chip.name, chip.vector_cores())};
+                                chip.name, room)};
     });
   }
 

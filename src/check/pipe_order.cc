@@ -44,6 +44,16 @@ std::optional<ByteRange> FindCommon(std::span<const ByteRange> a, std::span<cons
 
 const char* VerbOf(const Access& access) { return access.writes ? "writes" : "reads"; }
 
+std::string MendFor(Kind kind, Route needed) {
+  if (kind == Kind::kVectorRace) return "";
+  if (needed.from == Pipe::kCube)
+    return "call IterateAll with waitIterateAll, and WaitIterateAll before this";
+  if (needed.to == Pipe::kCube) return "put PipeBarrier<PIPE_ALL>() between the two";
+  return Format("put SetFlag and WaitFlag of HardEvent::{} between the two, {}", needed,
+                kind == Kind::kPipeRace ? "or pass the buffer through a queue"
+                                        : "unless the device's compiler is set to insert them");
+}
+
 class PipeOrder final : public BlockChecker {
  public:
   PipeOrder(ascendc::Core& core, const Work* work) : BlockChecker(core, work) { epochs_.fill(1); }
@@ -71,7 +81,8 @@ class PipeOrder final : public BlockChecker {
         std::ranges::sort(access.runs, {}, &ByteRange::begin);
       for (size_t other = 0; other < kPipeCount; ++other) {
         // Scalar accesses and copies are taken to keep their order within their pipe.
-        if (!accesses_[other].empty() && (other != IndexOf(pipe) || pipe == Pipe::kVector))
+        if (!accesses_[other].empty() &&
+            (other != IndexOf(pipe) || (pipe == Pipe::kVector && !operation.is_second_result)))
           Compare(access, pipe, static_cast<Pipe>(other));
       }
     }
@@ -112,10 +123,15 @@ class PipeOrder final : public BlockChecker {
 
   void OnPipeBarrier(Pipe pipe) override {
     if (pipe != Pipe::kAll) return Learn(pipe, EndEpoch(pipe));
-    for (auto& accesses : accesses_) accesses.clear();
+    // The cube that works for a vector core is not among that core's pipes.
+    for (size_t each = 0; each < kPipeCount; ++each) {
+      if (each != IndexOf(Pipe::kCube) || core().is_cube()) accesses_[each].clear();
+    }
   }
 
-  void OnSyncAll(int64_t /*participants*/) override { OnPipeBarrier(Pipe::kAll); }
+  void OnSyncAll(int64_t /*participants*/) override {
+    for (auto& accesses : accesses_) accesses.clear();
+  }
 
   void OnPipeReset() override {
     BlockChecker::OnPipeReset();
@@ -185,9 +201,11 @@ class PipeOrder final : public BlockChecker {
   }
 
   void ReportRace(const Access& access, const Access& earlier, Route needed, ByteRange common) {
-    const Kind kind = needed.from == needed.to                                     ? Kind::kVectorRace
-                      : needed.from == Pipe::kScalar || needed.to == Pipe::kScalar ? Kind::kScalarRace
-                                                                                   : Kind::kPipeRace;
+    const Kind kind =
+        needed.from == needed.to ? Kind::kVectorRace
+        : needed.from == Pipe::kScalar || (needed.to == Pipe::kScalar && needed.from != Pipe::kCube)
+            ? Kind::kScalarRace
+            : Kind::kPipeRace;
     const CallSite& site = core().Site();
     ReportInBlock(kind, site, earlier.site, [&] {
       return Description{
@@ -196,11 +214,7 @@ class PipeOrder final : public BlockChecker {
                  needed.from),
           WithOwner(common.begin,
                     {{earlier.site, Format("{} {} them here", earlier.site->call, VerbOf(earlier))}}),
-          kind == Kind::kVectorRace
-              ? ""
-              : Format("put SetFlag and WaitFlag of HardEvent::{} between the two, {}", needed,
-                       kind == Kind::kPipeRace ? "or pass the buffer through a queue"
-                                               : "unless the device's compiler is set to insert them")};
+          MendFor(kind, needed)};
     });
   }
 

@@ -61,7 +61,9 @@ class BlockSpans final : public ascendc::BlockObserver {
  private:
   void OnResume() override { begin_ = TraceClock::now(); }
   void OnSuspend() override {
-    WriteSpan("block", Format("{} block", kernel_), begin_, Format("\"block\":{}", core_.block()));
+    WriteSpan("block", Format("{} block", kernel_), begin_,
+              Format(R"("block":{},"core":"{}")", core_.state.registers.block_index,
+                     core_.is_cube() ? "cube" : "vector"));
   }
 
   void OnFinish() override {

@@ -28,13 +28,15 @@ class BlockLanes final : public BlockChecker {
   BlockLanes(ascendc::Core& core, const Work* work, VisibleTaint& visible)
       : BlockChecker(core, work), visible_(visible) {
     undefined_.Add(UnifiedBuffer());
+    undefined_.Add(L1Buffer());
   }
 
  private:
   void OnOperation(const Operation& operation) override {
     const Use* result = operation.result();
-    if (result == nullptr) return ReadElement(operation.uses()[0], operation.is_reference);
-    if (result->runs.empty()) return;
+    if (result == nullptr && operation.pipe == ascendc::Pipe::kScalar)
+      ReadElement(operation.uses()[0], operation.is_reference);
+    if (result == nullptr || result->runs.empty()) return;
     if (operation.is_atomic) ReportAnyIn(*result, "updates");
     spoiled_.Clear();
     for (const Use& source : operation.sources()) {

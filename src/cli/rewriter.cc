@@ -102,9 +102,29 @@ void RewriteLaunch(Tokens& tokens, size_t chevrons) {
   if (tokens.Partner(end + 3) != kNone) tokens.Replace(tokens.Partner(end + 3), "))");
 }
 
+bool RunsOnCubeCores(const Tokens& tokens) {
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens[at] == "DeclareKernelType" && tokens[at + 1] == "(" &&
+        tokens[at + 2].find("_AIC_") != std::string_view::npos)
+      return true;
+  }
+  return false;
+}
+
+// One compilation serves both kinds of core, so `if constexpr` cannot tell them apart.
+void TestCoreTypeAtRunTime(Tokens& tokens) {
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens[at] != "constexpr" || tokens[at - 1] != "if" || tokens.Partner(at + 1) == kNone) continue;
+    for (size_t part = at; part < tokens.Partner(at + 1); ++part) {
+      if (tokens[part] == "g_coreType") tokens.Replace(at, "");
+    }
+  }
+}
+
 }  // namespace
 
 void RewriteExtensions(Tokens& tokens) {
+  if (RunsOnCubeCores(tokens)) TestCoreTypeAtRunTime(tokens);
   for (size_t at = 0; at < tokens.size(); ++at) {
     if (tokens[at] == "__global__") tokens.Replace(at, "");
     // No subscript is followed by a word.

@@ -79,7 +79,7 @@ void ReduceTotal(const View& out, const View& x, AxisSet axes, Total total) {
     reduction.Run<int64_t>(out, dtype, fold, kUnchanged);
   } else if (total == Total::kMean) {
     const RowMatrix column = reduction.split(out);
-    FoldBlock::ForEach(reduction.x, dtype, [&](FoldBlock& block) {
+    FoldBlock::ForEach(reduction.x, dtype, Passes::kOne, [&](FoldBlock& block) {
       PerRow<double> sums;
       block.Run(Fold::kSum, sums.data());
       // The quick sum adds four floats at a time, which can overflow where the mean does not.

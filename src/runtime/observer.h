@@ -64,6 +64,7 @@ class RuntimeObserver {
   // Before the memory goes.
   virtual void OnFreed(ByteRange /*bytes*/) {}
   virtual void OnPoolTake(ByteRange /*piece*/) {}
+  virtual void OnEmptyPoolTake(const void* /*piece*/) {}
   virtual void OnPoolReturn(const void* /*piece*/) {}
 
   // In the handler of a signal. True if the observer had protected the address, and has now lifted that.

@@ -94,6 +94,11 @@ TEST(Vector, And) { CheckBinary<WORDS>(ANY_CALL(And), OF(Bits(a) & Bits(b))); }
 TEST(Vector, Or) { CheckBinary<WORDS>(ANY_CALL(Or), OF(Bits(a) | Bits(b))); }
 TEST(Vector, Xor) { CheckBinary<WORDS>(ANY_CALL(Xor), OF(Bits(a) ^ Bits(b))); }
 
+TEST(Vector, AddRelu) {
+  CheckBinary<half, float>(ANY_CALL(AddRelu), OF(Larger(a + b, 0)));
+  CheckBinary<int16_t>(ANY_CALL(AddRelu), OF(Larger(static_cast<int16_t>(Bits(a + b)), 0)));
+}
+
 TEST(Vector, Adds) { CheckWithScalar<NUMBERS>(ANY_CALL(Adds), OF(a + b)); }
 TEST(Vector, Muls) { CheckWithScalar<NUMBERS>(ANY_CALL(Muls), OF(a * b)); }
 TEST(Vector, Maxs) { CheckWithScalar<NUMBERS>(ANY_CALL(Maxs), Larger); }
@@ -123,6 +128,9 @@ TEST(Library, Sigmoid) { CheckLibrary(ANY_CALL(Sigmoid), OF(1 / (1 + std::exp(-a
 TEST(Library, Sign) { CheckLibrary(ANY_CALL(Sign), OF((a > 0) - (a < 0)), 0); }
 TEST(Library, Round) { CheckLibrary(ANY_CALL(Round), OF(std::rint(a)), 0); }
 TEST(Library, Ceil) { CheckLibrary(ANY_CALL(Ceil), OF(std::ceil(a)), 0); }
+
+TEST(Library, Floor) { CheckLibrary(ANY_CALL(Floor), OF(std::floor(a)), 0); }
+TEST(Library, Trunc) { CheckLibrary(ANY_CALL(Trunc), OF(std::trunc(a)), 0); }
 
 // 1 + tanh(u) cancels for a negative u, so it is taken as exp(u) / cosh(u) there.
 TEST(Library, Gelu) {

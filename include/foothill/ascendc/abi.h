@@ -119,7 +119,21 @@ void WaitFlag(int event, int id);
 void PipeBarrier(int pipe);
 int8_t FindEventId(int event, bool allocate);
 void ReleaseEventId(int event, int id);
+
+// Cores.
+
+enum class TaskType : uint8_t { kMatmulClients, kCubeOnly, kCubeAndOneVector, kCubeAndVectors };
+
+// A default gives way to an earlier declaration.
+void DeclareTask(const char* name, TaskType type, bool is_default);
+bool IsCubeCore();
+int64_t CoresOfThisKindPerBlock(const char* name);
 void SyncAll(int64_t participants);
+void SyncCores(int64_t participants, bool with_cubes);
+void SetCrossCoreFlag(int mode, int pipe, int64_t id);
+void WaitForCrossCoreFlag(int64_t id);
+void SetBlockEvent(int32_t block, int32_t event);
+void WaitForBlockEvent(int32_t block, int32_t event);
 
 // Local memory.
 
@@ -137,6 +151,7 @@ struct Queue {
 
 void ResetPipe(void* pipe);
 Local ReserveLocal(uint64_t size);
+Local ReserveL1(uint64_t size);
 Local PartOfBuffer(const char* name, Local buffer, uint64_t offset, uint64_t size);
 void InitQueue(Queue& queue, uint32_t buffer_count, uint64_t buffer_size);
 // `event` is the one that a device sets or waits for in this step.
@@ -229,6 +244,13 @@ enum class Function : uint8_t {
   kSigmoid,
   kErf,
   kGelu,
+  kFloor,
+  kTrunc,
+  // These have no loop of their own.
+  kAddRelu,
+  kMulAddDst,
+  kPower,
+  kFmod,
 };
 
 void Apply(const char* name, Function function, const Lanes& lanes, const Operand& dst, const Operand& first,
@@ -247,6 +269,20 @@ uint64_t GatherMask(Local dst, const Operand& src, const Operand* pattern, uint8
                     int64_t repeats);
 void SpreadToBlocks(const Operand& dst, Local src, int64_t repeats);
 void Sort32(Local dst, const Operand& scores, Local indices, int64_t repeats);
+void SortGroups(const char* name, Local dst, const Operand& scores, Local indices, int64_t repeats,
+                bool as_one);
+// There are four lists and lengths.
+void MergeSorted(Local dst, Type type, const Local* lists, const uint16_t* lengths, uint32_t valid_bits,
+                 int64_t repeats, bool stops_early);
+const uint16_t* MergedCounts();
+void ExtractRecords(const Operand& scores, Local indices, Local records, int64_t repeats);
+void SelectTop(Local values, Local indices, const Operand& src, const Local* given_indices, int32_t k,
+               int32_t rows, int32_t pitch, int32_t length, bool is_largest);
+void TransposeSquare(Local dst, Local src);
+void DropRowEnds(Local dst, Local src, uint32_t element_size, uint32_t rows, uint32_t cols, uint32_t left,
+                 uint32_t right);
+void RunningSums(Local dst, const Local* last_row, const Operand& src, uint32_t rows, uint32_t cols,
+                 bool along_rows);
 void Broadcast(Local dst, Local src, uint32_t element_size, int rank, int axis, const uint32_t* dst_shape,
                const uint32_t* src_shape);
 

@@ -10,6 +10,16 @@ inline void ApplyToPair(const char* name, Function function, const Lanes& lanes,
   Apply(name, function, lanes, dst, first, &second);
 }
 
+template <class T>
+Operand OperandOf(const AscendC::LocalTensor<T>& tensor) {
+  return Strided(tensor);
+}
+
+template <class T>
+Operand OperandOf(const T& scalar) {
+  return Repeating(scalar);
+}
+
 // The count of a library call that gives none.
 template <class T>
 int32_t SizeOfBoth(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src) {
@@ -20,7 +30,9 @@ int32_t SizeOfBoth(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTenso
 template <class T, Function kFunction>
 struct Pending {
   void AssignTo(const AscendC::LocalTensor<T>& dst) const {
-    static_assert(kFunction == Function::kDiv ? kIsFloat<T> : kIsArithmetic<T>,
+    static_assert(kFunction == Function::kDiv                                 ? kIsFloat<T>
+                  : kFunction == Function::kAnd || kFunction == Function::kOr ? kIsIntegerLane<T>
+                                                                              : kIsArithmetic<T>,
                   "the operator does not take this element type");
     ApplyToPair(name, kFunction, Count(static_cast<int32_t>(dst.GetSize())), Strided(dst), Strided(first),
                 Strided(second));
@@ -63,6 +75,9 @@ FOOTHILL_BINARY(Min, kIsArithmetic)
 FOOTHILL_BINARY(And, kIsIntegerLane)
 FOOTHILL_BINARY(Or, kIsIntegerLane)
 FOOTHILL_BINARY(Xor, kIsIntegerLane)
+FOOTHILL_BINARY(AddRelu, kIsArithmetic)
+// dst += src0 * src1
+FOOTHILL_BINARY(MulAddDst, kIsFloat)
 #undef FOOTHILL_BINARY
 
 #define FOOTHILL_WHOLE_TENSORS(sign, kFunction)                                                              \
@@ -75,6 +90,8 @@ FOOTHILL_WHOLE_TENSORS(+, kAdd)
 FOOTHILL_WHOLE_TENSORS(-, kSub)
 FOOTHILL_WHOLE_TENSORS(*, kMul)
 FOOTHILL_WHOLE_TENSORS(/, kDiv)
+FOOTHILL_WHOLE_TENSORS(&, kAnd)
+FOOTHILL_WHOLE_TENSORS(|, kOr)
 #undef FOOTHILL_WHOLE_TENSORS
 
 #define FOOTHILL_WITH_SCALAR(Name, kFunction, kTakes)                                                      \
@@ -161,6 +178,8 @@ FOOTHILL_LIBRARY(Gelu)
 FOOTHILL_LIBRARY(Sign)
 FOOTHILL_LIBRARY(Round)
 FOOTHILL_LIBRARY(Ceil)
+FOOTHILL_LIBRARY(Floor)
+FOOTHILL_LIBRARY(Trunc)
 #undef FOOTHILL_LIBRARY
 
 template <class T, bool kReuseSource = false>
@@ -174,6 +193,32 @@ void Xor(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTenso
          const LocalTensor<uint8_t>& /*scratch*/ = {}) {
   AscendC::Xor(dst, src0, src1, ::foothill::abi::SizeOfBoth(dst, src0));
 }
+
+// A function of two operands, of which one may be a scalar.
+#define FOOTHILL_LIBRARY_PAIR(Name, First, Second)                                                    \
+  template <class T, bool kReuseSource = false>                                                       \
+  void Name(const LocalTensor<T>& dst, const First<T>& src0, const Second<T>& src1, uint32_t count) { \
+    namespace abi = ::foothill::abi;                                                                  \
+    FOOTHILL_TAKES(Name, kIsFloat);                                                                   \
+    abi::ApplyToPair(#Name, abi::Function::k##Name, abi::Count(static_cast<int32_t>(count)),          \
+                     abi::Strided(dst), abi::OperandOf(src0), abi::OperandOf(src1));                  \
+  }                                                                                                   \
+  template <class T, bool kReuseSource = false>                                                       \
+  void Name(const LocalTensor<T>& dst, const First<T>& src0, const Second<T>& src1,                   \
+            const LocalTensor<uint8_t>& /*scratch*/, uint32_t count) {                                \
+    AscendC::Name(dst, src0, src1, count);                                                            \
+  }                                                                                                   \
+  template <class T, bool kReuseSource = false>                                                       \
+  void Name(const LocalTensor<T>& dst, const First<T>& src0, const Second<T>& src1,                   \
+            const LocalTensor<uint8_t>& /*scratch*/ = {}) {                                           \
+    AscendC::Name(dst, src0, src1, dst.GetSize());                                                    \
+  }
+FOOTHILL_LIBRARY_PAIR(Power, LocalTensor, LocalTensor)
+FOOTHILL_LIBRARY_PAIR(Power, LocalTensor, ::foothill::abi::Exactly)
+FOOTHILL_LIBRARY_PAIR(Power, ::foothill::abi::Exactly, LocalTensor)
+// The result has the sign of src0.
+FOOTHILL_LIBRARY_PAIR(Fmod, LocalTensor, LocalTensor)
+#undef FOOTHILL_LIBRARY_PAIR
 
 #define FOOTHILL_CLAMP(Name, kFunction)                                                                    \
   template <class T, bool kReuseSource = false>                                                            \

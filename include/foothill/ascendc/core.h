@@ -1,4 +1,4 @@
-// A block's place in its launch, its workspace, and ordering between pipes and between cores.
+// A block's place in its launch, its workspace, and ordering between its pipes.
 //
 // A core's instructions run at once and in program order, so only `foothill check` notices a missing barrier.
 #pragma once
@@ -37,10 +37,6 @@ inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
   return ::foothill::abi::Advanced<uint8_t>(workspace, RESERVED_WORKSPACE);
 }
 
-inline constexpr int32_t MIX = 0;
-inline constexpr int32_t AIC = 1;
-inline constexpr int32_t AIV = 2;
-
 using TEventID = int8_t;
 
 enum class HardEvent : uint8_t {
@@ -75,18 +71,6 @@ void PipeBarrier() {
   ::foothill::abi::PipeBarrier(kPipe);
 }
 
-template <bool kVectorCoresOnly = true>
-void SyncAll() {
-  ::foothill::abi::SyncAll(0);
-}
-
-// The form that a device does in software, among the first `usedCores` blocks. Its buffers are not touched.
-template <bool kVectorCoresOnly = true>
-void SyncAll(const GlobalTensor<int32_t>& /*gmWorkspace*/, const LocalTensor<int32_t>& /*ubWorkspace*/,
-             int32_t usedCores = 0) {
-  ::foothill::abi::SyncAll(usedCores);
-}
-
 enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 
@@ -100,15 +84,6 @@ void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor) {
 }  // namespace AscendC
 
 #undef FOOTHILL_EVENT
-
-enum KernelMetaType { KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_MIX_AIV_1_0 };
-#define KERNEL_TASK_TYPE_DEFAULT(type) static_cast<void>(KernelMetaType{type})
-
-inline constexpr int32_t g_coreType = AscendC::AIV;
-#define ASCEND_IS_AIV constexpr(::g_coreType == ::AscendC::AIV)
-#define ASCEND_IS_AIC constexpr(::g_coreType == ::AscendC::AIC)
-#define ASCEND_IS_NOT_AIV constexpr(::g_coreType != ::AscendC::AIV)
-#define ASCEND_IS_NOT_AIC constexpr(::g_coreType != ::AscendC::AIC)
 
 // Objects and not macros, since kernels also name their own variables so.
 inline constexpr ::foothill::abi::CoreNumber<&::foothill::abi::CoreRegisters::block_index> block_idx;

@@ -168,6 +168,14 @@ inline constexpr int32_t DEFAULT_REPEAT_STRIDE = 8;
 inline constexpr int32_t MAX_REPEAT_TIMES = 255;
 inline constexpr uint64_t FULL_MASK = ~uint64_t{0};
 inline constexpr uint64_t MASK_PLACEHOLDER = 0;
+inline constexpr float PI = 3.14159265358979323846F;
+
+template <class A, class B>
+struct IsSameType : std::is_same<A, B> {};
+
+struct AscendCUtils {
+  static constexpr int32_t GetBitSize(int32_t bytes) { return 8 * bytes; }
+};
 
 }  // namespace AscendC
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "../authoring/package.h"
+#include "abi.h"
 
 namespace foothill::abi {
 
@@ -18,8 +19,10 @@ void CallEntry(void (*entry)(Parameters...), void* const* arguments,
   entry(static_cast<Parameters>(arguments[kIndex])...);
 }
 
-template <auto kEntry>
+template <auto kEntry, bool kUsesMatmul = false>
 void RunEntryBlock(const void* arguments) {
+  // As on a device, that is settled before the kernel starts.
+  if (kUsesMatmul) DeclareTask("REGIST_MATMUL_OBJ", TaskType::kMatmulClients, /*is_default=*/true);
   CallEntry(kEntry, static_cast<void* const*>(arguments), std::make_index_sequence<ParameterCount(kEntry)>());
 }
 

@@ -5,8 +5,8 @@
 
 namespace AscendC {
 
-// All but GM are the Unified Buffer.
-enum class TPosition : uint8_t { GM, VECIN, VECOUT, VECCALC, LCM = VECCALC };
+// A1 and B1 are the L1 Buffer of a cube core, and the rest but GM the Unified Buffer.
+enum class TPosition : uint8_t { GM, VECIN, VECOUT, VECCALC, LCM = VECCALC, A1, B1 };
 using QuePosition = TPosition;
 
 }  // namespace AscendC
@@ -47,6 +47,14 @@ class TBuf {
             count};
   }
 
+  // Some kernels treat it as a queue of one buffer, which orders nothing.
+  template <class T>
+  LocalTensor<T> AllocTensor() const {
+    return Get<T>();
+  }
+  template <class T>
+  void FreeTensor(const LocalTensor<T>& /*tensor*/) const {}
+
  private:
   friend class TPipe;
   ::foothill::abi::Local buffer_ = {};
@@ -55,6 +63,9 @@ class TBuf {
 // kDepth limits how many tensors wait in the queue; InitBuffer says how many buffers it has.
 template <TPosition kSource, TPosition kTarget, int32_t kDepth, auto kMask = 0>
 class TQueBind {
+  static_assert(kSource < TPosition::A1 && kTarget < TPosition::A1,
+                "the L1 Buffer has no queues here, only TBuf");
+
  public:
   template <class T>
   LocalTensor<T> AllocTensor() {
@@ -119,7 +130,8 @@ class TPipe {
   // Sizes are bytes, and are rounded up to 32.
   template <TPosition kPosition>
   bool InitBuffer(TBuf<kPosition>& buffer, uint32_t size) {
-    buffer.buffer_ = ::foothill::abi::ReserveLocal(size);
+    buffer.buffer_ =
+        kPosition >= TPosition::A1 ? ::foothill::abi::ReserveL1(size) : ::foothill::abi::ReserveLocal(size);
     return true;
   }
 

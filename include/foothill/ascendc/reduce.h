@@ -68,6 +68,14 @@ void WholeReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, ::foot
                     ReduceOrder::ORDER_ONLY_VALUE);
 }
 
+// WholeReduceSum with its arguments in another order. A repeat has one result, so dstBlkStride means nothing.
+template <class T, bool kIsSetMask = true>
+void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeat, int32_t mask,
+                     int32_t /*dstBlkStride*/, int32_t srcBlkStride, int32_t dstRepStride,
+                     int32_t srcRepStride) {
+  AscendC::WholeReduceSum<T, kIsSetMask>(dst, src, mask, repeat, dstRepStride, srcBlkStride, srcRepStride);
+}
+
 // A result for each block or pair that has a lane in the mask. Here the repeat comes before the mask, and
 // dstRepStride counts the results of whole repeats.
 #define FOOTHILL_GROUPS(Name, kReduction, lanes)                                                         \

@@ -3,6 +3,26 @@
 
 #include "vector.h"
 
+namespace foothill::abi {
+
+// `a < b` on whole tensors. Nothing happens until it is assigned to a tensor of bits.
+template <class T>
+struct PendingComparison {
+  void AssignTo(const AscendC::LocalTensor<uint8_t>& bits) const {
+    static_assert(kIsArithmetic<T>, "the operator does not take this element type");
+    const uint64_t room = uint64_t{8} * bits.GetSize();
+    Compare(name, Count(static_cast<int32_t>(room < first.GetSize() ? room : first.GetSize())), bits.place(),
+            Strided(first), Strided(second), mode);
+  }
+
+  const char* name;
+  AscendC::LocalTensor<T> first;
+  AscendC::LocalTensor<T> second;
+  AscendC::CMPMODE mode;
+};
+
+}  // namespace foothill::abi
+
 namespace AscendC {
 
 template <class T, bool kIsSetMask = true>
@@ -90,6 +110,19 @@ void Compare(const LocalTensor<Bits>& dst, const LocalTensor<T>& src0, const Loc
                abi::Strided(src0, params.src0BlkStride, params.src0RepStride),
                abi::Strided(src1, params.src1BlkStride, params.src1RepStride), mode);
 }
+
+#define FOOTHILL_WHOLE_TENSORS(sign, mode)                                                                \
+  template <class T>                                                                                      \
+  ::foothill::abi::PendingComparison<T> operator sign(const LocalTensor<T>& a, const LocalTensor<T>& b) { \
+    return {"operator" #sign, a, b, CMPMODE::mode};                                                       \
+  }
+FOOTHILL_WHOLE_TENSORS(<, LT)
+FOOTHILL_WHOLE_TENSORS(>, GT)
+FOOTHILL_WHOLE_TENSORS(<=, LE)
+FOOTHILL_WHOLE_TENSORS(>=, GE)
+FOOTHILL_WHOLE_TENSORS(==, EQ)
+FOOTHILL_WHOLE_TENSORS(!=, NE)
+#undef FOOTHILL_WHOLE_TENSORS
 
 #define FOOTHILL_COMPARE_SCALAR(Name)                                                                        \
   template <class T, class Bits, bool kIsSetMask = true>                                                     \
@@ -212,14 +245,6 @@ void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeat,
   namespace abi = ::foothill::abi;
   FOOTHILL_TAKES(Brcb, kIsLane);
   abi::SpreadToBlocks(abi::Strided(dst, params.dstBlkStride, params.dstRepStride), src.place(), repeat);
-}
-
-// Sorts each 32 scores, descending and stable, into 8-byte records with the index in the upper half.
-template <class T>
-void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
-            uint8_t repeat) {
-  FOOTHILL_TAKES(Sort32, kIsFloat);
-  ::foothill::abi::Sort32(dst.place(), ::foothill::abi::Strided(scores), indices.place(), repeat);
 }
 
 // Both tensors are dense, and src has extent 1 on kAxis.

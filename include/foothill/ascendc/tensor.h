@@ -128,6 +128,8 @@ class LocalTensor : public ::foothill::abi::Elements<LocalTensor<T>, T> {
   uintptr_t unchecked_end_ = 0;  // elements before it need no call
 };
 
+enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
+
 // Its bounds are those of the allocation behind it. The size is only for GetSize.
 template <class T>
 class GlobalTensor : public ::foothill::abi::Elements<GlobalTensor<T>, T> {
@@ -148,6 +150,9 @@ class GlobalTensor : public ::foothill::abi::Elements<GlobalTensor<T>, T> {
     rest.size_ = offset < size_ ? size_ - offset : 0;
     return rest;
   }
+
+  // It changes nothing but speed on a device.
+  void SetL2CacheHint(CacheMode /*mode*/) const {}
 
   uint64_t GetSize() const { return size_; }
   __gm__ T* GetPhyAddr(uint64_t offset = 0) const {

@@ -1,4 +1,6 @@
 // libascendcl: the element-wise vector instructions.
+#include <cmath>
+
 #include "ascendc/api/instruction.h"
 
 namespace foothill::abi {
@@ -6,6 +8,8 @@ namespace foothill::abi {
 using namespace ascendc;
 
 namespace {
+
+constexpr uint32_t kZero = 0;
 
 // dst is also the first source, and src may be narrower than it.
 void Axpy(const Instruction& instruction, const Operand& dst, const Operand& src, const Operand& scalar) {
@@ -23,18 +27,62 @@ void Axpy(const Instruction& instruction, const Operand& dst, const Operand& src
       });
 }
 
+void AddRelu(const Instruction& instruction, const Operand& dst, const Operand& first,
+             const Operand& second) {
+  const LaneFunction add(Function::kAdd, DTypeOf(dst));
+  const LaneFunction larger(Function::kMax, DTypeOf(dst));
+  instruction.Map(dst, first, &second,
+                  [&](uint8_t* out, const Sources& in, const Repeats& repeats, int64_t count) {
+                    add(out, in, repeats, count);
+                    larger(out, {out, reinterpret_cast<const uint8_t*>(&kZero)}, {false, true}, count);
+                  });
+}
+
+// One lane at a time, in float.
+void ApplyToFloats(const Instruction& instruction, Function function, const Operand& dst,
+                   const Operand& first, const Operand& second) {
+  if (instruction.repeats() == 0) return;
+  const Operand out = instruction.Checked("dst", dst, true);
+  const Operand a = instruction.Checked("src0", first, false);
+  const Operand b = instruction.Checked("src1", second, false);
+  instruction.core().PublishOperation(Pipe::kVector, [&](Operation& operation) {
+    operation.is_lanewise = true;
+    instruction.DescribeWrite(operation, out);
+    instruction.DescribeRead(operation, "src0", a, true);
+    instruction.DescribeRead(operation, "src1", b, true);
+    if (function == Function::kMulAddDst) instruction.DescribeRead(operation, "dst", out, true);
+  });
+  for (int64_t repeat = 0; repeat < instruction.repeats(); ++repeat) {
+    Floats x = LoadFloats(instruction, a, repeat);
+    const Floats y = LoadFloats(instruction, b, repeat);
+    if (function == Function::kMulAddDst) {
+      const Floats sums = LoadFloats(instruction, out, repeat);
+      for (int64_t lane = 0; lane < instruction.lanes(); ++lane)
+        x[lane] = static_cast<float>(double{x[lane]} * y[lane] + sums[lane]);
+    } else {
+      for (int64_t lane = 0; lane < instruction.lanes(); ++lane)
+        x[lane] = function == Function::kPower ? std::pow(x[lane], y[lane]) : std::fmod(x[lane], y[lane]);
+    }
+    Register results;
+    ConvertRun(DTypeOf(dst), results.bytes, DType::kFloat32, x.data(), instruction.lanes());
+    instruction.Store(out, repeat, results);
+  }
+}
+
 }  // namespace
 
 void Apply(const char* name, Function function, const Lanes& lanes, const Operand& dst, const Operand& first,
            const Operand* second) {
   const Instruction instruction(name, lanes, BitsOf(dst.type));
   if (function == Function::kAxpy) return Axpy(instruction, dst, first, *second);
+  if (function == Function::kAddRelu) return AddRelu(instruction, dst, first, *second);
+  if (function > Function::kAddRelu) return ApplyToFloats(instruction, function, dst, first, *second);
   if (function == Function::kShiftLeft || function == Function::kShiftRight) {
     const auto bits = Scalar(second->scalar, DTypeOf(*second)).As<int64_t>();
     if (bits < 0 || bits > BitsOf(dst.type))
       instruction.core().Fault("the shift is {}, which is out of range of 0 to {}", bits, BitsOf(dst.type));
   }
-  static constexpr uint32_t kZero = 0;
+
   const Operand zero = {{}, dst.type, 0, 0, &kZero};
   // Kernels use these to mask undefined bits away.
   const bool is_masking = function == Function::kAnd || function == Function::kOr;

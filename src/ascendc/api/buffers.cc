@@ -73,12 +73,27 @@ void PublishQueueStep(Core& core, QueueStep step, Local buffer, int event) {
 void ResetPipe(void* pipe) {
   Core& core = Core::Executing("TPipe");
   core.state.registers.pipe = pipe;
-  core.state.local_bytes_used = 0;
+  core.state.local_bytes_used = core.state.l1_bytes_used = 0;
   core.state.allocated_event_ids = {};
   core.Publish(&BlockObserver::OnPipeReset);
 }
 
 Local ReserveLocal(uint64_t size) { return Reserve(size, 1); }
+
+Local ReserveL1(uint64_t size) {
+  Core& core = Core::Executing("InitBuffer");
+  const std::span<uint8_t> whole = core.l1_buffer();
+  int64_t& used = core.state.l1_bytes_used;
+  size = RoundUp(size, kBlockBytes);
+  if (size > whole.size() - used) {
+    core.Fault(Mistake::kCubeOverflow,
+               "the L1 Buffer overflows: {} more bytes are needed, but {} of the {} on {} are already in use",
+               size, used, whole.size(), GetSettings().chip->name);
+  }
+  uint8_t* start = whole.data() + std::exchange(used, used + static_cast<int64_t>(size));
+  core.Publish(&BlockObserver::OnBuffers, ByteRange::Of(start, size), 1U);
+  return {start, start + size};
+}
 
 Local PartOfBuffer(const char* name, Local buffer, uint64_t offset, uint64_t size) {
   const auto available = static_cast<uint64_t>(buffer.end - buffer.data);

@@ -1,4 +1,4 @@
-// libascendcl: a core's registers, modes, flags and barriers.
+// libascendcl: a core's registers, modes, and the flags and barriers between its pipes.
 #include <bit>
 #include <cstdarg>
 #include <cstdio>
@@ -108,18 +108,6 @@ void ReleaseEventId(int event, int id) {
   Core& core = Core::Executing("ReleaseEventID");
   CheckEvent(core, event, id);
   core.state.allocated_event_ids[event] &= ~(1U << id);
-}
-
-void SyncAll(int64_t participants) {
-  Core& core = Core::Executing("SyncAll");
-  const int64_t blocks = core.state.registers.block_count;
-  if (participants < 0 || participants > blocks)
-    core.Fault(Mistake::kDeadlock, "deadlock: usedCores is {}, but there are {} blocks", participants,
-               blocks);
-  if (participants == 0) participants = blocks;
-  if (core.block() >= participants) return;
-  core.Publish(&BlockObserver::OnSyncAll, participants);
-  core.WaitAtBarrier(participants);
 }
 
 }  // namespace foothill::abi

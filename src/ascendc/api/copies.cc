@@ -6,6 +6,7 @@
 
 namespace foothill::abi {
 
+using ascendc::CombineAtomically;
 using ascendc::Core;
 using ascendc::kBlockBytes;
 using ascendc::Operation;
@@ -50,18 +51,6 @@ void MoveRow(uint8_t* target, const uint8_t* source, uint64_t size, bool bypass_
                     bypass_cache});
 }
 
-// One lock for all atomics of the process. Each holds it for one row.
-struct AtomicLock : ForkSafeMutex {};
-
-void Combine(const ascendc::CoreState& state, uint8_t* target, const uint8_t* source, uint64_t size) {
-  const Function function = state.atomic == Atomic::kAdd   ? Function::kAdd
-                            : state.atomic == Atomic::kMax ? Function::kMax
-                                                           : Function::kMin;
-  const ascendc::LaneFunction combine(function, state.atomic_dtype);
-  const std::lock_guard<std::mutex> lock(Immortal<AtomicLock>());
-  combine(target, {target, source}, {}, static_cast<int64_t>(size) / SizeOf(state.atomic_dtype));
-}
-
 void PublishCopyIn(Core& core, Local target, Global source, const Rows& rows, const Padding& padding,
                    uint64_t target_pitch, uint64_t source_pitch) {
   if (padding.value != nullptr) {
@@ -83,7 +72,7 @@ void DropPartialBlock(uint64_t size) {
 
 void CopyRows(const char* name, Local target, Global source, const Rows& rows, const Padding& padding) {
   Core& core = Core::Executing(name);
-  if (!HasWork(core, rows)) return;
+  if (!HasWork(core, rows) || core.Skips(target)) return;
   if (padding.left > kBlockBytes || padding.right > kBlockBytes) {
     core.Fault("the paddings are {} and {} bytes, but each can be at most {}", padding.left, padding.right,
                kBlockBytes);
@@ -107,7 +96,7 @@ void CopyRows(const char* name, Local target, Global source, const Rows& rows, c
 
 void CopyRows(const char* name, Global target, Local source, const Rows& rows) {
   Core& core = Core::Executing(name);
-  if (!HasWork(core, rows)) return;
+  if (!HasWork(core, rows) || core.Skips(source)) return;
   const Side to(rows, rows.size, rows.target_gap);
   const Side from(rows, RoundUp(rows.size, kBlockBytes), rows.source_gap);
   core.CheckLocal("src", source, from.span, false);
@@ -128,7 +117,8 @@ void CopyRows(const char* name, Global target, Local source, const Rows& rows) {
     if (core.state.atomic == Atomic::kNone) {
       MoveRow(target.data + row * to.pitch, source.data + row * from.pitch, rows.size, bypass_cache);
     } else {
-      Combine(core.state, target.data + row * to.pitch, source.data + row * from.pitch, rows.size);
+      CombineAtomically(core.state.atomic, core.state.atomic_dtype, target.data + row * to.pitch,
+                        source.data + row * from.pitch, rows.size);
     }
   }
 }
@@ -151,6 +141,7 @@ void CopyRows(const char* name, Local target, Local source, const Rows& rows) {
 
 void FillGlobal(const char* name, Global target, uint64_t count, const void* value, uint32_t value_size) {
   Core& core = Core::Executing(name);
+  if (core.is_cube()) return;
   if (count > PTRDIFF_MAX / value_size) core.Fault("the count is {}; has it overflowed?", count);
   core.CheckGlobal("dst", target, count * value_size, true);
   if (count == 0) return;

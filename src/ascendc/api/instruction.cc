@@ -21,15 +21,15 @@ uint8_t* BlockOf(const abi::Operand& operand, int64_t repeat, int64_t block) {
 
 const compute::LoopFamily& FamilyOf(abi::Function function) {
   // In the order of abi::Function. kCopy needs none.
-  static constexpr std::array kNames = {"larger",     "scaled_sum",    "scaled_sum", "product",
-                                        "quotient",   "larger",        "smaller",    "and",
-                                        "or",         "xor",           "scaled_sum", "leaky_relu",
-                                        "shift_left", "shift_right",   "not",        "abs",
-                                        "larger",     "sign",          "round",      "ceil",
-                                        "sqrt",       "rsqrt",         "reciprocal", "exact_exp",
-                                        "exact_log",  "exact_sin",     "exact_cos",  "exact_atan",
-                                        "exact_tanh", "exact_sigmoid", "exact_erf",  "exact_tanh_gelu"};
-  static_assert(kNames.size() == static_cast<size_t>(abi::Function::kGelu) + 1);
+  static constexpr std::array kNames = {
+      "larger",     "scaled_sum",      "scaled_sum", "product",     "quotient",
+      "larger",     "smaller",         "and",        "or",          "xor",
+      "scaled_sum", "leaky_relu",      "shift_left", "shift_right", "not",
+      "abs",        "larger",          "sign",       "round",       "ceil",
+      "sqrt",       "rsqrt",           "reciprocal", "exact_exp",   "exact_log",
+      "exact_sin",  "exact_cos",       "exact_atan", "exact_tanh",  "exact_sigmoid",
+      "exact_erf",  "exact_tanh_gelu", "floor",      "trunc"};
+  static_assert(kNames.size() == static_cast<size_t>(abi::Function::kTrunc) + 1);
   static const auto families = [] {
     std::array<const compute::LoopFamily*, kNames.size()> found{};
     std::ranges::transform(kNames, found.begin(), [](const char* name) { return &compute::FindLoops(name); });
@@ -61,6 +61,35 @@ void SetMaskLength(Core& core, uint64_t length) {
                static_cast<int64_t>(length), kMaxLanes);
   const LaneMask mask = FirstLanes(static_cast<int64_t>(length));
   core.state.mask = {static_cast<uint64_t>(mask), static_cast<uint64_t>(mask >> 64)};
+}
+
+void CombineAtomically(abi::Atomic mode, DType dtype, uint8_t* target, const uint8_t* source, uint64_t size) {
+  struct AtomicLock : ForkSafeMutex {};
+  const LaneFunction combine(mode == abi::Atomic::kAdd   ? abi::Function::kAdd
+                             : mode == abi::Atomic::kMax ? abi::Function::kMax
+                                                         : abi::Function::kMin,
+                             dtype);
+  const std::lock_guard<std::mutex> lock(Immortal<AtomicLock>());
+  combine(target, {target, source}, {}, static_cast<int64_t>(size) / SizeOf(dtype));
+}
+
+void CheckDense(Core& core, std::initializer_list<DenseOperand> results,
+                std::initializer_list<DenseOperand> sources) {
+  const auto check = [&](const DenseOperand& each, bool writes) {
+    if (each.size != 0) core.CheckLocal(each.role, each.place, each.size, writes, each.alignment);
+  };
+  for (const DenseOperand& result : results) check(result, true);
+  for (const DenseOperand& source : sources) check(source, false);
+  for (const DenseOperand& result : results) {
+    core.PublishOperation(Pipe::kVector, [&](Operation& operation) {
+      operation.is_second_result = &result != results.begin();
+      operation.Writes(result.place, std::max<int64_t>(result.element_size, 1))
+          .Add(result.place.data, result.size);
+      for (const DenseOperand& source : sources)
+        operation.Reads(source.role, source.place, result.element_size > 0 && source.element_size > 0)
+            .Add(source.place.data, source.size);
+    });
+  }
 }
 
 LaneFunction::LaneFunction(abi::Function function, DType dtype)
@@ -240,6 +269,22 @@ void Instruction::Map(const abi::Operand& dst, const abi::Operand& first, const 
     compute(registers[2].bytes, in, repeats, lanes_);
     Store(out, repeat, registers[2]);
   }
+}
+
+Floats LoadFloats(const Instruction& instruction, const abi::Operand& src, int64_t repeat) {
+  Floats values;
+  if (src.scalar != nullptr) {
+    values.fill(Scalar(src.scalar, DTypeOf(src)).As<float>());
+    return values;
+  }
+  Register raw;
+  instruction.Load(src, repeat, raw);
+  ConvertRun(DType::kFloat32, values.data(), DTypeOf(src), raw.bytes, instruction.lanes());
+  const LaneMask mask = instruction.MaskOf(repeat);
+  for (int64_t lane = 0; mask != FirstLanes(instruction.lanes()) && lane < instruction.lanes(); ++lane) {
+    if (!HasLane(mask, lane)) values[lane] = 0;
+  }
+  return values;
 }
 
 }  // namespace foothill::ascendc

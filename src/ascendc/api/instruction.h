@@ -27,8 +27,8 @@ inline int64_t BitsOf(abi::Type type) {
 
 void SetMaskLength(Core& core, uint64_t length);
 
-// The lanes of one repeat, densely. A wider alignment would give frames a size that varies, and checking would
-// have to unwind them at each instruction.
+// The lanes of one repeat, densely. A wider alignment would give frames a size that varies, and checking
+// would have to unwind them at each instruction.
 struct alignas(16) Register {
   uint8_t bytes[kRepeatBytes];
 };
@@ -51,6 +51,24 @@ class LaneFunction {
 
 // Converts a dense run by the rules of Convert.
 void ConvertRun(DType to, void* out, DType from, const void* in, int64_t count);
+
+// target = target combined with source, under the one lock of all atomics.
+void CombineAtomically(abi::Atomic mode, DType dtype, uint8_t* target, const uint8_t* source, uint64_t size);
+
+// An operand without mask or strides. One of size 0 is absent.
+struct DenseOperand {
+  const char* role;
+  abi::Local place;
+  int64_t size;
+  // If a result and a source both have one, each element of the result is made of the matching share of the
+  // source.
+  int64_t element_size = 0;
+  int64_t alignment = kBlockBytes;
+};
+
+// Faults unless all fit, and tells observers of them.
+void CheckDense(Core& core, std::initializer_list<DenseOperand> results,
+                std::initializer_list<DenseOperand> sources);
 
 class Instruction {
  public:
@@ -95,5 +113,10 @@ class Instruction {
   LaneMask last_mask_;
   bool is_count_form_;
 };
+
+using Floats = std::array<float, kMaxLanes>;
+
+// One repeat of an operand from Checked. The lanes of a tensor that are off are 0.
+Floats LoadFloats(const Instruction& instruction, const abi::Operand& src, int64_t repeat);
 
 }  // namespace foothill::ascendc

@@ -13,8 +13,6 @@ using AscendC::ReduceOrder;
 
 namespace {
 
-using Floats = std::array<float, kMaxLanes>;
-
 float AddInType(float a, float b, bool is_half) {
   const float sum = a + b;
   return is_half && std::isfinite(sum) ? Float16::From(std::clamp(sum, -65504.0F, 65504.0F)).Widen() : sum;
@@ -62,19 +60,6 @@ struct Extreme {
     if (index < 0 || is_better || (std::isnan(candidate) && !std::isnan(value))) *this = {candidate, at};
   }
 };
-
-// Lanes that are off become 0.
-Floats LoadFloats(const Instruction& instruction, const Operand& src, int64_t repeat) {
-  Register raw;
-  instruction.Load(src, repeat, raw);
-  Floats values;
-  ConvertRun(DType::kFloat32, values.data(), DTypeOf(src), raw.bytes, instruction.lanes());
-  const LaneMask mask = instruction.MaskOf(repeat);
-  for (int64_t lane = 0; mask != FirstLanes(instruction.lanes()) && lane < instruction.lanes(); ++lane) {
-    if (!HasLane(mask, lane)) values[lane] = 0;
-  }
-  return values;
-}
 
 void StoreValue(uint8_t* to, float value, bool is_half) {
   if (is_half) return StoreUnaligned(Float16::From(value), to);

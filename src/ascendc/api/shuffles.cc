@@ -217,41 +217,6 @@ void SpreadToBlocks(const Operand& dst, Local src, int64_t repeats) {
   }
 }
 
-void Sort32(Local dst, const Operand& scores, Local indices, int64_t repeats) {
-  constexpr int64_t kGroup = 32;
-  constexpr int64_t kRecordSize = 8;
-  Core& core = Core::Executing("Sort32");
-  const int64_t size = SizeOf(DTypeOf(scores));
-  core.CheckLocal("dst", dst, repeats * kGroup * kRecordSize, true);
-  core.CheckLocal("the score tensor", scores.local, repeats * kGroup * size, false);
-  core.CheckLocal("the index tensor", indices, repeats * kGroup * sizeof(uint32_t), false);
-  core.PublishOperation(Pipe::kVector, [&](Operation& operation) {
-    operation.Writes(dst, kGroup * kRecordSize).Add(dst.data, repeats * kGroup * kRecordSize);
-    operation.Reads("the score tensor", scores.local, true, size)
-        .Add(scores.local.data, repeats * kGroup * size);
-    operation.Reads("the index tensor", indices, false)
-        .Add(indices.data, repeats * kGroup * sizeof(uint32_t));
-  });
-  for (int64_t first = 0; first < repeats * kGroup; first += kGroup) {
-    std::array<float, kGroup> keys;
-    ConvertRun(DType::kFloat32, keys.data(), DTypeOf(scores), scores.local.data + first * size, kGroup);
-    std::array<int64_t, kGroup> order;
-    std::iota(order.begin(), order.end(), 0);
-    const auto rank = [&](int64_t lane) {
-      return std::tuple(!std::isnan(keys[lane]), std::isnan(keys[lane]) ? 0 : -keys[lane], lane);
-    };
-    std::ranges::sort(order, {}, rank);
-    Register records{};
-    for (int64_t place = 0; place < kGroup; ++place) {
-      MoveElement(records.bytes + place * kRecordSize, scores.local.data + (first + order[place]) * size,
-                  size);
-      MoveElement(records.bytes + place * kRecordSize + 4,
-                  indices.data + (first + order[place]) * sizeof(uint32_t), sizeof(uint32_t));
-    }
-    std::memcpy(dst.data + first * kRecordSize, records.bytes, sizeof(records));
-  }
-}
-
 void Broadcast(Local dst, Local src, uint32_t element_size, int rank, int axis, const uint32_t* dst_shape,
                const uint32_t* src_shape) {
   Core& core = Core::Executing("BroadCast");

@@ -165,7 +165,8 @@ aclError aclrtUnmapMem(void* virPtr) {
 }
 
 void aclFoothillPoolTake(void* piece, size_t size) {
-  if (!MayBeObserved() || piece == nullptr || size == 0) return;
+  if (!MayBeObserved() || piece == nullptr) return;
+  if (size == 0) return Publish(&RuntimeObserver::OnEmptyPoolTake, piece);
   ApiCall("foothill_pool_take", [&] {
     const ByteRange bytes = ByteRange::Of(piece, size);
     if (const auto fault = FindAccessFault(piece, bytes, {.allows_host_memory = false}))

@@ -88,6 +88,8 @@ CASE(PieceUsedAfterReturn, "use-after-free") {
   if (!mended) foothill_pool_return(pool);      // noted
   RUN(InplaceZero, nullptr, Tensor(pool, 64));  // reported
   if (mended) foothill_pool_return(pool);
+  foothill_pool_take(pool, 0);
+  foothill_pool_return(pool);
 }
 
 CASE(InputFreedBeforeSync, "freed-in-use") {

@@ -1,0 +1,253 @@
+// Makes the TCubeTiling of a Matmul. The setters return 0. GetTiling returns -1, and logs why, if there is
+// none.
+#pragma once
+
+#include "library_tiling.h"
+
+namespace matmul_tiling {
+
+enum class TPosition { GM, VECIN, VECOUT, VECCALC, LCM = VECCALC, A1, B1 };
+enum class CubeFormat { ND, ND_ALIGN };
+enum class DataType {
+  DT_FLOAT = 0,
+  DT_FLOAT16 = 1,
+  DT_INT8 = 2,
+  DT_INT32 = 3,
+  DT_BF16 = 27,
+  DT_BFLOAT16 = DT_BF16
+};
+// Whether Iterate goes down the rows first, or across the columns.
+enum class MatrixTraverse { NOSET, FIRSTM, FIRSTN };
+
+class MatmulApiTilingBase {
+ public:
+  int32_t SetAType(TPosition /*position*/, CubeFormat /*format*/, DataType dtype,
+                   bool /*isTransposed*/ = false) {
+    return Set(a_, dtype);
+  }
+  int32_t SetBType(TPosition /*position*/, CubeFormat /*format*/, DataType dtype,
+                   bool /*isTransposed*/ = false) {
+    return Set(b_, dtype);
+  }
+  int32_t SetCType(TPosition position, CubeFormat /*format*/, DataType dtype) {
+    is_c_local_ = position != TPosition::GM;
+    return Set(c_, dtype);
+  }
+  int32_t SetBiasType(TPosition /*position*/, CubeFormat /*format*/, DataType /*dtype*/) { return 0; }
+  int32_t SetBias(bool hasBias = false) { return Set(has_bias_, hasBias); }
+  int32_t EnableBias(bool hasBias = false) { return SetBias(hasBias); }
+
+  int32_t SetShape(int32_t m, int32_t n, int32_t k) { return Set(shape_, {m, n, k}); }
+  // The whole matrices, of which the shape is a part.
+  int32_t SetOrgShape(int32_t m, int32_t n, int32_t k) { return SetOrgShape(m, n, k, k); }
+  int32_t SetOrgShape(int32_t m, int32_t n, int32_t ka, int32_t kb) {
+    whole_kb_ = kb;
+    return Set(whole_, {m, n, ka});
+  }
+
+  // The base block; -1 leaves an extent open.
+  int32_t SetFixSplit(int32_t m = -1, int32_t n = -1, int32_t k = -1) { return Set(base_, {m, n, k}); }
+  int32_t SetTraverse(MatrixTraverse order) { return Set(order_, order); }
+  // Bytes that the Matmul may use; -1 is all.
+  int32_t SetBufferSpace(int32_t l1 = -1, int32_t l0c = -1, int32_t ub = -1, int32_t /*biasTable*/ = -1) {
+    l1_ = l1;
+    l0c_ = l0c;
+    return Set(ub_, ub);
+  }
+
+  // Of the last GetTiling.
+  int32_t GetBaseM() const { return made_.baseM; }
+  int32_t GetBaseN() const { return made_.baseN; }
+  int32_t GetBaseK() const { return made_.baseK; }
+
+  int64_t GetTiling(AscendC::tiling::TCubeTiling& tiling) {
+    if (const char* problem = Make()) {
+      FOOTHILL_LOG(kError, "Matmul", "there is no tiling for %d x %d x %d: %s", shape_.m, shape_.n, shape_.k,
+                   problem);
+      return -1;
+    }
+    tiling = made_;
+    return 0;
+  }
+
+  int64_t GetTiling(optiling::TCubeTiling& tiling) {
+    AscendC::tiling::TCubeTiling plain;
+    if (GetTiling(plain) != 0) return -1;
+#define FOOTHILL_FIELD(name) tiling.set_##name(plain.name);
+    FOOTHILL_CUBE_TILING_FIELDS(FOOTHILL_FIELD)
+#undef FOOTHILL_FIELD
+    return 0;
+  }
+
+ protected:
+  struct Extents {
+    int32_t m = -1;
+    int32_t n = -1;
+    int32_t k = -1;
+  };
+
+  explicit MatmulApiTilingBase(const platform_ascendc::PlatformAscendC& platform) : platform_(platform) {}
+
+  template <class T>
+  static int32_t Set(T& setting, const T& value) {
+    setting = value;
+    return 0;
+  }
+
+  static int64_t Pieces(int64_t length, int64_t piece) { return (length + piece - 1) / piece; }
+
+  platform_ascendc::PlatformAscendC platform_;
+  Extents shape_;
+  Extents single_;
+  int32_t cores_ = 1;
+  AscendC::tiling::TCubeTiling made_;
+
+ private:
+  using Memory = platform_ascendc::CoreMemType;
+  static constexpr int32_t kFractal = 16;
+
+  static int64_t SizeOf(DataType dtype) {
+    return dtype == DataType::DT_INT8                                   ? 1
+           : dtype == DataType::DT_FLOAT || dtype == DataType::DT_INT32 ? 4
+                                                                        : 2;
+  }
+
+  int64_t Room(Memory memory, int32_t allowed = -1) const {
+    uint64_t bytes = 0;
+    platform_.GetCoreMemSize(memory, bytes);
+    return std::min<int64_t>(static_cast<int64_t>(bytes), allowed >= 0 ? allowed : INT32_MAX);
+  }
+
+  const char* Make() {
+    if (shape_.m == -1) shape_ = whole_;
+    const Extents whole = whole_.m == -1 ? shape_ : whole_;
+    if (shape_.m < 1 || shape_.n < 1 || shape_.k < 1 || whole.m < 1 || whole.n < 1 || whole.k < 1)
+      return "each extent of SetShape and SetOrgShape must be at least 1";
+    if (a_ != b_ || a_ == DataType::DT_INT32) return "A and B must both be float16, bfloat16, float or int8";
+    if (cores_ < 1 || cores_ > 65535) return "SetDim takes 1 to 65535 cores";
+    if (single_.k > 0 && single_.k < shape_.k) return "K cannot be split among cores";
+    if ((base_.m > 0 && base_.m % kFractal != 0) || (base_.n > 0 && base_.n % kFractal != 0))
+      return "SetFixSplit takes multiples of 16";
+    made_ = {};
+    made_.M = whole.m;
+    made_.N = whole.n;
+    made_.Ka = whole.k;
+    made_.Kb = whole_kb_ > 0 ? whole_kb_ : whole.k;
+    made_.isBias = has_bias_ ? 1 : 0;
+    made_.iterateOrder = order_ == MatrixTraverse::FIRSTN ? 1 : 0;
+    made_.stepM = made_.stepN = made_.stepKa = made_.stepKb = made_.dbL0C = 1;
+    made_.batchM = made_.batchN = made_.singleBatchM = made_.singleBatchN = 1;
+    if (!ShareAmongCores()) return "SetSingleShape needs more cores than SetDim gives";
+    return ChooseBaseBlock() ? nullptr
+                             : "no base block fits L0A, L0B, L0C, L1 and the Unified Buffer; see SetFixSplit "
+                               "and SetBufferSpace";
+  }
+
+  // The least work for the busiest core, where loading a row or a column costs as much as 64 results.
+  bool ShareAmongCores() {
+    const auto share = [](int64_t length, int64_t parts, int32_t fixed, int32_t base) {
+      const int64_t unit = base > 0 ? base : kFractal;
+      return std::min(length, fixed > 0 ? fixed : Pieces(Pieces(length, parts), unit) * unit);
+    };
+    double least = 0;
+    for (int64_t down = 1; down <= cores_; ++down) {
+      const int64_t m = share(shape_.m, down, single_.m, base_.m);
+      const int64_t n = share(shape_.n, cores_ / down, single_.n, base_.n);
+      const int64_t used = Pieces(shape_.m, m) * Pieces(shape_.n, n);
+      const double cost = static_cast<double>(m * n) + 64.0 * static_cast<double>(m + n);
+      if (used > cores_ || (least > 0 && cost >= least)) continue;
+      least = cost;
+      made_.usedCoreNum = static_cast<int32_t>(used);
+      made_.singleCoreM = static_cast<int32_t>(m);
+      made_.singleCoreN = static_cast<int32_t>(n);
+    }
+    made_.singleCoreK = shape_.k;
+    return least > 0;
+  }
+
+  // From 128 x 256 down, with double buffers if they fit.
+  bool ChooseBaseBlock() {
+    const auto start = [](int32_t fixed, int64_t length, int64_t largest) {
+      return fixed > 0 ? fixed : std::min(largest, Pieces(length, kFractal) * kFractal);
+    };
+    int64_t m = start(base_.m, made_.singleCoreM, 128);
+    int64_t n = start(base_.n, made_.singleCoreN, 256);
+    while (!TryBaseBlock(m, n, 2) && !TryBaseBlock(m, n, 1)) {
+      const bool may_halve_m = base_.m <= 0 && m > kFractal;
+      const bool may_halve_n = base_.n <= 0 && n > kFractal;
+      if (!may_halve_m && !may_halve_n) return false;
+      int64_t& longer = may_halve_n && (n >= m || !may_halve_m) ? n : m;
+      longer = Pieces(longer / 2, kFractal) * kFractal;
+    }
+    return true;
+  }
+
+  bool TryBaseBlock(int64_t m, int64_t n, int32_t buffers) {
+    const int64_t unit = 32 / SizeOf(a_);
+    const int64_t deepest =
+        std::min({Room(Memory::L0_A) / m, Room(Memory::L0_B) / n, Room(Memory::L1, l1_) / (m + n)}) /
+        buffers / SizeOf(a_);
+    const int64_t k = base_.k > 0 ? base_.k : std::min(deepest / unit, Pieces(shape_.k, unit)) * unit;
+    if (k < 1 || k > deepest || m * n > Room(Memory::L0_C, l0c_) / 4 ||
+        (is_c_local_ && m * n > Room(Memory::UB, ub_) / SizeOf(c_)))
+      return false;
+    made_.baseM = static_cast<int32_t>(m);
+    made_.baseN = static_cast<int32_t>(n);
+    made_.baseK = static_cast<int32_t>(k);
+    made_.depthA1 = made_.depthB1 = made_.dbL0A = made_.dbL0B = buffers;
+    made_.shareL1Size = static_cast<int32_t>((m + n) * k * buffers * SizeOf(a_));
+    made_.shareL0CSize = static_cast<int32_t>(4 * m * n);
+    return true;
+  }
+
+  DataType a_ = DataType::DT_FLOAT16;
+  DataType b_ = DataType::DT_FLOAT16;
+  DataType c_ = DataType::DT_FLOAT;
+  bool is_c_local_ = false;
+  bool has_bias_ = false;
+  Extents whole_;
+  int32_t whole_kb_ = -1;
+  Extents base_;
+  MatrixTraverse order_ = MatrixTraverse::NOSET;
+  int32_t l1_ = -1;
+  int32_t l0c_ = -1;
+  int32_t ub_ = -1;
+};
+
+// For one core, which multiplies the whole shape.
+class MatmulApiTiling : public MatmulApiTilingBase {
+ public:
+  explicit MatmulApiTiling(
+      const platform_ascendc::PlatformAscendC& platform = platform_ascendc::PlatformAscendC(nullptr))
+      : MatmulApiTilingBase(platform) {}
+};
+
+// Cuts the shape into rectangles of singleCoreM x singleCoreN, one for each of usedCoreNum cores.
+class MultiCoreMatmulTiling : public MatmulApiTilingBase {
+ public:
+  explicit MultiCoreMatmulTiling(
+      const platform_ascendc::PlatformAscendC& platform = platform_ascendc::PlatformAscendC(nullptr))
+      : MatmulApiTilingBase(platform) {}
+
+  int32_t SetDim(int32_t cores) { return Set(cores_, cores); }
+  // -1 leaves an extent open.
+  int32_t SetSingleShape(int32_t m = -1, int32_t n = -1, int32_t k = -1) { return Set(single_, {m, n, k}); }
+
+  // These two are of the last GetTiling, and return -1 without one.
+  int32_t GetSingleShape(int32_t& m, int32_t& n, int32_t& k) const {
+    m = made_.singleCoreM;
+    n = made_.singleCoreN;
+    k = made_.singleCoreK;
+    return made_.baseM > 0 ? 0 : -1;
+  }
+
+  int32_t GetCoreNum(int32_t& cores, int32_t& down, int32_t& across) const {
+    if (made_.baseM == 0) return -1;
+    cores = made_.usedCoreNum;
+    down = static_cast<int32_t>(Pieces(shape_.m, made_.singleCoreM));
+    across = cores / down;
+    return 0;
+  }
+};
+
+}  // namespace matmul_tiling

@@ -1,0 +1,121 @@
+// libascendcl: which cores a kernel runs on, and the barriers and flags between them.
+#include "ascendc/core.h"
+#include "base/settings.h"
+
+namespace foothill::abi {
+
+using namespace ascendc;
+
+namespace {
+
+constexpr int kCrossCoreIds = 11;
+
+Crew CrewFor(TaskType type, int64_t blocks) {
+  const int vectors = GetSettings().chip->family->vector_cores_per_cube;
+  switch (type) {
+    case TaskType::kCubeOnly:
+      return {blocks, 0, 1};
+    case TaskType::kCubeAndOneVector:
+      return {blocks, 1, 1};
+    case TaskType::kCubeAndVectors:
+      return {blocks, vectors, 1};
+    case TaskType::kMatmulClients:
+      break;
+  }
+  return {blocks, vectors, 0};
+}
+
+void CheckCrossCoreId(Core& core, int64_t id) {
+  if (id < 0 || id >= kCrossCoreIds)
+    core.Fault("the flag id is {}, but must be from 0 to {}", id, kCrossCoreIds - 1);
+}
+
+CoreFlag NamedFlag(Core& core, int32_t block, int32_t event) {
+  core.state.has_counted_cores = true;
+  if (block < 0 || block >= core.state.crew.vectors())
+    core.Fault(Mistake::kFlag, "blockIdx is {}, but there are {} vector cores", block,
+               core.state.crew.vectors());
+  return {CoreFlag::Mode::kNamedCore, event, block};
+}
+
+}  // namespace
+
+void DeclareTask(const char* name, TaskType type, bool is_default) {
+  Core& core = Core::Executing(name);
+  if (std::exchange(core.state.has_declared_task, true) && is_default) return;
+  const Crew crew = CrewFor(type, core.state.crew.blocks);
+  if (crew == core.state.crew) return;
+  if (core.state.has_counted_cores || (type == TaskType::kCubeOnly && core.state.has_asked_kind)) {
+    core.Fault(
+        "this changes the kernel's cores, which it has already asked about; start the entry with "
+        "KERNEL_TASK_TYPE_DEFAULT");
+  }
+  core.JoinCrew(crew);
+}
+
+bool IsCubeCore() {
+  Core& core = Core::Executing("ASCEND_IS_AIC");
+  core.state.has_asked_kind = true;
+  return core.is_cube();
+}
+
+int64_t CoresOfThisKindPerBlock(const char* name) {
+  Core& core = Core::Executing(name);
+  core.state.has_counted_cores = true;
+  return core.is_cube() ? 1 : core.state.crew.vectors_per_block;
+}
+
+void SyncAll(int64_t participants) { SyncCores(participants, /*with_cubes=*/false); }
+
+void SyncCores(int64_t participants, bool with_cubes) {
+  Core& core = Core::Executing("SyncAll");
+  core.state.has_counted_cores = true;
+  const Crew& crew = core.state.crew;
+  const int64_t cores = with_cubes || crew.vectors() == 0 ? crew.size() : crew.vectors();
+  if (participants < 0 || participants > cores)
+    core.Fault(Mistake::kDeadlock, "deadlock: usedCores is {}, but there are {} blocks", participants, cores);
+  if (participants == 0) participants = cores;
+  if (core.number() >= participants) return;
+  core.Publish(&BlockObserver::OnSyncAll, participants);
+  core.WaitAtBarrier(participants);
+}
+
+void SetCrossCoreFlag(int mode, int pipe, int64_t id) {
+  Core& core = Core::Executing("CrossCoreSetFlag");
+  core.state.has_counted_cores = true;
+  CheckCrossCoreId(core, id);
+  const CoreFlag flag = {static_cast<CoreFlag::Mode>(mode), static_cast<int>(id)};
+  const Crew& crew = core.state.crew;
+  if (flag.mode == CoreFlag::Mode::kCubeAndVectors &&
+      (crew.cubes_per_block == 0 || crew.vectors_per_block == 0)) {
+    core.Fault(
+        Mistake::kFlag,
+        "mode 2 joins a cube core and its vector cores, but this kernel runs on one kind only; it needs "
+        "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2)");
+  }
+  if (flag.mode == CoreFlag::Mode::kVectorsOfABlock && core.is_cube())
+    core.Fault(Mistake::kFlag, "mode 1 is for vector cores");
+  core.Signal(flag, static_cast<Pipe>(pipe));
+}
+
+void WaitForCrossCoreFlag(int64_t id) {
+  Core& core = Core::Executing("CrossCoreWaitFlag");
+  CheckCrossCoreId(core, id);
+  core.WaitFor({CoreFlag::Mode::kAllOfAKind, static_cast<int>(id)});
+}
+
+void SetBlockEvent(int32_t block, int32_t event) {
+  Core& core = Core::Executing("IBSet");
+  if (core.is_cube()) return;
+  core.Publish(&BlockObserver::OnPipeBarrier, Pipe::kAll);
+  core.Signal(NamedFlag(core, block, event), Pipe::kAll);
+}
+
+void WaitForBlockEvent(int32_t block, int32_t event) {
+  Core& core = Core::Executing("IBWait");
+  if (core.is_cube()) return;
+  core.Publish(&BlockObserver::OnPipeBarrier, Pipe::kAll);
+  core.WaitFor(NamedFlag(core, block, event));
+}
+
+}  // namespace foothill::abi

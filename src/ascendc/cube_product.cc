@@ -1,0 +1,84 @@
+#include "ascendc/cube_product.h"
+
+#include "base/buffer.h"
+#include "base/numbers.h"
+#include "compute/elementwise.h"
+
+namespace foothill::ascendc {
+namespace {
+
+// A product of two int8 has at most 14 bits, so float32 sums this many of them exactly.
+constexpr int64_t kExactDepth = 1024;
+constexpr int64_t kPanel = 256;
+
+View Staged(const Buffer& buffer, const View& from) {
+  const Shape& shape = from.layout.shape;
+  const View copy = MatrixAt(buffer.get(), DType::kFloat32, shape[0], shape[1], shape[1]);
+  compute::Copy(copy, from);
+  return copy;
+}
+
+void AddWholeNumbers(const View& out, const View& part) {
+  const auto* values = reinterpret_cast<const float*>(part.data);
+  for (int64_t row = 0; row < out.layout.shape[0]; ++row) {
+    std::byte* const sums = out.data + row * out.layout.strides[0] * sizeof(int32_t);
+    for (int64_t col = 0; col < out.layout.shape[1]; ++col) {
+      std::byte* const sum = sums + col * sizeof(int32_t);
+      StoreUnaligned(LoadUnaligned<uint32_t>(sum) + static_cast<uint32_t>(static_cast<int32_t>(*values++)),
+                     sum);
+    }
+  }
+}
+
+void IntegerProduct(const View& out, const View& a, const View& b, const View* addend) {
+  const int32_t zero = 0;
+  const View zeros = {
+      reinterpret_cast<std::byte*>(const_cast<int32_t*>(&zero)), DType::kInt32, {out.layout.shape, {}}};
+  if (addend == nullptr || addend->data != out.data) compute::Copy(out, addend != nullptr ? *addend : zeros);
+  const int64_t depth = a.layout.shape[1];
+  const Buffer left = AllocateBuffer(kPanel * kExactDepth * sizeof(float));
+  const Buffer right = AllocateBuffer(kPanel * kExactDepth * sizeof(float));
+  const Buffer sums = AllocateBuffer(kPanel * kPanel * sizeof(float));
+  for (int64_t first = 0; first < depth; first += kExactDepth) {
+    const int64_t steps = std::min(kExactDepth, depth - first);
+    for (int64_t col = 0; col < out.layout.shape[1]; col += kPanel) {
+      const int64_t cols = std::min(kPanel, out.layout.shape[1] - col);
+      const View panel = Staged(right, PartOf(b, first, steps, col, cols));
+      for (int64_t row = 0; row < out.layout.shape[0]; row += kPanel) {
+        const int64_t rows = std::min(kPanel, out.layout.shape[0] - row);
+        const View part = MatrixAt(sums.get(), DType::kFloat32, rows, cols, cols);
+        compute::Gemm(part, Staged(left, PartOf(a, row, rows, first, steps)), panel, nullptr, {});
+        AddWholeNumbers(PartOf(out, row, rows, col, cols), part);
+      }
+    }
+  }
+}
+
+View WithExtents(View matrix, int64_t rows, int64_t cols) {
+  matrix.layout.shape = Shape::Of({rows, cols});
+  if (rows == 1) matrix.layout.strides[0] = 0;
+  if (cols == 1) matrix.layout.strides[1] = 0;
+  return matrix;
+}
+
+}  // namespace
+
+View MatrixAt(void* data, DType dtype, int64_t rows, int64_t cols, int64_t pitch, bool is_transposed) {
+  return WithExtents(
+      {static_cast<std::byte*>(data), dtype, {{}, {is_transposed ? 1 : pitch, is_transposed ? pitch : 1}}},
+      rows, cols);
+}
+
+View PartOf(const View& matrix, int64_t row, int64_t rows, int64_t col, int64_t cols) {
+  View part = WithExtents(matrix, rows, cols);
+  part.data += (row * matrix.layout.strides[0] + col * matrix.layout.strides[1]) * SizeOf(matrix.dtype);
+  return part;
+}
+
+void CubeProduct(const View& out, const View& a, const View& b, const View* addend,
+                 compute::Rounding rounding) {
+  if (a.dtype == DType::kInt8) return IntegerProduct(out, a, b, addend);
+  compute::Gemm(out, a, b, addend, {.beta = addend != nullptr ? 1.0F : 0.0F, .rounding = rounding});
+}
+
+}  // namespace foothill::ascendc

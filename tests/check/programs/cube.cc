@@ -1,0 +1,117 @@
+// Mistakes with the cube unit, and with flags between cores.
+#include "kernel.h"
+#include "lib/matmul_intf.h"
+
+namespace {
+
+using Floats = MatmulType<TPosition::GM, CubeFormat::ND, float>;
+using Product = Matmul<Floats, Floats, Floats>;
+
+// Of 8 x 8 by 8 x 8.
+TCubeTiling Tiling(int32_t base = 16) {
+  TCubeTiling tiling;
+  tiling.M = tiling.N = tiling.Ka = tiling.Kb = tiling.singleCoreM = tiling.singleCoreN = tiling.singleCoreK =
+      8;
+  tiling.baseM = tiling.baseN = base;
+  tiling.baseK = 8;
+  return tiling;
+}
+
+// Its factors are the first tile of x.
+Product ProductOf(GM_ADDR x) {
+  Product product;
+  const TCubeTiling tiling = Tiling();
+  product.Init(&tiling);
+  product.SetTensorA(Global(x));
+  product.SetTensorB(Global(x));
+  return product;
+}
+
+}  // namespace
+
+KERNEL_CASE(BaseBlockTooLarge, "cube-overflow", 1) {
+  TPipe pipe;
+  Product product;
+  const TCubeTiling tiling = Tiling(mended ? 128 : 256);
+  REGIST_MATMUL_OBJ(&pipe, nullptr, product, &tiling);  // reported
+}
+
+KERNEL_CASE(TooMuchInL1, "cube-overflow", 1) {
+  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIC_ONLY);
+  TPipe pipe;
+  TBuf<TPosition::A1> a;
+  TBuf<TPosition::B1> b;
+  pipe.InitBuffer(a, 300000);                    // noted
+  pipe.InitBuffer(b, mended ? 200000 : 300000);  // reported
+}
+
+KERNEL_CASE(ProductReadTooSoon, "pipe-race", 1) {
+  TPipe pipe;
+  Product product = ProductOf(x);
+  product.IterateAll<false>(Global(y), 0, false, true);  // noted
+  mended ? product.WaitIterateAll() : PipeBarrier<PIPE_ALL>();
+  DataCopy(Tile(pipe), Global(y), kTile);  // reported
+}
+
+KERNEL_CASE(FactorRefilledTooSoon, "pipe-race", 1) {
+  TPipe pipe;
+  const LocalTensor<float> ones = TileOfOnes(pipe);
+  Product product = ProductOf(x);
+  for (int step = 0; step < 2; ++step) {
+    DataCopy(Global(x), ones, kTile);                                               // reported
+    mended ? product.IterateAll(Global(y)) : product.IterateAll<false>(Global(y));  // noted
+  }
+}
+
+KERNEL_CASE(BothVectorCoresMultiply, "core-race", 1) {
+  REGIST_MATMUL_OBJ(nullptr, nullptr);
+  ProductOf(x).IterateAll(Global(y)[mended ? GetBlockIdx() * kTile : 0]);  // reported
+}
+
+KERNEL_CASE(ProductAddedToFreshMemory, "uninitialized", 1) {
+  ProductOf(x).IterateAll(Global(y), mended ? 0 : 1);  // reported
+}
+
+KERNEL_CASE(CubeRunsAhead, "core-race", 2) {
+  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);
+  TPipe pipe;
+  const GlobalTensor<float> shared = Global(y)[GetBlockIdx() / GetTaskRation() * kTile];
+  for (int step = 0; step < 3; ++step) {
+    if ASCEND_IS_AIC {
+      ProductOf(x).IterateAll(shared);  // noted
+      CrossCoreSetFlag<2, PIPE_FIX>(0);
+      if (mended) CrossCoreWaitFlag(1);
+    } else {
+      CrossCoreWaitFlag(0);
+      DataCopy(Tile(pipe), shared, kTile);  // reported
+      if (mended) CrossCoreSetFlag<2, PIPE_MTE2>(1);
+    }
+  }
+}
+
+KERNEL_CASE(FlagOnTheWrongPipe, "core-race", 2) {
+  TPipe pipe;
+  DataCopy(Global(x)[GetBlockIdx() * kTile], TileOfOnes(pipe), kTile);  // noted
+  mended ? CrossCoreSetFlag<0, PIPE_MTE3>(0) : CrossCoreSetFlag<0, PIPE_V>(0);
+  CrossCoreWaitFlag(0);
+  DataCopy(Tile(pipe), Global(x)[(1 - GetBlockIdx()) * kTile], kTile);  // reported
+}
+
+KERNEL_CASE(CrossCoreFlagLeftSet, "unmatched-flag", 1) {
+  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);
+  if ASCEND_IS_AIC {
+    CrossCoreSetFlag<2, PIPE_FIX>(3);  // reported
+  } else if (mended || GetSubBlockIdx() == 0) {
+    CrossCoreWaitFlag(3);
+  }
+}
+
+// The last block reads what the first wrote, and hears of it only through those between.
+KERNEL_CASE(CorrectChainOfEvents, "", 4) {
+  TPipe pipe;
+  const auto own = static_cast<int32_t>(GetBlockIdx());
+  if (own > 0) IBWait({}, {}, own - 1, 0);
+  if (own == 0) DataCopy(Global(y), TileOfOnes(pipe), kTile);
+  if (own == 3) DataCopy(Tile(pipe), Global(y), kTile);
+  IBSet({}, {}, own, 0);
+}
