@@ -1,12 +1,11 @@
 // An add kernel from the template, beside the same kernel written by hand and beside aclnnAdd.
 // With no argument it prints times. With "template" or "hand" it runs that kernel once, for callgrind.
-#include <algorithm>
-#include <chrono>
 #include <string>
 
 #include "../examples/device_array.h"
 #include "aclnnop/aclnn_add.h"
 #include "foothill/templates/elementwise.h"
+#include "timing.h"
 
 using namespace AscendC;
 
@@ -47,26 +46,6 @@ __global__ __aicore__ void AddByHand(GM_ADDR x, GM_ADDR y, GM_ADDR z, uint64_t l
     z_queue.FreeTensor(sum);
   }
 }
-
-namespace {
-
-template <class Launch>
-double Microseconds(const Launch& launch) {
-  const auto start = std::chrono::steady_clock::now();
-  launch();
-  Check(aclrtSynchronizeStream(nullptr));
-  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
-}
-
-template <class Sample>
-double Median(size_t count, const Sample& sample) {
-  std::vector<double> samples(count);
-  std::generate(samples.begin(), samples.end(), sample);
-  std::sort(samples.begin(), samples.end());
-  return samples[count / 2];
-}
-
-}  // namespace
 
 int main(int argc, char** argv) {
   Check(aclrtSetDevice(0));

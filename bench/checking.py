@@ -11,18 +11,23 @@ ROUNDS = 7
 
 
 def seconds(program: Path, name: str, threads: int, checking: str) -> float:
-    return float(subprocess.check_output([program, name], env={**with_threads(threads), "FOOTHILL_CHECK": checking}))
+    return float(
+        subprocess.check_output([program, name], env={**with_threads(threads), "FOOTHILL_CHECK": checking})
+    )
 
 
 def report_checking(build: Path, thread_counts: list[int]) -> None:
-    print(f"\n{'slow-down under checking':30}" + "".join(f"{threads:3} thread(s)" for threads in thread_counts))
+    print(
+        f"\n{'slow-down under checking':30}" + "".join(f"{threads:3} thread(s)" for threads in thread_counts)
+    )
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / "program"
         compile_seconds(build, ROOT / "bench" / "checked_programs.cpp", program)
         for name in subprocess.check_output([program], text=True).splitlines():
             ratios = (
                 statistics.median(
-                    seconds(program, name, threads, "strict") / seconds(program, name, threads, "0") for _ in range(ROUNDS)
+                    seconds(program, name, threads, "strict") / seconds(program, name, threads, "0")
+                    for _ in range(ROUNDS)
                 )
                 for threads in thread_counts
             )

@@ -35,10 +35,11 @@ def report_kernels(build: Path, thread_counts: list[int]) -> None:
             compile_seconds(build, ROOT / "examples" / "elementwise.cpp", program) for _ in range(5)
         )
         print(f"compiling and linking examples/elementwise.cpp at -O2: {seconds:.2f} s")
-        compile_seconds(build, ROOT / "bench" / "add_kernels.cpp", program)
-        for threads in thread_counts:
-            times = subprocess.check_output([program], env=with_threads(threads), text=True)
-            print(f"{threads} thread(s): {times}", end="", flush=True)
+        for source in ("matmul_kernel.cpp", "add_kernels.cpp"):
+            compile_seconds(build, ROOT / "bench" / source, program)
+            for threads in thread_counts:
+                times = subprocess.check_output([program], env=with_threads(threads), text=True)
+                print(f"{threads} thread(s): {times}", end="", flush=True)
         set_up, template, hand = (
             instruction_count(program, kernel) for kernel in ("none", "template", "hand")
         )

@@ -29,7 +29,9 @@ def main(build: Path) -> None:
     for line in subprocess.check_output([foothill, "check", "--list"], text=True).splitlines():
         kind, severity, meaning = line.split(maxsplit=2)
         command = [str(foothill), "check", "--", str(build / "tests/check/check_cases"), cases[kind]]
-        report = subprocess.run(command, capture_output=True, text=True).stderr.partition("foothill check: ")[0]
+        report = subprocess.run(command, capture_output=True, text=True).stderr.partition("foothill check: ")[
+            0
+        ]
         report = re.sub(r"/\S*/", "", report)
         page += f"\n## {kind}\n\n{severity.capitalize()}. {meaning}.\n\n```\n{report}```\n"
     (CHECKOUT / "docs/findings.md").write_text(page)

@@ -4,6 +4,12 @@
 #include "../foothill/ascendc/matmul_abi.h"
 #include "../kernel_operator.h"
 
+// A kernel's own MatmulConfig is private to its file, which g++ holds against each class that has such a
+// Matmul.
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wsubobject-linkage"
+#endif
+
 // ND_ALIGN rounds each row of a result in the Unified Buffer up to 32 bytes.
 enum class CubeFormat : uint8_t { ND, ND_ALIGN };
 enum class LayoutMode : uint8_t { NONE };

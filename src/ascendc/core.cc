@@ -77,6 +77,7 @@ Core::Lease Core::ForNumber(LaunchState& launch, int64_t number) {
                                launch.settings.workspace, launch.settings.tiling_key},
                  .crew = launch.crew};
   core->number_ = number;
+  core->is_cube_ = launch.crew.IsCube(number);
   core->launch_ = &launch;
   core->status_ = Status::kRunnable;
   core->known_global_count_ = 0;
@@ -91,7 +92,7 @@ Core::Lease Core::ForNumber(LaunchState& launch, int64_t number) {
 void Core::Recycle::operator()(Core* core) const {
   core->fiber_.Discard();
   core->observers_.clear();
-  core->cube_sums.clear();
+  if (!core->cube_sums.empty()) core->cube_sums.clear();
   {
     auto& idle = Immortal<IdleCores>();
     const std::lock_guard lock(idle.mutex);
@@ -227,7 +228,8 @@ void Core::JoinCrew(const Crew& crew) {
   }
   if (!agrees) Fault("the kernel has already declared other cores");
   state.crew = crew;
-  if (crew.size() > crew.blocks) Suspend(Status::kRunnable);  // so that the others start beside it
+  is_cube_ = crew.IsCube(number_);
+  if (crew.size() > crew.blocks) Yield();  // so that the others start beside it
 }
 
 void Core::Signal(const CoreFlag& flag, Pipe after) {
@@ -255,11 +257,13 @@ bool Core::TryPassFlag() {
   return true;
 }
 
-void Core::CompleteCopies() {
-  if (std::exchange(state.has_copies_in_flight, false)) compute::FenceBypassedStores();
+void Core::FenceCopies() {
+  state.has_copies_in_flight = false;
+  compute::FenceBypassedStores();
 }
 
-void Core::CheckLocal(const char* role, abi::Local place, uint64_t size, bool writes, int64_t alignment) {
+void Core::CheckLocalClosely(const char* role, abi::Local place, uint64_t size, bool writes,
+                             int64_t alignment) {
   if (place.end == nullptr) Fault("{} has no memory: it did not come from a TQue or TBuf", role);
   const bool is_l1 = IsInL1(place);
   const std::span<uint8_t> memory = is_l1 ? l1_buffer_ : unified_buffer_;

@@ -112,7 +112,7 @@ class Core {
   Status status() const { return status_; }
   // In its Crew.
   int64_t number() const { return number_; }
-  bool is_cube() const { return state.crew.IsCube(number_); }
+  bool is_cube() const { return is_cube_; }
   bool is_waiting() const { return status_ == Status::kAtBarrier || status_ == Status::kAwaitingFlag; }
   const CoreFlag& awaited_flag() const { return awaited_flag_; }
   // Between rounds. False if the flag is not raised yet.
@@ -168,6 +168,8 @@ class Core {
   const CallSite& Site();
   // Lets the other blocks run, after which all take turns on one thread for a round.
   void GiveWay() { Suspend(Status::kGivingWay); }
+  // Ends its turn in this round.
+  void Yield() { Suspend(Status::kRunnable); }
 
   // Abandons the block from a signal handler, once that returns. It allocates nothing.
   void FaultFromSignal(void* signal_context, const char* cause, const void* address);
@@ -181,18 +183,27 @@ class Core {
 
   // Lets other cores see the copies that bypassed the cache. That is slow, so as on a device it happens only
   // when the kernel waits for its copies, writes a flag, or stops.
-  void CompleteCopies();
+  void CompleteCopies() {
+    if (state.has_copies_in_flight) FenceCopies();
+  }
 
   std::span<uint8_t> unified_buffer() const { return unified_buffer_; }
   std::span<uint8_t> l1_buffer() const { return l1_buffer_; }
   // A device leaves out the copies of the other kind of core.
-  bool Skips(abi::Local place) const { return place.end != nullptr && IsInL1(place) != is_cube(); }
+  bool Skips(abi::Local place) const { return IsInL1(place) != is_cube() && place.end != nullptr; }
 
   // Fault unless `size` bytes at the place may be used. `role` names the operand. A device knows nothing of
   // buffers, and real kernels round their counts up, so a read may go anywhere in the Unified Buffer and a
   // write up to one repeat past its own buffer.
   void CheckLocal(const char* role, abi::Local place, uint64_t size, bool writes,
-                  int64_t alignment = kBlockBytes);
+                  int64_t alignment = kBlockBytes) {
+    const uint64_t start =
+        reinterpret_cast<uintptr_t>(place.data) - reinterpret_cast<uintptr_t>(unified_buffer_.data());
+    // What stays within its own part of the Unified Buffer needs no closer look.
+    if (start > unified_buffer_.size() || (start & (alignment - 1)) != 0 || place.data > place.end ||
+        size > static_cast<uint64_t>(place.end - place.data))
+      CheckLocalClosely(role, place, size, writes, alignment);
+  }
   // A block that keeps reading one place is made to give way, so that the one it waits for can run.
   void CheckGlobal(const char* role, abi::Global place, uint64_t size, bool writes);
 
@@ -219,6 +230,9 @@ class Core {
 
   bool IsInL1(abi::Local place) const { return place.end >= l1_buffer_.data(); }
 
+  void CheckLocalClosely(const char* role, abi::Local place, uint64_t size, bool writes, int64_t alignment);
+
+  void FenceCopies();
   static void Enter();
   [[noreturn]] void AbandonHere();
   void Suspend(Status status);
@@ -231,6 +245,7 @@ class Core {
   Status status_ = Status::kFinished;
   const char* instruction_ = nullptr;
   int64_t number_ = 0;
+  bool is_cube_ = false;
   int64_t barrier_size_ = 0;
   CoreFlag awaited_flag_{};
 

@@ -29,9 +29,9 @@ bool HasAny(std::string_view text, const std::array<std::string_view, kCount>& p
 constexpr std::array<std::string_view, 10> kRuntimeLibraries = {
     "libfoothill_core.so", "libascendcl.so", "libnnopbase.so", "libopapi.so", "/libc.so", "/libm.so",
     "/libstdc++.so",       "/libgcc_s.so",   "san.so",         "linux-vdso"};
-constexpr std::array<std::string_view, 7> kLibraryHeaders = {
-    "/.foothill/generated/", "foothill/ascendc/", "include/opdev/", "foothill/pool.h",
-    "/include/c++/",         "-linux-gnu/bits/",  "/sysdeps/"};
+constexpr std::array<std::string_view, 8> kLibraryHeaders = {
+    "/.foothill/generated/", "foothill/ascendc/", "include/opdev/",   "foothill/pool.h",
+    "lib/matmul_intf.h",     "/include/c++/",     "-linux-gnu/bits/", "/sysdeps/"};
 constexpr size_t kLongestFunctionName = 300;
 
 // The module and offset of the call that returns here.

@@ -15,6 +15,8 @@ constexpr size_t kMergeDistance = 8;
 // Only blocks that a device runs side by side can wait for each other.
 constexpr int64_t kMostPollingBlocks = 64;
 constexpr size_t kLargestFlag = 64;
+// In instructions: enough to see a poll, after which the blocks need not take turns any more.
+constexpr int kLongestTurn = 4096;
 
 void Raise(CoreClock& clock, int32_t core, uint32_t count) {
   const auto entry = std::ranges::lower_bound(clock, core, {}, &CoreClock::value_type::first);
@@ -35,6 +37,7 @@ class Logger final : public ascendc::BlockObserver {
 
  private:
   void OnOperation(const ascendc::Operation& operation) override {
+    if (turn_left_ > 0 && --turn_left_ == 0) core_.Yield();
     const bool is_scalar = operation.pipe == Pipe::kScalar;
     for (const ascendc::Use& use : operation.uses()) {
       if (use.is_local || core_.state.crew.size() == 1) continue;
@@ -48,8 +51,10 @@ class Logger final : public ascendc::BlockObserver {
                                               : Mode::kCopy;
       for (const ByteRange& run : use.runs) Log(run, mode, use.writes && operation.pipe == Pipe::kMte3);
       // This may be a flag. Blocks that poll it must get the chance to show that they do, in every run.
-      if (use.writes && use.Bounds().size() <= kLargestFlag && std::exchange(must_give_way_, false))
+      if (use.writes && use.Bounds().size() <= kLargestFlag && std::exchange(must_give_way_, false)) {
         core_.GiveWay();
+        turn_left_ = kLongestTurn;
+      }
     }
   }
 
@@ -126,6 +131,7 @@ class Logger final : public ascendc::BlockObserver {
   CoreLog& log_;
   std::vector<size_t> copies_in_flight_;  // indices of accesses that a flag on another pipe does not cover
   bool must_give_way_;
+  int turn_left_ = 0;
 };
 
 }  // namespace

@@ -153,7 +153,7 @@ class LaunchLogs final : public ascendc::GridObserver {
     std::vector<Note> notes = WithAllocation(
         access.bytes.begin,
         {{other.site, Format("{} of {} {} {} here", other.site->call, NameOf(other), VerbOf(other), what)}});
-    notes.push_back(LaunchNote(work_, Format("{} blocks", crew_.blocks)));
+    notes.push_back(LaunchNote(work_, "the blocks"));
     return notes;
   }
 

@@ -246,6 +246,23 @@ TEST(Library, OperatorsOnWholeTensors) {
       1);
 }
 
+TEST(Library, CombinesTensorsOfBits) {
+  ForSeeds(
+      [](Random& random) {
+        Buffer dst(ACL_UINT8, random);
+        const Buffer a(ACL_UINT8, random);
+        const Buffer b(ACL_UINT8, random);
+        const auto count = static_cast<int32_t>(random.Between(1, 600));
+        And(dst.As<uint8_t>(), a.As<uint8_t>(), b.As<uint8_t>(), count);
+        Or(dst.As<uint8_t>(), dst.As<uint8_t>(), b.As<uint8_t>()[32], count);
+        for (int at = 0; at < count; ++at)
+          dst.Expect(at, (static_cast<int>(a.At(at)) & static_cast<int>(b.At(at))) |
+                             static_cast<int>(b.At(at + 32)));
+        EXPECT_TRUE(dst.IsAsExpected());
+      },
+      10);
+}
+
 TEST(Library, BadArgumentsAreFaults) {
   const auto run = [](void (*body)(const LocalTensor<float>&)) {
     return RunKernel(1, [&] {

@@ -14,7 +14,9 @@ namespace fs = std::filesystem;
 // Every functor that has a sync, on enough tiles to use each buffer twice.
 constexpr const char* kTemplateUser = R"(
 #include "device_array.h"
-#include "foothill/templates/elementwise.h"
+#include "foothill/templates/convolution.h"
+#include "foothill/templates/cube_tiling.h"
+#include "foothill/templates/matmul.h"
 #include "foothill/templates/reduce.h"
 using namespace foothill;
 int main() {
@@ -27,6 +29,17 @@ int main() {
   BinaryKernel<int32_t><<<2, nullptr, nullptr>>>(x.data(), y.data(), z.data(), length, DivOp());
   BinaryKernel<float><<<2, nullptr, nullptr>>>(x.data(), y.data(), z.data(), length, Fuse(AddOp(), ReluOp()));
   ReduceKernel<half><<<3, nullptr, nullptr>>>(x.data(), total.data(), workspace.data(), length, SumOf());
+  const platform_ascendc::PlatformAscendC platform(nullptr);
+  const auto dtype = matmul_tiling::DataType::DT_FLOAT16;
+  const FusedMatmulShape product = {2, 70, 130, 8, 0, 0, 1};
+  const TCubeTiling tiling = TileFusedMatmul(platform, product, dtype).tiling;
+  FusedMatmulKernel<half, 1><<<1, nullptr, nullptr>>>(x.data(), y.data(), nullptr, z.data(), nullptr, product, tiling, ReluOp());
+  FusedMatmulKernel<half, 2><<<1, nullptr, nullptr>>>(x.data(), y.data(), y.data(), z.data(), nullptr, product, tiling, AddOp());
+  FusedMatmulKernel<float, 1><<<1, nullptr, nullptr>>>(x.data(), y.data(), nullptr, z.data(), nullptr, FusedMatmulShape{1, 4, 4, 0}, tiling, ReluOp());
+  ConvolutionShape image = {1, 2, 3, {20, 3, 1, 1}, {20, 3, 1, 1}};
+  const CubeLaunch launch = TileConvolution(platform, image, dtype);
+  const DeviceArray patches(std::vector<float>(launch.workspace_bytes / 4));
+  ConvolutionKernel<half><<<1, nullptr, nullptr>>>(x.data(), y.data(), nullptr, z.data(), patches.data(), image, launch.tiling);
   total.Print("sum");
 }
 )";
@@ -96,14 +109,16 @@ TEST_F(Mutants, OfTheTemplates) {
   Copy("examples/device_array.h", "device_array.h");
   folder_.Write("user.cpp", kTemplateUser);
   Build("cc -iquote changed user.cpp -o program");
-  ExpectEachCaught(18);
+  ExpectEachCaught(30);
 }
 
 TEST_F(Mutants, OfTheKernelExamples) {
   Copy("examples/device_array.h", "device_array.h");
-  Copy("examples/reduce.cpp", "reduce.cpp");
-  Build("cc reduce.cpp -o program");
-  ExpectEachCaught(1);
+  for (const std::string name : {"reduce.cpp", "matmul.cpp", "convolution.cpp"}) {
+    Copy("examples/" + name, name);
+    Build("cc " + name + " -o program");
+    ExpectEachCaught(1);
+  }
   Copy("examples/elementwise.cpp", "elementwise.cpp");
   Build("cc elementwise.cpp -o program");
   ExpectEachCaught(2);

@@ -35,7 +35,9 @@ TEST_P(Compile, TheExamples) {
        {std::pair{
             "elementwise",
             "x / y, guarded: 2 -2 0 -0.25 1\n(x - y)^2: 9 36 81 25 0\nrelu((x + y) / 2): 4.5 0 4.5 0 5\n"},
-        {"reduce", "sum of 1 to 1000: 500500\nmax: 1000\n"}}) {
+        {"reduce", "sum of 1 to 1000: 500500\nmax: 1000\n"},
+        {"matmul", "relu(x @ weights + bias): 14 15 0 0\n"},
+        {"convolution", "sums of neighbours: 12 21 16 12 21 16\n"}}) {
     EXPECT_EQ(Run("foothill cc -O2 -Wall -Wextra -Werror " + Quoted(SOURCE_ROOT "/examples") + "/" + name +
                   ".cpp -o app && ./app")
                   .output,
@@ -117,6 +119,44 @@ TEST_P(Compile, ATypeThatAnInstructionLacksIsACompileError) {
       "k.cpp",
       "#include \"kernel_operator.h\"\nvoid f(AscendC::LocalTensor<int32_t> x) { Div(x, x, x, 8); }\n");
   EXPECT_TRUE(Run("foothill cc -c k.cpp").Says("Div does not take this element type"));
+}
+
+TEST_P(Compile, WhatTheCubeUnitLacksIsACompileError) {
+  folder_.Write("k.cpp", R"(#include "lib/matmul_intf.h"
+using namespace AscendC;
+using Words = MatmulType<TPosition::GM, CubeFormat::ND, int32_t>;
+Matmul<Words, Words, Words> product;
+TQue<TPosition::A1, 1> queue;
+auto format = CubeFormat::NZ;
+)");
+  const Outcome outcome = Run("foothill cc -c k.cpp");
+  for (const char* cause : {"must both be half", "has no queues", "NZ"})
+    EXPECT_TRUE(outcome.Says(cause)) << outcome;
+}
+
+TEST_P(Compile, ConstantTestsOfTheCoreTypeFollowTheCore) {
+  folder_.Write("main.cpp", std::string(kPrelude) + R"(#define ASCENDC_CUBE_ONLY
+#include "lib/matmul_intf.h"
+static_assert(g_coreType == AscendC::AIV);
+void Speak() {
+  if constexpr (g_coreType == AscendC::AIC) printf("c"); else printf("v");
+}
+__global__ __aicore__ void mixed() {
+  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);
+  Speak();
+}
+__global__ __aicore__ void cube_only() {
+  REGIST_MATMUL_OBJ(nullptr, nullptr);
+  Speak();
+}
+int main() {
+  aclrtSetDevice(0);
+  mixed<<<1, nullptr, nullptr>>>();
+  cube_only<<<2, nullptr, nullptr>>>();
+  return Finish();
+}
+)");
+  EXPECT_EQ(Run("foothill cc main.cpp -o app && ./app").output, "vvccc");
 }
 
 TEST_P(Compile, AProgramsOwnNamesMayComeFirst) {

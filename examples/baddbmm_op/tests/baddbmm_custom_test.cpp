@@ -67,7 +67,7 @@ FOOTHILL_TEST(BetaZeroIgnoresSelf) { ExpectSameInEachDType({2, 3, 4}, 2, 3, 4, 5
 FOOTHILL_TEST(CopesWithEmptyExtents) {
   ExpectSameInEachDType({2, 3, 4}, 2, 3, 4, 0);
   ExpectSameInEachDType({2, 3, 4}, 2, 3, 4, 0, /*beta=*/0);
-  ExpectSameInEachDType({4}, 2, 0, 4, 5);
+  ExpectSameInEachDType({2, 0, 4}, 2, 0, 4, 5);
 }
 
 FOOTHILL_TEST(RefusesShapesThatDoNotFit) {

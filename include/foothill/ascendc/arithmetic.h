@@ -80,6 +80,18 @@ FOOTHILL_BINARY(AddRelu, kIsArithmetic)
 FOOTHILL_BINARY(MulAddDst, kIsFloat)
 #undef FOOTHILL_BINARY
 
+// For the bits that Compare makes. The count is in bytes.
+#define FOOTHILL_ON_BYTES(Name)                                                           \
+  inline void Name(const LocalTensor<uint8_t>& dst, const LocalTensor<uint8_t>& src0,     \
+                   const LocalTensor<uint8_t>& src1, int32_t count) {                     \
+    namespace abi = ::foothill::abi;                                                      \
+    abi::ApplyToPair(#Name, abi::Function::k##Name, abi::Count(count), abi::Strided(dst), \
+                     abi::Strided(src0), abi::Strided(src1));                             \
+  }
+FOOTHILL_ON_BYTES(And)
+FOOTHILL_ON_BYTES(Or)
+#undef FOOTHILL_ON_BYTES
+
 #define FOOTHILL_WHOLE_TENSORS(sign, kFunction)                                                              \
   template <class T>                                                                                         \
   ::foothill::abi::Pending<T, ::foothill::abi::Function::kFunction> operator sign(const LocalTensor<T>& a,   \

@@ -31,6 +31,9 @@ struct DataCopyExtParams {
   uint32_t rsv = 0;
 };
 
+// Its modes are for the buffers of the cube unit.
+struct DataCopyEnhancedParams {};
+
 // The paddings count elements.
 template <class T>
 struct DataCopyPadExtParams {
@@ -93,7 +96,8 @@ namespace AscendC {
     ::foothill::abi::CopyRows("DataCopy", dst.place(), src.place(), ::foothill::abi::WholeBlocks<T>(count)); \
   }                                                                                                          \
   template <class T>                                                                                         \
-  void DataCopy(const Target<T>& dst, const Source<T>& src, const DataCopyParams& params) {                  \
+  void DataCopy(const Target<T>& dst, const Source<T>& src, const DataCopyParams& params,                    \
+                const DataCopyEnhancedParams& /*modes*/ = {}) {                                              \
     ::foothill::abi::CopyRows("DataCopy", dst.place(), src.place(), ::foothill::abi::BlockRows(params));     \
   }
 FOOTHILL_DATA_COPY(LocalTensor, GlobalTensor)

@@ -166,6 +166,7 @@ inline constexpr int32_t B32_DATA_NUM_PER_REPEAT = 64;
 inline constexpr int32_t DEFAULT_BLK_STRIDE = 1;
 inline constexpr int32_t DEFAULT_REPEAT_STRIDE = 8;
 inline constexpr int32_t MAX_REPEAT_TIMES = 255;
+inline constexpr int32_t BRCB_BROADCAST_NUMBER = 8;
 inline constexpr uint64_t FULL_MASK = ~uint64_t{0};
 inline constexpr uint64_t MASK_PLACEHOLDER = 0;
 inline constexpr float PI = 3.14159265358979323846F;

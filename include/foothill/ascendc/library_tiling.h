@@ -10,8 +10,9 @@
   FIELD(usedCoreNum)                                                                                        \
   FIELD(M)                                                                                                  \
   FIELD(N)                                                                                                  \
-  FIELD(Ka) FIELD(Kb) FIELD(singleCoreM) FIELD(singleCoreN) FIELD(singleCoreK) FIELD(baseM) FIELD(baseN)    \
-      FIELD(baseK) FIELD(depthA1) FIELD(depthB1) FIELD(stepM) FIELD(stepN) FIELD(isBias) FIELD(transLength) \
+  FIELD(Ka)                                                                                                 \
+  FIELD(Kb) FIELD(singleCoreM) FIELD(singleCoreN) FIELD(singleCoreK) FIELD(baseM) FIELD(baseN) FIELD(baseK) \
+      FIELD(depthA1) FIELD(depthB1) FIELD(stepM) FIELD(stepN) FIELD(isBias) FIELD(transLength)              \
           FIELD(iterateOrder) FIELD(shareMode) FIELD(shareL1Size) FIELD(shareL0CSize) FIELD(shareUbSize)    \
               FIELD(batchM) FIELD(batchN) FIELD(singleBatchM) FIELD(singleBatchN) FIELD(stepKa)             \
                   FIELD(stepKb) FIELD(dbL0A) FIELD(dbL0B) FIELD(dbL0C)

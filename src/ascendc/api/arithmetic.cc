@@ -73,7 +73,7 @@ void ApplyToFloats(const Instruction& instruction, Function function, const Oper
 
 void Apply(const char* name, Function function, const Lanes& lanes, const Operand& dst, const Operand& first,
            const Operand* second) {
-  const Instruction instruction(name, lanes, BitsOf(dst.type));
+  const Instruction instruction(name, lanes, std::max<int64_t>(BitsOf(dst.type), 16));
   if (function == Function::kAxpy) return Axpy(instruction, dst, first, *second);
   if (function == Function::kAddRelu) return AddRelu(instruction, dst, first, *second);
   if (function > Function::kAddRelu) return ApplyToFloats(instruction, function, dst, first, *second);

@@ -64,8 +64,19 @@ void PublishElement(Core& core, Place element, size_t size, ElementUse use) {
   });
 }
 
-void PublishQueueStep(Core& core, QueueStep step, Local buffer, int event) {
-  if (core.is_checked()) core.Publish(&BlockObserver::OnQueue, step, buffer, Route::OfEvent(event));
+[[gnu::cold, gnu::noinline]] Local PublishQueueStep(Core& core, QueueStep step, Local buffer, int event) {
+  core.Publish(&BlockObserver::OnQueue, step, buffer, Route::OfEvent(event));
+  return buffer;
+}
+
+// As the last thing that a step does, it costs an unchecked run one test.
+Local Stepped(Core& core, QueueStep step, Local buffer, int event) {
+  return core.is_checked() ? PublishQueueStep(core, step, buffer, event) : buffer;
+}
+
+[[gnu::cold, gnu::noinline]] void CheckAndPublish(Core& core, Global element, size_t size, ElementUse use) {
+  core.CheckGlobal("the element", element, size, use == ElementUse::kWrite);
+  PublishElement(core, element, size, use);
 }
 
 }  // namespace
@@ -124,8 +135,7 @@ Local AllocateBuffer(Queue& queue, int event) {
     queue.next_buffer = index + 1 < queue.buffer_count ? index + 1 : 0;
     if ((queue.allocated >> index & 1) != 0) continue;
     queue.allocated |= uint64_t{1} << index;
-    PublishQueueStep(core, QueueStep::kAllocate, BufferAt(queue, index), event);
-    return BufferAt(queue, index);
+    return Stepped(core, QueueStep::kAllocate, BufferAt(queue, index), event);
   }
   core.Fault(Mistake::kQueue, "deadlock: all {} buffers of the queue are in use; a FreeTensor is missing",
              queue.buffer_count);
@@ -134,7 +144,7 @@ Local AllocateBuffer(Queue& queue, int event) {
 void FreeBuffer(Queue& queue, Local buffer, int event) {
   Core& core = ExecutingOn("FreeTensor", queue);
   queue.allocated &= ~(uint64_t{1} << IndexOfAllocated(core, queue, buffer));
-  PublishQueueStep(core, QueueStep::kFree, buffer, event);
+  Stepped(core, QueueStep::kFree, buffer, event);
 }
 
 bool Enqueue(Queue& queue, Local buffer, int32_t depth, int event) {
@@ -142,7 +152,7 @@ bool Enqueue(Queue& queue, Local buffer, int32_t depth, int event) {
   const uint8_t index = IndexOfAllocated(core, queue, buffer);
   if (static_cast<int32_t>(queue.queued_count) >= std::min(depth, kMaxQueueBuffers)) return false;
   queue.queued[queue.queued_count++] = index;
-  PublishQueueStep(core, QueueStep::kEnqueue, buffer, event);
+  Stepped(core, QueueStep::kEnqueue, buffer, event);
   return true;
 }
 
@@ -154,8 +164,7 @@ Local Dequeue(Queue& queue, int event) {
   if ((queue.allocated >> oldest & 1) == 0)
     core.Fault(Mistake::kQueue, "the oldest tensor was freed while it was in the queue");
   std::shift_left(queue.queued, queue.queued + queue.queued_count--, 1);
-  PublishQueueStep(core, QueueStep::kDequeue, BufferAt(queue, oldest), event);
-  return BufferAt(queue, oldest);
+  return Stepped(core, QueueStep::kDequeue, BufferAt(queue, oldest), event);
 }
 
 bool ChecksEveryElement() noexcept { return MayBeObserved() && GetSettings().checking != Checking::kOff; }
@@ -170,8 +179,8 @@ void CheckLocalElement(const char* name, Local element, size_t size, ElementUse 
 void CheckGlobalElement(const char* name, Global element, size_t size, ElementUse use) {
   Core& core = Core::Executing(name);
   if (use == ElementUse::kWrite) core.CompleteCopies();
+  if (core.is_checked()) return CheckAndPublish(core, element, size, use);
   core.CheckGlobal("the element", element, size, use == ElementUse::kWrite);
-  PublishElement(core, element, size, use);
 }
 
 void ExposeLocal(Local place) { Core::Executing("GetPhyAddr").Publish(&BlockObserver::OnExposed, place); }

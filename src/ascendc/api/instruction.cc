@@ -194,7 +194,7 @@ bool Instruction::IsDense(const abi::Operand& operand) const {
           (repeats_ == 1 || operand.repeat_stride * kBlockBits == lanes_ * BitsOf(operand.type)));
 }
 
-bool Instruction::HasNoGaps() const {
+inline bool Instruction::HasNoGaps() const {
   return (last_mask_ & (last_mask_ + 1)) == 0 && (repeats_ == 1 || mask_ == FirstLanes(lanes_));
 }
 
