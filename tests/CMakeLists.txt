@@ -67,6 +67,12 @@ if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 foothill_test(runtime.fork runtime "Fork.*")
+
+add_executable(soak_test soak/soak.cc)
+target_link_libraries(soak_test PRIVATE Foothill::foothill Threads::Threads)
+target_compile_options(soak_test PRIVATE -O1)
+add_test(NAME soak COMMAND soak_test 4) # `./dev soak` runs it for longer
+
 foreach(folder cli install)
   foothill_test_program(${folder})
   foothill_test(${folder} ${folder} "*")

@@ -23,12 +23,20 @@ std::array<std::atomic<uint64_t>, kMaxDevices> lingering_bytes;
 // late launch is reported and does not hit another allocation.
 class Quarantine {
  public:
-  void Add(std::byte* data, size_t size) {
+  struct Block {
+    Buffer buffer;
+    size_t size;
+  };
+  // Has a place for one block, so that adding it allocates nothing.
+  using Ticket = std::list<Block>;
+
+  void Add(Ticket& ticket, std::byte* data, size_t size) {
     DiscardPages(data, size);
+    ticket.front() = {Buffer(data), size};
     std::list<Block> evicted;
     {
       const std::lock_guard lock(mutex_);
-      blocks_.push_back({Buffer(data), size});
+      blocks_.splice(blocks_.end(), ticket);
       bytes_ += size;
       while (blocks_.size() > kMaxBlocks || (bytes_ > kMaxBytes && blocks_.size() > 1)) {
         bytes_ -= blocks_.front().size;
@@ -42,14 +50,24 @@ class Quarantine {
   static constexpr size_t kMaxBlocks = 256;
   static constexpr size_t kMaxBytes = kGiB;
 
-  struct Block {
-    Buffer buffer;
-    size_t size;
-  };
-
   ForkSafeMutex mutex_;
   std::list<Block> blocks_;
   size_t bytes_ = 0;
+};
+
+// Freed memory, which goes to the quarantine when the last reference to this is dropped.
+struct Lingering {
+  ~Lingering() {
+    if (data == nullptr) return;
+    Immortal<Quarantine>().Add(ticket, data, size);
+    lingering_bytes[device] -= charged;
+  }
+
+  Quarantine::Ticket ticket = Quarantine::Ticket(1);
+  std::byte* data = nullptr;
+  size_t size = 0;
+  size_t charged = 0;
+  int device = 0;
 };
 
 void* Allocate(MemoryKind kind, int device, size_t requested_size, size_t size, bool is_host_visible) try {
@@ -140,17 +158,23 @@ void* AllocatePinnedMemory(size_t size) {
 }
 
 void FreeMemory(void* address, MemoryKind kind) {
+  // If the host is out of memory, that shows here, before anything has changed.
+  Immortal<Quarantine>();
+  const auto freed = std::make_shared<Lingering>();
   const Region region = MarkFreed(address, kind);
   Publish(&RuntimeObserver::OnFreed, region.bytes);
-  const size_t size = region.bytes.size();
-  const size_t charged = kind == MemoryKind::kDevice ? size : 0;
-  lingering_bytes[region.device] += charged;
-  RefundDevice(region.device, charged);
-  const auto release = [size, charged, device = region.device](std::byte* data) {
-    Immortal<Quarantine>().Add(data, size);
-    lingering_bytes[device] -= charged;
-  };
-  ReleaseAfterQueuedWork(std::shared_ptr<std::byte>(static_cast<std::byte*>(address), release));
+  freed->size = region.bytes.size();
+  freed->charged = kind == MemoryKind::kDevice ? freed->size : 0;
+  freed->device = region.device;
+  lingering_bytes[region.device] += freed->charged;
+  RefundDevice(region.device, freed->charged);
+  try {
+    ReleaseAfterQueuedWork(freed);
+  } catch (const std::bad_alloc&) {
+    DrainStreams(kEveryDevice);
+  }
+  freed->data =
+      static_cast<std::byte*>(address);  // last, so that no failure can take it from under queued work
 }
 
 }  // namespace foothill

@@ -151,12 +151,13 @@ __global__ __aicore__ void cube_only() {
 }
 int main() {
   aclrtSetDevice(0);
+  printf("%d", g_coreType);
   mixed<<<1, nullptr, nullptr>>>();
   cube_only<<<2, nullptr, nullptr>>>();
   return Finish();
 }
 )");
-  EXPECT_EQ(Run("foothill cc main.cpp -o app && ./app").output, "vvccc");
+  EXPECT_EQ(Run("foothill cc main.cpp -o app && ./app").output, "2vvccc");
 }
 
 TEST_P(Compile, AProgramsOwnNamesMayComeFirst) {

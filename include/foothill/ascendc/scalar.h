@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core.h"
+#include "cores.h"
 
 namespace foothill::abi {
 
@@ -22,7 +22,8 @@ struct AnyInteger {
 template <class T>
 using PrintedAs = std::conditional_t<
     kIsOneOf<T, half, bfloat16_t>, double,
-    std::conditional_t<kIsOneOf<const T, decltype(block_idx), decltype(block_num)>, int64_t, T>>;
+    std::conditional_t<kIsOneOf<const T, decltype(block_idx), decltype(block_num)>, int64_t,
+                       std::conditional_t<std::is_same_v<T, CoreType>, int32_t, T>>>;
 
 template <class T>
 PrintedAs<T> Printable(T value) {

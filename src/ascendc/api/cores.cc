@@ -53,10 +53,12 @@ void DeclareTask(const char* name, TaskType type, bool is_default) {
   core.JoinCrew(crew);
 }
 
+// Host code may ask too, since g_coreType is a constant on a device.
 bool IsCubeCore() {
-  Core& core = Core::Executing("ASCEND_IS_AIC");
-  core.state.has_asked_kind = true;
-  return core.is_cube();
+  Core* core = Core::Current();
+  if (core == nullptr) return false;
+  core->state.has_asked_kind = true;
+  return core->is_cube();
 }
 
 int64_t CoresOfThisKindPerBlock(const char* name) {
