@@ -63,6 +63,11 @@ bool Start() try {
   throw;
 }
 
+// A leak sanitizer reads the whole heap as its library ends, which is after this one does and before Finish.
+[[gnu::destructor]] void Unprotect() {
+  if (is_checking) EndProtection();
+}
+
 // First of all, so that a fork takes the checkers' lock only after it has waited for the work that needs it.
 [[gnu::constructor(101)]] void Register() {
   Lock::PrepareForForks();
