@@ -9,6 +9,7 @@
 #include <map>
 #include <set>
 #include <unordered_map>
+#include <vector>
 
 #include "base/buffer.h"
 #include "base/signals.h"
@@ -40,6 +41,8 @@ struct Guarded {
 
 class HostAccess final : public RuntimeObserver {
  public:
+  HostAccess() { opened_.reserve(kMaxGuarded); }
+
   // Returns a range around `bytes` that is open now.
   ByteRange Open(ByteRange bytes, bool wholly) {
     const Lock lock;
@@ -54,9 +57,10 @@ class HostAccess final : public RuntimeObserver {
                                                            RoundUp(bytes.end, kHugePageSize)});
       opened = opened.Hull(wanted);
       if (guarded.open.Contains(wanted)) continue;
+      if (guarded.is_pinned) pinned_in_use_.insert(entry->first);
+      if (!guarded.is_pinned && guarded.open.size() == 0) opened_.push_back(entry->first);
       guarded.open = guarded.open.size() > 0 ? guarded.open.Hull(wanted) : wanted;
       Protect(guarded.open, kOpen);
-      (guarded.is_pinned ? pinned_in_use_ : opened_).insert(entry->first);
     }
     return opened;
   }
@@ -100,7 +104,7 @@ class HostAccess final : public RuntimeObserver {
     const auto node = guarded_.extract(RoundUp(bytes.end, PageSize()));
     if (node.empty()) return;
     if (node.mapped().open != node.mapped().pages) Protect(node.mapped().pages, kOpen);
-    opened_.erase(node.key());
+    if (node.mapped().open.size() > 0) std::erase(opened_, node.key());
     pinned_in_use_.erase(node.key());
   }
 
@@ -135,8 +139,8 @@ class HostAccess final : public RuntimeObserver {
 
   void CloseDeviceMemory() {
     if (running_ > 0) return;
-    for (const uintptr_t end : std::exchange(opened_, {}))
-      Protect(std::exchange(guarded_.at(end).open, {}), PROT_NONE);
+    for (const uintptr_t end : opened_) Protect(std::exchange(guarded_.at(end).open, {}), PROT_NONE);
+    opened_.clear();
   }
 
   void GuardPinnedMemory(bool has_work_finished) {
@@ -195,7 +199,7 @@ class HostAccess final : public RuntimeObserver {
 
   // All by the end of their pages.
   std::map<uintptr_t, Guarded> guarded_;
-  std::set<uintptr_t> opened_;
+  std::vector<uintptr_t> opened_;  // never grows, so that a correct program allocates nothing in a signal
   std::set<uintptr_t> pinned_in_use_;
   std::unordered_map<const CallSite*, int> closings_by_site_;
   int running_ = 0;
