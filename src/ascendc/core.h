@@ -214,7 +214,9 @@ class Core {
  private:
   explicit Core(std::byte* memory);
 
+  // By value, so that a caller with no observers need not put the arguments in memory.
   template <class Event, class... Arguments>
+  // NOLINTNEXTLINE(performance-unnecessary-value-param)
   [[gnu::noinline]] void PublishToObservers(Event event, const Arguments... arguments) {
     site_ = nullptr;
     for (const auto& observer : observers_) (*observer.*event)(arguments...);

@@ -53,7 +53,7 @@ _Unwind_Reason_Code AddFrame(_Unwind_Context* context, void* state) {
   return unwinding.count < kMaxFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-[[gnu::no_sanitize("address", "thread")]] const void* WordAt(uintptr_t address) {
+__attribute__((no_sanitize("address", "thread"))) const void* WordAt(uintptr_t address) {
   return *reinterpret_cast<const void* const*>(address);
 }
 

@@ -37,7 +37,9 @@ class Logger final : public ascendc::BlockObserver {
 
  private:
   void OnOperation(const ascendc::Operation& operation) override {
-    if (turn_left_ > 0 && --turn_left_ == 0) core_.Yield();
+    if (turn_left_ > 0) {
+      if (--turn_left_ == 0) core_.Yield();
+    }
     const bool is_scalar = operation.pipe == Pipe::kScalar;
     for (const ascendc::Use& use : operation.uses()) {
       if (use.is_local || core_.state.crew.size() == 1) continue;

@@ -19,7 +19,7 @@ constexpr size_t kMostPoisoned = 256 * kMiB;
 constexpr size_t kMaxRanges = size_t{1} << 18;
 
 // These look a little beyond an access, at bytes that another block may be writing.
-[[gnu::no_sanitize("thread")]] bool IsPoison(uintptr_t address) {
+__attribute__((no_sanitize("thread"))) bool IsPoison(uintptr_t address) {
   return *reinterpret_cast<const uint8_t*>(address) == kPoison;
 }
 

@@ -207,8 +207,7 @@ int64_t Work(double seconds, uint64_t seed) {
         try {
           round(count);
         } catch (const OutOfMemory&) {  // NOLINT(bugprone-empty-catch): the next round shows that all is well
-        } catch (
-            const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the same, in this program's own code
+        } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the same, in our own code
         }
         allocations_until_failure = 0;
       }
@@ -244,7 +243,8 @@ struct Usage {
 }  // namespace
 
 void* operator new(size_t size) {
-  const bool fails = allocations_until_failure > 0 && --allocations_until_failure == 0;
+  const bool fails = allocations_until_failure == 1;
+  if (allocations_until_failure > 0) --allocations_until_failure;
   if (fails) ++injected_failures;
   void* memory = fails ? nullptr : std::malloc(size);
   if (memory == nullptr) throw std::bad_alloc();

@@ -66,6 +66,7 @@ CASE(CorrectCallback, "") {
 
 CASE(CorrectThreads, "") {
   std::vector<std::thread> threads;
+  threads.reserve(4);
   for (int index = 0; index < 4; ++index) {
     threads.emplace_back([] {
       aclrtSetDevice(0);
