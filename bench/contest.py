@@ -1,6 +1,6 @@
 """What a benchmark case consists of."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -18,13 +18,23 @@ class Contest:
     out: torch.Tensor
     foothill: Repeat
     peers: dict[str, list[Repeat]]
+    """The first way of each is checked against Foothill. A peer with none cannot do the work."""
+    reads: Sequence[torch.Tensor]
+    """As much memory as any contestant must read."""
+    flops: int = 0
+    """Of the multiply-adds that any contestant must do."""
+
+
+Prepare = Callable[[Native], Contest]
 
 
 @dataclass
 class Case:
-    group: str
+    family: str
     name: str
-    prepare: Callable[[Native], Contest]
+    prepare: Prepare
+    is_core: bool = True
+    """The core cases give the headline figure. The others are awkward shapes and further operators."""
 
 
 def looped(call: Callable[[], object]) -> Repeat:
@@ -33,3 +43,28 @@ def looped(call: Callable[[], object]) -> Repeat:
             call()
 
     return repeat
+
+
+def keeping_last(call: Callable[[], torch.Tensor], out: torch.Tensor) -> Repeat:
+    """For a peer that has no `out` argument. Only its last result is copied there."""
+
+    def repeat(repeats: int) -> None:
+        for _ in range(repeats - 1):
+            call()
+        out.copy_(call())
+
+    return repeat
+
+
+def by_numpy(function: Callable[..., object], out: torch.Tensor, *inputs: torch.Tensor) -> list[Repeat]:
+    """function(*inputs, out=out), on the same memory."""
+    if any(tensor.dtype == torch.bfloat16 for tensor in (out, *inputs)):
+        return []
+    target, *sources = (tensor.numpy() for tensor in (out, *inputs))
+    return [looped(lambda: function(*sources, out=target))]
+
+
+def size(shape: Sequence[int]) -> str:
+    if len(shape) == 1 and shape[0] % KI == 0:
+        return f"{shape[0] // MI}M" if shape[0] % MI == 0 else f"{shape[0] // KI}K"
+    return "x".join(map(str, shape))

@@ -1,26 +1,19 @@
-"""Times the contestants of one case against each other."""
+"""Times the contestants of one case against each other, and against the machine's limits."""
 
 import math
 import statistics
 import time
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import torch
 
-from contest import Contest
-from native import Repeat
+from contest import Case, Contest
+from native import Native, Repeat
+from results import Result
 
 SAMPLE_SECONDS = 0.02
-# A peer's other way is dropped after one try if it is this many times slower than its first.
-HOPELESS = 3.0
-
-
-@dataclass
-class Result:
-    seconds: float
-    """Foothill's median time for one call."""
-    speedups: dict[str, float]
-    """For each peer, the median over the rounds of its time divided by Foothill's."""
+# A way is dropped once it has been this many times slower than another to the same end.
+HOPELESS = 2.0
 
 
 def seconds_per_call(repeat: Repeat, repeats: int) -> float:
@@ -46,39 +39,78 @@ class Contestant:
 
     def sample(self) -> None:
         wait_until_quiet()
-        repeats = math.ceil(SAMPLE_SECONDS / self.estimate)
-        if self.estimate < 2 * SAMPLE_SECONDS:
-            self.repeat(math.ceil(repeats / 4))  # wakes the threads and warms the caches
-        self.estimate = seconds_per_call(self.repeat, repeats)
+        if self.estimate < 2 * SAMPLE_SECONDS:  # wakes the threads and warms the caches
+            self.estimate = seconds_per_call(self.repeat, math.ceil(SAMPLE_SECONDS / 4 / self.estimate))
+        self.estimate = seconds_per_call(self.repeat, math.ceil(SAMPLE_SECONDS / self.estimate))
         self.samples.append(self.estimate)
 
+    def over(self, other: "Contestant") -> float:
+        """The median, over the rounds that it ran in, of its time divided by the other's."""
+        pairs = zip(self.samples or [self.estimate], other.samples, strict=False)
+        return statistics.median(own / theirs for own, theirs in pairs)
 
-def entered(repeat: Repeat, out: torch.Tensor, expected: torch.Tensor) -> Contestant:
+
+def hopeful(ways: list[Contestant]) -> list[Contestant]:
+    """A quick way has two rounds to prove itself. A very slow one has only its first call."""
+    best = min((way.estimate for way in ways), default=0)
+
+    def has_hope(way: Contestant) -> bool:
+        if len(way.samples) < 2:
+            return way.estimate <= max(5 * HOPELESS * best, 5 * SAMPLE_SECONDS)
+        return min(way.samples) <= HOPELESS * best
+
+    return list(filter(has_hope, ways))
+
+
+def entered(peer: str, repeat: Repeat, out: torch.Tensor, expected: torch.Tensor) -> Contestant:
     """Runs a peer once, and makes sure that it and Foothill compute the same thing."""
     out.fill_(math.nan if out.is_floating_point() else -1)
     contestant = Contestant(repeat)
     tolerance = 1e-3 if out.dtype == torch.float32 else 5e-2
     if not torch.equal(out, expected):
-        torch.testing.assert_close(expected, out, rtol=tolerance, atol=tolerance, equal_nan=True)
+        torch.testing.assert_close(
+            expected, out, rtol=tolerance, atol=tolerance, equal_nan=True, msg=lambda text: f"{peer}: {text}"
+        )
     return contestant
 
 
-def measure(contest: Contest, rounds: int) -> Result:
+def total_bytes(tensors: Iterable[torch.Tensor]) -> int:
+    """Of the memory that they span: a cache line moves whole."""
+    return sum(
+        (1 + sum((extent - 1) * step for extent, step in zip(each.shape, each.stride(), strict=True)))
+        * each.element_size()
+        for each in tensors
+    )
+
+
+def limits_of(contest: Contest, native: Native) -> dict[str, list[Repeat]]:
+    read, written = total_bytes(contest.reads), total_bytes([contest.out])
+    if not contest.out.is_contiguous():
+        read -= written  # it is read only to be written back, which an ordinary store does by itself
+    limits = {"bandwidth": native.moves(read, written)[: 2 if contest.out.is_contiguous() else 1]}
+    return {**limits, "FMA": [native.multiply_adds(contest.flops)]} if contest.flops else limits
+
+
+def measure(case: Case, native: Native, rounds: int) -> Result:
+    contest = case.prepare(native)
     ours = Contestant(contest.foothill)
     expected = contest.out.clone()
-    peers: dict[str, list[Contestant]] = {}
-    for peer, (first, *others) in contest.peers.items():
-        ways = [entered(first, contest.out, expected), *map(Contestant, others)]
-        peers[peer] = [way for way in ways if way.estimate <= HOPELESS * ways[0].estimate]
-    for _ in range(rounds + 1):  # the first round only calibrates
-        for contestant in (ours, *(way for ways in peers.values() for way in ways)):
+    peers = {
+        peer: [entered(peer, ways[0], contest.out, expected), *map(Contestant, ways[1:])]
+        for peer, ways in contest.peers.items()
+        if ways
+    }
+    limits = {name: list(map(Contestant, ways)) for name, ways in limits_of(contest, native).items()}
+    fields = [[way for ways in peers.values() for way in ways], *limits.values()]
+    for _ in range(rounds):
+        fields = list(map(hopeful, fields))
+        for contestant in (ours, *(way for field in fields for way in field)):
             contestant.sample()
-
-    def speedup(way: Contestant) -> float:
-        return statistics.median(
-            theirs / mine for theirs, mine in zip(way.samples[1:], ours.samples[1:], strict=True)
-        )
-
-    return Result(
-        statistics.median(ours.samples[1:]), {peer: min(map(speedup, ways)) for peer, ways in peers.items()}
+    speedups, shares = (
+        {name: min(way.over(ours) for way in ways) for name, ways in group.items()}
+        for group in (peers, limits)
     )
+    moved = total_bytes([*contest.reads, contest.out])
+    native.release()
+    seconds = statistics.median(ours.samples)
+    return Result(case.family, case.name, case.is_core, seconds, moved, contest.flops, speedups, shares)

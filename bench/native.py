@@ -4,10 +4,12 @@ import ctypes
 import math
 import os
 from collections.abc import Callable, Sequence
-from ctypes import byref, c_char_p, c_float, c_int, c_int64, c_size_t, c_uint64, c_void_p
+from ctypes import byref, c_bool, c_char_p, c_float, c_int, c_int64, c_size_t, c_uint64, c_void_p
 from pathlib import Path
 
 import torch
+
+from onednn import OneDnn
 
 Repeat = Callable[[int], None]
 """Does one piece of work the given number of times."""
@@ -25,6 +27,8 @@ class Native:
         self._library.aclGetRecentErrMsg.restype = c_char_p
         self._library.aclCreateTensor.restype = c_void_p
         self._library.aclCreateScalar.restype = c_void_p
+        self._library.openblas_get_config.restype = c_char_p
+        self.onednn = OneDnn(self._library)
         self._stream = c_void_p()
         self._owned: list[tuple[str, c_void_p]] = []
         self._call("aclInit", None)
@@ -45,6 +49,7 @@ class Native:
         return torch.frombuffer(memory, dtype=dtype).view(*shape).uniform_(-1, 1)
 
     def release(self) -> None:
+        self.onednn.release()
         while self._owned:
             self._call(*self._owned.pop())
 
@@ -82,3 +87,20 @@ class Native:
             self._library.RepeatOpenBlas(sizes, *pointers, torch.get_num_threads(), c_int64(repeats))
 
         return repeat
+
+    def openblas_version(self) -> str:
+        return str(self._library.openblas_get_config().decode().split()[1])
+
+    def multiply_adds(self, flops: int) -> Repeat:
+        threads = torch.get_num_threads()
+        return lambda repeats: self._library.RepeatMultiplyAdds(c_int64(flops), threads, c_int64(repeats))
+
+    def moves(self, read: int, written: int) -> list[Repeat]:
+        """Only reads and writes so many bytes: with ordinary stores, and with ones that pass the cache."""
+        memory = c_void_p(self.random([(read + written) // 4 + 1], torch.float32).data_ptr())
+
+        def way(past_cache: bool) -> Repeat:
+            arguments = (memory, c_int64(read), c_int64(written), c_bool(past_cache), torch.get_num_threads())
+            return lambda repeats: self._library.RepeatMoves(*arguments, c_int64(repeats))
+
+        return [way(False), way(True)]

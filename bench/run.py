@@ -1,80 +1,112 @@
-"""Prints how many times faster Foothill is than its peers, at one thread and at all."""
+"""Measures how many times faster Foothill is than its peers, at one thread and at all."""
 
 import argparse
 import os
 import re
-import statistics
 import subprocess
 import sys
-from collections import defaultdict
 from pathlib import Path
 
+import results
+from chart import chart
 from checking import report_checking
 from kernels import report_kernels
+from report import summary
+
+PARTS = ("kernels", "checking", "scaling")
 
 
-def time_text(seconds: float) -> str:
-    return f"{seconds * 1e3:.3g} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.3g} us"
-
-
-def run_cases(build: Path, pattern: str, rounds: int, threads: int) -> None:
-    import torch
-
-    from cases import CASES
-    from measure import measure
-    from native import Native
-
-    chosen = [case for case in CASES if re.search(pattern, case.name)]
-    if not chosen:
-        sys.exit(f"no case matches {pattern!r}")
-    torch.manual_seed(0)
-    torch.set_num_threads(threads)
-    native = Native(build)
-    print(f"\n{threads} thread(s), PyTorch {torch.__version__}\n{'case':40}{'Foothill':>10}   speed-up over")
-    by_group = defaultdict(list)
-    for case in chosen:
-        result = measure(case.prepare(native), rounds)
-        native.release()
-        ratios = "".join(f"   {peer} {speedup:5.2f}x" for peer, speedup in result.speedups.items())
-        print(f"{case.name:40}{time_text(result.seconds):>10}{ratios}", flush=True)
-        for peer, speedup in result.speedups.items():
-            by_group[case.group, peer].append(speedup)
-    print(f"\n{'group':20}{'peer':10}{'geometric mean':>15}{'worst':>8}")
-    for (group, peer), speedups in by_group.items():
-        print(f"{group:20}{peer:10}{statistics.geometric_mean(speedups):14.2f}x{min(speedups):7.2f}x")
-
-
-def main() -> None:
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "pattern",
         nargs="?",
         default="",
-        help='run only the cases that match this regular expression, or "kernels" or "checking"',
+        help=f"run only the cases that match this regular expression, or one of: {', '.join(PARTS)}",
     )
     parser.add_argument(
         "--build", type=Path, required=True, help="a build folder with FOOTHILL_BUILD_BENCH on"
     )
+    parser.add_argument("--core", action="store_true", help="run only the cases of the headline figure")
     parser.add_argument("--rounds", type=int, default=9, help="samples of each contestant")
     parser.add_argument("--threads", type=int, help="use this count only")
+    parser.add_argument("--json", type=Path, help="where the results go (default: BUILD/bench/results.json)")
+    parser.add_argument("--chart", type=Path, help="where the chart goes (default: BUILD/bench/chart.svg)")
+    parser.add_argument("--worker", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if options.threads is not None:
-        # Read once, when the libraries load. The two OpenBLAS settings would hold back its choice of kernel.
-        os.environ["FOOTHILL_THREADS"] = str(options.threads)
-        os.environ.pop("OPENBLAS_CORETYPE", None)
-        os.environ.pop("OPENBLAS_L2_SIZE", None)
-        run_cases(options.build.resolve(), options.pattern, options.rounds, options.threads)
-        return
+    if options.rounds < 1 or (options.threads is not None and options.threads < 1):
+        parser.error("--rounds and --threads must be at least 1")
+    try:
+        re.compile(options.pattern)
+    except re.error as error:
+        parser.error(f"the pattern is not a regular expression: {error}")
+    options.build = options.build.resolve()
+    options.json = options.json or options.build / "bench" / "results.json"
+    options.chart = options.chart or options.build / "bench" / "chart.svg"
+    for path in (options.json, options.chart):
+        if not path.parent.is_dir():
+            parser.error(f"there is no folder {path.parent}")
+    return options
+
+
+def work(options: argparse.Namespace, instruction_set: str) -> None:
+    from operators import run_cases, start
+    from scaling import scaling_table
+
+    if options.pattern == "scaling":
+        print(f"\n{options.threads} thread(s)")
+        print(scaling_table(start(options.build, options.threads), options.rounds))
+    else:
+        run = run_cases(
+            options.build, options.threads, instruction_set, options.pattern, options.core, options.rounds
+        )
+        results.save([run], options.json)
+
+
+def start_worker(options: argparse.Namespace, pattern: str, threads: int) -> None:
+    # The libraries read their settings once, as they load. OpenBLAS's would hold back its choice of kernel.
+    settings = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
+    settings |= {"FOOTHILL_THREADS": str(threads), "OMP_NUM_THREADS": str(threads)}
+    command = [sys.executable, __file__, "--worker", f"--build={options.build}", f"--json={options.json}"]
+    command += [
+        f"--rounds={options.rounds}",
+        f"--threads={threads}",
+        *["--core"] * options.core,
+        "--",
+        pattern,
+    ]
+    if status := subprocess.call(command, env=settings):
+        sys.exit(status)
+
+
+def report_operators(options: argparse.Namespace, thread_counts: list[int]) -> None:
+    runs = []
+    for threads in thread_counts:
+        start_worker(options, options.pattern, threads)
+        runs += results.load(options.json)
+    results.save(runs, options.json)
+    print(f"\n{summary(runs)}\n\nwrote {options.json}")
+    if any(result.is_core for result in runs[0].results):
+        options.chart.write_text(chart(runs))
+        print(f"wrote {options.chart}")
+
+
+def main() -> None:
+    options = parse_options()
     info = subprocess.check_output([options.build / "bin" / "foothill", "info"], text=True)
-    print(info, end="", flush=True)
-    thread_counts = sorted({1, int(re.findall(r"threads: +(\d+)", info)[0])})
-    if options.pattern in ("", "kernels"):
-        report_kernels(options.build.resolve(), thread_counts)
-    if options.pattern in ("", "checking"):
-        report_checking(options.build.resolve(), thread_counts)
-    for threads in thread_counts if options.pattern not in ("kernels", "checking") else []:
-        if status := subprocess.call([sys.executable, *sys.argv, "--threads", str(threads)]):
-            sys.exit(status)
+    if options.worker:
+        return work(options, re.findall(r"instruction set: +(\w+)", info)[0])
+    all_threads = int(re.findall(r"threads: +(\d+)", info)[0])
+    thread_counts = [options.threads] if options.threads else sorted({1, all_threads})
+    parts = PARTS if options.pattern == "" and not options.core else [options.pattern]
+    if "kernels" in parts:
+        report_kernels(options.build, thread_counts)
+    if "checking" in parts:
+        report_checking(options.build, thread_counts)
+    if "scaling" in parts:
+        start_worker(options, "scaling", thread_counts[-1])
+    if options.pattern not in PARTS:
+        report_operators(options, thread_counts)
 
 
 if __name__ == "__main__":
