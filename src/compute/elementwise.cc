@@ -37,7 +37,8 @@ Plane StagedPlane(std::byte* data, int64_t size, int64_t cols) {
 }
 
 // Each row of each plane is dense, or for an input may be one value.
-void RunRows(const Loop& loop, const Tile& tile, const Parameters* parameters, bool bypass_cache) {
+void RunRows(const Loop& loop, const Tile& tile, const Parameters* parameters, bool bypass_cache,
+             uint8_t far_operands) {
   bool is_one_run = IsDense(tile.planes[0], SizeOf(loop.out), tile.rows, tile.cols);
   for (int input = 0; input < loop.input_count && tile.rows > 1; ++input) {
     const Plane& plane = tile.planes[input + 1];
@@ -49,7 +50,8 @@ void RunRows(const Loop& loop, const Tile& tile, const Parameters* parameters, b
              .repeats = {},
              .count = is_one_run ? tile.rows * tile.cols : tile.cols,
              .parameters = parameters,
-             .bypass_cache = bypass_cache};
+             .bypass_cache = bypass_cache,
+             .far_operands = far_operands};
   for (int64_t row = 0; row < (is_one_run ? 1 : tile.rows); ++row) {
     run.out = tile.planes[0].At(row, 0);
     for (int input = 0; input < loop.input_count; ++input) {
@@ -62,7 +64,7 @@ void RunRows(const Loop& loop, const Tile& tile, const Parameters* parameters, b
 }
 
 void CastRows(Plane to, DType to_dtype, Plane from, DType from_dtype, int64_t rows, int64_t cols) {
-  RunRows(CastLoop(to_dtype, from_dtype), {rows, cols, {to, from}}, nullptr, false);
+  RunRows(CastLoop(to_dtype, from_dtype), {rows, cols, {to, from}}, nullptr, false, 0);
 }
 
 // One Map call. A loop needs dense rows of its own dtypes; an operand that has not is staged through scratch.
@@ -84,17 +86,15 @@ class Mapping {
       widest_ = std::max({widest_, SizeOf(operand.dtype), SizeOf(operand.loop_dtype)});
       if (!IsOneValue(whole.planes[index])) bytes_per_element_ += SizeOf(operand.dtype);
     }
-    const bool in_place =
-        std::ranges::any_of(inputs, [&](const View& input) { return input.data == out.data; });
-    bypass_cache_ = !in_place && !operands_[0].is_scattered && out.dtype == loop.out && OutgrowsCache();
     is_plain_copy_ = &loop == &CastLoop(out.dtype, out.dtype);
+    if (IsFar(element_count_ * bytes_per_element_)) PlanTraffic(whole, out, inputs);
   }
 
   void Execute() const {
     const Tile whole = walk_.FirstPlanes();
     const int64_t task_elements = TaskElements();
     if (!is_staged_ && element_count_ <= task_elements && element_count_ == whole.rows * whole.cols) {
-      RunRows(loop_, whole, &parameters_, false);
+      RunRows(loop_, whole, &parameters_, false, 0);
       return;
     }
     const bool transposes = is_staged_ && walk_.HasTransposedInput();
@@ -140,11 +140,22 @@ class Mapping {
     return plane.col_stride != size && (index == 0 || plane.col_stride != 0);
   }
 
-  // Stores that bypass the cache save reading each line first, but leave nothing there for the next operator.
-  bool OutgrowsCache() const {
-    // Larger caches are shared with many other cores.
-    const int64_t cache = std::min<int64_t>(HostCaches().last_level, 32 * kMiB);
-    return element_count_ * bytes_per_element_ >= cache + cache / 2;
+  void PlanTraffic(const Tile& whole, const View& out, std::span<const View> inputs) {
+    const auto is_streamed = [&](int index) {
+      const Operand& operand = operands_[index];
+      return !operand.is_scattered && operand.dtype == operand.loop_dtype &&
+             IsDense(whole.planes[index], SizeOf(operand.dtype), whole.rows, whole.cols);
+    };
+    const bool in_place =
+        std::ranges::any_of(inputs, [&](const View& input) { return input.data == out.data; });
+    bypass_cache_ = !in_place && !operands_[0].is_scattered && out.dtype == loop_.out &&
+                    OutgrowsCache(element_count_ * bytes_per_element_);
+    // A transposition takes short pieces of many rows, so what follows a piece is not needed next.
+    if (is_staged_ && walk_.HasTransposedInput()) return;
+    if (!in_place && is_streamed(0)) far_operands_ = kFarOutput;
+    for (int input = 0; input < loop_.input_count; ++input) {
+      if (is_streamed(input + 1)) far_operands_ |= FarInput(input);
+    }
   }
 
   // A few tasks per thread, so that a slow thread delays little.
@@ -181,7 +192,7 @@ class Mapping {
     if (converts || out.is_scattered) {
       staged.planes[0] = StagedPlane(staging.of_operand[0], SizeOf(out.loop_dtype), tile.cols);
     }
-    RunRows(loop_, staged, &parameters_, bypass_cache_);
+    RunRows(loop_, staged, &parameters_, bypass_cache_, far_operands_);
     Plane result = staged.planes[0];
     if (converts) {
       result =
@@ -223,7 +234,8 @@ class Mapping {
   int64_t bytes_per_element_ = 0;
   bool gathers_rows_;
   bool is_staged_ = false;
-  bool bypass_cache_;
+  bool bypass_cache_ = false;
+  uint8_t far_operands_ = 0;
   bool is_plain_copy_;
 };
 

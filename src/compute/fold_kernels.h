@@ -18,7 +18,7 @@ enum class Fold : uint8_t {
   kMax,  // every maximum and minimum keeps a NaN
   kMin,
   kNonzeroCount,
-  kFirstMatch,  // the lowest position at which x is c or NaN
+  kFirstMatch,  // the lowest position at which x is NaN or c, which is a value of its dtype
   // The rest are for floats only.
   kWideSum,  // slower than kSum, which adds a few float32 at a time as float32
   kSumWithoutNaN,

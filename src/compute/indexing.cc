@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/thread_pool.h"
 #include "compute/elementwise.h"
+#include "compute/loop.h"
 #include "compute/subviews.h"
 #include "compute/walk.h"
 
@@ -19,7 +20,7 @@ namespace foothill::compute {
 namespace {
 
 constexpr int64_t kTaskBytes = 128 * kKiB;
-constexpr int64_t kCacheLine = 64;
+
 // The hardware cannot foresee which row comes next, so this much of the coming ones is fetched by hand.
 constexpr int64_t kPrefetchBytes = 1024;
 constexpr int64_t kLargestPiece = 32;
@@ -99,7 +100,7 @@ void GatherWithinTile(const Tile& tile, int64_t /*step*/) {
 
 // Rows are dense and have one index each. Short ones are moved in pieces of kPiece bytes, which saves a call;
 // the last piece may overlap the one before. Long ones have kPiece 0.
-template <Direction kDirection, int64_t kPiece>
+template <Direction kDirection, int64_t kPiece, bool kBypassCache = false>
 void MoveRows(const Tile& tile, int64_t step) {
   const Plane visited = tile.planes[0];
   const Plane origins = tile.planes[1];
@@ -119,7 +120,7 @@ void MoveRows(const Tile& tile, int64_t step) {
     if constexpr (kPiece == 0) {
       for (int64_t at = 0; at < std::min(bytes, kPrefetchBytes); at += kCacheLine)
         __builtin_prefetch(coming + at);
-      std::memcpy(to, from, bytes);
+      CopyBytes(to, from, bytes, kBypassCache, 0);
     } else {
       __builtin_prefetch(coming);
       std::memcpy(to, from, kPiece);
@@ -129,6 +130,7 @@ void MoveRows(const Tile& tile, int64_t step) {
       std::memcpy(to + bytes - kPiece, from + bytes - kPiece, kPiece);
     }
   }
+  if (kBypassCache) FenceBypassedStores();
 }
 
 template <Direction kDirection>
@@ -155,12 +157,14 @@ TileMove AssignmentFor(const Tile& tile, int64_t size) {
   }
 }
 
-TileMove GatherFor(const Tile& tile, int64_t size, int64_t step) {
+TileMove GatherFor(const Tile& tile, int64_t size, int64_t step, bool outgrows_cache) {
   const bool is_within_rows = step == size && tile.cols >= 4 && tile.planes[0].col_stride == size &&
                               tile.planes[1].col_stride == 0 && tile.planes[2].col_stride == sizeof(int64_t);
   if (is_within_rows && size == 2) return GatherWithinTile<2>;
   if (is_within_rows && size == 4) return GatherWithinTile<4>;
-  return AssignmentFor<Direction::kGather>(tile, size);
+  const TileMove move = AssignmentFor<Direction::kGather>(tile, size);
+  return outgrows_cache && move == MoveRows<Direction::kGather, 0> ? MoveRows<Direction::kGather, 0, true>
+                                                                   : move;
 }
 
 template <class Operation>
@@ -245,8 +249,10 @@ CheckedIndices::CheckedIndices(const View& index, int64_t extent) {
 }
 
 void GatherIndexed(const View& out, const IndexedView& from) {
+  const int64_t size = SizeOf(out.dtype);
+  const bool outgrows_cache = OutgrowsCache(2 * size * out.layout.shape.ElementCount());
   IndexedWalk(out, from).Visit(
-      [&](const Tile& tile) { GatherFor(tile, SizeOf(out.dtype), from.step)(tile, from.step); });
+      [&](const Tile& tile) { GatherFor(tile, size, from.step, outgrows_cache)(tile, from.step); });
 }
 
 DType ScatterAccumulatorOf(DType dtype) {

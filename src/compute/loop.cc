@@ -12,7 +12,7 @@
 namespace foothill::compute {
 namespace {
 
-constexpr int64_t kCacheLine = 64;
+constexpr int64_t kLongCopy = 1024;
 
 struct alignas(kCacheLine) Block {
   std::byte bytes[kLoopBlock * kMaxElementSize];
@@ -92,10 +92,12 @@ void RunLoop(const Loop& loop, const Run& run) {
     if (rest > begin) {
       Slice(loop, run, begin, rest - begin, part);
       part.bypass_cache = bypass_cache;
+      part.far_operands = run.far_operands & ~(run.bypass_cache ? kFarOutput : 0);
       loop.blocks(part);
     }
     if (rest == end) return;
     part.bypass_cache = false;
+    part.far_operands = 0;
     // Computing a few elements twice is cheaper than padding, unless they would leave the cache in between.
     if (!in_place && !run.bypass_cache && end >= kLoopBlock) {
       Slice(loop, run, end - kLoopBlock, kLoopBlock, part);
@@ -110,10 +112,13 @@ void RunLoop(const Loop& loop, const Run& run) {
   if (head < run.count) run_range(head, run.count, true);
 }
 
-void FenceBypassedStores() {
-#if defined(__x86_64__)
-  __builtin_ia32_sfence();
-#endif
+void CopyBytes(std::byte* to, const std::byte* from, int64_t size, bool bypass_cache, uint8_t far_operands) {
+  if (size < kLongCopy || size % 4 != 0) {
+    std::memcpy(to, from, size);
+    return;
+  }
+  RunLoop(CastLoop(DType::kInt32, DType::kInt32),
+          {to, {from}, {}, size / 4, nullptr, bypass_cache, far_operands});
 }
 
 const Loop& CastLoop(DType to, DType from) { return ActiveKernels().cast_loops[to][from]; }

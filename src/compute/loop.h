@@ -8,6 +8,7 @@
 
 #include "base/dtype.h"
 #include "base/scalar.h"
+#include "compute/traffic.h"
 
 namespace foothill::compute {
 
@@ -20,6 +21,9 @@ inline constexpr int64_t kLoopBlock = 32;
 // Values such as alpha, each in the WidenedDType of the loop's first input unless the loop says otherwise.
 using Parameters = std::array<Scalar, kMaxParameters>;
 
+inline constexpr uint8_t kFarOutput = 1;
+constexpr uint8_t FarInput(int input) { return 2 << input; }
+
 // Dense runs of elements at any alignment. `out` may equal an input, but not otherwise overlap one.
 struct Run {
   std::byte* out;
@@ -28,6 +32,8 @@ struct Run {
   int64_t count;
   const Parameters* parameters;
   bool bypass_cache;  // the caller ends with FenceBypassedStores
+  // The operands that are worth fetching ahead, past the end of this run too.
+  uint8_t far_operands = 0;
 };
 
 struct Loop {
@@ -41,8 +47,8 @@ struct Loop {
 
 void RunLoop(const Loop& loop, const Run& run);
 
-// Makes stores that bypassed the cache visible to other threads.
-void FenceBypassedStores();
+// The C library's memcpy is slow between a core's own cache and main memory. The last two are as in a Run.
+void CopyBytes(std::byte* to, const std::byte* from, int64_t size, bool bypass_cache, uint8_t far_operands);
 
 // The loops of one functor. `blocks` is null for a dtype that it lacks.
 struct LoopFamily {

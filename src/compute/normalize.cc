@@ -8,6 +8,7 @@
 #include "compute/fold_kernels.h"
 #include "compute/normalizing_kernels.h"
 #include "compute/row_matrix.h"
+#include "compute/traffic.h"
 
 namespace foothill::compute {
 namespace {
@@ -72,6 +73,17 @@ class DenseRows {
   int64_t length_;
 };
 
+// Whether rows may be written past the cache, once RowStage has given the matrix's own memory for them.
+bool MayBypassCache(const View& out, const View& x, const RowMatrix& rows) {
+  const int64_t size = SizeOf(out.dtype);
+  return out.data != x.data && rows.cols.count() * size % kCacheLine == 0 &&
+         OutgrowsCache(out.layout.shape.ElementCount() * (size + SizeOf(x.dtype)));
+}
+
+bool StartsLines(const Plane& plane) {
+  return (reinterpret_cast<uintptr_t>(plane.data) | plane.row_stride) % kCacheLine == 0;
+}
+
 // A half type is widened beforehand only if the operands' dtypes differ, or a sum must stay unrounded.
 DType RowDType(const Normalization& operands) {
   const DType dtype = operands.x->dtype;
@@ -109,6 +121,7 @@ class Normalizer {
     const bool adds = operands_.addend != nullptr;
     const RowMatrix addend = adds ? arrangement_.rows_of(*operands_.addend) : x_;
     const RowMatrix sum = adds ? arrangement_.rows_of(*operands_.sum) : out;
+    const bool may_bypass = MayBypassCache(*operands_.out, *operands_.x, out);
     const RowBlocks blocks(x_);
     blocks.InParallel([&](int64_t begin, int64_t end) {
       RowStage x_stage(x_, dtype_);
@@ -120,10 +133,12 @@ class Normalizer {
         Plane from = x_stage.Read(window);
         if (adds) from = Add(from, addend_stage.Read(window), sum_stage, window);
         const Plane to = out_stage.Target(window);
+        const bool bypass_cache = may_bypass && out_stage.IsInPlace(window) && StartsLines(to);
         for (int64_t row = 0; row < window.rows; ++row)
-          NormalizeRow(to.At(row, 0), from.At(row, 0), window.row + row);
+          NormalizeRow(to.At(row, 0), from.At(row, 0), window.row + row, bypass_cache);
         out_stage.Commit();
       }
+      if (may_bypass) FenceBypassedStores();
     });
     StoreStatistic(operands_.mean, means_);
     StoreStatistic(operands_.rstd, rstds_);
@@ -138,13 +153,13 @@ class Normalizer {
     return sum;
   }
 
-  void NormalizeRow(std::byte* out, std::byte* x, int64_t row) const {
+  void NormalizeRow(std::byte* out, std::byte* x, int64_t row, bool bypass_cache) const {
     const auto [mean, variance] =
         operands_.centres ? rows_.MeanAndVariance(x) : DenseRows::Statistics{0, rows_.MeanSquare(x)};
     const double rstd = 1 / std::sqrt(variance + operands_.epsilon);
     if (means_ != nullptr) means_[row] = mean;
     if (rstds_ != nullptr) rstds_[row] = rstd;
-    RowAffine affine = {.shift = rows_.Rounded(mean), .scale = rstd};
+    RowAffine affine = {.shift = rows_.Rounded(mean), .scale = rstd, .bypass_cache = bypass_cache};
     // What rounding took from the mean matters when the mean dwarfs the spread.
     if (affine.shift != mean) affine.offset = (affine.shift - mean) * rstd;
     if (!weight_ && !bias_) return rows_.Affine(out, x, affine);
@@ -154,7 +169,7 @@ class Normalizer {
     const std::byte* weights = weight_ ? weight_->view().data + skipped : nullptr;
     const std::byte* biases = bias_ ? bias_->view().data + skipped : nullptr;
     if (shared == 1)
-      return rows_.Affine(out, x, {affine.shift, affine.scale, affine.offset, weights, biases});
+      return rows_.Affine(out, x, {affine.shift, affine.scale, affine.offset, weights, biases, bypass_cache});
     const DenseRows channels(dtype_, shared);
     for (int64_t channel = 0; channel < count; ++channel) {
       const double weight = weight_ ? LoadUnaligned<double>(weights + channel * sizeof(double)) : 1;
@@ -212,29 +227,35 @@ void Softmax(const View& out, const View& x, int axis, bool logarithm) {
   const RowMatrix outputs = split(out);
   const DType dtype = ArithmeticDType(x.dtype);
   const DenseRows rows(dtype, inputs.cols.count());
+  const bool may_bypass = MayBypassCache(out, x, outputs);
   const RowBlocks blocks(inputs);
   blocks.InParallel([&](int64_t begin, int64_t end) {
     RowStage in_stage(inputs, dtype);
     RowStage out_stage(outputs, dtype);
     GrowingBuffer buffer;
-    std::byte* discarded = logarithm ? buffer.Reserve(inputs.cols.count() * SizeOf(dtype)) : nullptr;
+    std::byte* spare =
+        logarithm || may_bypass ? buffer.Reserve(inputs.cols.count() * SizeOf(dtype)) : nullptr;
     for (int64_t block = begin; block < end; ++block) {
       const RowWindow window = blocks[block];
       const Plane from = in_stage.Read(window);
       const Plane to = out_stage.Target(window);
+      const bool bypass_cache = may_bypass && out_stage.IsInPlace(window) && StartsLines(to);
       for (int64_t row = 0; row < window.rows; ++row) {
         std::byte* source = from.At(row, 0);
         std::byte* target = to.At(row, 0);
         const double largest = rows.Largest(source);
-        const double total = rows.Exponentials(logarithm ? discarded : target, source, largest);
+        std::byte* powers = logarithm || bypass_cache ? spare : target;
+        const double total = rows.Exponentials(powers, source, largest);
         if (logarithm) {
-          rows.Affine(target, source, {.shift = largest, .offset = -std::log(total)});
+          rows.Affine(target, source,
+                      {.shift = largest, .offset = -std::log(total), .bypass_cache = bypass_cache});
         } else {
-          rows.Affine(target, target, {.scale = 1 / total});
+          rows.Affine(target, powers, {.scale = 1 / total, .bypass_cache = bypass_cache});
         }
       }
       out_stage.Commit();
     }
+    if (may_bypass) FenceBypassedStores();
   });
 }
 

@@ -16,6 +16,7 @@ struct RowAffine {
   double offset = -0.0;  // adding +0 would lose the sign of a zero
   const std::byte* weights = nullptr;
   const std::byte* biases = nullptr;
+  bool bypass_cache = false;  // `out` is whole cache lines, and the caller ends with FenceBypassedStores
 };
 
 struct RowMoments {

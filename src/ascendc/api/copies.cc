@@ -35,20 +35,14 @@ void Repeat(uint8_t* target, uint64_t size, const void* value, uint32_t value_si
     std::memcpy(target + at, value, value_size);
 }
 
-// The C library's memcpy is slow between a small tile and main memory. A launch
-// that writes more than the cache holds bypasses it, as operators do.
-void MoveRow(uint8_t* target, const uint8_t* source, uint64_t size, bool bypass_cache = false) {
-  if (size < kShortRow || size % 4 != 0) {
-    std::memcpy(target, source, size);
-    return;
-  }
-  compute::RunLoop(compute::CastLoop(DType::kInt32, DType::kInt32),
-                   {reinterpret_cast<std::byte*>(target),
-                    {reinterpret_cast<const std::byte*>(source)},
-                    {},
-                    static_cast<int64_t>(size / 4),
-                    nullptr,
-                    bypass_cache});
+// How much a launch moves is judged by how much this block has moved so far.
+int64_t LaunchBytes(const Core& core, int64_t own_bytes) {
+  return own_bytes * core.state.registers.block_count;
+}
+
+void MoveRow(uint8_t* target, const uint8_t* source, uint64_t size, bool bypass_cache, uint8_t far_operands) {
+  compute::CopyBytes(reinterpret_cast<std::byte*>(target), reinterpret_cast<const std::byte*>(source),
+                     static_cast<int64_t>(size), bypass_cache, far_operands);
 }
 
 void PublishCopyIn(Core& core, Local target, Global source, const Rows& rows, const Padding& padding,
@@ -85,9 +79,12 @@ void CopyRows(const char* name, Local target, Global source, const Rows& rows, c
   core.CheckGlobal("src", source, from.span, false);
   core.state.bytes_copied_in += static_cast<int64_t>(rows.count * rows.size);
   if (core.is_checked()) PublishCopyIn(core, target, source, rows, padding, to.pitch, from.pitch);
+  const bool is_far = rows.size >= kShortRow && rows.source_gap == 0 &&
+                      compute::IsFar(LaunchBytes(core, core.state.bytes_copied_in));
   for (uint64_t row = 0; row < rows.count; ++row) {
     uint8_t* out = target.data + row * to.pitch;
-    MoveRow(out + padding.left, source.data + row * from.pitch, rows.size);
+    MoveRow(out + padding.left, source.data + row * from.pitch, rows.size, false,
+            is_far ? compute::FarInput(0) : 0);
     if (padding.value == nullptr) continue;
     Repeat(out, padding.left, padding.value, padding.value_size);
     Repeat(out + filled, row_size - filled, padding.value, padding.value_size);
@@ -109,13 +106,12 @@ void CopyRows(const char* name, Global target, Local source, const Rows& rows) {
       });
   core.state.bytes_copied_out += static_cast<int64_t>(rows.count * rows.size);
   const bool bypass_cache =
-      rows.size >= kShortRow &&
-      core.state.bytes_copied_out * core.state.registers.block_count > HostCaches().last_level / 4;
+      rows.size >= kShortRow && LaunchBytes(core, core.state.bytes_copied_out) > HostCaches().last_level / 4;
   if (!bypass_cache) core.CompleteCopies();  // this one may be a flag that announces them
   core.state.has_copies_in_flight = bypass_cache;
   for (uint64_t row = 0; row < rows.count; ++row) {
     if (core.state.atomic == Atomic::kNone) {
-      MoveRow(target.data + row * to.pitch, source.data + row * from.pitch, rows.size, bypass_cache);
+      MoveRow(target.data + row * to.pitch, source.data + row * from.pitch, rows.size, bypass_cache, 0);
     } else {
       CombineAtomically(core.state.atomic, core.state.atomic_dtype, target.data + row * to.pitch,
                         source.data + row * from.pitch, rows.size);

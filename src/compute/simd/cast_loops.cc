@@ -24,13 +24,12 @@ struct ConvertTo {
 template <size_t kSize>
 void CopyBlocks(const Run& run) {
   constexpr int64_t kBytes = kLoopBlock * kSize;
-  const std::byte* in = run.in[0];
-  const int64_t step = run.repeats[0] ? 0 : kBytes;
-  std::byte* const end = run.out + run.count * kSize;
+  using Element = std::array<std::byte, kSize>;
+  Cursor<Element, Element> in(run);
   if (run.bypass_cache) {
-    for (std::byte* out = run.out; out != end; out += kBytes, in += step) CopyBlock<true, kBytes>(out, in);
+    for (; in.HasBlock(); in.NextBlock()) CopyBlock<true, kBytes>(in.out(), in[0]);
   } else {
-    for (std::byte* out = run.out; out != end; out += kBytes, in += step) CopyBlock<false, kBytes>(out, in);
+    for (; in.HasBlock(); in.NextBlock()) CopyBlock<false, kBytes>(in.out(), in[0]);
   }
 }
 

@@ -4,8 +4,8 @@
 
 #include "compute/fold_kernels.h"
 #include "compute/simd/folds.h"
-#include "compute/simd/prefetch.h"
 #include "compute/simd/row_parts.h"
+#include "compute/traffic.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::compute::FOOTHILL_ISA {
@@ -65,7 +65,7 @@ class Folder {
     for (int part = 0; part < kVectors; ++part) states[part] = part == 0 ? state : hn::Set(d, F::kIdentity);
     auto position = hn::Add(hn::Iota(d, 0), hn::Set(d, static_cast<State>(tile.position + index)));
     for (; index + kVectors * kStep <= tile.depth; index += kVectors * kStep) {
-      FetchLinesAhead<kVectors * kStep * kSize>(row + index * kSize, kFetchDistance);
+      if constexpr (kStep > 1) FetchPagesAhead<kVectors * kStep * kSize>(row + index * kSize);
 #pragma GCC unroll 4
       for (int part = 0; part < kVectors; ++part) {
         const auto x = LoadAs<T>(d, row + (index + part * kStep) * kSize);
@@ -103,19 +103,35 @@ class Folder {
       auto lower = hn::Zero(d);
       auto upper = lower;
       for (int64_t left = tile.depth; left >= kGroup; left -= kGroup, from += kGroup * kSize) {
-        FetchLinesAhead<kGroup * kSize>(from, kFetchDistance);
+        FetchPagesAhead<kGroup * kSize>(from);
         AddWidened(SumOfFour(from, kLanes<T> * kSize), lower, upper);
       }
       if (rest > 0) {
-        FetchLinesAhead<kGroup * kSize>(from, kFetchDistance);
+        FetchPagesAhead<kGroup * kSize>(from);
         AddWidened(SumOfRest(from + rest * kSize, rest), lower, upper);
       }
       states[result] += hn::GetLane(MergeLanes(d, hn::Add(lower, upper)));
     }
   }
 
+  // How many elements of a row surely come before the first match.
+  HWY_INLINE static int64_t SkipToMatch(const std::byte* row, int64_t depth, State operand) {
+    const hn::ScalableTag<T> d;
+    constexpr int64_t kGroup = kUnroll * kLanes<T>;
+    const auto wanted = hn::Set(d, static_cast<T>(operand));
+    int64_t index = 0;
+    for (; index + kGroup <= depth; index += kGroup) {
+      auto found = hn::FirstN(d, 0);
+#pragma GCC unroll 4
+      for (int64_t part = 0; part < kGroup; part += kLanes<T>)
+        found = hn::Or(found, F::Matches(LoadAs<T>(d, row + (index + part) * kSize), wanted));
+      if (!hn::AllFalse(d, found)) break;
+    }
+    return index;
+  }
+
   static void Along(const FoldTile& given) {
-    const FoldTile tile = given;  // a copy, which no store can change
+    FoldTile tile = given;  // a copy, which no store can change
     if constexpr (kSumsFours) {
       if (tile.depth >= kLanes<T>) return SumAlong(tile);
     }
@@ -126,6 +142,10 @@ class Folder {
       const std::byte* row = tile.elements.At(result, 0);
       const State operand = tile.operands != nullptr ? static_cast<const State*>(tile.operands)[result] : 0;
       int64_t index = 0;
+      if constexpr (std::is_same_v<F, folds::FirstMatch<T>>) {
+        index = SkipToMatch(row, given.depth, operand);
+        tile.depth = std::min(given.depth, index + kUnroll * kLanes<T>);
+      }
       auto lanes = TakeRun<kUnroll>(d, hn::Set(d, F::kIdentity), row, tile, operand, index);
       if constexpr (kWidth > 1) lanes = TakeRun<1>(d, lanes, row, tile, operand, index);
       const auto state = TakeRun<1>(one, MergeLanes(d, lanes), row, tile, operand, index);

@@ -57,8 +57,8 @@ struct Extreme : Sum<T> {
   HWY_INLINE static V Merge(V a, V b) {
     if constexpr (std::is_integral_v<T>) {
       return kLargest ? hn::Max(a, b) : hn::Min(a, b);
-    } else if constexpr (HWY_ARCH_X86 && HWY_TARGET < HWY_EMU128) {
-      // The instruction gives its second operand if either is NaN, and a NaN's bits or anything are a NaN.
+    } else if constexpr (kExtremesKeepSecondNaN) {
+      // A NaN's bits or anything are a NaN.
       return hn::Or(kLargest ? hn::Max(b, a) : hn::Min(b, a), hn::IfThenElseZero(hn::IsNaN(b), b));
     } else {
       return kLargest ? MaxOrNaN(a, b) : MinOrNaN(a, b);
@@ -76,11 +76,14 @@ struct NonzeroCount : Sum<T> {
 template <class T>
 struct FirstMatch : Extreme<T, false, Wide<T>> {
   HWY_INLINE static auto Merge(auto a, auto b) { return hn::Min(a, b); }
-  template <class V>
-  HWY_INLINE static V Term(V x, V operand, V position) {
+  HWY_INLINE static auto Matches(auto x, auto operand) {
     auto matches = hn::Eq(x, operand);
     if constexpr (!std::is_integral_v<T>) matches = hn::Or(matches, hn::IsNaN(x));
-    return hn::IfThenElse(matches, position, hn::Set(hn::DFromV<V>(), kHighest<Wide<T>>));
+    return matches;
+  }
+  template <class V>
+  HWY_INLINE static V Term(V x, V operand, V position) {
+    return hn::IfThenElse(Matches(x, operand), position, hn::Set(hn::DFromV<V>(), kHighest<Wide<T>>));
   }
 };
 

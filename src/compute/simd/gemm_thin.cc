@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "compute/simd/gemm_parts.h"
-#include "compute/simd/prefetch.h"
+#include "compute/traffic.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::compute::FOOTHILL_ISA {

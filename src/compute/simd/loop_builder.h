@@ -15,27 +15,43 @@
 HWY_BEFORE_NAMESPACE();
 namespace foothill::compute::FOOTHILL_ISA {
 
-// The position of a loop in its inputs.
-template <class... In>
+// The position of a loop in its operands.
+template <class Out, class... In>
 class Cursor {
  public:
-  HWY_INLINE explicit Cursor(const Run& run) {
+  HWY_INLINE explicit Cursor(const Run& run)
+      : out_(run.out), end_(run.out + run.count * sizeof(Out)), far_operands_(run.far_operands) {
     constexpr int64_t kSizes[] = {sizeof(In)...};
     for (size_t input = 0; input < sizeof...(In); ++input) {
-      at_[input] = run.in[input];
+      in_[input] = run.in[input];
       step_[input] = run.repeats[input] ? 0 : kLoopBlock * kSizes[input];
     }
   }
 
-  HWY_INLINE const std::byte* operator[](size_t input) const { return at_[input]; }
+  HWY_INLINE std::byte* out() const { return out_; }
+  HWY_INLINE const std::byte* operator[](size_t input) const { return in_[input]; }
+  HWY_INLINE bool HasBlock() const { return out_ != end_; }
 
   HWY_INLINE void NextBlock() {
-    for (size_t input = 0; input < sizeof...(In); ++input) at_[input] += step_[input];
+    if (HWY_UNLIKELY(far_operands_ != 0)) Fetch(std::index_sequence_for<In...>());
+    out_ += kLoopBlock * sizeof(Out);
+    for (size_t input = 0; input < sizeof...(In); ++input) in_[input] += step_[input];
   }
 
  private:
-  const std::byte* at_[sizeof...(In)];
+  template <size_t... kInput>
+  HWY_INLINE void Fetch(std::index_sequence<kInput...> /*inputs*/) const {
+    if ((far_operands_ & kFarOutput) != 0) FetchPagesAhead<kLoopBlock * sizeof(Out)>(out_);
+    (((far_operands_ & FarInput(kInput)) != 0 ? FetchPagesAhead<kLoopBlock * sizeof(In)>(in_[kInput])
+                                              : void()),
+     ...);
+  }
+
+  std::byte* out_;
+  std::byte* end_;
+  const std::byte* in_[sizeof...(In)];
   int64_t step_[sizeof...(In)];
+  uint8_t far_operands_;
 };
 
 template <bool kBypassCache, size_t kBytes>
@@ -84,16 +100,14 @@ struct Block {
 // The `blocks` of a Loop with one input, for work that needs to see a whole block: kConvert(out, in).
 template <class To, class From, auto kConvert>
 void BlockByBlock(const Run& run) {
-  Cursor<From> in(run);
   const bool bypass_cache = run.bypass_cache;
-  std::byte* const end = run.out + run.count * sizeof(To);
-  for (std::byte* out = run.out; out != end; out += kLoopBlock * sizeof(To), in.NextBlock()) {
+  for (Cursor<To, From> in(run); in.HasBlock(); in.NextBlock()) {
     Block<To> result;
     kConvert(result.values, Block<From>(in[0]).values);
     if (bypass_cache) {
-      result.template Store<true>(out);
+      result.template Store<true>(in.out());
     } else {
-      result.template Store<false>(out);
+      result.template Store<false>(in.out());
     }
   }
 }
@@ -124,18 +138,16 @@ struct LoopBody<Functor, Out, std::tuple<In...>, std::index_sequence<kInput...>,
 
   template <bool kBypassCache>
   HWY_INLINE static void OnVectors(const Run& run, auto... parameters) {
-    Cursor<In...> in(run);
-    std::byte* const end = run.out + run.count * sizeof(Out);
-    for (std::byte* out = run.out; out != end; out += kLoopBlock * sizeof(Out), in.NextBlock()) {
+    for (Cursor<Out, In...> in(run); in.HasBlock(); in.NextBlock()) {
 #pragma GCC unroll 4
       for (int64_t at = 0; at < kLoopBlock; at += 2 * kLanes<Value>) {
-        OnTwoVectors<kBypassCache>(in, at, out + at * sizeof(Out), parameters...);
+        OnTwoVectors<kBypassCache>(in, at, in.out() + at * sizeof(Out), parameters...);
       }
     }
   }
 
   template <bool kBypassCache>
-  HWY_INLINE static void OnTwoVectors(const Cursor<In...>& in, int64_t at, std::byte* out,
+  HWY_INLINE static void OnTwoVectors(const Cursor<Out, In...>& in, int64_t at, std::byte* out,
                                       auto... parameters) {
     const hn::ScalableTag<Value> d;
 #if HWY_TARGET != HWY_SCALAR
@@ -155,16 +167,14 @@ struct LoopBody<Functor, Out, std::tuple<In...>, std::index_sequence<kInput...>,
   }
 
   HWY_INLINE static void OnElements(const Run& run, auto... parameters) {
-    Cursor<In...> in(run);
     const bool bypass_cache = run.bypass_cache;
-    std::byte* const end = run.out + run.count * sizeof(Out);
-    for (std::byte* out = run.out; out != end; out += kLoopBlock * sizeof(Out), in.NextBlock()) {
+    for (Cursor<Out, In...> in(run); in.HasBlock(); in.NextBlock()) {
       Block<Out> result;
       ApplyToBlock(result, Block<In>(in[kInput])..., parameters...);
       if (bypass_cache) {
-        result.template Store<true>(out);
+        result.template Store<true>(in.out());
       } else {
-        result.template Store<false>(out);
+        result.template Store<false>(in.out());
       }
     }
   }

@@ -11,6 +11,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace foothill::compute::FOOTHILL_ISA {
 
+// Whether hn::Min and hn::Max give their second operand if either is NaN.
+inline constexpr bool kExtremesKeepSecondNaN = HWY_ARCH_X86 && HWY_TARGET < HWY_EMU128;
+
 template <class V>
 concept FloatVector = Vector<V> && std::is_same_v<hn::TFromV<V>, float>;
 
@@ -24,51 +27,66 @@ HWY_INLINE V Polynomial(V x, double highest, Coefficients... rest) {
 // Unlike hn::Min and hn::Max, these keep a NaN on every target.
 template <Vector V>
 HWY_INLINE V AtMost(V x, double limit) {
+  if constexpr (kExtremesKeepSecondNaN) return hn::Min(Constant(x, limit), x);
   return hn::IfThenElse(hn::Gt(x, Constant(x, limit)), Constant(x, limit), x);
 }
 template <Vector V>
 HWY_INLINE V AtLeast(V x, double limit) {
+  if constexpr (kExtremesKeepSecondNaN) return hn::Max(Constant(x, limit), x);
   return hn::IfThenElse(hn::Lt(x, Constant(x, limit)), Constant(x, limit), x);
 }
 
-// e^x as 2^exponent * (1 + fraction), for |x| up to 150.
+// e^x as 2^whole * (1 + fraction), for |x| up to 150.
 template <FloatVector V>
-struct SplitExp {
-  using Integers = hn::RebindToSigned<hn::DFromV<V>>;
+class SplitExp {
+  using Floats = hn::DFromV<V>;
+  using Bits = hn::RebindToUnsigned<Floats>;
 
+ public:
   HWY_INLINE explicit SplitExp(V x) {
-    // Adding this leaves the nearest whole number in the low bits.
-    const V shifter = Constant(x, 0x1.8p23);
-    const V shifted = hn::MulAdd(x, Constant(x, 1.4426950408889634), shifter);
-    const V whole = hn::Sub(shifted, shifter);
-    exponent = hn::Sub(hn::BitCast(Integers(), shifted), hn::BitCast(Integers(), shifter));
+    // Adding this leaves the nearest whole number in the low bits, with the bias of a float's exponent.
+    const V shifter = Constant(x, 0x1.8p23 + 127);
+    shifted_ = hn::MulAdd(x, Constant(x, 1.4426950408889634), shifter);
+    whole_ = hn::Sub(shifted_, shifter);
     // The first part of ln 2 has so few bits that its product is exact.
-    const V r = hn::MulAdd(whole, Constant(x, 2.1219444005469057e-4),
-                           hn::MulAdd(whole, Constant(x, -0.693359375), x));
+    const V r = hn::MulAdd(whole_, Constant(x, 2.1219444005469057e-4),
+                           hn::MulAdd(whole_, Constant(x, -0.693359375), x));
     // (e^r - 1 - r) / r^2 on |r| <= 0.347
-    fraction = hn::MulAdd(hn::Mul(r, r),
-                          Polynomial(r, 0.00139465788, 0.00836665928, 0.0416662805, 0.16666542, 0.5), r);
+    fraction_ = hn::MulAdd(hn::Mul(r, r),
+                           Polynomial(r, 0.00139465788, 0.00836665928, 0.0416662805, 0.16666542, 0.5), r);
   }
 
-  // For a power from -126 to 127.
-  HWY_INLINE static V TwoToThe(hn::Vec<Integers> power) {
-    const hn::RebindToUnsigned<Integers> du;
-    return hn::BitCast(hn::DFromV<V>(), hn::ShiftLeft<23>(hn::Add(hn::BitCast(du, power), hn::Set(du, 127))));
+  HWY_INLINE V fraction() const { return fraction_; }
+
+  // 2^whole, for a power from -126 to 127.
+  HWY_INLINE V Scale() const {
+    return hn::BitCast(Floats(), hn::ShiftLeft<23>(hn::BitCast(Bits(), shifted_)));
   }
 
-  hn::Vec<Integers> exponent;
-  V fraction;
+  // e^x, which may overflow or underflow.
+  HWY_INLINE V Joined() const {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+    if constexpr (sizeof(V) == 64)
+      return V{_mm512_maskz_scalef_ps(0xFFFF, hn::Add(fraction_, Constant(whole_, 1)).raw, whole_.raw)};
+#endif
+    // In two steps, whose biased powers add up to whole + 2 * 127.
+    const auto both = hn::Add(hn::BitCast(Bits(), shifted_), hn::Set(Bits(), 127));
+    const auto half = hn::ShiftRight<1>(both);
+    const V scale = hn::BitCast(Floats(), hn::ShiftLeft<23>(half));
+    return hn::Mul(hn::MulAdd(fraction_, scale, scale),
+                   hn::BitCast(Floats(), hn::ShiftLeft<23>(hn::Sub(both, half))));
+  }
+
+ private:
+  V shifted_;
+  V whole_;
+  V fraction_;
 };
 
 template <Vector V>
 HWY_INLINE V Exp(V x) {
   if constexpr (FloatVector<V>) {
-    const SplitExp<V> split(AtLeast(AtMost(x, 89), -104));
-    // In two steps, which overflow and underflow as the result does.
-    const auto half = hn::ShiftRight<1>(split.exponent);
-    const V scale = SplitExp<V>::TwoToThe(half);
-    return hn::Mul(hn::MulAdd(split.fraction, scale, scale),
-                   SplitExp<V>::TwoToThe(hn::Sub(split.exponent, half)));
+    return SplitExp<V>(AtLeast(AtMost(x, 89), -104)).Joined();
   } else {
     return EachLane(x, std::exp);
   }
@@ -78,16 +96,16 @@ HWY_INLINE V Exp(V x) {
 template <FloatVector V>
 HWY_INLINE V ExpOfNonPositive(V x) {
   const SplitExp<V> split(x);
-  const V scale = SplitExp<V>::TwoToThe(split.exponent);
-  return hn::IfThenZeroElse(hn::Lt(x, Constant(x, -86.6)), hn::MulAdd(split.fraction, scale, scale));
+  const V scale = split.Scale();
+  return hn::IfThenZeroElse(hn::Lt(x, Constant(x, -86.6)), hn::MulAdd(split.fraction(), scale, scale));
 }
 
 // For |x| up to 87, or NaN.
 template <FloatVector V>
 HWY_INLINE V ModerateExpm1(V x) {
   const SplitExp<V> split(x);
-  const V scale = SplitExp<V>::TwoToThe(split.exponent);
-  return hn::MulAdd(split.fraction, scale, hn::Sub(scale, Constant(x, 1)));
+  const V scale = split.Scale();
+  return hn::MulAdd(split.fraction(), scale, hn::Sub(scale, Constant(x, 1)));
 }
 
 template <Vector V>

@@ -64,7 +64,9 @@ struct WithParameters : OnWideFloats {
 template <class V>
 HWY_INLINE V ModerateExp2(V x) {
   const V whole = hn::Round(x);
-  const V scale = SplitExp<V>::TwoToThe(hn::NearestInt(whole));
+  const hn::RebindToSigned<hn::DFromV<V>> di;
+  const V scale =
+      hn::BitCast(hn::DFromV<V>(), hn::ShiftLeft<23>(hn::Add(hn::NearestInt(whole), hn::Set(di, 127))));
   return hn::MulAdd(ModerateExpm1(hn::Mul(hn::Sub(x, whole), Constant(x, M_LN2))), scale, scale);
 }
 

@@ -4,8 +4,8 @@
 
 #include "compute/normalizing_kernels.h"
 #include "compute/simd/math.h"
-#include "compute/simd/prefetch.h"
 #include "compute/simd/row_parts.h"
+#include "compute/traffic.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::compute::FOOTHILL_ISA {
@@ -13,6 +13,8 @@ namespace {
 
 // So few terms in a lane of floats lose little before they join a wide total.
 constexpr int64_t kTermsPerLane = 16;
+// In bytes, for the lines that are about to be written.
+constexpr int64_t kFetchDistance = 2048;
 
 template <class Stored, bool kWeighted, bool kBiased, class D>
 HWY_INLINE void AffineRun(D d, std::byte* out, const std::byte* x, int64_t bytes, const RowAffine& affine,
@@ -24,13 +26,17 @@ HWY_INLINE void AffineRun(D d, std::byte* out, const std::byte* x, int64_t bytes
   const auto offset = hn::Set(d, static_cast<T>(affine.offset));
   const std::byte* weights = affine.weights;
   const std::byte* biases = affine.biases;
+  const bool bypass_cache = affine.bypass_cache;
   for (; at + kStep <= bytes; at += kStep) {
-    // This row is in the cache by now, which leaves the memory free to bring the next.
-    if constexpr (hn::MaxLanes(D()) > 1) FetchAhead(x + at, bytes);
     auto value = hn::MulAdd(hn::Sub(LoadWidened<Stored>(d, x + at), shift), scale, offset);
     if constexpr (kWeighted) value = hn::Mul(value, LoadWidened<Stored>(d, weights + at));
     if constexpr (kBiased) value = hn::Add(value, LoadWidened<Stored>(d, biases + at));
-    StoreNarrowed<Stored>(value, d, out + at);
+    if (bypass_cache) {
+      StoreNarrowed<Stored, true>(value, d, out + at);
+    } else {
+      if constexpr (hn::MaxLanes(D()) > 1) FetchAhead(out + at, kFetchDistance);
+      StoreNarrowed<Stored>(value, d, out + at);
+    }
   }
 }
 
@@ -72,6 +78,7 @@ HWY_INLINE void MomentsRun(D d, const std::byte* x, int64_t bytes, double centre
     for (int part = 0; part < kVectors; ++part) sums[part] = squares[part] = hn::Zero(d);
     const int64_t end = std::min(bytes, at + kTermsPerLane * kVectors * kStep);
     for (; at + kVectors * kStep <= end; at += kVectors * kStep) {
+      if constexpr (kVectors > 1) FetchPagesAhead<kVectors * kStep>(x + at);
 #pragma GCC unroll 4
       for (int part = 0; part < kVectors; ++part) {
         const auto value = hn::Sub(LoadWidened<Stored>(d, x + at + part * kStep), shift);
@@ -112,7 +119,6 @@ HWY_INLINE double ExponentialsRun(D d, std::byte* out, const std::byte* x, int64
   while (at + kStep <= bytes) {
     auto sum = hn::Zero(d);
     for (const int64_t end = std::min(bytes, at + kTermsPerLane * kStep); at + kStep <= end; at += kStep) {
-      if constexpr (2 * kStep >= kCacheLine) FetchAhead(x + at, bytes);
       auto value = hn::Sub(LoadAs<T>(d, x + at), shift);
       if constexpr (std::is_same_v<T, float>) {
         value = ExpOfNonPositive(value);
