@@ -3,7 +3,9 @@
 // is copied once instead of once for each tap. The price is some sums between the lines, which are thrown
 // away.
 //
-// A "plane" is one input channel at one tap of the depth axis.
+// A "plane" is one input channel at one tap of the depth axis. With a stride, its copy is split into
+// "phases", each of the inputs that are whole strides apart, so that neighbouring outputs still read
+// neighbours.
 #include "compute/direct_convolution.h"
 
 #include <algorithm>
@@ -23,23 +25,44 @@ constexpr int64_t kMaxBlockDepth = 256;
 constexpr int64_t kBandFloats = 512;
 constexpr int64_t kMaxTaskFilters = 20 * kTileRows;
 // These bound the scratch.
+constexpr int64_t kMaxStep = 4;
 constexpr int64_t kMaxPitch = 4 * kKiB;
 constexpr int64_t kMaxPaddedFloats = 256 * kKiB;
 // Multiply-adds; fewer are not worth handing to another thread.
 constexpr int64_t kSmallestTask = 128 * kKiB;
 
-// How much further than its outputs an axis reads.
-int64_t Halo(const TapAxis& axis) { return (axis.taps - 1) * std::abs(axis.tap_step); }
+// From the lowest input that an output reads to the highest.
+int64_t Span(const TapAxis& axis) { return (axis.taps - 1) * std::abs(axis.tap_step); }
+
+// How much further than its outputs a phase is read.
+int64_t Halo(const TapAxis& axis) { return Span(axis) / axis.step; }
+
+int64_t Phases(const TapAxis& axis) { return std::min(axis.step, Span(axis) + 1); }
 
 // The lowest input that output 0 reads.
-int64_t Lowest(const TapAxis& axis) { return axis.origin - (axis.tap_step < 0 ? Halo(axis) : 0); }
+int64_t Lowest(const TapAxis& axis) { return axis.origin - (axis.tap_step < 0 ? Span(axis) : 0); }
 
-// From one padded line to the next. The zeros that end a line also start the one after it.
+// From one padded line to the next. With no stride, the zeros that end a line also start the one after it.
 int64_t Pitch(const TapAxis& axis) {
   const int64_t reach = axis.outputs + Halo(axis);
-  const int64_t shared = std::min(-Lowest(axis), Lowest(axis) + reach - axis.inputs);
+  const int64_t shared = axis.step > 1 ? 0 : std::min(-Lowest(axis), Lowest(axis) + reach - axis.inputs);
   return reach - std::clamp<int64_t>(shared, 0, Halo(axis));
 }
+
+// The part of a phase that is not padding, for `outputs` outputs from `first_output` on.
+struct Stretch {
+  Stretch(const TapAxis& axis, int64_t phase, int64_t first_output, int64_t outputs) {
+    const int64_t lowest = Lowest(axis) + phase + first_output * axis.step;
+    skipped = CeilDiv(std::max<int64_t>(-lowest, 0), axis.step);
+    first_input = lowest + skipped * axis.step;
+    count = std::min(outputs + Halo(axis) - skipped,
+                     CeilDiv(std::max<int64_t>(axis.inputs - first_input, 0), axis.step));
+  }
+
+  int64_t skipped;
+  int64_t first_input;
+  int64_t count;
+};
 
 class DirectConvolution {
  public:
@@ -55,7 +78,8 @@ class DirectConvolution {
         rounding_(rounding) {}
 
   bool Suits() const {
-    if (high_.step != 1 || wide_.step != 1 || taps_ == 1 || taps_ > kMaxBlockDepth) return false;
+    if (taps_ > kMaxBlockDepth || std::max(high_.step, wide_.step) > kMaxStep) return false;
+    if (taps_ < 2 * Phases(high_) * Phases(wide_)) return false;  // it would copy about as much as patches do
     if (pitch_ > kMaxPitch || Halo(high_) > kMaxPaddedFloats) return false;
     // Gathering a column of patches costs about as much as multiplying it by this many filters.
     const int64_t gathering = 3 * gemm_.lanes / 2;
@@ -69,7 +93,10 @@ class DirectConvolution {
     for (int64_t term = 0; term < block_planes_ * taps_; ++term) {
       const int64_t y = high_.origin + term % taps_ / wide_.taps * high_.tap_step - Lowest(high_);
       const int64_t x = wide_.origin + term % wide_.taps * wide_.tap_step - Lowest(wide_);
-      offsets_[term] = static_cast<int32_t>(term / taps_ * PlaneFloats(task_lines_) + y * pitch_ + x);
+      const int64_t phase = y % high_.step * Phases(wide_) + x % wide_.step;
+      offsets_[term] =
+          static_cast<int32_t>(term / taps_ * PlaneFloats(task_lines_) + phase * PhaseFloats(task_lines_) +
+                               y / high_.step * pitch_ + x / wide_.step);
     }
     const int64_t bands = CeilDiv(high_.outputs, task_lines_);
     const int64_t parts = CeilDiv(group_filters_, task_filters_);
@@ -107,9 +134,10 @@ class DirectConvolution {
   int64_t MostLines() const { return std::min(CeilDiv(kBandFloats, pitch_), high_.outputs); }
 
   // With room for whole vectors at the end.
-  int64_t PlaneFloats(int64_t lines) const {
+  int64_t PhaseFloats(int64_t lines) const {
     return PaddedStride((lines + Halo(high_)) * pitch_ + Halo(wide_) + kMaxLanes);
   }
+  int64_t PlaneFloats(int64_t lines) const { return Phases(high_) * Phases(wide_) * PhaseFloats(lines); }
 
   // The order of a sum does not depend on this.
   void ChooseTaskShape() {
@@ -197,16 +225,23 @@ class DirectConvolution {
       std::fill_n(padded, PlaneFloats(task_lines_), 0.0F);
       return;
     }
-    const int64_t top = Lowest(high_) + task.line;
-    const int64_t left = Lowest(wide_);
-    const int64_t y = std::max<int64_t>(top, 0);
-    const int64_t x = std::max<int64_t>(left, 0);
-    const int64_t rows = std::min(top + task.lines + Halo(high_), high_.inputs) - y;
-    const int64_t cols = std::min(left + wide_.outputs + Halo(wide_), wide_.inputs) - x;
+    const Matrix image = ImageOf(input_, task.image, (task.group * planes_ + plane) / deep_.taps, z);
+    for (int64_t y = 0; y < Phases(high_); ++y) {
+      for (int64_t x = 0; x < Phases(wide_); ++x, padded += PhaseFloats(task_lines_))
+        CopyPhase(padded, image, {high_, y, task.line, task.lines}, {wide_, x, 0, wide_.outputs});
+    }
+  }
+
+  void CopyPhase(float* padded, const Matrix& image, const Stretch& lines, const Stretch& line) const {
+    const int64_t rows = lines.count;
+    const int64_t cols = line.count;
     if (rows <= 0 || cols <= 0) return;
-    const int64_t channel = (task.group * planes_ + plane) / deep_.taps;
-    const Matrix from = ImageOf(input_, task.image, channel, z).From(y, x);
-    float* to = padded + (y - top) * pitch_ + (x - left);
+    Matrix from = image.From(lines.first_input, line.first_input);
+    from.row_stride *= high_.step;
+    from.col_stride *= wide_.step;
+    float* to = padded + lines.skipped * pitch_ + line.skipped;
+    if (!from.HasDenseRows() && from.dtype == DType::kFloat32 && rounding_ == Rounding::kNone)
+      return ActiveKernels().plane_copies[from.dtype](FloatMatrix(to, pitch_), from, rows, cols);
     // Packing ends a row with zeros that may reach into the next, and only dense rows are packed in order.
     const int64_t at_once = from.HasDenseRows() ? rows : 1;
     for (int64_t row = 0; row < rows; row += at_once)

@@ -1,4 +1,4 @@
-// Convolutions whose windows move by one element, without a matrix of patches.
+// Convolutions whose windows overlap much, without a matrix of patches.
 #pragma once
 
 #include "base/view.h"

@@ -20,8 +20,6 @@
 namespace foothill::compute {
 namespace {
 
-// With this depth a strip of A and a panel of B fit in the first-level cache together.
-constexpr int64_t kMaxBlockDepth = 256;
 // Of A, packed at a time: a multiple of kTileRows and of the blocks in which a transposed A is gathered.
 constexpr int64_t kPackedRows = 24;
 constexpr int64_t kMaxBlockCols = 1024;
@@ -189,7 +187,7 @@ class BlockedProduct {
   BlockedProduct(const Problem& problem, const GemmKernels& kernels, bool out_overlaps_itself)
       : problem_(problem),
         kernels_(kernels),
-        depth_(PartSize(std::max<int64_t>(problem.depth, 1), 1, kMaxBlockDepth, 8)),
+        depth_(PartSize(std::max<int64_t>(problem.depth, 1), 1, kernels.block_depth, 8)),
         a_stride_(PaddedStride(depth_)) {
     const bool unrounded = problem.options.rounding == Rounding::kNone;
     packs_a_ = !unrounded || !problem.a.first.IsPlainFloat();
@@ -209,7 +207,10 @@ class BlockedProduct {
  private:
   // Cutting the columns costs another pass over A, and cutting the rows another packing of B.
   void ChooseTaskShape() {
-    const int64_t fitting = std::min(HostCaches().level2 / 2 / (depth_ * kFloatSize), kMaxBlockCols);
+    // The rest of the cache is for A and the output as they pass through.
+    const int64_t level2 = HostCaches().level2;
+    const int64_t b_bytes = level2 >= int64_t{kMiB} ? level2 / 5 * 3 : level2 / 2;
+    const int64_t fitting = std::min(b_bytes / (depth_ * kFloatSize), kMaxBlockCols);
     cols_ = PartSize(problem_.cols, 1, fitting, kernels_.panel_cols);
     rows_ = PartSize(problem_.rows, 1, has_own_sums_ ? kMaxPartialSums / cols_ : problem_.rows, kTileRows);
     int64_t row_parts = CeilDiv(problem_.rows, rows_);

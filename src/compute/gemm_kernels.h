@@ -117,6 +117,7 @@ inline Matrix FloatMatrix(float* data, int64_t row_stride) {
 struct GemmKernels {
   int64_t lanes;
   int64_t panel_cols;
+  int64_t block_depth;  // at most; not from the cache's size, since it decides the order of a sum
   // Widens and rounds `from`, and pads its rows with zeros to whole vectors.
   void (*pack)(const Panels& to, const Matrix& from, Rounding rounding, int64_t rows, int64_t cols);
   void (*multiply_block)(const BlockProduct& product, const Epilogue& epilogue);

@@ -25,7 +25,8 @@ Plane PlaneIn(GrowingBuffer& buffer, DType dtype, const RowWindow& window) {
   return {buffer.Reserve(window.rows * pitch), pitch, SizeOf(dtype)};
 }
 
-void ConvertRows(Plane to, DType to_dtype, Plane from, DType from_dtype, const RowWindow& window) {
+void ConvertRows(Plane to, DType to_dtype, Plane from, DType from_dtype, const RowWindow& window,
+                 uint8_t far_operands) {
   const bool is_one_run =
       to.row_stride == window.cols * SizeOf(to_dtype) && from.row_stride == window.cols * SizeOf(from_dtype);
   const Loop& loop = CastLoop(to_dtype, from_dtype);
@@ -36,18 +37,16 @@ void ConvertRows(Plane to, DType to_dtype, Plane from, DType from_dtype, const R
                    .repeats = {},
                    .count = is_one_run ? window.rows * window.cols : window.cols,
                    .parameters = &none,
-                   .bypass_cache = false});
+                   .bypass_cache = false,
+                   .far_operands = far_operands});
   }
 }
 
-// Work on a converted copy leaves the memory idle, and the next window usually starts where this one ends.
-void FetchWhatFollows(Plane plane, int64_t size, const RowWindow& window) {
-  if (window.rows > 1 && plane.row_stride != window.cols * size) return;
-  const int64_t bytes = window.rows * window.cols * size;
-  const uintptr_t end = reinterpret_cast<uintptr_t>(plane.data) + bytes;
-  for (int64_t ahead = 0; ahead < std::min<int64_t>(bytes, 4 * kKiB); ahead += 64) {
-    __builtin_prefetch(reinterpret_cast<const void*>(end + ahead));
-  }
+// Whether windows that are taken in order stream through much memory.
+bool IsFarStream(const RowMatrix& matrix, const RowWindow& window) {
+  const int64_t size = SizeOf(matrix.dtype);
+  return (window.rows == 1 || matrix.rows.stride() == window.cols * size) &&
+         IsFar(matrix.rows.count() * matrix.cols.count() * size);
 }
 
 int64_t WholeRowsPerBlock(const RowMatrix& matrix) {
@@ -148,8 +147,10 @@ Plane RowStage::Read(const RowWindow& window) {
     source = converts ? PlaneIn(unconverted_, matrix_.dtype, window) : plane_;
     Move(window, source, /*into_matrix=*/false);
   }
-  if (converts) ConvertRows(plane_, dtype_, source, matrix_.dtype, window);
-  if (converts && HasDenseRows(window)) FetchWhatFollows(source, SizeOf(matrix_.dtype), window);
+  if (converts) {
+    const bool is_far = HasDenseRows(window) && IsFarStream(matrix_, window);
+    ConvertRows(plane_, dtype_, source, matrix_.dtype, window, is_far ? FarInput(0) : 0);
+  }
   return plane_;
 }
 
@@ -157,9 +158,11 @@ void RowStage::Write(const RowWindow& window, Plane from) {
   const Plane own = PlaneAt(window.row, window.col);
   if (from.data == own.data) return;
   if (matrix_.dtype != dtype_) {
-    if (HasDenseRows(window)) return ConvertRows(own, matrix_.dtype, from, dtype_, window);
+    if (HasDenseRows(window))
+      return ConvertRows(own, matrix_.dtype, from, dtype_, window,
+                         IsFarStream(matrix_, window) ? kFarOutput : 0);
     const Plane converted = PlaneIn(unconverted_, matrix_.dtype, window);
-    ConvertRows(converted, matrix_.dtype, from, dtype_, window);
+    ConvertRows(converted, matrix_.dtype, from, dtype_, window, 0);
     from = converted;
   }
   Move(window, from, /*into_matrix=*/true);

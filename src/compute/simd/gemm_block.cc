@@ -6,10 +6,14 @@
 
 #include "base/integer.h"
 #include "compute/simd/gemm_parts.h"
+#include "compute/traffic.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::compute::FOOTHILL_ISA {
 namespace {
+
+// A tile of less depth is over too soon to fetch anything for the next.
+constexpr int64_t kShallow = 32;
 
 template <class D>
 HWY_INLINE hn::Vec<D> LoadAny(D d, DType dtype, const std::byte* from) {
@@ -51,23 +55,60 @@ void Finish(const float* sums, int64_t row_stride, int64_t rows, int64_t cols, c
   }
 }
 
+// Fetches, a row at a time, the tile at (`row`, `col`) of the addend and output, and a share of the next A.
+template <int64_t kVectors>
+struct Fetches {
+  HWY_INLINE void FetchRow(int64_t index) const {
+    if (epilogue.addend.data != nullptr) FetchTileRow(epilogue.addend, index);
+    if (epilogue.addend.data != epilogue.out.data) FetchTileRow(epilogue.out, index);
+    for (int64_t byte = first_a_byte; byte < a.row_bytes; byte += a_step)
+      __builtin_prefetch(a.data + (a_row + index) * a.row_stride + byte, 0, 2);
+  }
+
+  HWY_INLINE void FetchTileRow(const Plane& plane, int64_t index) const {
+#pragma GCC unroll 4
+    for (int64_t at = 0; at < kVectors * kFloatLanes; at += kFloatsPerLine)
+      __builtin_prefetch(plane.At(row + index, col + at));
+  }
+
+  const Epilogue& epilogue;
+  int64_t row;
+  int64_t col;
+  const Lookahead& a;
+  int64_t a_row;
+  int64_t first_a_byte;
+  int64_t a_step;
+};
+
 // Sums in registers. Every loop over them is unrolled, or they would go to memory.
 template <int64_t kRows, int64_t kVectors>
 class Tile {
  public:
   // `b` is one of the product's panels.
-  HWY_INLINE Tile(const BlockProduct& product, const float* a, const float* b) {
+  HWY_INLINE Tile(const BlockProduct& product, const float* a, const float* b,
+                  const Fetches<kVectors>& fetches) {
     const int64_t a_row_stride = product.a_row_stride;
     const int64_t depth = product.depth;
 #pragma GCC unroll 24
     for (FloatVec& sum : sums_) sum = hn::Zero(Floats());
     if (const int32_t* b_rows = product.b_rows) {
+      for (int64_t row = 0; row < kRows; ++row) fetches.FetchRow(row);
 #pragma GCC unroll 2
       for (int64_t k = 0; k < depth; ++k) AddOuterProduct(a + k, a_row_stride, b + b_rows[k]);
-    } else {
-      const int64_t b_row_stride = product.b.row_stride;
-#pragma GCC unroll 4
+      return;
+    }
+    const int64_t b_row_stride = product.b.row_stride;
+    if (depth < kShallow) {
+#pragma GCC unroll 2
       for (int64_t k = 0; k < depth; ++k, b += b_row_stride) AddOuterProduct(a + k, a_row_stride, b);
+      return;
+    }
+    // A burst of fetches would hold up the reads of B, so they are spread over the depth.
+    for (int64_t row = 0, k = 0; row < kRows; ++row) {
+      fetches.FetchRow(row);
+      const int64_t end = row + 1 < kRows ? k + depth / (4 * kRows) * 4 : depth;
+#pragma GCC unroll 4
+      for (; k < end; ++k, b += b_row_stride) AddOuterProduct(a + k, a_row_stride, b);
     }
   }
 
@@ -133,16 +174,6 @@ class Tile {
   FloatVec sums_[kRows * kVectors];
 };
 
-template <int64_t kRows>
-HWY_INLINE void PrefetchTile(const Matrix& matrix, int64_t row, int64_t col) {
-  const std::byte* start = matrix.At(row, col);
-#pragma GCC unroll 6
-  for (int64_t index = 0; index < kRows; ++index) {
-    for (int64_t at = 0; at < kPanelCols; at += 16)
-      __builtin_prefetch(start + index * matrix.row_stride + at * matrix.col_stride);
-  }
-}
-
 // Multiplies kRows rows from `row` on with the panels that hold the columns from `begin` to `end`.
 template <int64_t kRows, int64_t kVectors>
 void MultiplyStrip(const BlockProduct& product, const Epilogue& epilogue, int64_t row, int64_t begin,
@@ -151,17 +182,17 @@ void MultiplyStrip(const BlockProduct& product, const Epilogue& epilogue, int64_
   const bool has_dense_rows = epilogue.out.HasDenseRows() && (!has_addend || epilogue.addend.HasDenseRows());
   const float* a = product.a + row * product.a_row_stride;
   const float* b = product.b.data + begin / kPanelCols * product.b.panel_stride;
-  const Lookahead& next_a = product.next_a;
+  const int64_t a_step = CeilDiv(product.cols, kPanelCols) * kCacheLine;
   for (int64_t col = begin; col < end; col += kPanelCols, b += product.b.panel_stride) {
-    if (has_addend) PrefetchTile<kRows>(epilogue.addend, row, col + kPanelCols);
-    if (epilogue.addend.data != epilogue.out.data) PrefetchTile<kRows>(epilogue.out, row, col + kPanelCols);
-    for (int64_t byte = col / kPanelCols * 64; byte < next_a.row_bytes;
-         byte += CeilDiv(product.cols, kPanelCols) * 64) {
-#pragma GCC unroll 6
-      for (int64_t index = 0; index < kRows; ++index)
-        __builtin_prefetch(next_a.data + (row + index) * next_a.row_stride + byte, 0, 2);
-    }
-    Tile<kRows, kVectors> tile(product, a, b);
+    const bool ends_strip = col + kPanelCols >= product.cols;
+    const Fetches<kVectors> fetches = {.epilogue = epilogue,
+                                       .row = ends_strip ? row + kRows : row,
+                                       .col = ends_strip ? 0 : col + kPanelCols,
+                                       .a = product.next_a,
+                                       .a_row = row,
+                                       .first_a_byte = col / kPanelCols * kCacheLine,
+                                       .a_step = a_step};
+    Tile<kRows, kVectors> tile(product, a, b, fetches);
     if (has_dense_rows && col + kVectors * kFloatLanes <= end) {
       tile.Finish(epilogue, row, col);
     } else {
@@ -195,7 +226,7 @@ void MultiplyBlock(const BlockProduct& product, const Epilogue& epilogue) {
 
 }  // namespace
 
-constinit const GemmKernels kGemmKernels = {kFloatLanes,    kPanelCols,    &Pack,
+constinit const GemmKernels kGemmKernels = {kFloatLanes,    kPanelCols,    kBlockDepth, &Pack,
                                             &MultiplyBlock, &MultiplyThin, &Finish};
 
 }  // namespace foothill::compute::FOOTHILL_ISA

@@ -18,6 +18,10 @@ static_assert(kFloatLanes <= kMaxLanes);
 inline constexpr int64_t kTileVectors = HWY_ARCH_ARM || kFloatLanes == 16 ? 4 : 2;
 inline constexpr int64_t kPanelCols = kTileVectors * kFloatLanes;
 
+// With 64 bytes to a panel's row, a strip of A and a panel fit in the first-level cache together. The widest
+// panels come from the second level at any useful depth, and more depth spares passes over the output.
+inline constexpr int64_t kBlockDepth = kFloatLanes == 16 ? 384 : 256;
+
 // Reads a factor as the values that are multiplied.
 template <class T, Rounding kRounding = Rounding::kNone>
 struct FactorReader {
