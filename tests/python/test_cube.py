@@ -94,6 +94,7 @@ def test_random_convolutions():
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16], ids=str)
 @pytest.mark.parametrize("channels_last", [False, True])
+@pytest.mark.parametrize("steps", [(1, 1), (2, 2), (2, 1), (1, 3), (4, 4)], ids=str)
 @pytest.mark.parametrize(
     ("shape", "filters", "padding", "dilation"),
     [
@@ -102,18 +103,21 @@ def test_random_convolutions():
         ((1, 40, 3, 3), (7, 40, 3, 3), [1, 1], [1, 1]),
         ((1, 3, 40, 70), (5, 3, 16, 16), [7, 9], [1, 1]),
         ((1, 5, 9, 200), (6, 5, 2, 3), [8, 11], [4, 2]),
+        ((2, 7, 150, 97), (14, 7, 7, 6), [3, 0], [1, 1]),
+        ((1, 4, 61, 130), (3, 4, 5, 4), [9, 8], [2, 3]),
         ((2, 90, 1500), (9, 90, 3), [0], [5]),
         ((1, 23, 4, 20, 37), (8, 23, 3, 3, 2), [2, 0, 1], [2, 1, 1]),
     ],
     ids=str,
 )
-def test_convolutions_with_stride_1_in_several_bands_and_blocks(
-    shape, filters, padding, dilation, channels_last, dtype
+def test_convolutions_in_several_bands_and_blocks(
+    shape, filters, padding, dilation, steps, channels_last, dtype
 ):
     torch.manual_seed(2)
     x, weight, bias = whole_numbers(*shape), whole_numbers(*filters), whole_numbers(filters[0])
     x[0, -1, ..., -1] = math.inf  # it must not leak into the start of the next line
-    settings = [1], padding, dilation, False, [0], shape[1] // filters[1]
+    stride = [1, *steps][-len(padding) :]
+    settings = stride, padding, dilation, False, [0], shape[1] // filters[1]
     expected = torch.convolution(x.double(), weight.double(), bias.double(), *settings).to(dtype)
     tensors = [x.to(dtype), weight.to(dtype), torch.full_like(expected, 0.5)]
     if channels_last:

@@ -129,6 +129,18 @@ def test_nan_spreads(position):
     assert result(aclnn.ArgMax, x, 0, False, like=torch.tensor(0)) == position
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.float64, torch.int32], ids=str)
+def test_the_first_extreme_is_found_wherever_it_is(dtype):
+    length = 203
+    x = torch.ones(length, length).triu().to(dtype)
+    out = torch.empty(length, dtype=torch.int64)
+    aclnn.ArgMax(x, 1, False, out)
+    assert out.tolist() == list(range(length))
+    if dtype.is_floating_point:
+        aclnn.ArgMax(x.masked_fill(x.flip(0) == 1, math.nan), 1, False, out)
+        assert out.tolist() == list(reversed(range(length)))
+
+
 def test_the_median_of_nothing_is_nan():
     assert result(aclnn.Median, torch.empty(0), like=torch.tensor(0.0)).isnan()
 
