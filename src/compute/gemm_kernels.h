@@ -1,4 +1,4 @@
-// The pieces of a matrix product that are compiled per instruction set. gemm.cc arranges them.
+// The pieces of a matrix product that are compiled per instruction set. gemm_problem.h shares out the work.
 #pragma once
 
 #include <cstdint>

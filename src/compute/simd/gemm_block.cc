@@ -196,10 +196,10 @@ void MultiplyStrip(const BlockProduct& product, const Epilogue& epilogue, int64_
     if (has_dense_rows && col + kVectors * kFloatLanes <= end) {
       tile.Finish(epilogue, row, col);
     } else {
-      alignas(64) float sums[kRows * kPanelCols];
-      tile.template Store<float>(
-          {reinterpret_cast<std::byte*>(sums), kPanelCols * sizeof(float), sizeof(float)});
-      Finish(sums, kPanelCols, kRows, std::min(kPanelCols, end - col), epilogue.From(row, col));
+      constexpr int64_t kCols = kVectors * kFloatLanes;
+      alignas(64) float sums[kRows * kCols];
+      tile.template Store<float>(FloatMatrix(sums, kCols));
+      Finish(sums, kCols, kRows, std::min(kCols, end - col), epilogue.From(row, col));
     }
   }
 }
