@@ -1,6 +1,4 @@
 // What the machine can do at best: bare multiply-adds, and bare reads and writes. Compiled for this very CPU.
-#include <omp.h>
-
 #include <algorithm>
 #include <cstdint>
 
@@ -97,10 +95,9 @@ extern "C" void RepeatMoves(void* memory, int64_t read, int64_t written, bool pa
                             int64_t repeats) {
   const int64_t read_lines = read / kLineBytes / threads;
   const int64_t written_lines = written / kLineBytes / threads;
-#pragma omp parallel num_threads(threads)
-  {
-    Vector* own =
-        static_cast<Vector*>(memory) + omp_get_thread_num() * (read_lines + written_lines) * kLineVectors;
+#pragma omp parallel for num_threads(threads)
+  for (int thread = 0; thread < threads; ++thread) {
+    Vector* own = static_cast<Vector*>(memory) + thread * (read_lines + written_lines) * kLineVectors;
     for (int64_t repeat = 0; repeat < repeats; ++repeat) {
       (past_cache ? Move<true> : Move<false>)(own, read_lines, own + read_lines * kLineVectors,
                                               written_lines);
