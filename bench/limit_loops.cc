@@ -1,5 +1,6 @@
 // What the machine can do at best: bare multiply-adds, and bare reads and writes. Compiled for this very CPU.
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 
 #if defined(__x86_64__)
@@ -43,13 +44,29 @@ void StorePastCache(Vector* to, Vector value) {
 #endif
 }
 
+#if defined(__AVX512BF16__)
+constexpr int64_t kTermsOfPairs = 2;
+#else
+constexpr int64_t kTermsOfPairs = 1;
+#endif
+
+template <bool kPairs>
+Vector Step(Vector sum, Vector factor) {
+#if defined(__AVX512BF16__)
+  if constexpr (kPairs)
+    return _mm512_dpbf16_ps(sum, std::bit_cast<__m512bh>(factor), std::bit_cast<__m512bh>(factor));
+#endif
+  return sum * factor + factor;
+}
+
+template <bool kPairs>
 void MultiplyAdd(int64_t rounds) {
   Vector sums[kSums];
   for (int64_t index = 0; index < kSums; ++index) sums[index] = Vector{} + static_cast<float>(index);
   const Vector half = Vector{} + 0.5F;
   for (int64_t round = 0; round < rounds; ++round) {
 #pragma GCC unroll 16
-    for (Vector& sum : sums) sum = sum * half + half;
+    for (Vector& sum : sums) sum = Step<kPairs>(sum, half);
   }
   for (const Vector& sum : sums) Keep(sum);
 }
@@ -61,7 +78,7 @@ void Move(const Vector* from, int64_t read_lines, Vector* to, int64_t written_li
   // In fixed point, to spare a division at each step.
   const int64_t read_pace = (stream_lines << 20) / steps;
   const int64_t write_pace = (written_lines << 20) / steps;
-  Vector sums[kReadStreams] = {};
+  Vector sums[kReadStreams] = {Vector{} + 1};  // some CPUs write zeros twice as fast as anything else
   for (int64_t step = 1, read = 0, written = 0; step <= steps; ++step) {
     for (; read < (step * read_pace >> 20) * kLineVectors; read += kLineVectors) {
       for (int64_t stream = 0; stream < kReadStreams; ++stream) {
@@ -84,10 +101,12 @@ void Move(const Vector* from, int64_t read_lines, Vector* to, int64_t written_li
 
 }  // namespace
 
-extern "C" void RepeatMultiplyAdds(int64_t flops, int threads, int64_t repeats) {
+// With `in_pairs`, of bfloat16 values two at a time, if the CPU can.
+extern "C" void RepeatMultiplyAdds(int64_t flops, bool in_pairs, int threads, int64_t repeats) {
   constexpr int64_t kFlopsPerRound = 2 * kSums * kVectorBytes / int64_t{sizeof(float)};
+  const int64_t rounds = flops * repeats / threads / kFlopsPerRound;
 #pragma omp parallel num_threads(threads)
-  MultiplyAdd(flops * repeats / threads / kFlopsPerRound);
+  in_pairs ? MultiplyAdd<true>(rounds / kTermsOfPairs) : MultiplyAdd<false>(rounds);
 }
 
 // `memory` starts a cache line, holds finite floats, and has room for what is read and then what is written.

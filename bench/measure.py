@@ -88,7 +88,9 @@ def limits_of(contest: Contest, native: Native) -> dict[str, list[Repeat]]:
     if not contest.out.is_contiguous():
         read -= written  # it is read only to be written back, which an ordinary store does by itself
     limits = {"bandwidth": native.moves(read, written)[: 2 if contest.out.is_contiguous() else 1]}
-    return {**limits, "FMA": [native.multiply_adds(contest.flops)]} if contest.flops else limits
+    return (
+        {**limits, "FMA": native.multiply_adds(contest.flops, contest.out.dtype)} if contest.flops else limits
+    )
 
 
 def measure(case: Case, native: Native, rounds: int) -> Result:

@@ -91,9 +91,14 @@ class Native:
     def openblas_version(self) -> str:
         return str(self._library.openblas_get_config().decode().split()[1])
 
-    def multiply_adds(self, flops: int) -> Repeat:
-        threads = torch.get_num_threads()
-        return lambda repeats: self._library.RepeatMultiplyAdds(c_int64(flops), threads, c_int64(repeats))
+    def multiply_adds(self, flops: int, dtype: torch.dtype) -> list[Repeat]:
+        """Only so many operations, with each instruction that takes factors of this dtype."""
+
+        def way(in_pairs: bool) -> Repeat:
+            arguments = (c_int64(flops), c_bool(in_pairs), torch.get_num_threads())
+            return lambda repeats: self._library.RepeatMultiplyAdds(*arguments, c_int64(repeats))
+
+        return [way(False), way(True)] if dtype == torch.bfloat16 else [way(False)]
 
     def moves(self, read: int, written: int) -> list[Repeat]:
         """Only reads and writes so many bytes: with ordinary stores, and with ones that pass the cache."""
