@@ -12,6 +12,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace foothill::compute::FOOTHILL_ISA {
 
+// Whether hn::Min and hn::Max give their second operand if either is NaN.
+inline constexpr bool kExtremesKeepSecondNaN = HWY_ARCH_X86 && HWY_TARGET < HWY_EMU128;
+
 template <class T>
 concept Vector = requires { typename hn::DFromV<T>; };
 
@@ -62,10 +65,12 @@ HWY_NOINLINE V EachLane(V values, double (*function)(double)) {
 
 template <Vector V>
 HWY_INLINE V MaxOrNaN(V a, V b) {
+  if constexpr (kExtremesKeepSecondNaN) return hn::IfThenElse(hn::IsNaN(a), a, hn::Max(a, b));
   return hn::IfThenElse(hn::Or(hn::Gt(a, b), hn::IsNaN(a)), a, b);
 }
 template <Vector V>
 HWY_INLINE V MinOrNaN(V a, V b) {
+  if constexpr (kExtremesKeepSecondNaN) return hn::IfThenElse(hn::IsNaN(a), a, hn::Min(a, b));
   return hn::IfThenElse(hn::Or(hn::Lt(a, b), hn::IsNaN(a)), a, b);
 }
 

@@ -7,12 +7,10 @@
 #include <cmath>
 
 #include "compute/simd/arithmetic.h"
+#include "compute/simd/normal_tail_table.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::compute::FOOTHILL_ISA {
-
-// Whether hn::Min and hn::Max give their second operand if either is NaN.
-inline constexpr bool kExtremesKeepSecondNaN = HWY_ARCH_X86 && HWY_TARGET < HWY_EMU128;
 
 template <class V>
 concept FloatVector = Vector<V> && std::is_same_v<hn::TFromV<V>, float>;
@@ -154,9 +152,23 @@ HWY_INLINE V NormalTail(V magnitude) {
   }
 }
 
+// NormalTail(|x|), but for a positive x only as exact as 1 - tail needs.
+template <Vector V>
+HWY_INLINE V TailOfGelu(V x) {
+#if FOOTHILL_HAS_TAIL_TABLE
+  if constexpr (std::is_same_v<V, hn::Vec512<float>>) {
+    const V tail = TabledNormalTail(hn::Abs(x));
+    const auto is_beyond = hn::Lt(x, Constant(x, -kTailTableEnd));
+    if (HWY_LIKELY(hn::AllFalse(hn::DFromV<V>(), is_beyond))) return tail;
+    return hn::IfThenElse(is_beyond, NormalTail(hn::Abs(x)), tail);
+  }
+#endif
+  return NormalTail(hn::Abs(x));
+}
+
 template <Vector V>
 HWY_INLINE V ErfGelu(V x) {
-  const V tail = NormalTail(hn::Abs(x));
+  const V tail = TailOfGelu(x);
   return hn::Mul(x, hn::IfThenElse(hn::Lt(x, Constant(x, 0)), tail, hn::Sub(Constant(x, 1), tail)));
 }
 
