@@ -60,6 +60,15 @@ std::vector<Isa> UsableIsas() {
   return usable;
 }
 
+bool HasQuickBFloat16Pairs() {
+#if FOOTHILL_HAVE_AVX512
+  // Intel's CPUs have the instruction too, but at no more than half the rate of their multiply-adds.
+  return __builtin_cpu_supports("avx512bf16") && !IsIntel();
+#else
+  return false;
+#endif
+}
+
 int UsableCpuCount() {
   cpu_set_t allowed;
   int64_t count = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed)

@@ -14,8 +14,8 @@ constexpr int64_t kShortRowsPerBlock = 512;
 constexpr int64_t kFewestSideBySide = 8;
 // A staged tile stays in the first-level cache.
 constexpr int64_t kTileElements = 4096;
-// Rows that are read once, where they lie, need not stay in the cache. They go in larger blocks, since
-// setting one up costs as much as summing a thousand elements.
+// Rows that are read where they lie go in larger blocks, since setting one up costs as much as summing a
+// thousand elements. Such a block stays in the second-level cache for a further fold.
 constexpr int64_t kStreamedBlockElements = 32768;
 constexpr int64_t kShallowestTile = 8;
 // A tile ends with a run of elements this long, which saves gathering it.
@@ -38,23 +38,22 @@ int64_t ChunkDepth(const RowWindow& block) {
   return RoundUp(std::max(kChunkElements / block.rows, block.cols / kMostChunks), kShallowestChunk);
 }
 
-int64_t RowsPerBlock(const RowMatrix& x, DType dtype, FoldBlock::Passes passes, bool side_by_side) {
+int64_t RowsPerBlock(const RowMatrix& x, DType dtype, bool side_by_side) {
   if (side_by_side) return x.cols.count() < kShortRow ? kShortRowsPerBlock : FoldBlock::kMostRows;
   const int64_t fewest = x.IsInterleaved() ? kFewestSideBySide : 1;
-  const bool is_streamed = passes == FoldBlock::Passes::kOne && x.dtype == dtype &&
-                           x.cols.stride() == SizeOf(dtype) && x.cols.run() == x.cols.count() &&
-                           x.rows.run() == x.rows.count();
+  const bool is_streamed = x.dtype == dtype && x.cols.stride() == SizeOf(dtype) &&
+                           x.cols.run() == x.cols.count() && x.rows.run() == x.rows.count();
   const int64_t elements = is_streamed ? kStreamedBlockElements : kTileElements;
   return std::clamp(elements / std::max<int64_t>(x.cols.count(), 1), fewest, FoldBlock::kMostRows);
 }
 
 }  // namespace
 
-void FoldBlock::ForEach(const RowMatrix& x, DType dtype, Passes passes, FunctionRef<void(FoldBlock&)> body) {
+void FoldBlock::ForEach(const RowMatrix& x, DType dtype, FunctionRef<void(FoldBlock&)> body) {
   const bool side_by_side =
       x.cols.count() < kShortRow || (x.IsInterleaved() && x.rows.run() >= kFewestSideBySide);
   const RowMatrix staged = side_by_side ? x.Transposed() : x;
-  const RowBlocks blocks(x, RowsPerBlock(x, dtype, passes, side_by_side));
+  const RowBlocks blocks(x, RowsPerBlock(x, dtype, side_by_side));
   const auto run_blocks = [&](int64_t begin, int64_t end) {
     FoldBlock block(staged, dtype, side_by_side);
     for (int64_t index = begin; index < end; ++index) {

@@ -17,12 +17,9 @@ class FoldBlock {
  public:
   static constexpr int64_t kMostRows = 4096;
 
-  // How many folds each block gets.
-  enum class Passes : uint8_t { kOne, kSeveral };
-
   // Calls `body` for blocks that cover the rows of `x`, of which there is at least one. The elements are read
   // as `dtype`, which inner loops have.
-  static void ForEach(const RowMatrix& x, DType dtype, Passes passes, FunctionRef<void(FoldBlock&)> body);
+  static void ForEach(const RowMatrix& x, DType dtype, FunctionRef<void(FoldBlock&)> body);
 
   int64_t rows() const { return window_.rows; }
 

@@ -9,8 +9,6 @@
 namespace foothill::compute {
 namespace {
 
-using Passes = FoldBlock::Passes;
-
 template <class T>
 struct alignas(64) PerRow : std::array<T, FoldBlock::kMostRows> {};
 
@@ -29,7 +27,7 @@ struct Reduction {
   template <class State, class Finish>
   void Run(const View& out, DType dtype, Fold fold, const Finish& finish) const {
     const RowMatrix column = split(out);
-    FoldBlock::ForEach(x, dtype, Passes::kOne, [&](FoldBlock& block) {
+    FoldBlock::ForEach(x, dtype, [&](FoldBlock& block) {
       PerRow<State> states;
       block.Run(fold, states.data());
       for (int64_t row = 0; row < block.rows(); ++row) states[row] = finish(states[row]);
@@ -48,8 +46,7 @@ template <class State>
 void FindExtremes(const Reduction& reduction, const View* values, const View* positions, Fold fold) {
   const std::optional<RowMatrix> value_column = reduction.Column(values);
   const std::optional<RowMatrix> position_column = reduction.Column(positions);
-  const Passes passes = position_column ? Passes::kSeveral : Passes::kOne;
-  FoldBlock::ForEach(reduction.x, ComparisonDType(reduction.x.dtype), passes, [&](FoldBlock& block) {
+  FoldBlock::ForEach(reduction.x, ComparisonDType(reduction.x.dtype), [&](FoldBlock& block) {
     PerRow<State> extremes;
     block.Run(fold, extremes.data());
     if (value_column) block.Store(*value_column, extremes.data());
@@ -79,7 +76,7 @@ void ReduceTotal(const View& out, const View& x, AxisSet axes, Total total) {
     reduction.Run<int64_t>(out, dtype, fold, kUnchanged);
   } else if (total == Total::kMean) {
     const RowMatrix column = reduction.split(out);
-    FoldBlock::ForEach(reduction.x, dtype, Passes::kOne, [&](FoldBlock& block) {
+    FoldBlock::ForEach(reduction.x, dtype, [&](FoldBlock& block) {
       PerRow<double> sums;
       block.Run(Fold::kSum, sums.data());
       // The quick sum adds four floats at a time, which can overflow where the mean does not.
@@ -124,7 +121,7 @@ void ReduceNorm(const View& out, const View& x, AxisSet axes, double order) {
                                  kUnchanged);
   }
   const RowMatrix column = reduction.split(out);
-  FoldBlock::ForEach(reduction.x, dtype, Passes::kOne, [&](FoldBlock& block) {
+  FoldBlock::ForEach(reduction.x, dtype, [&](FoldBlock& block) {
     PerRow<double> orders;
     PerRow<double> sums;
     std::fill_n(orders.data(), block.rows(), order);
@@ -137,7 +134,7 @@ void ReduceNorm(const View& out, const View& x, AxisSet axes, double order) {
 void ReduceLogSumExp(const View& out, const View& x, AxisSet axes) {
   const Reduction reduction(x, axes);
   const RowMatrix column = reduction.split(out);
-  FoldBlock::ForEach(reduction.x, ArithmeticDType(x.dtype), Passes::kSeveral, [&](FoldBlock& block) {
+  FoldBlock::ForEach(reduction.x, ArithmeticDType(x.dtype), [&](FoldBlock& block) {
     PerRow<double> largest;
     PerRow<double> sums;
     block.Run(Fold::kMax, largest.data());
@@ -154,7 +151,7 @@ void ReduceSpread(const View& out, const View* mean, const View& x, AxisSet axes
   const RowMatrix column = reduction.split(out);
   const std::optional<RowMatrix> mean_column = reduction.Column(mean);
   const double freedom = std::max(reduction.length - static_cast<double>(options.correction), 0.0);
-  FoldBlock::ForEach(reduction.x, ArithmeticDType(x.dtype), Passes::kSeveral, [&](FoldBlock& block) {
+  FoldBlock::ForEach(reduction.x, ArithmeticDType(x.dtype), [&](FoldBlock& block) {
     PerRow<double> means;
     PerRow<double> spreads;
     block.Run(Fold::kWideSum, means.data());

@@ -40,14 +40,15 @@ template <int64_t kBytes>
   for (int64_t line = 0; line < kBytes / kCacheLine; ++line) FetchAhead(from, distance + line * kCacheLine);
 }
 
-// For a loop that advances by kStep bytes, a power of two. While it passes over four pages, this fetches the
-// next four side by side. The hardware follows each page as a stream of its own, and so keeps more reads in
-// flight than it does for one.
+// For a loop that advances by kStep bytes, a power of two. Intel's hardware follows each page as a stream of
+// its own, and keeps more reads in flight for several. So while the loop passes over four pages, this fetches
+// the next four side by side. That slows AMD's by up to a third, and all others fetch one page ahead.
 template <int64_t kStep>
 [[gnu::always_inline]] inline void FetchPagesAhead(const std::byte* at) {
   constexpr uintptr_t kPage = 4096;
   constexpr uintptr_t kPages = 4;
   constexpr uintptr_t kPiece = std::max(kStep, kCacheLine);
+  if (!IsIntel()) return FetchLinesAhead<kPiece>(at, kPage);
   const auto address = reinterpret_cast<uintptr_t>(at);
   const uintptr_t piece = address % (kPages * kPage) / kPiece;
   const uintptr_t next_pages = (address | (kPages * kPage - 1)) + 1;

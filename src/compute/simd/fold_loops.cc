@@ -156,6 +156,9 @@ class Folder {
   // From an element to the one to fetch as `across` takes it.
   HWY_INLINE static int64_t Lookahead(const FoldTile& tile) {
     const int64_t next_rows = kStreams * tile.elements.row_stride;
+    // Only Intel's hardware gains from the further streams, if the rows are long enough to be streams
+    // themselves.
+    if (!IsIntel() && tile.results * kSize >= kFetchDistance) return kFetchDistance / 4;
     const bool has_no_gaps = tile.elements.row_stride == tile.results * kSize;
     return has_no_gaps ? std::max(next_rows, kFetchDistance) : next_rows;
   }

@@ -41,7 +41,7 @@ class Transposer {
   }
 
  private:
-  static constexpr int64_t kColsAhead = std::max<int64_t>(kCols, 8);
+  static constexpr int64_t kColsAhead = 32;
 
   HWY_INLINE static hn::Vec<D> LoadColumns(const std::byte* from, int64_t col_stride) {
     const hn::CappedTag<Lane, kRows> d128;
