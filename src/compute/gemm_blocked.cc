@@ -14,12 +14,23 @@ constexpr int64_t kMaxBlockCols = 1024;
 // A B this small stays in the first-level cache without packing.
 constexpr int64_t kSmallBBytes = 16 * kKiB;
 
+const PairKernels* PairsFor(const Problem& problem, const GemmKernels& kernels) {
+  const bool has_pairs = problem.make_b == nullptr && problem.a.first.dtype == DType::kBFloat16 &&
+                         problem.b.first.dtype == DType::kBFloat16;
+  return has_pairs && HasQuickBFloat16Pairs() ? kernels.pairs : nullptr;
+}
+
+Lookahead LookaheadOf(const Matrix& a, int64_t row, int64_t depth) {
+  return a.HasDenseRows() ? Lookahead{a.At(row, 0), a.row_stride, depth * a.col_stride} : Lookahead{};
+}
+
 class BlockedProduct {
  public:
   BlockedProduct(const Problem& problem, const GemmKernels& kernels, bool out_overlaps_itself)
       : problem_(problem),
         kernels_(kernels),
-        depth_(PartSize(std::max<int64_t>(problem.depth, 1), 1, kernels.block_depth, 8)),
+        pairs_(PairsFor(problem, kernels)),
+        depth_(PartSize(std::max<int64_t>(problem.depth, 1), 1, kernels.block_depth * ValuesPerFloat(), 8)),
         a_stride_(PaddedStride(depth_)) {
     const bool unrounded = problem.options.rounding == Rounding::kNone;
     packs_a_ = !unrounded || !problem.a.first.IsPlainFloat();
@@ -37,12 +48,14 @@ class BlockedProduct {
   }
 
  private:
+  int64_t ValuesPerFloat() const { return pairs_ != nullptr ? 2 : 1; }
+
   // Cutting the columns costs another pass over A, and cutting the rows another packing of B.
   void ChooseTaskShape() {
     // The rest of the cache is for A and the output as they pass through.
     const int64_t level2 = HostCaches().level2;
     const int64_t b_bytes = level2 >= int64_t{kMiB} ? level2 / 5 * 3 : level2 / 2;
-    const int64_t fitting = std::min(b_bytes / (depth_ * kFloatSize), kMaxBlockCols);
+    const int64_t fitting = std::min(b_bytes * ValuesPerFloat() / (depth_ * kFloatSize), kMaxBlockCols);
     cols_ = PartSize(problem_.cols, 1, fitting, kernels_.panel_cols);
     rows_ = PartSize(problem_.rows, 1, has_own_sums_ ? kMaxPartialSums / cols_ : problem_.rows, kTileRows);
     int64_t row_parts = CeilDiv(problem_.rows, rows_);
@@ -76,11 +89,33 @@ class BlockedProduct {
       const bool is_last = start + depth == problem_.depth;
       const Epilogue epilogue = {whole.alpha, is_first ? whole.beta : 1, is_first ? whole.addend : sums,
                                  is_last ? whole.out : sums};
-      const Panels panels = PanelsOf({task.batch, start, depth, task.col, task.cols}, scratch);
-      MultiplyRows(a.From(0, start), {nullptr, 0, panels, task.rows, task.cols, depth, {}}, epilogue,
-                   packed_a);
+      const Submatrix b = {task.batch, start, depth, task.col, task.cols};
+      const int64_t done = MultiplyPairs(a.From(0, start), task.rows, b, epilogue, scratch, packed_a);
+      if (done < task.rows) {
+        MultiplyRows(a.From(done, start),
+                     {nullptr, 0, PanelsOf(b, scratch), task.rows - done, task.cols, depth, {}},
+                     epilogue.From(done, 0), packed_a);
+      }
       start += depth;
     } while (start < problem_.depth);
+  }
+
+  // Returns how many of the rows it has done. It stops at values so small that only floats are exact.
+  int64_t MultiplyPairs(const Matrix& a, int64_t rows, const Submatrix& b, const Epilogue& epilogue,
+                        float* scratch, float* packed_a) const {
+    if (pairs_ == nullptr) return 0;
+    const int64_t pair_count = CeilDiv(b.rows, 2);
+    const Panels panels = {scratch, kernels_.panel_cols, pair_count * kernels_.panel_cols};
+    const int b_exponent = pairs_->pack_b(panels, problem_.b[b.batch].From(b.row, b.col), b.rows, b.cols);
+    for (int64_t row = 0; row < rows; row += kPackedRows) {
+      const int64_t strip = std::min(kPackedRows, rows - row);
+      const int a_exponent = pairs_->pack_a(packed_a, a_stride_, a.From(row, 0), strip, b.rows);
+      if (!PairKernels::AreExact(a_exponent, b_exponent)) return row;
+      pairs_->multiply_block(
+          {packed_a, a_stride_, panels, strip, b.cols, pair_count, LookaheadOf(a, row + kPackedRows, b.rows)},
+          epilogue.From(row, 0));
+    }
+    return rows;
   }
 
   Panels PanelsOf(Submatrix block, float* scratch) const {
@@ -97,14 +132,10 @@ class BlockedProduct {
   }
 
   void MultiplyRows(const Matrix& a, BlockProduct product, const Epilogue& epilogue, float* packed_a) const {
-    const auto lookahead = [&](int64_t row) {
-      return a.HasDenseRows() ? Lookahead{a.At(row, 0), a.row_stride, product.depth * a.col_stride}
-                              : Lookahead{};
-    };
     if (!packs_a_) {
       product.a = reinterpret_cast<const float*>(a.data);
       product.a_row_stride = a.row_stride / kFloatSize;
-      product.next_a = lookahead(kTileRows);
+      product.next_a = LookaheadOf(a, kTileRows, product.depth);
       kernels_.multiply_block(product, epilogue);
       return;
     }
@@ -112,7 +143,7 @@ class BlockedProduct {
     product.a_row_stride = a_stride_;
     for (int64_t row = 0, rows = product.rows; row < rows; row += kPackedRows) {
       product.rows = std::min(kPackedRows, rows - row);
-      product.next_a = lookahead(row + kPackedRows);
+      product.next_a = LookaheadOf(a, row + kPackedRows, product.depth);
       kernels_.pack({packed_a, a_stride_, kernels_.panel_cols}, a.From(row, 0), problem_.options.rounding,
                     product.rows, product.depth);
       kernels_.multiply_block(product, epilogue.From(row, 0));
@@ -121,6 +152,7 @@ class BlockedProduct {
 
   const Problem& problem_;
   const GemmKernels& kernels_;
+  const PairKernels* pairs_;
   int64_t depth_;  // of a block
   int64_t a_stride_;
   int64_t rows_ = 0;  // of a task

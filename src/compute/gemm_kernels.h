@@ -114,6 +114,21 @@ inline Matrix FloatMatrix(float* data, int64_t row_stride) {
   return {{reinterpret_cast<std::byte*>(data), row_stride * kFloatSize, kFloatSize}, DType::kFloat32};
 }
 
+// Products of bfloat16 factors, two steps of the depth at a time. A pair takes the place of a float, with its
+// first value in the upper half, so depths and strides of a BlockProduct count pairs. The packers take the
+// depth in values, and return the smallest biased exponent among those that are not zero.
+struct PairKernels {
+  // The instruction takes subnormal factors and sums as zero. Where there can be none, it gives the very sums
+  // that floats give: the last bit of every product is worth at least 2^-126.
+  static bool AreExact(int a_exponent, int b_exponent) {
+    return a_exponent > 0 && b_exponent > 0 && a_exponent + b_exponent - 2 * (127 + 7) >= -126;
+  }
+
+  int (*pack_a)(float* to, int64_t row_stride, const Matrix& from, int64_t rows, int64_t depth);
+  int (*pack_b)(const Panels& to, const Matrix& from, int64_t depth, int64_t cols);
+  void (*multiply_block)(const BlockProduct& product, const Epilogue& epilogue);
+};
+
 struct GemmKernels {
   int64_t lanes;
   int64_t panel_cols;
@@ -123,6 +138,7 @@ struct GemmKernels {
   void (*multiply_block)(const BlockProduct& product, const Epilogue& epilogue);
   void (*multiply_thin)(const ThinProduct& product);
   void (*finish)(const float* sums, int64_t row_stride, int64_t rows, int64_t cols, const Epilogue& epilogue);
+  const PairKernels* pairs;  // may be null; for a CPU that HasQuickBFloat16Pairs
 };
 
 }  // namespace foothill::compute

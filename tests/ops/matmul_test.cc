@@ -208,6 +208,44 @@ TEST(Mm, SumsAreWiderThanTheHalfTypes) {
   EXPECT_TRUE(Holds(out, Values(81, 40000)));
 }
 
+// Some CPUs multiply bfloat16 with an instruction that takes subnormal factors and sums as zero.
+TEST(Mm, TinyBFloat16ValuesCount) {
+  constexpr int64_t kRows = 60;
+  constexpr int64_t kCols = 70;
+  for (const int64_t depth : {5, 64, 901}) {
+    for (const auto& [small, other] :
+         {std::pair{0x1p-130, 0x1p100}, {0x1p100, 0x1p-130}, {0x1p-70, 0x1p-70}}) {
+      Values rows(kRows * depth, 0);
+      Values expected(kRows * kCols, 0);
+      for (int64_t row = 0; row < kRows; ++row) {
+        rows[row * depth + depth - 1] = row == 37 ? small : 1;
+        std::fill_n(expected.begin() + row * kCols, kCols, row == 37 ? small * other : other);
+      }
+      const Tensor b = Tensor::Dense(ACL_BF16, {depth, kCols}, Values(depth * kCols, other));
+      const Tensor out = Floats({kRows, kCols});
+      ASSERT_OK(RUN(Mm, Tensor::Dense(ACL_BF16, {kRows, depth}, rows), b, out, kKeepDType));
+      EXPECT_TRUE(Holds(out, expected)) << depth << ", " << small << ", " << other;
+    }
+  }
+}
+
+// So a result cannot depend on which rows take that instruction.
+TEST(Mm, BFloat16FactorsGiveTheSumsOfTheirFloats) {
+  for (uint64_t seed = 0; seed < 30; ++seed) {
+    Random random(seed);
+    const int64_t m = random.Between(9, 60);
+    const int64_t n = random.Between(9, 150);
+    const int64_t k = random.Between(1, 256);
+    const Tensor a = RandomInput(random, ACL_BF16, {m, k});
+    const Tensor b = RandomInput(random, ACL_BF16, {k, n});
+    const Tensor narrow = Floats({m, n});
+    const Tensor wide = Floats({m, n});
+    ASSERT_OK(RUN(Mm, a, b, narrow, kKeepDType));
+    ASSERT_OK(RUN(Mm, Floats({m, k}, a.Read()), Floats({k, n}, b.Read()), wide, kKeepDType));
+    EXPECT_TRUE(Holds(narrow, wide.Read())) << "seed " << seed;
+  }
+}
+
 // Whatever the width of a vector, some of these depths end in one that overlaps the one before.
 TEST(Mm, ADotProductTakesAnInfinityOnce) {
   constexpr int64_t kCols = 7;

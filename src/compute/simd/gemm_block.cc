@@ -22,7 +22,7 @@ HWY_INLINE hn::Vec<D> LoadAny(D d, DType dtype, const std::byte* from) {
 }
 
 template <class D>
-HWY_INLINE void FinishVector(D d, const float* sums, const Epilogue& epilogue, int64_t row, int64_t col) {
+HWY_INLINE hn::Vec<D> ResultOf(D d, const float* sums, const Epilogue& epilogue, int64_t row, int64_t col) {
   auto value = hn::Mul(hn::Set(d, epilogue.alpha), hn::LoadU(d, sums + col));
   const Matrix& addend = epilogue.addend;
   if (addend.data != nullptr) {
@@ -31,10 +31,28 @@ HWY_INLINE void FinishVector(D d, const float* sums, const Epilogue& epilogue, i
                                             : LoadAny(d, addend.dtype, from);
     value = hn::MulAdd(hn::Set(d, epilogue.beta), old, value);
   }
-  std::byte* to = epilogue.out.At(row, col);
-  if (epilogue.out.dtype == DType::kFloat32) return StoreNarrowed<float>(value, d, to);
-  if (epilogue.out.dtype == DType::kFloat16) return StoreNarrowed<Float16>(value, d, to);
+  return value;
+}
+
+template <class D>
+HWY_INLINE void StoreAny(hn::Vec<D> value, D d, DType dtype, std::byte* to) {
+  if (dtype == DType::kFloat32) return StoreNarrowed<float>(value, d, to);
+  if (dtype == DType::kFloat16) return StoreNarrowed<Float16>(value, d, to);
   StoreNarrowed<BFloat16>(value, d, to);
+}
+
+// For rows of at least one vector. The last overlaps the one before it, and so is read before any is written.
+template <class D>
+HWY_INLINE void FinishRows(D d, const float* sums, int64_t row_stride, int64_t rows, int64_t cols,
+                           const Epilogue& epilogue) {
+  constexpr int64_t kStep = hn::MaxLanes(D());
+  const Matrix& out = epilogue.out;
+  for (int64_t row = 0; row < rows; ++row, sums += row_stride) {
+    const auto last = ResultOf(d, sums, epilogue, row, cols - kStep);
+    for (int64_t col = 0; col < cols - kStep; col += kStep)
+      StoreAny(ResultOf(d, sums, epilogue, row, col), d, out.dtype, out.At(row, col));
+    StoreAny(last, d, out.dtype, out.At(row, cols - kStep));
+  }
 }
 
 // For any strides and widths. It computes exactly what a Tile does for itself.
@@ -42,17 +60,12 @@ void Finish(const float* sums, int64_t row_stride, int64_t rows, int64_t cols, c
   const Epilogue epilogue = given;  // a local cannot be changed by the stores
   const bool has_vectors =
       epilogue.out.HasDenseRows() && (epilogue.addend.HasDenseRows() || epilogue.addend.col_stride == 0);
-  const int64_t vector_cols = has_vectors ? RoundDown(cols, kFloatLanes) : 0;
-  for (int64_t row = 0; row < rows; ++row, sums += row_stride) {
-    for (int64_t col = 0; col < vector_cols; col += kFloatLanes)
-      FinishVector(Floats(), sums, epilogue, row, col);
-    int64_t col = vector_cols;
-    if constexpr (kFloatLanes > 4) {
-      for (; has_vectors && col + 4 <= cols; col += 4)
-        FinishVector(hn::CappedTag<float, 4>(), sums, epilogue, row, col);
-    }
-    for (; col < cols; ++col) FinishVector(OneFloat(), sums, epilogue, row, col);
+  if (has_vectors && cols >= kFloatLanes) return FinishRows(Floats(), sums, row_stride, rows, cols, epilogue);
+  if constexpr (kFloatLanes > 4) {
+    if (has_vectors && cols >= 4)
+      return FinishRows(hn::CappedTag<float, 4>(), sums, row_stride, rows, cols, epilogue);
   }
+  FinishRows(OneFloat(), sums, row_stride, rows, cols, epilogue);
 }
 
 // Fetches, a row at a time, the tile at (`row`, `col`) of the addend and output, and a share of the next A.
@@ -80,8 +93,12 @@ struct Fetches {
   int64_t a_step;
 };
 
+struct FloatStep {
+  HWY_INLINE static FloatVec MulAdd(FloatVec a, FloatVec b, FloatVec sum) { return hn::MulAdd(a, b, sum); }
+};
+
 // Sums in registers. Every loop over them is unrolled, or they would go to memory.
-template <int64_t kRows, int64_t kVectors>
+template <class Step, int64_t kRows, int64_t kVectors>
 class Tile {
  public:
   // `b` is one of the product's panels.
@@ -135,6 +152,14 @@ class Tile {
 
   template <class T>
   HWY_INLINE void Store(Plane to) const {
+#if HWY_TARGET != HWY_SCALAR
+    if constexpr (std::is_same_v<T, BFloat16> && kVectors % 2 == 0 && kFloatLanes == 16) {
+#pragma GCC unroll 12
+      for (int64_t index = 0; index < kRows * kVectors; index += 2)
+        StoreTwoBFloat16<false>(sums_[index], sums_[index + 1], Floats(), At<T>(to, index));
+      return;
+    }
+#endif
 #pragma GCC unroll 24
     for (int64_t index = 0; index < kRows * kVectors; ++index)
       StoreNarrowed<T>(sums_[index], Floats(), At<T>(to, index));
@@ -152,7 +177,7 @@ class Tile {
       const FloatVec factor = hn::Set(d, a[row * a_row_stride]);
 #pragma GCC unroll 4
       for (int64_t vector = 0; vector < kVectors; ++vector) {
-        sums_[row * kVectors + vector] = hn::MulAdd(factor, b_row[vector], sums_[row * kVectors + vector]);
+        sums_[row * kVectors + vector] = Step::MulAdd(factor, b_row[vector], sums_[row * kVectors + vector]);
       }
     }
   }
@@ -175,7 +200,7 @@ class Tile {
 };
 
 // Multiplies kRows rows from `row` on with the panels that hold the columns from `begin` to `end`.
-template <int64_t kRows, int64_t kVectors>
+template <class Step, int64_t kRows, int64_t kVectors>
 void MultiplyStrip(const BlockProduct& product, const Epilogue& epilogue, int64_t row, int64_t begin,
                    int64_t end) {
   const bool has_addend = epilogue.addend.data != nullptr;
@@ -192,7 +217,7 @@ void MultiplyStrip(const BlockProduct& product, const Epilogue& epilogue, int64_
                                        .a_row = row,
                                        .first_a_byte = col / kPanelCols * kCacheLine,
                                        .a_step = a_step};
-    Tile<kRows, kVectors> tile(product, a, b, fetches);
+    Tile<Step, kRows, kVectors> tile(product, a, b, fetches);
     if (has_dense_rows && col + kVectors * kFloatLanes <= end) {
       tile.Finish(epilogue, row, col);
     } else {
@@ -206,11 +231,13 @@ void MultiplyStrip(const BlockProduct& product, const Epilogue& epilogue, int64_
 
 using StripKernel = void (*)(const BlockProduct&, const Epilogue&, int64_t, int64_t, int64_t);
 
+template <class Step>
 constexpr auto kStripKernels = []<size_t... kIndex>(std::index_sequence<kIndex...>) {
   return std::array<StripKernel, sizeof...(kIndex)>{
-      &MultiplyStrip<kIndex / kTileVectors + 1, kIndex % kTileVectors + 1>...};
+      &MultiplyStrip<Step, kIndex / kTileVectors + 1, kIndex % kTileVectors + 1>...};
 }(std::make_index_sequence<kTileRows * kTileVectors>());
 
+template <class Step>
 void MultiplyBlock(const BlockProduct& product, const Epilogue& epilogue) {
   const int64_t whole_cols = RoundDown(product.cols, kPanelCols);
   const int64_t last_vectors = CeilDiv(product.cols - whole_cols, kFloatLanes);
@@ -218,16 +245,31 @@ void MultiplyBlock(const BlockProduct& product, const Epilogue& epilogue) {
     // One or two rows have too few sums to hide the latency, so the last two strips share what is left.
     const int64_t left = product.rows - row;
     rows = left <= kTileRows ? left : left <= kTileRows + 2 ? 4 : kTileRows;
-    const StripKernel* kernels = &kStripKernels[(rows - 1) * kTileVectors];
+    const StripKernel* kernels = &kStripKernels<Step>[(rows - 1) * kTileVectors];
     if (whole_cols > 0) kernels[kTileVectors - 1](product, epilogue, row, 0, whole_cols);
     if (last_vectors > 0) kernels[last_vectors - 1](product, epilogue, row, whole_cols, product.cols);
   }
 }
 
+#if FOOTHILL_HAS_PAIRS
+struct PairStep {
+  // The intrinsic would need every function around it compiled for one more instruction set.
+  HWY_INLINE static FloatVec MulAdd(FloatVec a, FloatVec b, FloatVec sum) {
+    asm("vdpbf16ps %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+    return sum;
+  }
+};
+
+constexpr PairKernels kPairKernels = {&PackPairsOfA, &PackPairsOfB, &MultiplyBlock<PairStep>};
+constexpr const PairKernels* kPairs = &kPairKernels;
+#else
+constexpr const PairKernels* kPairs = nullptr;
+#endif
+
 }  // namespace
 
-constinit const GemmKernels kGemmKernels = {kFloatLanes,    kPanelCols,    kBlockDepth, &Pack,
-                                            &MultiplyBlock, &MultiplyThin, &Finish};
+constinit const GemmKernels kGemmKernels = {
+    kFloatLanes, kPanelCols, kBlockDepth, &Pack, &MultiplyBlock<FloatStep>, &MultiplyThin, &Finish, kPairs};
 
 }  // namespace foothill::compute::FOOTHILL_ISA
 HWY_AFTER_NAMESPACE();

@@ -4,6 +4,8 @@
 #include "compute/gemm_kernels.h"
 #include "compute/simd/lanes.h"
 
+#define FOOTHILL_HAS_PAIRS (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
+
 HWY_BEFORE_NAMESPACE();
 namespace foothill::compute::FOOTHILL_ISA {
 
@@ -61,6 +63,8 @@ HWY_INLINE void WithFactorReader(DType dtype, Rounding rounding, const Args&... 
 }
 
 void Pack(const Panels& to, const Matrix& from, Rounding rounding, int64_t rows, int64_t cols);
+int PackPairsOfA(float* to, int64_t row_stride, const Matrix& from, int64_t rows, int64_t depth);
+int PackPairsOfB(const Panels& to, const Matrix& from, int64_t depth, int64_t cols);
 void MultiplyThin(const ThinProduct& product);
 
 }  // namespace foothill::compute::FOOTHILL_ISA

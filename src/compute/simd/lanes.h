@@ -119,11 +119,42 @@ HWY_INLINE hn::Vec<D> LoadAlternate(D d, const std::byte* from) {
   }
 }
 
+// Leaves no NaN that rounding could turn into something else. They are rare, so one test serves both vectors.
+template <class D>
+HWY_INLINE void SimplifyNaNs(D d, hn::Vec<D>& first, hn::Vec<D>& second) {
+  if (HWY_LIKELY(hn::AllFalse(d, hn::IsNaN(hn::Add(first, second))))) return;
+  const auto quiet = hn::BitCast(d, hn::Set(hn::RebindToUnsigned<D>(), 0x7FC00000));
+  first = hn::IfThenElse(hn::IsNaN(first), quiet, first);
+  second = hn::IfThenElse(hn::IsNaN(second), quiet, second);
+}
+
+// From the halves of floats, to nearest even. The average's top bit is the carry out of lower + 0x7FFF + odd.
+template <class D>
+HWY_INLINE hn::Vec<D> RoundHalves(D d, hn::Vec<D> upper, hn::Vec<D> lower) {
+  const auto average = hn::AverageRound(lower, hn::OrAnd(hn::Set(d, 0x7FFE), upper, hn::Set(d, 1)));
+  return hn::Add(upper, hn::ShiftRight<15>(average));
+}
+
 template <bool kBypassCache, class D>
 HWY_INLINE void StoreAlternateBFloat16(hn::Vec<D> even, hn::Vec<D> odd, D d, std::byte* to) {
   const hn::Repartition<uint16_t, D> d16;
-  const auto low_halves = hn::BitCast(d16, hn::ShiftRight<16>(RoundMantissa<16>(d, even)));
-  StoreVector<kBypassCache>(hn::OddEven(hn::BitCast(d16, RoundMantissa<16>(d, odd)), low_halves), d16, to);
+  const hn::RebindToUnsigned<D> du;
+  SimplifyNaNs(d, even, odd);
+  const auto upper =
+      hn::OddEven(hn::BitCast(d16, odd), hn::BitCast(d16, hn::ShiftRight<16>(hn::BitCast(du, even))));
+  const auto lower =
+      hn::OddEven(hn::BitCast(d16, hn::ShiftLeft<16>(hn::BitCast(du, odd))), hn::BitCast(d16, even));
+  StoreVector<kBypassCache>(RoundHalves(d16, upper, lower), d16, to);
+}
+
+// One vector after the other. It is quick where one shuffle gathers the halves of both, as with 16 lanes.
+template <bool kBypassCache, class D>
+HWY_INLINE void StoreTwoBFloat16(hn::Vec<D> first, hn::Vec<D> second, D d, std::byte* to) {
+  const hn::Repartition<uint16_t, D> d16;
+  SimplifyNaNs(d, first, second);
+  const auto upper = hn::ConcatOdd(d16, hn::BitCast(d16, second), hn::BitCast(d16, first));
+  const auto lower = hn::ConcatEven(d16, hn::BitCast(d16, second), hn::BitCast(d16, first));
+  StoreVector<kBypassCache>(RoundHalves(d16, upper, lower), d16, to);
 }
 
 #endif

@@ -151,7 +151,9 @@ struct LoopBody<Functor, Out, std::tuple<In...>, std::index_sequence<kInput...>,
                                       auto... parameters) {
     const hn::ScalableTag<Value> d;
 #if HWY_TARGET != HWY_SCALAR
-    if constexpr (std::is_same_v<Out, BFloat16> && !(std::is_same_v<In, Float16> || ...)) {
+    constexpr bool kStoresTwo = std::is_same_v<Out, BFloat16> && kLanes<float> == 16;
+    if constexpr (std::is_same_v<Out, BFloat16> && !(std::is_same_v<In, Float16> || ...) &&
+                  !(kStoresTwo && (std::is_same_v<In, float> && ...))) {
       const auto even =
           Functor::Apply(LoadAlternate<In, false>(d, in[kInput] + at * sizeof(In))..., parameters...);
       const auto odd =
@@ -162,6 +164,9 @@ struct LoopBody<Functor, Out, std::tuple<In...>, std::index_sequence<kInput...>,
     const int64_t next = at + kLanes<Value>;
     const auto first = Functor::Apply(LoadWidened<In>(d, in[kInput] + at * sizeof(In))..., parameters...);
     const auto second = Functor::Apply(LoadWidened<In>(d, in[kInput] + next * sizeof(In))..., parameters...);
+#if HWY_TARGET != HWY_SCALAR
+    if constexpr (kStoresTwo) return StoreTwoBFloat16<kBypassCache>(first, second, d, out);
+#endif
     StoreNarrowed<Out, kBypassCache>(first, d, out);
     StoreNarrowed<Out, kBypassCache>(second, d, out + kLanes<Value> * sizeof(Out));
   }
