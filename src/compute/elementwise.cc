@@ -18,7 +18,7 @@ constexpr int64_t kShortRow = 256;
 constexpr int64_t kRowPadding = 16;
 // A staged tile stays in the first-level cache, a transposed one in the second.
 constexpr int64_t kStagedTileBytes = 8 * kKiB;
-constexpr int64_t kTransposedTileBytes = 128 * kKiB;
+int64_t TransposedTileBytes() { return std::clamp<int64_t>(HostCaches().level2 / 4, 128 * kKiB, 256 * kKiB); }
 // How much of each column of a transposed input is read at a time.
 constexpr int64_t kTransposedRunBytes = 256;
 // Of all operands together. Less is not worth handing to another thread.
@@ -34,6 +34,15 @@ bool IsOneValue(const Plane& plane) { return plane.row_stride == 0 && plane.col_
 // Long rows are padded, or a transpose would write them all into the same few sets of the cache.
 Plane StagedPlane(std::byte* data, int64_t size, int64_t cols) {
   return {data, (cols < kShortRow ? cols : cols + kRowPadding) * size, size};
+}
+
+// What does not fill cache lines and blocks at either end of a row cannot bypass the cache, and would wait
+// for its lines.
+[[gnu::always_inline]] inline void FetchRaggedEnds(const Plane& out, int64_t row, int64_t cols) {
+  const bool starts_line = reinterpret_cast<uintptr_t>(out.At(row, 0)) % kCacheLine == 0;
+  if (starts_line && cols % kLoopBlock == 0) return;
+  if (!starts_line) FetchAhead(out.At(row, 0), 0);
+  FetchLinesAhead<2 * kCacheLine>(out.At(row, cols), -kCacheLine);
 }
 
 // Each row of each plane is dense, or for an input may be one value.
@@ -53,6 +62,7 @@ void RunRows(const Loop& loop, const Tile& tile, const Parameters* parameters, b
              .bypass_cache = bypass_cache,
              .far_operands = far_operands};
   for (int64_t row = 0; row < (is_one_run ? 1 : tile.rows); ++row) {
+    if (bypass_cache && !is_one_run) FetchRaggedEnds(tile.planes[0], row + 2, tile.cols);
     run.out = tile.planes[0].At(row, 0);
     for (int input = 0; input < loop.input_count; ++input) {
       const Plane& plane = tile.planes[input + 1];
@@ -99,7 +109,7 @@ class Mapping {
     }
     const bool transposes = is_staged_ && walk_.HasTransposedInput();
     const int64_t limit =
-        !is_staged_ ? task_elements : (transposes ? kTransposedTileBytes : kStagedTileBytes) / widest_;
+        !is_staged_ ? task_elements : (transposes ? TransposedTileBytes() : kStagedTileBytes) / widest_;
     const int64_t fewest_rows = transposes ? std::min(whole.rows, kTransposedRunBytes / widest_) : 1;
     const int64_t cols = std::min(whole.cols, RoundDown(limit / fewest_rows, kLoopBlock));
     const int64_t rows = std::min(whole.rows, limit / cols);
