@@ -48,6 +48,18 @@ nb::object AttributeOfType(nb::handle object, PyObject* name) {
   return nb::borrow(_PyType_Lookup(Py_TYPE(object.ptr()), name));
 }
 
+// Prefers the method of the object's type, which is found more quickly.
+nb::object CallMethod(nb::handle object, PyObject* name) {
+  const nb::object method = AttributeOfType(object, name);
+  const bool is_plain =
+      method.is_valid() && PyType_HasFeature(Py_TYPE(method.ptr()), Py_TPFLAGS_METHOD_DESCRIPTOR) != 0;
+  PyObject* const self = object.ptr();
+  nb::object result = nb::steal(is_plain ? PyObject_Vectorcall(method.ptr(), &self, 1, nullptr)
+                                         : PyObject_CallMethodNoArgs(self, name));
+  if (!result.is_valid()) throw nb::python_error();
+  return result;
+}
+
 std::optional<DType> DTypeNamed(std::string_view name) {
   for (int number = 0; number <= ACL_FLOAT4_E1M2; ++number) {
     if (BitsOf(static_cast<DType>(number)) > 0 && ToText(static_cast<DType>(number)) == name)
@@ -112,13 +124,21 @@ void FromNumPy(Array& array, nb::handle object, const char* name, nb::object cap
   array.owner = std::move(capsule);
 }
 
-bool FromExchange(Array& array, nb::handle object, const char* name) {
+// Null if the object's type has no table that we know.
+const DLPackExchange* ExchangeOf(nb::handle object) {
   static PyObject* const attribute = PyUnicode_InternFromString("__dlpack_c_exchange_api__");
   const nb::object capsule = AttributeOfType(object, attribute);
-  if (!capsule.is_valid() || PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") == 0) return false;
+  if (!capsule.is_valid()) return nullptr;
   const auto* exchange =
       static_cast<const DLPackExchange*>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
-  if (exchange->major_version != 1 || exchange->describe == nullptr) return false;
+  if (exchange == nullptr) PyErr_Clear();
+  return exchange != nullptr && exchange->major_version == 1 && exchange->describe != nullptr ? exchange
+                                                                                              : nullptr;
+}
+
+bool FromExchange(Array& array, nb::handle object, const char* name) {
+  const DLPackExchange* exchange = ExchangeOf(object);
+  if (exchange == nullptr) return false;
   DLTensor tensor{};
   if (exchange->describe(object.ptr(), &tensor) != 0) throw nb::python_error();
   SetGeometry(array, name, tensor.device_type, tensor.rank, tensor.shape, tensor.strides);
@@ -145,19 +165,12 @@ bool FromAnyProtocol(Array& array, nb::handle object, const char* name) {
 // PyTorch may only note that a tensor is negated or conjugated, and DLPack does not pass that on.
 void RefuseLazyValues(const Array& array, nb::handle object, const char* name) {
   static PyObject* const is_neg = PyUnicode_InternFromString("is_neg");
-  const nb::object method = AttributeOfType(object, is_neg);
-  if (!method.is_valid()) return;
-  if (method(object).ptr() == Py_True)
+  if (!AttributeOfType(object, is_neg).is_valid()) return;
+  if (CallMethod(object, is_neg).ptr() == Py_True)
     ThrowValueError("{} is a lazily negated view; pass it through resolve_neg()", name);
   if (kComplexTypes.Has(array.dtype) && object.attr("is_conj")().ptr() == Py_True) {
     ThrowValueError("{} is a lazily conjugated view; pass it through resolve_conj()", name);
   }
-}
-
-nb::object CallMethod(nb::handle object, PyObject* name) {
-  nb::object result = nb::steal(PyObject_CallMethodNoArgs(object.ptr(), name));
-  if (!result.is_valid()) throw nb::python_error();
-  return result;
 }
 
 // A PyTorch tensor keeps its shape when its storage is freed or shrunk, and a fake one never has memory.

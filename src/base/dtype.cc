@@ -1,6 +1,7 @@
 #include "base/dtype.h"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "base/text.h"
@@ -53,8 +54,15 @@ const DTypeFacts* FindFacts(DType dtype) {
 }  // namespace
 
 int BitsOf(DType dtype) {
-  const DTypeFacts* facts = FindFacts(dtype);
-  return facts != nullptr ? facts->bits : 0;
+  static constexpr auto kBits = [] {
+    std::array<uint8_t, 64> bits{};
+    for (const DTypeFacts& facts : kFacts) {
+      if (facts.bits > 0) bits.at(facts.number) = facts.bits;
+    }
+    return bits;
+  }();
+  const auto number = static_cast<size_t>(dtype);
+  return number < kBits.size() ? kBits[number] : 0;
 }
 
 std::string ToText(DType dtype) {

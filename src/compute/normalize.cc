@@ -219,6 +219,27 @@ double CrossEntropyRow(std::byte* gradient, const std::byte* logits, const std::
   return loss;
 }
 
+// Rows this short leave most lanes idle, so they go side by side, if there are enough to fill the lanes.
+constexpr int64_t kShortRow = 32;
+
+void SoftmaxSideBySide(const RowMatrix& outputs, const RowMatrix& inputs, bool logarithm) {
+  constexpr int64_t kRowsPerBlock = 128;
+  const RowMatrix from = inputs.Transposed();
+  const RowMatrix to = outputs.Transposed();
+  const auto softmax_down = ActiveNormalizingLoops()[DType::kFloat32].softmax_down;
+  const RowBlocks blocks(inputs, kRowsPerBlock);
+  blocks.InParallel([&](int64_t begin, int64_t end) {
+    RowStage in_stage(from, DType::kFloat32);
+    RowStage out_stage(to, DType::kFloat32);
+    for (int64_t block = begin; block < end; ++block) {
+      const RowWindow window = blocks[block].Transposed();
+      const Plane x = in_stage.Read(window);
+      softmax_down(out_stage.Target(window), x, window.rows, window.cols, logarithm);
+      out_stage.Commit();
+    }
+  });
+}
+
 }  // namespace
 
 void Softmax(const View& out, const View& x, int axis, bool logarithm) {
@@ -226,6 +247,8 @@ void Softmax(const View& out, const View& x, int axis, bool logarithm) {
   const RowMatrix inputs = split(x);
   const RowMatrix outputs = split(out);
   const DType dtype = ArithmeticDType(x.dtype);
+  if (dtype == DType::kFloat32 && inputs.cols.count() < kShortRow && inputs.rows.count() >= kShortRow)
+    return SoftmaxSideBySide(outputs, inputs, logarithm);
   const DenseRows rows(dtype, inputs.cols.count());
   const bool may_bypass = MayBypassCache(out, x, outputs);
   const RowBlocks blocks(inputs);

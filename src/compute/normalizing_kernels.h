@@ -6,6 +6,7 @@
 
 #include "base/dtype.h"
 #include "compute/per_isa.h"
+#include "compute/plane.h"
 
 namespace foothill::compute {
 
@@ -30,6 +31,8 @@ struct NormalizingLoops {
   void (*affine)(std::byte* out, const std::byte* x, int64_t count, const RowAffine& affine);
   // out = e^(x - largest). Returns the sum. Null for half types.
   double (*exponentials)(std::byte* out, const std::byte* x, int64_t count, double largest);
+  // The softmax of each column, of few elements. Both planes have dense rows. For float32 only.
+  void (*softmax_down)(Plane out, Plane x, int64_t rows, int64_t cols, bool logarithm);
 };
 
 FOOTHILL_PER_ISA(PerDType<NormalizingLoops>, NormalizingLoops)

@@ -194,3 +194,18 @@ for dims, count in (([0], 40), ([1], 30_000), ([0, 1], 1)):
         for threads in "15"
     )
     assert one == five
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16], ids=str)
+@pytest.mark.parametrize(
+    ("shape", "dim"), [((301, 10), 1), ((32, 1), 1), ((31, 4099), 0), ((5, 3, 7, 11), 1)], ids=str
+)
+def test_softmax_of_many_short_rows(shape, dim, dtype):
+    x = (torch.randn(shape, generator=torch.Generator().manual_seed(0)) * 4).to(dtype)
+    x.view(-1)[[1, 13, 29]] = torch.tensor([torch.nan, torch.inf, -torch.inf], dtype=dtype)
+    for operator, reference in (aclnn.Softmax, torch.softmax), (aclnn.LogSoftmax, torch.log_softmax):
+        expected = reference(x.double(), dim).to(dtype)
+        in_place = x.clone()
+        operator(in_place, dim, in_place)
+        torch.testing.assert_close(result(operator, x, dim, like=x), expected, equal_nan=True)
+        torch.testing.assert_close(in_place, expected, equal_nan=True)

@@ -143,11 +143,39 @@ double Exponentials(std::byte* out, const std::byte* x, int64_t count, double la
   return total;
 }
 
+template <class D>
+HWY_INLINE void SoftmaxDownRun(D d, Plane out, Plane x, int64_t rows, int64_t cols, bool logarithm,
+                               int64_t& col) {
+  for (; col + static_cast<int64_t>(hn::MaxLanes(D())) <= cols; col += hn::MaxLanes(D())) {
+    auto largest = LoadAs<float>(d, x.At(0, col));
+    for (int64_t row = 1; row < rows; ++row) largest = MaxOrNaN(largest, LoadAs<float>(d, x.At(row, col)));
+    auto total = hn::Zero(d);
+    for (int64_t row = 0; row < rows; ++row) {
+      const auto shifted = hn::Sub(LoadAs<float>(d, x.At(row, col)), largest);
+      const auto power = ExpOfNonPositive(shifted);
+      total = hn::Add(total, power);
+      StoreVector<false>(logarithm ? shifted : power, d, out.At(row, col));
+    }
+    const auto norm = logarithm ? EachLane(total, std::log) : hn::Div(hn::Set(d, 1), total);
+    for (int64_t row = 0; row < rows; ++row) {
+      const auto value = LoadAs<float>(d, out.At(row, col));
+      StoreVector<false>(logarithm ? hn::Sub(value, norm) : hn::Mul(value, norm), d, out.At(row, col));
+    }
+  }
+}
+
+void SoftmaxDown(Plane out, Plane x, int64_t rows, int64_t cols, bool logarithm) {
+  int64_t col = 0;
+  SoftmaxDownRun(hn::ScalableTag<float>(), out, x, rows, cols, logarithm, col);
+  if constexpr (kLanes<float> > 1) SoftmaxDownRun(OneLane<float>(), out, x, rows, cols, logarithm, col);
+}
+
 template <class... Stored>
 consteval PerDType<NormalizingLoops> LoopsOf() {
   PerDType<NormalizingLoops> loops;
-  ((loops[kDTypeOf<Stored>] = {&Moments<Stored>, &Affine<Stored>, nullptr}), ...);
+  ((loops[kDTypeOf<Stored>] = {&Moments<Stored>, &Affine<Stored>, nullptr, nullptr}), ...);
   loops[DType::kFloat32].exponentials = &Exponentials<float>;
+  loops[DType::kFloat32].softmax_down = &SoftmaxDown;
   loops[DType::kFloat64].exponentials = &Exponentials<double>;
   return loops;
 }
