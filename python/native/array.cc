@@ -226,13 +226,12 @@ BorrowedMemory Array::Borrowed(const char* name) const {
 }
 
 std::optional<DType> PlainDType(char kind, int size) {
-  std::optional<DType> found;
   for (const DType dtype : kElementDTypes) {
+    if (SizeOf(dtype) != size || dtype == DType::kBFloat16) continue;
     const bool is_unsigned = dtype == DType::kUInt8 || kWideUnsignedTypes.Has(dtype);
-    const char letter = is_unsigned ? 'u' : "bifc"[static_cast<int>(KindOf(dtype))];
-    if (letter == kind && BitsOf(dtype) == 8 * size && dtype != DType::kBFloat16) found = dtype;
+    if (kind == (is_unsigned ? 'u' : "bifc"[static_cast<int>(KindOf(dtype))])) return dtype;
   }
-  return found;
+  return std::nullopt;
 }
 
 std::optional<DType> DTypeOf(nb::handle object) {

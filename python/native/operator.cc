@@ -20,6 +20,7 @@ class Converted {
   Converted() = default;
   ~Converted() {
     for (const auto& [descriptor, destroy] : descriptors_) destroy(descriptor);
+    for (const nb::handle owner : owners_) owner.dec_ref();
   }
   Converted(const Converted&) = delete;
   Converted& operator=(const Converted&) = delete;
@@ -62,7 +63,7 @@ class Converted {
     if (!array) ThrowWrongType(name, "an array or a tensor", object);
     arrays.push_back(array->Borrowed(name));
     if (array->imported.is_valid()) imported_.push_back(std::move(array->imported));
-    if (array->owner.is_valid()) owners_.append(array->owner);
+    if (array->owner.is_valid()) owners_.push_back(array->owner.release());
     return Own<aclTensor>(CreateTensor(array->shape.data(), array->shape.size(), array->strides.data(), 0,
                                        array->dtype, ACL_FORMAT_ND, nullptr, 0, array->data));
   }
@@ -125,7 +126,7 @@ class Converted {
   }
 
   SmallVector<Descriptor, 8> descriptors_;
-  nb::list owners_;
+  SmallVector<nb::handle, 8> owners_;  // each holds a reference
   std::vector<nb::ndarray<nb::ro>> imported_;
 };
 
