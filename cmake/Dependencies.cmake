@@ -42,5 +42,8 @@ if(FOOTHILL_BUILD_TESTS)
     FetchContent_Declare(googletest GIT_REPOSITORY https://github.com/google/googletest.git GIT_TAG v1.15.2
                          GIT_SHALLOW ON)
     FetchContent_MakeAvailable(googletest)
+    foreach(target gtest gtest_main gmock gmock_main)
+      target_compile_options(${target} PRIVATE -w) # its warnings are not ours to mend
+    endforeach()
   endif()
 endif()
