@@ -1,7 +1,6 @@
 // A band of the input is copied with its padding, and its lines are then taken as one long line. Each row of
-// the matrix of patches is a stretch of that copy, so the GEMM's tiles read it where it lies, and an element
-// is copied once instead of once for each tap. The price is some sums between the lines, which are thrown
-// away.
+// the matrix of patches is a stretch of that copy, so the GEMM's tiles can gather it as they multiply. The
+// price is some sums between the lines, which are thrown away.
 //
 // A "plane" is one input channel at one tap of the depth axis. With a stride, its copy is split into
 // "phases", each of the inputs that are whole strides apart, so that neighbouring outputs still read
@@ -19,11 +18,13 @@
 namespace foothill::compute {
 namespace {
 
-// With so many terms at a time, the input under a panel of outputs stays in the first-level cache.
-constexpr int64_t kMaxBlockDepth = 256;
-// A task's sums, filters and input stay in the second-level cache.
+// Terms that are multiplied at a time.
+constexpr int64_t kMaxBlockDepth = 320;
+// A task's sums, filters and input stay in the second-level cache. A band has twice kBandFloats if its sums
+// allow, since every band copies its halo and reads the filters again.
 constexpr int64_t kBandFloats = 512;
-constexpr int64_t kMaxTaskFilters = 20 * kTileRows;
+constexpr int64_t kTaskSums = 128 * kKiB;
+constexpr int64_t kMaxTaskFilters = RoundUp(kTaskSums / kBandFloats, kTileRows);
 // These bound the scratch.
 constexpr int64_t kMaxStep = 4;
 constexpr int64_t kMaxPitch = 4 * kKiB;
@@ -131,7 +132,10 @@ class DirectConvolution {
   };
 
   int64_t Slices() const { return out_.layout.shape[0] * groups_ * deep_.outputs; }
-  int64_t MostLines() const { return std::min(CeilDiv(kBandFloats, pitch_), high_.outputs); }
+  int64_t MostLines() const {
+    const int64_t floats = std::clamp(kTaskSums / group_filters_, kBandFloats, 2 * kBandFloats);
+    return std::min(CeilDiv(floats, pitch_), high_.outputs);
+  }
 
   // With room for whole vectors at the end.
   int64_t PhaseFloats(int64_t lines) const {
@@ -166,8 +170,11 @@ class DirectConvolution {
     const int64_t sums_stride = PaddedStride(cols);
     const int64_t weights_stride = PaddedStride(block_planes_ * taps_);
     const int64_t plane_floats = PlaneFloats(task_lines_);
-    auto* padded = reinterpret_cast<float*>(ThreadScratch(
-        (block_planes_ * plane_floats + task.filters * (weights_stride + sums_stride)) * kFloatSize));
+    const int64_t panels_floats = block_planes_ * taps_ * kMaxPanelCols;
+    auto* panels = reinterpret_cast<float*>(ThreadScratch(
+        (panels_floats + block_planes_ * plane_floats + task.filters * (weights_stride + sums_stride)) *
+        kFloatSize));
+    float* padded = panels + panels_floats;
     float* weights = padded + block_planes_ * plane_floats;
     float* sums = weights + task.filters * weights_stride;
     const Matrix all_sums = FloatMatrix(sums, sums_stride);
@@ -180,9 +187,14 @@ class DirectConvolution {
         CopyPlane(padded + plane * plane_floats, task, first + plane);
       const Matrix block = filters.From(task.filter, first * taps_);
       const int64_t depth = planes * taps_;
-      BlockProduct product = {weights,      weights_stride, {padded, 0, gemm_.panel_cols},
-                              task.filters, cols,           depth,
-                              {},           offsets_.data()};
+      BlockProduct product = {weights,
+                              weights_stride,
+                              {panels, gemm_.panel_cols, depth * gemm_.panel_cols},
+                              task.filters,
+                              cols,
+                              depth,
+                              {},
+                              {padded, offsets_.data()}};
       if (rounding_ == Rounding::kNone && block.IsPlainFloat()) {
         product.a = reinterpret_cast<const float*>(block.data);
         product.a_row_stride = block.row_stride / kFloatSize;
@@ -191,22 +203,36 @@ class DirectConvolution {
       }
       if (block.HasDenseRows())
         product.next_a = {block.At(0, depth), block.row_stride, depth * block.col_stride};
-      MultiplyByPanels(product, {1, 1, first > 0 ? all_sums : Matrix{}, all_sums});
+      const Lookahead output = first + planes == planes_ ? OutputOf(task) : Lookahead{};
+      MultiplyByPanels(product, {1, 1, first > 0 ? all_sums : Matrix{}, all_sums}, output);
     }
     for (int64_t filter = 0; filter < task.filters; ++filter)
       Store(sums + filter * sums_stride, task, filter);
   }
 
-  // All filters pass over a few columns before the next are read.
-  void MultiplyByPanels(BlockProduct product, const Epilogue& epilogue) const {
+  // A row for each filter; nothing if there are gaps in them.
+  Lookahead OutputOf(const Task& task) const {
+    const Matrix image = ImageOf(out_, task.image, task.group * group_filters_ + task.filter, task.z);
+    const int64_t size = SizeOf(out_.dtype);
+    if (!image.HasDenseRows() || image.row_stride != wide_.outputs * size) return {};
+    return {image.At(task.line, 0), out_.layout.strides[1] * size, task.lines * image.row_stride};
+  }
+
+  // All filters pass over a few columns before the next are read. Meanwhile `output`, if given, is fetched
+  // at the same pace.
+  void MultiplyByPanels(BlockProduct product, const Epilogue& epilogue, const Lookahead& output) const {
     for (int64_t col = 0, cols = product.cols; col < cols; col += product.cols) {
       // A narrow tile has too few sums to hide the latency, so the last two share what is left.
       const int64_t left = cols - col;
       product.cols = left <= kMaxPanelCols                   ? left
                      : left <= kMaxPanelCols + 2 * kMaxLanes ? 3 * kMaxLanes
                                                              : kMaxPanelCols;
+      if (output.data != nullptr) {
+        product.next_a = {output.data + output.row_bytes * col / cols, output.row_stride,
+                          output.row_bytes * product.cols / cols};
+      }
       gemm_.multiply_block(product, epilogue.From(0, col));
-      product.b.data += product.cols;
+      product.unpacked_b.data += product.cols;
       product.next_a = {};
     }
   }

@@ -70,6 +70,12 @@ struct Lookahead {
   int64_t row_bytes = 0;
 };
 
+// A matrix whose rows start anywhere, and may overlap.
+struct ScatteredRows {
+  const float* data = nullptr;
+  const int32_t* starts = nullptr;  // in floats from `data`
+};
+
 // rows x depth times depth x cols. `b` can be read up to a whole vector past `cols`.
 struct BlockProduct {
   const float* a;
@@ -79,8 +85,9 @@ struct BlockProduct {
   int64_t cols;
   int64_t depth;
   Lookahead next_a;  // row i is fetched during row i of this product
-  // If not null, how many floats into a panel each row of `b` starts, in place of its row stride.
-  const int32_t* b_rows = nullptr;
+  // If given, `b` is empty and these are its values. The first strip of rows packs them as it multiplies,
+  // which costs next to nothing and spares the other strips loads that straddle cache lines.
+  ScatteredRows unpacked_b{};
 };
 
 // A few rows times a `b` that is read once, where it lies: sums += a @ b.

@@ -101,20 +101,23 @@ struct FloatStep {
 template <class Step, int64_t kRows, int64_t kVectors>
 class Tile {
  public:
-  // `b` is one of the product's panels.
-  HWY_INLINE Tile(const BlockProduct& product, const float* a, const float* b,
+  // `b` is one of the product's panels. If `unpacked` is not null, it is that panel's first column in
+  // `unpacked_b`.
+  HWY_INLINE Tile(const BlockProduct& product, const float* a, float* b, const float* unpacked,
                   const Fetches<kVectors>& fetches) {
     const int64_t a_row_stride = product.a_row_stride;
     const int64_t depth = product.depth;
 #pragma GCC unroll 24
     for (FloatVec& sum : sums_) sum = hn::Zero(Floats());
-    if (const int32_t* b_rows = product.b_rows) {
+    const int64_t b_row_stride = product.b.row_stride;
+    if (unpacked != nullptr) {
+      const int32_t* starts = product.unpacked_b.starts;
       for (int64_t row = 0; row < kRows; ++row) fetches.FetchRow(row);
-#pragma GCC unroll 2
-      for (int64_t k = 0; k < depth; ++k) AddOuterProduct(a + k, a_row_stride, b + b_rows[k]);
+#pragma GCC unroll 1
+      for (int64_t k = 0; k < depth; ++k, b += b_row_stride)
+        AddOuterProduct<true>(a + k, a_row_stride, unpacked + starts[k], b);
       return;
     }
-    const int64_t b_row_stride = product.b.row_stride;
     if (depth < kShallow) {
 #pragma GCC unroll 2
       for (int64_t k = 0; k < depth; ++k, b += b_row_stride) AddOuterProduct(a + k, a_row_stride, b);
@@ -166,12 +169,16 @@ class Tile {
   }
 
  private:
-  HWY_INLINE void AddOuterProduct(const float* a, int64_t a_row_stride, const float* b) {
+  template <bool kCopiesB = false>
+  HWY_INLINE void AddOuterProduct(const float* a, int64_t a_row_stride, const float* b,
+                                  float* copy = nullptr) {
     const Floats d;
     FloatVec b_row[kVectors];
 #pragma GCC unroll 4
-    for (int64_t vector = 0; vector < kVectors; ++vector)
+    for (int64_t vector = 0; vector < kVectors; ++vector) {
       b_row[vector] = hn::LoadU(d, b + vector * kFloatLanes);
+      if constexpr (kCopiesB) hn::StoreU(b_row[vector], d, copy + vector * kFloatLanes);
+    }
 #pragma GCC unroll 6
     for (int64_t row = 0; row < kRows; ++row) {
       const FloatVec factor = hn::Set(d, a[row * a_row_stride]);
@@ -206,7 +213,8 @@ void MultiplyStrip(const BlockProduct& product, const Epilogue& epilogue, int64_
   const bool has_addend = epilogue.addend.data != nullptr;
   const bool has_dense_rows = epilogue.out.HasDenseRows() && (!has_addend || epilogue.addend.HasDenseRows());
   const float* a = product.a + row * product.a_row_stride;
-  const float* b = product.b.data + begin / kPanelCols * product.b.panel_stride;
+  const bool packs_b = row == 0 && product.unpacked_b.data != nullptr;
+  float* b = product.b.data + begin / kPanelCols * product.b.panel_stride;
   const int64_t a_step = CeilDiv(product.cols, kPanelCols) * kCacheLine;
   for (int64_t col = begin; col < end; col += kPanelCols, b += product.b.panel_stride) {
     const bool ends_strip = col + kPanelCols >= product.cols;
@@ -217,7 +225,8 @@ void MultiplyStrip(const BlockProduct& product, const Epilogue& epilogue, int64_
                                        .a_row = row,
                                        .first_a_byte = col / kPanelCols * kCacheLine,
                                        .a_step = a_step};
-    Tile<Step, kRows, kVectors> tile(product, a, b, fetches);
+    Tile<Step, kRows, kVectors> tile(product, a, b, packs_b ? product.unpacked_b.data + col : nullptr,
+                                     fetches);
     if (has_dense_rows && col + kVectors * kFloatLanes <= end) {
       tile.Finish(epilogue, row, col);
     } else {
