@@ -40,6 +40,18 @@ template <int64_t kBytes>
   for (int64_t line = 0; line < kBytes / kCacheLine; ++line) FetchAhead(from, distance + line * kCacheLine);
 }
 
+// For a loop that reads several rows side by side. Fetching them only into the second-level cache gains
+// a fifth or more on AMD's hardware, and loses a tenth on Intel's.
+template <int64_t kBytes>
+[[gnu::always_inline]] inline void FetchStreamAhead(const std::byte* from, int64_t distance) {
+  if (IsIntel()) return FetchLinesAhead<kBytes>(from, distance);
+#pragma GCC unroll 4
+  for (int64_t line = 0; line < kBytes / kCacheLine; ++line) {
+    const uintptr_t address = reinterpret_cast<uintptr_t>(from) + distance + line * kCacheLine;
+    __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
+  }
+}
+
 // For a loop that advances by kStep bytes, a power of two. Intel's hardware follows each page as a stream of
 // its own, and keeps more reads in flight for several. So while the loop passes over four pages, this fetches
 // the next four side by side. That slows AMD's by up to a third, and all others fetch one page ahead.

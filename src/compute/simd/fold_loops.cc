@@ -171,7 +171,8 @@ class Folder {
     for (; result + kLanes<T> <= tile.results; result += kLanes<T>) {
       const std::byte* from = tile.elements.At(begin, 0) + result * kSize;
 #pragma GCC unroll 4
-      for (int row = 0; row < kStreams; ++row) FetchAhead(from + row * stride, Lookahead(tile));
+      for (int row = 0; row < kStreams; ++row)
+        FetchStreamAhead<kCacheLine>(from + row * stride, Lookahead(tile));
       auto lower = hn::LoadU(d, states + result);
       auto upper = hn::LoadU(d, states + result + kWidth);
       AddWidened(SumOfFour(from, stride), lower, upper);
@@ -197,7 +198,8 @@ class Folder {
 #pragma GCC unroll 1
       for (int64_t row = begin; row < end; ++row) {
         const auto position = hn::Set(d, static_cast<State>(tile.position + row));
-        FetchLinesAhead<kVectors * kStep * kSize>(tile.elements.At(row, 0) + result * kSize, Lookahead(tile));
+        FetchStreamAhead<kVectors * kStep * kSize>(tile.elements.At(row, 0) + result * kSize,
+                                                   Lookahead(tile));
 #pragma GCC unroll 4
         for (int part = 0; part < kVectors; ++part) {
           const auto x = LoadAs<T>(d, tile.elements.At(row, 0) + (result + part * kStep) * kSize);

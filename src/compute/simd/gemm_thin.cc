@@ -46,7 +46,7 @@ struct AlongRows {
 #pragma GCC unroll 8
       for (int64_t index = 0; index < kGroup; ++index) {
         const std::byte* b = product.b.data + (k + index) * product.b.row_stride + col * Reader::kSize;
-        FetchLinesAhead<2 * kFloatLanes * Reader::kSize>(b, kGroup * product.b.row_stride);
+        FetchStreamAhead<2 * kFloatLanes * Reader::kSize>(b, kGroup * product.b.row_stride);
         left = hn::MulAdd(a[index], Reader::Read(d, b), left);
         right = hn::MulAdd(a[index], Reader::Read(d, b + kFloatLanes * Reader::kSize), right);
       }

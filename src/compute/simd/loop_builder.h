@@ -20,7 +20,10 @@ template <class Out, class... In>
 class Cursor {
  public:
   HWY_INLINE explicit Cursor(const Run& run)
-      : out_(run.out), end_(run.out + run.count * sizeof(Out)), far_operands_(run.far_operands) {
+      : out_(run.out),
+        end_(run.out + run.count * sizeof(Out)),
+        far_operands_(run.far_operands),
+        has_near_output_(!run.bypass_cache && (run.far_operands & kFarOutput) == 0) {
     constexpr int64_t kSizes[] = {sizeof(In)...};
     for (size_t input = 0; input < sizeof...(In); ++input) {
       in_[input] = run.in[input];
@@ -34,11 +37,17 @@ class Cursor {
 
   HWY_INLINE void NextBlock() {
     if (HWY_UNLIKELY(far_operands_ != 0)) Fetch(std::index_sequence_for<In...>());
+    if (sizeof(Out) >= 4 && has_near_output_)
+      FetchLinesAhead<kLoopBlock * sizeof(Out)>(out_, kStoreLookahead);
     out_ += kLoopBlock * sizeof(Out);
     for (size_t input = 0; input < sizeof...(In); ++input) in_[input] += step_[input];
   }
 
  private:
+  // Stores wait in turn for lines from the second-level cache, where fetches overlap. Loops with
+  // narrower results are bound by their arithmetic.
+  static constexpr int64_t kStoreLookahead = 8 * kCacheLine;
+
   template <size_t... kInput>
   HWY_INLINE void Fetch(std::index_sequence<kInput...> /*inputs*/) const {
     if ((far_operands_ & kFarOutput) != 0) FetchPagesAhead<kLoopBlock * sizeof(Out)>(out_);
@@ -52,6 +61,7 @@ class Cursor {
   const std::byte* in_[sizeof...(In)];
   int64_t step_[sizeof...(In)];
   uint8_t far_operands_;
+  bool has_near_output_;
 };
 
 template <bool kBypassCache, size_t kBytes>
