@@ -7,7 +7,7 @@ from html import escape
 from report import threads_text
 from results import Run, by_family, mean_speedup
 
-WIDTH, LEFT, RIGHT, TOP, ROW = 760, 110, 640, 72, 30
+WIDTH, LEFT, RIGHT, TOP, ROW = 780, 110, 640, 72, 30
 TICKS = (0.5, 1, 2, 4, 8, 16)
 COLOURS = ("#0b6bcb", "#d9730d")
 
@@ -36,7 +36,7 @@ def frame(families: list[str], bottom: int) -> Iterator[str]:
 
 
 def series(run: Run, number: int) -> Iterator[str]:
-    colour, column = COLOURS[number], RIGHT + 28 + 60 * number
+    colour, column = COLOURS[number], RIGHT + 34 + 66 * number
     core = [each for each in run.results if each.is_core]
     yield text(column, TOP - 6, threads_text(run), colour=colour)
     families = list(by_family(core).values())

@@ -19,6 +19,8 @@ AWKWARD_SUMS = [([1_000_000, 3], [0]), ([32, 64, 56, 56], [0, 2, 3]), ([20011, 1
 
 def reduction(name: str, shape: list[int], dims: list[int], native: Native) -> Contest:
     x = native.random(shape, torch.float32)
+    if name == "sum":  # small whole numbers, so that every order of summing gives the same result
+        x.mul_(16).round_()
     out = x.argmax(dims[0]) if name == "argmax" else x.sum(dims)
     if name == "sum":
         ours = partial(foothill.aclnn.ReduceSum, x, dims, False, x.dtype, out)
