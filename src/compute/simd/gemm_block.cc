@@ -41,6 +41,13 @@ HWY_INLINE void StoreAny(hn::Vec<D> value, D d, DType dtype, std::byte* to) {
   StoreNarrowed<BFloat16>(value, d, to);
 }
 
+// Whether the results can be made a vector at a time.
+HWY_INLINE bool HasVectors(const Epilogue& epilogue) {
+  const Matrix& addend = epilogue.addend;
+  return epilogue.out.HasDenseRows() &&
+         (addend.data == nullptr || addend.HasDenseRows() || addend.col_stride == 0);
+}
+
 // For rows of at least one vector. The last overlaps the one before it, and so is read before any is written.
 template <class D>
 HWY_INLINE void FinishRows(D d, const float* sums, int64_t row_stride, int64_t rows, int64_t cols,
@@ -58,8 +65,7 @@ HWY_INLINE void FinishRows(D d, const float* sums, int64_t row_stride, int64_t r
 // For any strides and widths. It computes exactly what a Tile does for itself.
 void Finish(const float* sums, int64_t row_stride, int64_t rows, int64_t cols, const Epilogue& given) {
   const Epilogue epilogue = given;  // a local cannot be changed by the stores
-  const bool has_vectors =
-      epilogue.out.HasDenseRows() && (epilogue.addend.HasDenseRows() || epilogue.addend.col_stride == 0);
+  const bool has_vectors = HasVectors(epilogue);
   if (has_vectors && cols >= kFloatLanes) return FinishRows(Floats(), sums, row_stride, rows, cols, epilogue);
   if constexpr (kFloatLanes > 4) {
     if (has_vectors && cols >= 4)
@@ -132,14 +138,16 @@ class Tile {
     }
   }
 
-  // The addend and the output have dense rows.
+  // The epilogue HasVectors.
   HWY_INLINE void Finish(const Epilogue& epilogue, int64_t row, int64_t col) {
     const FloatVec alpha = hn::Set(Floats(), epilogue.alpha);
 #pragma GCC unroll 24
     for (FloatVec& sum : sums_) sum = hn::Mul(alpha, sum);
     if (epilogue.addend.data != nullptr) {
       const Matrix addend = epilogue.addend.From(row, col);
-      if (addend.dtype == DType::kFloat32) {
+      if (addend.col_stride == 0) {
+        AddColumn(addend, epilogue.beta);
+      } else if (addend.dtype == DType::kFloat32) {
         Add<float>(addend, epilogue.beta);
       } else if (addend.dtype == DType::kFloat16) {
         Add<Float16>(addend, epilogue.beta);
@@ -203,6 +211,18 @@ class Tile {
     }
   }
 
+  // Adds one value to each row, such as a convolution's bias.
+  HWY_INLINE void AddColumn(const Matrix& addend, float beta) {
+    const Floats d;
+#pragma GCC unroll 6
+    for (int64_t row = 0; row < kRows; ++row) {
+      const FloatVec value = hn::Set(d, hn::GetLane(LoadAny(OneFloat(), addend.dtype, addend.At(row, 0))));
+#pragma GCC unroll 4
+      for (int64_t index = row * kVectors; index < (row + 1) * kVectors; ++index)
+        sums_[index] = hn::MulAdd(hn::Set(d, beta), value, sums_[index]);
+    }
+  }
+
   FloatVec sums_[kRows * kVectors];
 };
 
@@ -210,8 +230,7 @@ class Tile {
 template <class Step, int64_t kRows, int64_t kVectors>
 void MultiplyStrip(const BlockProduct& product, const Epilogue& epilogue, int64_t row, int64_t begin,
                    int64_t end) {
-  const bool has_addend = epilogue.addend.data != nullptr;
-  const bool has_dense_rows = epilogue.out.HasDenseRows() && (!has_addend || epilogue.addend.HasDenseRows());
+  const bool has_vectors = HasVectors(epilogue);
   const float* a = product.a + row * product.a_row_stride;
   const bool packs_b = row == 0 && product.unpacked_b.data != nullptr;
   float* b = product.b.data + begin / kPanelCols * product.b.panel_stride;
@@ -227,7 +246,7 @@ void MultiplyStrip(const BlockProduct& product, const Epilogue& epilogue, int64_
                                        .a_step = a_step};
     Tile<Step, kRows, kVectors> tile(product, a, b, packs_b ? product.unpacked_b.data + col : nullptr,
                                      fetches);
-    if (has_dense_rows && col + kVectors * kFloatLanes <= end) {
+    if (has_vectors && col + kVectors * kFloatLanes <= end) {
       tile.Finish(epilogue, row, col);
     } else {
       constexpr int64_t kCols = kVectors * kFloatLanes;
