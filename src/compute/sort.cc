@@ -8,11 +8,11 @@
 #include <limits>
 #include <utility>
 
+#include "compute/sort_kernels.h"
+
 namespace foothill::compute {
 namespace {
 
-// Up to here, comparing every pair is quicker than clearing and summing a radix sort's counts.
-constexpr int64_t kShortRow = 64;
 // A heap is quicker than a sort for fewer than one element in so many.
 constexpr int64_t kHeapRatio = 64;
 
@@ -42,21 +42,23 @@ Key KeyOf(T value) {
   }
 }
 
+bool IsShort(int64_t count) { return count <= ActiveSortKernels().longest_counted_row; }
+
 // Each of these leaves the sorted items in one of its two arrays, and returns that.
 template <class Key>
 Item<Key>* SortByCounting(const Item<Key>* items, Item<Key>* spare, int64_t count) {
-  Key keys[kShortRow];
+  alignas(64) Key keys[kMaxCountedRow];
+  alignas(64) Key ranks[kMaxCountedRow];
   for (int64_t index = 0; index < count; ++index) keys[index] = items[index].key;
-  // With a bit for each rank, equal keys take the next free one.
-  static_assert(kShortRow <= 64);
-  uint64_t taken = 0;
-  for (int64_t index = 0; index < count; ++index) {
-    uint32_t rank = 0;
-    for (int64_t other = 0; other < count; ++other) rank += keys[other] < keys[index] ? 1 : 0;
-    rank += std::countr_one(taken >> rank);
-    taken |= uint64_t{1} << rank;
-    spare[rank] = items[index];
+  if constexpr (sizeof(Key) == 4) {
+    ActiveSortKernels().count_ranks_32(ranks, keys, count);
+  } else {
+    ActiveSortKernels().count_ranks_64(ranks, keys, count);
   }
+  // Equal keys have one rank, and take the places from there on in turn.
+  uint8_t taken[kMaxCountedRow];
+  std::fill_n(taken, count, 0);
+  for (int64_t index = 0; index < count; ++index) spare[ranks[index] + taken[ranks[index]]++] = items[index];
   return spare;
 }
 
@@ -88,17 +90,18 @@ Item<Key>* SortByRadix(Item<Key>* items, Item<Key>* spare, int64_t count) {
 // The first `wanted` items in order.
 template <class Key>
 const Item<Key>* Leading(Item<Key>* items, Item<Key>* spare, int64_t count, int64_t wanted) {
-  if (count <= kShortRow) return SortByCounting(items, spare, count);
-  if (wanted > count / kHeapRatio) return SortByRadix(items, spare, count);
-  std::partial_sort(items, items + wanted, items + count);
-  return items;
+  if (wanted <= count / kHeapRatio) {
+    std::partial_sort(items, items + wanted, items + count);
+    return items;
+  }
+  return IsShort(count) ? SortByCounting(items, spare, count) : SortByRadix(items, spare, count);
 }
 
 // Narrows down a byte at a time from the highest, keeping the items whose byte is the median's.
 template <class Key>
 const Item<Key>* Median(Item<Key>* items, Item<Key>* spare, int64_t count) {
   int64_t rank = (count - 1) / 2;
-  for (int shift = 8 * sizeof(Key) - 8; count > kShortRow; shift -= 8) {
+  for (int shift = 8 * sizeof(Key) - 8; !IsShort(count); shift -= 8) {
     if (shift < 0) return items + rank;
     int64_t counts[256] = {};
     for (int64_t index = 0; index < count; ++index) ++counts[(items[index].key >> shift) & 255];
