@@ -65,3 +65,10 @@ def test_the_bound_holds(name, ulps, floor):
         assert excess[worst] <= (ulps if dtype == torch.float32 else 1), (
             f"{dtype} {x[worst].item()!r}: {excess[worst]:.1f} ULP, {error[worst]:.1e}"
         )
+
+
+def test_logarithms_of_powers_of_the_base_are_whole():
+    for name, base, powers in (("Log2", 2, torch.arange(-149, 128)), ("Log10", 10, torch.arange(-37, 39))):
+        x = (base ** powers.double()).float()
+        getattr(aclnn, name)(x, x)
+        assert x.tolist() == powers.tolist()

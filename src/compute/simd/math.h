@@ -106,6 +106,41 @@ HWY_INLINE V ModerateExpm1(V x) {
   return hn::MulAdd(split.fraction(), scale, hn::Sub(scale, Constant(x, 1)));
 }
 
+// The logarithms of a positive normal x, taken as 2^whole * (1 + f) with 1 + f within a factor of sqrt(2)
+// of 1.
+template <FloatVector V>
+class SplitLog {
+  using Floats = hn::DFromV<V>;
+  using Bits = hn::RebindToSigned<Floats>;
+
+ public:
+  HWY_INLINE explicit SplitLog(V x) {
+    const auto bits = hn::BitCast(Bits(), x);
+    const auto whole = hn::ShiftRight<23>(hn::Sub(bits, hn::BitCast(Bits(), Constant(x, M_SQRT1_2))));
+    const V f = hn::Sub(hn::BitCast(Floats(), hn::Sub(bits, hn::ShiftLeft<23>(whole))), Constant(x, 1));
+    whole_ = hn::ConvertTo(Floats(), whole);
+    // (ln(1 + f) - f) / f^2 on -0.293 <= f <= 0.415
+    rest_ = hn::MulAdd(hn::Mul(f, f),
+                       Polynomial(f, 0.0873484491, -0.14307527, 0.149179753, -0.165705076, 0.199620719,
+                                  -0.250017553, 0.333339502, -0.499999916),
+                       f);
+  }
+
+  HWY_INLINE V Natural() const { return hn::MulAdd(whole_, Constant(whole_, M_LN2), rest_); }
+  HWY_INLINE V Binary() const { return hn::MulAdd(rest_, Constant(whole_, M_LOG2E), whole_); }
+
+  // With log10(2) in two parts, a power of ten gives a whole number.
+  HWY_INLINE V Decimal() const {
+    constexpr double kHigh = 0.30078125;
+    const V low = hn::Mul(whole_, Constant(whole_, M_LN2 / M_LN10 - kHigh));
+    return hn::MulAdd(whole_, Constant(whole_, kHigh), hn::MulAdd(rest_, Constant(whole_, M_LOG10E), low));
+  }
+
+ private:
+  V whole_;
+  V rest_;  // ln(1 + f)
+};
+
 template <Vector V>
 HWY_INLINE V Tanh(V x) {
   if constexpr (FloatVector<V>) {

@@ -76,9 +76,9 @@ HWY_INLINE V ModerateCosh(V x) {
   return hn::Mul(hn::Add(grown, hn::Div(Constant(x, 1), grown)), Constant(x, 0.5));
 }
 
-FOOTHILL_ON_RANGE(NaturalLog, FLT_MIN, FLT_MAX, std::log, hn::Log(d, x));
-FOOTHILL_ON_RANGE(BinaryLog, FLT_MIN, FLT_MAX, std::log2, hn::Log2(d, x));
-FOOTHILL_ON_RANGE(DecimalLog, FLT_MIN, FLT_MAX, std::log10, hn::Log10(d, x));
+FOOTHILL_ON_RANGE(NaturalLog, FLT_MIN, FLT_MAX, std::log, SplitLog<V>(x).Natural());
+FOOTHILL_ON_RANGE(BinaryLog, FLT_MIN, FLT_MAX, std::log2, SplitLog<V>(x).Binary());
+FOOTHILL_ON_RANGE(DecimalLog, FLT_MIN, FLT_MAX, std::log10, SplitLog<V>(x).Decimal());
 FOOTHILL_ON_RANGE(LogOfOnePlus, -0.999, 1e30, std::log1p, hn::Log1p(d, x));
 FOOTHILL_ON_RANGE(ExpMinusOne, -87, 87, std::expm1, hn::CopySign(ModerateExpm1(x), x));
 FOOTHILL_ON_RANGE(PowerOfTwo, -125, 126, std::exp2, ModerateExp2(x));
