@@ -18,7 +18,7 @@ class Contest:
     out: torch.Tensor
     foothill: Repeat
     peers: dict[str, list[Repeat]]
-    """The first way of each is checked against Foothill. A peer with none cannot do the work."""
+    """Every way is checked against Foothill. A peer with none cannot do the work."""
     reads: Sequence[torch.Tensor]
     """As much memory as any contestant must read."""
     flops: int = 0
@@ -45,15 +45,15 @@ def looped(call: Callable[[], object]) -> Repeat:
     return repeat
 
 
-def keeping_last(call: Callable[[], torch.Tensor], out: torch.Tensor) -> Repeat:
-    """For a peer that has no `out` argument. Only its last result is copied there."""
+@dataclass
+class Returning:
+    """A way of a peer that has no `out` argument. It is not charged for a copy."""
 
-    def repeat(repeats: int) -> None:
-        for _ in range(repeats - 1):
-            call()
-        out.copy_(call())
+    call: Callable[[], torch.Tensor]
 
-    return repeat
+    def __call__(self, repeats: int) -> None:
+        for _ in range(repeats):
+            self.call()
 
 
 def by_numpy(function: Callable[..., object], out: torch.Tensor, *inputs: torch.Tensor) -> list[Repeat]:

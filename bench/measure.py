@@ -7,7 +7,8 @@ from collections.abc import Iterable
 
 import torch
 
-from contest import Case, Contest
+from agreement import check_same, spoil
+from contest import Case, Contest, Returning
 from native import Native, Repeat
 from results import Result
 
@@ -62,15 +63,11 @@ def hopeful(ways: list[Contestant]) -> list[Contestant]:
     return list(filter(has_hope, ways))
 
 
-def entered(peer: str, repeat: Repeat, out: torch.Tensor, expected: torch.Tensor) -> Contestant:
-    """Runs a peer once, and makes sure that it and Foothill compute the same thing."""
-    out.fill_(math.nan if out.is_floating_point() else -1)
-    contestant = Contestant(repeat)
-    tolerance = 1e-3 if out.dtype == torch.float32 else 5e-2
-    if not torch.equal(out, expected):
-        torch.testing.assert_close(
-            expected, out, rtol=tolerance, atol=tolerance, equal_nan=True, msg=lambda text: f"{peer}: {text}"
-        )
+def entered(peer: str, way: Repeat, out: torch.Tensor, ours: torch.Tensor) -> Contestant:
+    """Runs one way of a peer, and makes sure that it and Foothill compute the same thing."""
+    spoil(out)
+    contestant = Contestant(way)
+    check_same(peer, way.call() if isinstance(way, Returning) else out, ours)
     return contestant
 
 
@@ -95,10 +92,11 @@ def limits_of(contest: Contest, native: Native) -> dict[str, list[Repeat]]:
 
 def measure(case: Case, native: Native, rounds: int) -> Result:
     contest = case.prepare(native)
+    spoil(contest.out)
     ours = Contestant(contest.foothill)
     expected = contest.out.clone()
     peers = {
-        peer: [entered(peer, ways[0], contest.out, expected), *map(Contestant, ways[1:])]
+        peer: [entered(peer, way, contest.out, expected) for way in ways]
         for peer, ways in contest.peers.items()
         if ways
     }

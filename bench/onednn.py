@@ -22,6 +22,7 @@ DTYPES = {torch.float16: 1, torch.bfloat16: 2, torch.float32: 3}
 BINARY = {"add": 0x1FFF0, "mul": 0x1FFF1, "maximum": 0x1FFF2, "div": 0x1FFF4}
 FUNCTIONS = {"Tanh": 0x21, "Sigmoid": 0x29, "Exp": 0x2A, "Silu": 0x2C, "Log": 0x2D, "GeluV2": 0x31}
 REDUCTIONS = {"amax": 0x2FFF2, "sum": 0x2FFF4}
+POOLS = {"max": 0x1FF, "average": 0x2FF}
 CPU, IN_ORDER, ANY_FORMAT, DIRECT, UNIMPLEMENTED = 1, 1, 1, 1, 3
 INFERENCE, ACCURATE_SOFTMAX, SCALE_AND_SHIFT = 0x60, 0x30000, 6
 SOURCE, SECOND_SOURCE, TARGET, WEIGHTS, BIAS, SCALE, SHIFT, POST_OP = 1, 2, 17, 33, 41, 51, 52, 0x8000
@@ -222,6 +223,26 @@ class OneDnn:
             return steps + ([self._reorder(own[TARGET], (out, out))] if TARGET in own else [])
 
         return self._ways(lambda: plan(SOURCE, WEIGHTS, TARGET), lambda: plan(WEIGHTS, TARGET), plan)
+
+    def pooling(
+        self, name: str, x: torch.Tensor, window: int, stride: int, padding: int, out: torch.Tensor
+    ) -> Ways:
+        """In the given layout, or with channels last and the copies to and from that. It finds no indices."""
+
+        def pool(source: torch.Tensor, target: torch.Tensor) -> Step:
+            geometry = (dims([value] * 2) for value in (stride, window, 0, padding, padding))
+            arguments = (self._engine, INFERENCE, POOLS[name], source, target, *geometry)
+            return self._step(self._describe("pooling_forward", *arguments), {SOURCE: source, TARGET: target})
+
+        def with_channels_last() -> list[Step]:
+            source, target = (torch.empty_like(each, memory_format=torch.channels_last) for each in (x, out))
+            return [
+                self._reorder((x, x), (source, source)),
+                pool(source, target),
+                self._reorder((target, target), (out, out)),
+            ]
+
+        return self._ways(lambda: [pool(x, out)], with_channels_last) if self.version else []
 
     def _own_memory(self, description: c_void_p, role: int) -> tuple[c_void_p, c_void_p]:
         layout = c_void_p(self._library.dnnl_primitive_desc_query_md(description, LAYOUT_QUERIES[role], 0))

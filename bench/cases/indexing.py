@@ -7,7 +7,7 @@ import numpy
 import torch
 
 import foothill
-from contest import Case, Contest, by_numpy, looped, size
+from contest import Case, Contest, Returning, by_numpy, looped, size
 from native import Native
 
 # The source's shape, the axis, and how many indices there are. Here and below, the first is a core case.
@@ -42,7 +42,7 @@ def argsort(shape: list[int], native: Native) -> Contest:
     in_numpy = partial(numpy.argsort, x.numpy())
     peers = {
         "PyTorch": [looped(partial(in_torch, stable=stable)) for stable in (True, False)],
-        "NumPy": [looped(lambda: out.copy_(torch.from_numpy(in_numpy()))), looped(in_numpy)],
+        "NumPy": [Returning(lambda: torch.from_numpy(in_numpy()))],
     }
     return Contest(out, looped(partial(foothill.aclnn.Argsort, x, -1, False, out)), peers, [x])
 

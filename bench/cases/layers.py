@@ -8,7 +8,7 @@ import torch
 from torch.nn import functional
 
 import foothill
-from contest import Case, Contest, keeping_last, looped, size
+from contest import Case, Contest, Returning, looped, size
 from native import Native
 
 # Input, weight, stride, padding and groups. Here and below, the first two are core cases.
@@ -40,7 +40,7 @@ def convolution(
     out = native.random(peer().shape, torch.float32)
     ours = partial(foothill.aclnn.Convolution, x, weight, bias, stride, padding, 1, False, 0, groups, out, 0)
     peers = {
-        "PyTorch": [keeping_last(peer, out)],
+        "PyTorch": [Returning(peer)],
         "oneDNN": native.onednn.convolution(x, weight, bias, stride, padding, groups, out),
     }
     return Contest(out, looped(ours), peers, [x, weight], 2 * out.numel() * weight[0].numel())
@@ -57,26 +57,31 @@ def attention(heads: int, key_heads: int, queries: int, keys: int, width: int, n
         lambda: attend(query, key, value),
     ]
     ours = looped(partial(foothill.aclnn.FusedInferAttentionScoreV2, *arguments))
-    peers = {"PyTorch": [keeping_last(way, out) for way in ways]}
+    peers = {"PyTorch": [Returning(way) for way in ways]}
     return Contest(out, ours, peers, [query, key, value], 4 * out.numel() * keys)
 
 
-def max_pool(shape: list[int], window: int, stride: int, pad: int, _: Native) -> Contest:
-    x = torch.rand(shape)
-    out = functional.max_pool2d(x, window, stride, pad)
+def max_pool(shape: list[int], window: int, stride: int, pad: int, native: Native) -> Contest:
+    x = native.random(shape, torch.float32)
+    out = native.random(functional.max_pool2d(x, window, stride, pad).shape, torch.float32)
     # PyTorch finds the indices whether they are wanted or not. This form at least allocates nothing.
     outputs = {"out": out, "indices": torch.empty_like(out, dtype=torch.int64)}
     peer = partial(torch.ops.aten.max_pool2d_with_indices.out, x, [window], [stride], [pad], **outputs)
     ours = partial(foothill.aclnn.MaxPool, x, [window], [stride], 0, [pad], [1], 0, out)
-    return Contest(out, looped(ours), {"PyTorch": [looped(peer)]}, [x])
+    peers = {"PyTorch": [looped(peer)], "oneDNN": native.onednn.pooling("max", x, window, stride, pad, out)}
+    return Contest(out, looped(ours), peers, [x])
 
 
-def average_pool(shape: list[int], window: int, stride: int, pad: int, _: Native) -> Contest:
-    x = torch.rand(shape)
-    out = functional.avg_pool2d(x, window, stride, pad)
+def average_pool(shape: list[int], window: int, stride: int, pad: int, native: Native) -> Contest:
+    x = native.random(shape, torch.float32)
+    out = native.random(functional.avg_pool2d(x, window, stride, pad).shape, torch.float32)
     peer = partial(torch.ops.aten.avg_pool2d.out, x, [window], [stride], [pad], out=out)
     ours = partial(foothill.aclnn.AvgPool2d, x, [window], [stride], [pad], False, True, 0, 0, out)
-    return Contest(out, looped(ours), {"PyTorch": [looped(peer)]}, [x])
+    peers = {
+        "PyTorch": [looped(peer)],
+        "oneDNN": native.onednn.pooling("average", x, window, stride, pad, out),
+    }
+    return Contest(out, looped(ours), peers, [x])
 
 
 def cases() -> Iterator[Case]:

@@ -7,7 +7,7 @@ from itertools import product
 import torch
 
 import foothill
-from contest import DTYPES, MI, Case, Contest, keeping_last, looped
+from contest import DTYPES, MI, Case, Contest, Returning, looped
 from native import Native
 
 # Batches, M, N, K, and whether the second factor is stored as [N, K].
@@ -57,7 +57,7 @@ def baddbmm(dtype: torch.dtype, sizes: Sizes, native: Native) -> Contest:
                 target.copy_(source)
             out.copy_(torch.baddbmm(wide[0], wide[1], wide[2], out=wide[3]))
 
-        peers["PyTorch"].insert(0, looped(by_way_of_fp32))
+        peers["PyTorch"].append(looped(by_way_of_fp32))
     ours = native.operator("Baddbmm", addend, a, b, 1.0, 1.0, out, 0)
     return Contest(out, ours, peers, [addend, a, b], 2 * out.numel() * k)
 
@@ -74,7 +74,7 @@ def quantized_product(m: int, n: int, k: int, native: Native) -> Contest:
         lambda: (x.float() @ weight.float().T * scale).half(),
         lambda: torch.ops.aten._weight_int8pack_mm(x, weight, scale),
     ]
-    peers = {"PyTorch": [keeping_last(way, out) for way in ways]}
+    peers = {"PyTorch": [Returning(way) for way in ways]}
     return Contest(out, looped(ours), peers, [x, weight], 2 * m * n * k)
 
 

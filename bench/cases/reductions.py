@@ -8,7 +8,7 @@ import numpy
 import torch
 
 import foothill
-from contest import DTYPES, Case, Contest, by_numpy, looped, size
+from contest import DTYPES, Case, Contest, Returning, by_numpy, looped, size
 from native import Native
 
 EPSILON = 1e-5
@@ -59,8 +59,7 @@ def normalization(name: str, shape: list[int], dtype: torch.dtype, native: Nativ
     else:
         ours = partial(foothill.aclnn.RmsNorm, x, weight, EPSILON, out, rstd)
         peer = partial(torch.rms_norm, x, layer, weight, EPSILON)
-    # PyTorch cannot be given an output. The first way is checked, and the second, with no copy, is quicker.
-    peers["PyTorch"] = [looped(lambda: out.copy_(peer())), looped(peer)]
+    peers["PyTorch"] = [Returning(peer)]
     return Contest(out, looped(ours), peers, [x])
 
 
