@@ -23,6 +23,7 @@ if(FOOTHILL_WERROR)
 endif()
 if(FOOTHILL_SANITIZE)
   add_compile_options(-fsanitize=${FOOTHILL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(FOOTHILL_DEBUG_CHECKS=1)
   add_link_options(-fsanitize=${FOOTHILL_SANITIZE})
 endif()
 

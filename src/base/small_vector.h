@@ -6,6 +6,8 @@
 #include <span>
 #include <type_traits>
 
+#include "base/dcheck.h"
+
 namespace foothill {  // NOLINTBEGIN(bugprone-multi-level-*,bugprone-sizeof-expression): T may be a pointer
 
 // A vector of plain values that stays off the heap up to kInline elements.
@@ -46,8 +48,14 @@ class SmallVector {
   T* end() { return data_ + size_; }
   const T* begin() const { return data_; }
   const T* end() const { return data_ + size_; }
-  T& operator[](size_t index) { return data_[index]; }
-  const T& operator[](size_t index) const { return data_[index]; }
+  T& operator[](size_t index) {
+    FOOTHILL_DCHECK(index < size_);
+    return data_[index];
+  }
+  const T& operator[](size_t index) const {
+    FOOTHILL_DCHECK(index < size_);
+    return data_[index];
+  }
 
  private:
   void Reserve(size_t capacity) {

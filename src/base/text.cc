@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <array>
+#include <charconv>
 #include <cstdio>
 
 namespace foothill {
@@ -9,6 +10,11 @@ std::string ToText(const void* address) {
   std::array<char, 24> text{};
   std::snprintf(text.data(), text.size(), "0x%zx", reinterpret_cast<size_t>(address));
   return text.data();
+}
+
+std::string ToText(double number) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
 }
 
 std::string FillPattern(std::string_view pattern, std::initializer_list<std::string> values) {

@@ -15,6 +15,8 @@ namespace foothill {
 inline std::string ToText(std::string_view text) { return std::string(text); }
 inline std::string ToText(const char* text) { return text; }
 std::string ToText(const void* address);
+// The shortest text that reads back as the same number.
+std::string ToText(double number);
 template <std::integral T>
 std::string ToText(T number) {
   return std::to_string(number);

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <functional>
 #include <type_traits>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -35,10 +36,13 @@ struct Assign {
   static void Apply(std::byte* to, const std::byte* from) { std::memcpy(to, from, kSize); }
 };
 
+// Integers are unsigned here, so that they wrap.
 template <class T, class Operation>
 struct Accumulate {
   static void Apply(std::byte* to, const std::byte* from) {
-    StoreUnaligned<T>(Operation()(LoadUnaligned<T>(to), LoadUnaligned<T>(from)), to);
+    using Wide = std::conditional_t<std::is_floating_point_v<T>, T, uint64_t>;
+    const auto load = [](const std::byte* at) { return Convert<Wide>(LoadUnaligned<T>(at)); };
+    StoreUnaligned(Convert<T>(Operation()(load(to), load(from))), to);
   }
 };
 
@@ -133,11 +137,16 @@ void MoveRows(const Tile& tile, int64_t step) {
   if (kBypassCache) FenceBypassedStores();
 }
 
+// Whether each row has one index, and is dense on both sides.
+bool HasDenseRows(const Tile& tile, int64_t size) {
+  return tile.planes[0].col_stride == size && tile.planes[1].col_stride == size &&
+         tile.planes[2].col_stride == 0;
+}
+
 template <Direction kDirection>
 TileMove AssignmentFor(const Tile& tile, int64_t size) {
   const int64_t bytes = tile.cols * size;
-  if (tile.planes[0].col_stride == size && tile.planes[1].col_stride == size &&
-      tile.planes[2].col_stride == 0 && bytes >= 4) {
+  if (HasDenseRows(tile, size) && bytes >= 4) {
     if (bytes <= 8) return MoveRows<kDirection, 4>;
     if (bytes <= 16) return MoveRows<kDirection, 8>;
     if (bytes <= 32) return MoveRows<kDirection, 16>;
@@ -167,11 +176,19 @@ TileMove GatherFor(const Tile& tile, int64_t size, int64_t step, bool outgrows_c
                                                                    : move;
 }
 
+template <class T, class Operation>
+constexpr TileMove kAccumulation = MoveElements<Direction::kScatter, Accumulate<T, Operation>>;
+
 template <class Operation>
 TileMove AccumulationFor(DType dtype) {
-  if (dtype == DType::kFloat32) return MoveElements<Direction::kScatter, Accumulate<float, Operation>>;
-  if (dtype == DType::kFloat64) return MoveElements<Direction::kScatter, Accumulate<double, Operation>>;
-  return MoveElements<Direction::kScatter, Accumulate<uint64_t, Operation>>;
+  if (dtype == DType::kFloat32) return kAccumulation<float, Operation>;
+  if (dtype == DType::kFloat64) return kAccumulation<double, Operation>;
+  if (dtype == DType::kBool) return kAccumulation<Bool, Operation>;
+  const int64_t size = SizeOf(dtype);
+  return size == 1   ? kAccumulation<uint8_t, Operation>
+         : size == 2 ? kAccumulation<uint16_t, Operation>
+         : size == 4 ? kAccumulation<uint32_t, Operation>
+                     : kAccumulation<uint64_t, Operation>;
 }
 
 // A walk in tiles of about one task each.
@@ -206,6 +223,44 @@ void ScatterInOrder(const IndexedView& to, const View& in, ScatterMode mode) {
                                                       : AccumulationFor<std::multiplies<>>(in.dtype);
     move(tile, to.step);
   });
+}
+
+void ScatterInParallel(const IndexedView& to, const View& in, int axis, ScatterMode mode) {
+  const Shape& shape = in.layout.shape;
+  // A walk would follow such an axis backwards.
+  if (in.layout.strides[axis] < 0 || in.dtype != to.origins.dtype) {
+    const DenseTemporary dense(to.origins.dtype, shape);
+    Copy(dense.view, in);
+    return ScatterInParallel(to, dense.view, axis, mode);
+  }
+  // Threads share out the outermost other axis, so that no two meet in one element.
+  int shared = 0;
+  while (shared < shape.rank && (shared == axis || shape[shared] == 1)) ++shared;
+  if (shared == shape.rank) return ScatterInOrder(to, in, mode);
+  const int64_t bytes_each = shape.ElementCount() / shape[shared] * SizeOf(in.dtype);
+  const int64_t grain = std::max({CeilDiv(kTaskBytes, bytes_each), CeilDiv(shape[shared], ParallelWidth()),
+                                  CeilDiv(4 * kCacheLine, bytes_each / shape[axis])});
+  ParallelFor(shape[shared], grain, [&](int64_t begin, int64_t end) {
+    const auto part = [&](const View& view) { return SliceOf(view, shared, begin, end - begin); };
+    ScatterInOrder({part(to.origins), part(to.indices), to.step}, part(in), mode);
+  });
+}
+
+// For half types, with float32 sums of just the elements that are hit.
+template <class Half>
+void AccumulateSparsely(const IndexedView& to, const View& in, ScatterMode mode) {
+  const DenseTemporary terms(DType::kFloat32, in.layout.shape);
+  Copy(terms.view, in);
+  std::unordered_map<uintptr_t, float> sums(in.layout.shape.ElementCount());
+  ForEachIndexedPiece(terms.view, to, INT64_MAX, [&](ByteRange from, ByteRange hit) {
+    const auto* term = reinterpret_cast<const float*>(from.begin);
+    for (uintptr_t at = hit.begin; at < hit.end; at += sizeof(Half), ++term) {
+      float& sum =
+          sums.try_emplace(at, LoadUnaligned<Half>(reinterpret_cast<void*>(at)).Widen()).first->second;
+      sum = mode == ScatterMode::kAdd ? sum + *term : sum * *term;
+    }
+  });
+  for (const auto& [at, sum] : sums) StoreUnaligned(Half::From(sum), reinterpret_cast<void*>(at));
 }
 
 // PyTorch's rule, with its single precision.
@@ -255,29 +310,40 @@ void GatherIndexed(const View& out, const IndexedView& from) {
       [&](const Tile& tile) { GatherFor(tile, size, from.step, outgrows_cache)(tile, from.step); });
 }
 
-DType ScatterAccumulatorOf(DType dtype) {
-  return kFloatTypes.Has(dtype) ? WidenedDType(dtype) : DType::kInt64;
+void ScatterIndexed(const View& table, const IndexedView& to, const View& in, int axis, ScatterMode mode) {
+  if (mode == ScatterMode::kAssign || WidenedDType(table.dtype) == table.dtype)
+    return ScatterInParallel(to, in, axis, mode);
+  // Finding an element's sum in a map costs about as much as widening and narrowing this many.
+  constexpr int64_t kSparseRatio = 64;
+  if (in.layout.shape.ElementCount() < table.layout.shape.ElementCount() / kSparseRatio) {
+    return table.dtype == DType::kFloat16 ? AccumulateSparsely<Float16>(to, in, mode)
+                                          : AccumulateSparsely<BFloat16>(to, in, mode);
+  }
+  const DenseTemporary wide(DType::kFloat32, table.layout.shape);
+  Copy(wide.view, table);
+  View origins = {wide.view.data, DType::kFloat32, {in.layout.shape, wide.view.layout.strides}};
+  origins.layout.strides[axis] = 0;
+  ScatterInParallel({origins, to.indices, wide.view.layout.strides[axis] * SizeOf(DType::kFloat32)}, in, axis,
+                    mode);
+  Copy(table, wide.view);
 }
 
-void ScatterIndexed(const IndexedView& to, const View& in, int axis, ScatterMode mode) {
-  const Shape& shape = in.layout.shape;
-  // A walk would follow such an axis backwards.
-  if (in.layout.strides[axis] < 0 || in.dtype != to.origins.dtype) {
-    const DenseTemporary dense(to.origins.dtype, shape);
-    Copy(dense.view, in);
-    return ScatterIndexed(to, dense.view, axis, mode);
-  }
-  // Threads share out the outermost other axis, so that no two meet in one element.
-  int shared = 0;
-  while (shared < shape.rank && (shared == axis || shape[shared] == 1)) ++shared;
-  if (shared == shape.rank) return ScatterInOrder(to, in, mode);
-  const int64_t bytes_each = shape.ElementCount() / shape[shared] * SizeOf(in.dtype);
-  const int64_t grain = std::max({CeilDiv(kTaskBytes, bytes_each), CeilDiv(shape[shared], ParallelWidth()),
-                                  CeilDiv(4 * kCacheLine, bytes_each / shape[axis])});
-  ParallelFor(shape[shared], grain, [&](int64_t begin, int64_t end) {
-    const auto part = [&](const View& view) { return SliceOf(view, shared, begin, end - begin); };
-    ScatterInOrder({part(to.origins), part(to.indices), to.step}, part(in), mode);
+bool ForEachIndexedPiece(const View& visited, const IndexedView& indexed, int64_t limit, PieceVisit visit) {
+  const Walk walk(visited, std::array{indexed.origins, indexed.indices});
+  const Tile first = walk.FirstPlanes();
+  const int64_t size = SizeOf(indexed.origins.dtype);
+  const int64_t length = HasDenseRows(first, size) ? first.cols : 1;
+  if (visited.layout.shape.ElementCount() / length > limit) return false;
+  walk.VisitTiles(first.rows, first.cols, 0, walk.TileCount(first.rows, first.cols), [&](const Tile& tile) {
+    for (int64_t row = 0; row < tile.rows; ++row) {
+      for (int64_t col = 0; col < tile.cols; col += length) {
+        const auto index = LoadUnaligned<int64_t>(tile.planes[2].At(row, col));
+        visit(ByteRange::Of(tile.planes[0].At(row, col), length * SizeOf(visited.dtype)),
+              ByteRange::Of(tile.planes[1].At(row, col) + index * indexed.step, length * size));
+      }
+    }
   });
+  return true;
 }
 
 void ResizeToNearest(const View& out, const View& in) {

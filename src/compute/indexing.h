@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "base/buffer.h"
+#include "base/function_ref.h"
 #include "base/view.h"
 
 namespace foothill::compute {
@@ -38,11 +39,15 @@ void GatherIndexed(const View& out, const IndexedView& from);
 
 enum class ScatterMode : uint8_t { kAssign, kAdd, kMultiply };
 
-// The dtype in which a scatter that adds or multiplies has to be done, for one of kRealTypes.
-DType ScatterAccumulatorOf(DType dtype);
+// Only positions that differ on `axis` alone may meet in one element, and they do so in ascending order. Half
+// types are added and multiplied in float32, and rounded once. `table` is the whole view that `to` looks
+// into. The cost goes with `in`, however large the table is.
+void ScatterIndexed(const View& table, const IndexedView& to, const View& in, int axis, ScatterMode mode);
 
-// Only positions that differ on `axis` alone may meet in one element, and they do so in ascending order.
-void ScatterIndexed(const IndexedView& to, const View& in, int axis, ScatterMode mode);
+// Lists what a gather or scatter moves, as pieces that are dense on both sides. Returns false, having listed
+// none, if there are more than `limit`. It reads the indices and nothing else.
+using PieceVisit = FunctionRef<void(ByteRange visited, ByteRange indexed)>;
+bool ForEachIndexedPiece(const View& visited, const IndexedView& indexed, int64_t limit, PieceVisit visit);
 
 // `out` and `in` have the same rank, of 2 or more, and differ in the last two extents only.
 void ResizeToNearest(const View& out, const View& in);

@@ -153,12 +153,37 @@ class Normalizer {
     return sum;
   }
 
-  void NormalizeRow(std::byte* out, std::byte* x, int64_t row, bool bypass_cache) const {
-    const auto [mean, variance] =
-        operands_.centres ? rows_.MeanAndVariance(x) : DenseRows::Statistics{0, rows_.MeanSquare(x)};
-    const double rstd = 1 / std::sqrt(variance + operands_.epsilon);
-    if (means_ != nullptr) means_[row] = mean;
-    if (rstds_ != nullptr) rstds_[row] = rstd;
+  DenseRows::Statistics StatisticsOf(const std::byte* x) const {
+    return operands_.centres ? rows_.MeanAndVariance(x) : DenseRows::Statistics{0, rows_.MeanSquare(x)};
+  }
+
+  void NormalizeRow(std::byte* out, const std::byte* x, int64_t row, bool bypass_cache) const {
+    const DenseRows::Statistics statistics = StatisticsOf(x);
+    if (std::isfinite(statistics.variance) || dtype_ == DType::kFloat16)
+      return ApplyStatistics(out, x, row, bypass_cache, statistics, 1);
+    NormalizeHugeRow(out, x, row, bypass_cache);
+  }
+
+  // Its squares overflow, so it is first scaled down by a power of two, which changes no digits.
+  [[gnu::noinline]] void NormalizeHugeRow(std::byte* out, const std::byte* x, int64_t row,
+                                          bool bypass_cache) const {
+    const double shrink = dtype_ == DType::kFloat64 ? 0x1p-560 : 0x1p-72;
+    const Buffer scaled = AllocateBuffer(x_.cols.count() * SizeOf(dtype_));
+    rows_.Affine(scaled.get(), x, {.scale = shrink});
+    const DenseRows::Statistics statistics = StatisticsOf(scaled.get());
+    // A constant row is left with epsilon alone, which must not be scaled away.
+    if (statistics.variance == 0)
+      return ApplyStatistics(out, x, row, bypass_cache, {statistics.mean / shrink, 0}, 1);
+    ApplyStatistics(out, scaled.get(), row, bypass_cache, statistics, shrink);
+  }
+
+  // `x` and its statistics are those of the row times `shrink`.
+  void ApplyStatistics(std::byte* out, const std::byte* x, int64_t row, bool bypass_cache,
+                       DenseRows::Statistics statistics, double shrink) const {
+    const auto [mean, variance] = statistics;
+    const double rstd = 1 / std::sqrt(variance + operands_.epsilon * shrink * shrink);
+    if (means_ != nullptr) means_[row] = mean / shrink;
+    if (rstds_ != nullptr) rstds_[row] = rstd * shrink;
     RowAffine affine = {.shift = rows_.Rounded(mean), .scale = rstd, .bypass_cache = bypass_cache};
     // What rounding took from the mean matters when the mean dwarfs the spread.
     if (affine.shift != mean) affine.offset = (affine.shift - mean) * rstd;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <new>
 #include <span>
@@ -85,6 +86,15 @@ struct Step {
   StepBody body;
 };
 
+// Tells observers which pieces of a table an indexing step moves, once its indices are known.
+struct Lookup {
+  int table;      // an argument
+  bool combines;  // a piece is added to or multiplied with what the table has there
+  // As compute::ForEachIndexedPiece, given the step's views. The visited piece is empty for a fill.
+  std::function<bool(std::span<const View>, int64_t limit, FunctionRef<void(ByteRange, ByteRange)>)>
+      list_pieces;
+};
+
 struct Plan {
   const char* name = nullptr;
   Cost cost;
@@ -93,8 +103,11 @@ struct Plan {
   SmallVector<Step, 1> steps;
   uint64_t workspace_size = 0;      // only an authored operator has one
   std::shared_ptr<void> resources;  // what steps and arguments point to
+  // The rest is for observers.
   bool only_moves = false;
-  std::shared_ptr<const std::string> signature;  // for observers
+  int steering_argument = -1;
+  std::shared_ptr<const Lookup> lookup;
+  std::shared_ptr<const std::string> signature;
 };
 
 void AddToSignature(Plan& plan, const ArgumentName& name, DType dtype, std::span<const int64_t> extents);

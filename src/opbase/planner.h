@@ -86,8 +86,18 @@ class Planner {
   }
 
   // Says that input values reach the output unchanged or are not read at all, so that an undefined one is not
-  // yet a mistake.
-  void MarkAsMove() { executor_->plan.only_moves = true; }
+  // yet a mistake. `steering` is the exception: the indices or mask that choose what goes where.
+  void MarkAsMove(const Tensor* steering = nullptr) {
+    executor_->plan.only_moves = true;
+    if (steering != nullptr) executor_->plan.steering_argument = steering->argument;
+  }
+
+  // For a plan of one step that reads or writes only some pieces of `table`; see Lookup.
+  template <class List>
+  void DescribeLookup(const Tensor& table, bool combines, const List& list) {
+    if (MayBeObserved())
+      executor_->plan.lookup = std::make_shared<Lookup>(Lookup{table.argument, combines, list});
+  }
 
   // The caller now owns the executor.
   aclOpExecutor* Release() { return executor_.release(); }

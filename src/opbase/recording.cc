@@ -53,6 +53,7 @@ Recording& Recording::Of(aclOpExecutor& executor) {
 Recording::Recording() : resources_(std::make_shared<Resources>()) {
   plan_.name = "an authored operator";
   plan_.resources = resources_;
+  plan_.only_moves = true;  // a step is a copy, or else hands addresses to a kernel
 }
 
 Recording::~Recording() {

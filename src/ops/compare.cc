@@ -31,9 +31,7 @@ void PlanIsInfinity(Planner& planner, const Tensor& self, float infinity, const 
 
 void PlanIsClose(Planner& planner, Terms terms, double rtol, double atol, bool nan_equals_nan,
                  const Tensor& out) {
-  if (!(rtol >= 0 && atol >= 0))
-    Refuse("rtol is {} and atol is {}, but neither may be negative", std::to_string(rtol),
-           std::to_string(atol));
+  if (!(rtol >= 0 && atol >= 0)) Refuse("rtol is {} and atol is {}, but neither may be negative", rtol, atol);
   if (KindOf(ResultType(terms)) < NumberKind::kFloat) {
     return FOOTHILL_LOOPS("close_integers")
         .In(DType::kInt64)

@@ -14,6 +14,7 @@
 namespace foothill {
 namespace {
 
+using compute::PieceVisit;
 using compute::ScatterMode;
 
 // As in PyTorch, a tensor of rank 0 may be indexed like one of shape [1].
@@ -45,18 +46,46 @@ Cost LookUpCost(const Tensor& visited, const Tensor& index) {
   return cost;
 }
 
-// The axes of `index` begin at `first_index_axis` of `out`, in which `index_rank` axes replace `axis`.
-void AddGatherStep(Planner& planner, const Tensor& out, const Tensor& table, int axis, const Tensor& index,
-                   int first_index_axis, int index_rank) {
+// What a step moves between `visited` and `table`, in which `index_rank` axes from `axis` on are looked up.
+// The axes of the index tensor begin at `first_index_axis` of the visited view.
+struct Indexing {
+  // Calls `use` with the lookup, unless there is nothing to move. Throws if an index is out of range.
+  template <class Use>
+  void Apply(const View& visited, const View& table, const View& index, const Use& use) const {
+    const compute::CheckedIndices checked(index, table.layout.shape[axis]);
+    if (visited.layout.shape.IsEmpty() || table.layout.shape.IsEmpty()) return;
+    View indices = checked.view();
+    indices.layout = Spread(indices.layout, first_index_axis, visited.layout.shape);
+    use(LookUp(table, axis, index_rank, indices));
+  }
+
+  bool ListPieces(const View& visited, const View& table, const View& index, int64_t limit,
+                  PieceVisit visit) const {
+    bool is_listed = true;
+    Apply(visited, table, index, [&](const compute::IndexedView& indexed) {
+      is_listed = compute::ForEachIndexedPiece(visited, indexed, limit, visit);
+    });
+    return is_listed;
+  }
+
+  int axis;
+  int first_index_axis;
+  int index_rank;
+};
+
+void AddGatherStep(Planner& planner, const Tensor& out, const Tensor& table, const Tensor& index,
+                   Indexing indexing) {
   if (index.IsEmpty()) return;
-  planner.MarkAsMove();
+  planner.MarkAsMove(&index);
+  planner.DescribeLookup(table, /*combines=*/false,
+                         [=](std::span<const View> views, int64_t limit, PieceVisit visit) {
+                           return indexing.ListPieces(views[0], views[1], views[2], limit, visit);
+                         });
   planner.AddStep(std::array{out.As(Access::kWrite), table.As(Access::kRead), index.As(Access::kRead)},
                   LookUpCost(out, index), [=](std::span<const View> views) {
-                    const compute::CheckedIndices checked(views[2], views[1].layout.shape[axis]);
-                    if (views[0].layout.shape.IsEmpty()) return;
-                    View indices = checked.view();
-                    indices.layout = Spread(indices.layout, first_index_axis, views[0].layout.shape);
-                    compute::GatherIndexed(views[0], LookUp(views[1], axis, index_rank, indices));
+                    indexing.Apply(views[0], views[1], views[2], [&](const compute::IndexedView& from) {
+                      compute::GatherIndexed(views[0], from);
+                    });
                   });
 }
 
@@ -71,7 +100,7 @@ void PlanTakeSlices(Planner& planner, const Tensor& table, int axis, const Tenso
   std::ranges::copy(table.shape().extents().subspan(axis + 1), next);
   CheckDTypeMatches(out, table);
   CheckWritable(out);
-  AddGatherStep(planner, Conformed(out, shape, "the result has"), table, axis, index, axis, index.rank());
+  AddGatherStep(planner, Conformed(out, shape, "the result has"), table, index, {axis, axis, index.rank()});
 }
 
 // As Gather and Scatter need it. `free_axis` is one on which `index` may be longer, or -1.
@@ -84,36 +113,32 @@ void CheckIndexFits(const Tensor& index, const Tensor& tensor, int free_axis) {
   }
 }
 
-void ScatterInto(const View& out, const View& self, int axis, const View& indices, const View& source,
-                 ScatterMode mode) {
-  const DType dtype = mode == ScatterMode::kAssign ? out.dtype : compute::ScatterAccumulatorOf(out.dtype);
-  std::optional<compute::DenseTemporary> wide;
-  const View target = dtype == out.dtype ? out : wide.emplace(dtype, out.layout.shape).view;
-  compute::Copy(target, self);
-  compute::ScatterIndexed(LookUp(target, axis, 1, indices), source, axis, mode);
-  if (wide) compute::Copy(out, target);
-}
-
 // `index` has the shape of `source`, or else rank 1 and runs along `axis`.
 void AddScatterStep(Planner& planner, const Tensor& out, const Tensor& self, int axis, const Tensor& index,
                     const Tensor& source, ScatterMode mode) {
-  planner.MarkAsMove();
+  planner.MarkAsMove(&index);
   if (index.IsEmpty()) {
     if (out.argument == self.argument) return;
     return planner.AddElementwiseStep(out, {&self},
                                       [](std::span<const View> views) { compute::Copy(views[0], views[1]); });
   }
+  const Indexing indexing = {axis, index.rank() == 1 ? axis : 0, 1};
   Cost cost = LookUpCost(source, index);
-  if (out.argument != self.argument || mode != ScatterMode::kAssign) cost += out.AccessCost();
+  if (out.argument != self.argument) {
+    cost += out.AccessCost();
+  } else {
+    planner.DescribeLookup(out, mode != ScatterMode::kAssign,
+                           [=](std::span<const View> views, int64_t limit, PieceVisit visit) {
+                             return indexing.ListPieces(views[3], views[0], views[2], limit, visit);
+                           });
+  }
   planner.AddStep(std::array{out.As(Access::kWrite), self.As(Access::kReadInStep), index.As(Access::kRead),
                              source.As(Access::kRead)},
                   cost, [=](std::span<const View> views) {
-                    const compute::CheckedIndices checked(views[2], views[0].layout.shape[axis]);
-                    if (views[0].layout.shape.IsEmpty()) return;
-                    View indices = checked.view();
-                    indices.layout = Spread(indices.layout, indices.layout.shape.rank == 1 ? axis : 0,
-                                            views[3].layout.shape);
-                    ScatterInto(views[0], views[1], axis, indices, views[3], mode);
+                    indexing.Apply(views[3], views[0], views[2], [&](const compute::IndexedView& to) {
+                      compute::Copy(views[0], views[1]);
+                      compute::ScatterIndexed(views[0], to, views[3], axis, mode);
+                    });
                   });
 }
 
@@ -165,19 +190,35 @@ void PlanIndexFill(Planner& planner, const Tensor& self, int64_t dim, std::span<
   // Without duplicates there is no more to write than the tensor has.
   std::ranges::sort(positions);
   positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
+  const std::span<const int64_t> kept = planner.Keep(std::move(positions));
+  const auto slices_of = [axis, kept](const View& view) {
+    Shape shape = view.layout.shape;
+    shape.dims[axis] = std::ssize(kept);
+    const View indices = {reinterpret_cast<std::byte*>(const_cast<int64_t*>(kept.data())), DType::kInt64,
+                          Spread(Layout::Dense(Shape::Of({shape[axis]})), axis, shape)};
+    return LookUp(view, axis, 1, indices);
+  };
   planner.MarkAsMove();
-  planner.AddElementwiseStep(
-      WithAnAxis(out), {&table},
-      [axis, kept = planner.Keep(std::move(positions)),
-       filler = FillValue(value, out.dtype)](std::span<const View> views) {
-        if (kept.empty()) return compute::Copy(views[0], views[1]);
-        Shape shape = views[0].layout.shape;
-        shape.dims[axis] = std::ssize(kept);
-        const View indices = {reinterpret_cast<std::byte*>(const_cast<int64_t*>(kept.data())), DType::kInt64,
-                              Spread(Layout::Dense(Shape::Of({shape[axis]})), axis, shape)};
-        ScatterInto(views[0], views[1], axis, indices, compute::RepeatedView(filler, shape),
-                    ScatterMode::kAssign);
-      });
+  if (out.argument == self.argument && !kept.empty()) {
+    planner.DescribeLookup(
+        out, /*combines=*/false, [=](std::span<const View> views, int64_t limit, PieceVisit visit) {
+          const compute::IndexedView slices = slices_of(views[0]);
+          // A dense source would give the longest pieces.
+          const View source = {views[0].data, views[0].dtype, Layout::Dense(slices.indices.layout.shape)};
+          return compute::ForEachIndexedPiece(
+              source, slices, limit, [&](ByteRange /*visited*/, ByteRange indexed) { visit({}, indexed); });
+        });
+  }
+  planner.AddElementwiseStep(WithAnAxis(out), {&table},
+                             [axis, slices_of, is_empty = kept.empty(),
+                              filler = FillValue(value, out.dtype)](std::span<const View> views) {
+                               compute::Copy(views[0], views[1]);
+                               if (is_empty) return;
+                               const compute::IndexedView to = slices_of(views[0]);
+                               compute::ScatterIndexed(views[0], to,
+                                                       compute::RepeatedView(filler, to.indices.layout.shape),
+                                                       axis, ScatterMode::kAssign);
+                             });
 }
 
 }  // namespace
@@ -215,7 +256,7 @@ FOOTHILL_OPERATOR(Gather,
   const int axis = CheckedAxis(dim, table.rank());
   CheckMoveOutput(out, self, index.shape());
   if (!index.IsEmpty()) CheckIndexFits(WithAnAxis(index), table, axis);
-  AddGatherStep(planner, WithAnAxis(out), table, axis, WithAnAxis(index), 0, 1);
+  AddGatherStep(planner, WithAnAxis(out), table, WithAnAxis(index), {axis, 0, 1});
 }
 
 FOOTHILL_OPERATOR(IndexCopy,

@@ -91,12 +91,28 @@ struct ScaledSum {
     CheckShape(out, product, "the product has");
     return {.alpha = alpha.As<float>(), .beta = beta.As<float>(), .rounding = rounding};
   }
+
+  // As in BLAS, alpha 0 leaves the factors unread, so a NaN in them does not reach the result.
+  Tensor Factor(Tensor factor, int depth_axis) const {
+    if (alpha.As<double>() == 0) factor.layout.shape.dims[depth_axis] = 0;
+    return factor;
+  }
 };
 
 void PlanAddmm(Planner& planner, const ScaledSum& sum, const Tensor& a, const Tensor& b,
                compute::Rounding rounding) {
   const int64_t columns = ProductColumns(a, b, 2);
   const compute::GemmOptions options = sum.Check(planner, a, b, Shape::Of({a.shape()[0], columns}), rounding);
+  PlanProduct(planner, sum.Factor(a, 1), sum.Factor(b, 0), options.beta != 0 ? &sum.self : nullptr, sum.out,
+              options);
+}
+
+// PyTorch's reads the vectors whatever alpha is.
+void PlanAddr(Planner& planner, const ScaledSum& sum, const Tensor& vec1, const Tensor& vec2) {
+  const Tensor a = AsColumn(vec1);
+  const Tensor b = AsRow(vec2);
+  const compute::GemmOptions options =
+      sum.Check(planner, a, b, Shape::Of({a.shape()[0], b.shape()[1]}), compute::Rounding::kNone);
   PlanProduct(planner, a, b, options.beta != 0 ? &sum.self : nullptr, sum.out, options);
 }
 
@@ -115,9 +131,11 @@ void PlanBaddbmm(Planner& planner, const Tensor& self, const Tensor& batch1, con
   const Shape product = BatchProductShape(batch1, batch2);
   if (BroadcastsTo(self.shape(), product) && self.IsEmpty() != product.IsEmpty())
     Refuse("the product, of shape {}, is empty, but {} is not", product, self);
-  const compute::GemmOptions options = ScaledSum{self, beta, alpha, out}.Check(
+  const ScaledSum sum = {self, beta, alpha, out};
+  const compute::GemmOptions options = sum.Check(
       planner, batch1, batch2, product, CubeRounding(planner.chip(), cube_math_type, batch1, batch2));
-  PlanProduct(planner, batch1, batch2, options.beta != 0 ? &self : nullptr, out, options);
+  PlanProduct(planner, sum.Factor(batch1, 2), sum.Factor(batch2, 1), options.beta != 0 ? &self : nullptr, out,
+              options);
 }
 
 }  // namespace
@@ -211,7 +229,7 @@ FOOTHILL_OPERATOR(Addr,
                    .summary = "out = beta * self + alpha * outer(vec1, vec2); with beta 0, self is not read"),
                   (Input, self), (Input, vec1), (Input, vec2), (Number, beta), (Number, alpha),
                   (Output, out)) {
-  PlanAddmm(planner, {self, beta, alpha, out}, AsColumn(vec1), AsRow(vec2), compute::Rounding::kNone);
+  PlanAddr(planner, {self, beta, alpha, out}, vec1, vec2);
 }
 
 FOOTHILL_OPERATOR(
@@ -219,7 +237,7 @@ FOOTHILL_OPERATOR(
     (.header = "addr", .dtypes = kCubeTypes,
      .summary = "self = beta * self + alpha * outer(vec1, vec2); with beta 0, self is not read"),
     (InPlace, self), (Input, vec1), (Input, vec2), (Number, beta), (Number, alpha)) {
-  PlanAddmm(planner, {self, beta, alpha, self}, AsColumn(vec1), AsRow(vec2), compute::Rounding::kNone);
+  PlanAddr(planner, {self, beta, alpha, self}, vec1, vec2);
 }
 
 FOOTHILL_OPERATOR(Addmv,
@@ -230,10 +248,12 @@ FOOTHILL_OPERATOR(Addmv,
   CheckRank(mat, 2);
   const Tensor column = AsColumn(vec);
   CheckInnerSizes(mat, vec);
-  const compute::GemmOptions options = ScaledSum{self, beta, alpha, out}.Check(
-      planner, mat, vec, Shape::Of({mat.shape()[0]}), CubeRounding(planner.chip(), cubeMathType, mat, vec));
+  const ScaledSum sum = {self, beta, alpha, out};
+  const compute::GemmOptions options = sum.Check(planner, mat, vec, Shape::Of({mat.shape()[0]}),
+                                                 CubeRounding(planner.chip(), cubeMathType, mat, vec));
   const Tensor addend = AsColumn(self.BroadcastTo(out.shape()));
-  PlanProduct(planner, mat, column, options.beta != 0 ? &addend : nullptr, AsColumn(out), options);
+  PlanProduct(planner, sum.Factor(mat, 1), sum.Factor(column, 0), options.beta != 0 ? &addend : nullptr,
+              AsColumn(out), options);
 }
 
 FOOTHILL_OPERATOR(
@@ -244,15 +264,16 @@ FOOTHILL_OPERATOR(
     (Input, self), (Input, batch1), (Input, batch2), (Number, beta), (Number, alpha), (Output, out),
     (Int8, cubeMathType)) {
   const Shape products = BatchProductShape(batch1, batch2);
+  const ScaledSum sum = {self, beta, alpha, out};
   const compute::GemmOptions options =
-      ScaledSum{self, beta, alpha, out}.Check(planner, batch1, batch2, Shape::Of({products[1], products[2]}),
-                                              CubeRounding(planner.chip(), cubeMathType, batch1, batch2));
+      sum.Check(planner, batch1, batch2, Shape::Of({products[1], products[2]}),
+                CubeRounding(planner.chip(), cubeMathType, batch1, batch2));
   CheckWritable(out);
   if (out.IsEmpty()) return;
   SmallVector<Operand, 4> operands;
   operands.push_back(out.As(Access::kWrite));
-  operands.push_back(batch1.As(Access::kRead));
-  operands.push_back(batch2.As(Access::kRead));
+  operands.push_back(sum.Factor(batch1, 2).As(Access::kRead));
+  operands.push_back(sum.Factor(batch2, 1).As(Access::kRead));
   if (options.beta != 0) operands.push_back(self.BroadcastTo(out.shape()).As(Access::kReadInStep));
   const int64_t depth = batch1.shape().ElementCount() / products[1];
   planner.AddStep(operands, ProductCost(batch1, batch2, out, depth), [options](std::span<const View> views) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/dcheck.h"
 #include "compute/elementwise.h"
 
 namespace foothill {
@@ -54,6 +55,7 @@ const Scalar& Fitting(const ScalarArgument& parameter, DType dtype) {
 }
 
 Pointwise& Pointwise::With(std::initializer_list<Scalar> parameters) {
+  FOOTHILL_DCHECK(parameters.size() <= parameters_.size());
   std::ranges::copy(parameters, parameters_.begin());
   parameter_count_ = parameters.size();
   return *this;
@@ -77,8 +79,10 @@ void Pointwise::Plan(Planner& planner, Terms terms, const Tensor& out) const {
   for (const Term& term : terms) {
     if (term.tensor != nullptr) tensors.push_back(term.tensor);
   }
+  FOOTHILL_DCHECK(!tensors.empty() && terms.size() - tensors.size() <= 1);
   CheckBroadcast(tensors, out);
   const compute::Loop* loop = &ChooseLoop(terms, dtype_ ? *dtype_ : ResultType(terms));
+  FOOTHILL_DCHECK(std::ssize(terms) == loop->input_count);
   CheckHolds(out, loop->out);
   CheckWritable(out);
   if (out.IsEmpty()) return;

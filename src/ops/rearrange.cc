@@ -15,6 +15,7 @@ namespace {
 // `source` is another view of an argument.
 void PlanViewCopy(Planner& planner, const Tensor& out, const Tensor& source) {
   CheckMoveOutput(out, source, source.shape());
+  planner.MarkAsMove();
   planner.AddElementwiseStep(out, {&source},
                              [](std::span<const View> views) { compute::Copy(views[0], views[1]); });
 }
@@ -39,6 +40,7 @@ void PlanTriangle(Planner& planner, const Tensor& self, compute::TriangleSide si
                   const Tensor& out) {
   CheckRankBetween(self, 2, kMaxRank);
   CheckMoveOutput(out, self, self.shape());
+  planner.MarkAsMove();
   planner.AddElementwiseStep(out, {&self}, [side, diagonal](std::span<const View> views) {
     compute::KeepTriangle(views[0], views[1], side, diagonal);
   });

@@ -18,7 +18,7 @@ Ends EndsOf(DType dtype) {
 }
 
 std::string ValueText(const Scalar& value) {
-  if (KindOf(value.dtype()) > NumberKind::kInteger) return std::to_string(value.As<double>());
+  if (KindOf(value.dtype()) > NumberKind::kInteger) return ToText(value.As<double>());
   return value.As<double>() < 0 ? ToText(value.As<int64_t>()) : ToText(value.As<uint64_t>());
 }
 

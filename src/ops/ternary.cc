@@ -53,6 +53,7 @@ void PlanClamp(Planner& planner, const Tensor& self, const std::optional<Bound>&
 void PlanWhere(Planner& planner, const Tensor& condition, Term chosen, Term otherwise, DType dtype,
                const Tensor& out) {
   planner.CheckDType(condition.name, condition.dtype, {DType::kBool, DType::kUInt8});
+  planner.MarkAsMove(&condition);
   FOOTHILL_LOOPS("where").In(dtype).Plan(planner, {condition, chosen, otherwise}, out);
 }
 

@@ -25,8 +25,7 @@ Pointwise Hardshrink(const Scalar& lambd, DType dtype) {
 }
 
 Pointwise Softshrink(const Scalar& lambd) {
-  if (!(lambd.As<double>() >= 0))
-    Refuse("lambd is {}, but must not be negative", std::to_string(lambd.As<double>()));
+  if (!(lambd.As<double>() >= 0)) Refuse("lambd is {}, but must not be negative", lambd.As<double>());
   return FOOTHILL_LOOPS("soft_shrink").With({lambd});
 }
 

@@ -128,9 +128,10 @@ struct HardSwish : OnWideFloats {
 
 struct Elu : WithParameters<3> {
   HWY_INLINE static auto Apply(auto x, auto alpha, auto scale, auto input_scale) {
-    const auto is_positive = Gt(x, Constant(x, 0));
-    const auto below = ExpMinusOne::Apply(AtLeast(IfThenZeroElse(is_positive, Mul(x, input_scale)), -80));
-    return IfThenElse(is_positive, Mul(x, scale), Mul(below, Mul(alpha, scale)));
+    // A zero stays on the linear side, where an infinite alpha cannot make it NaN.
+    const auto is_linear = Ge(x, Constant(x, 0));
+    const auto below = ExpMinusOne::Apply(AtLeast(IfThenZeroElse(is_linear, Mul(x, input_scale)), -80));
+    return IfThenElse(is_linear, Mul(x, scale), Mul(below, Mul(alpha, scale)));
   }
 };
 

@@ -12,7 +12,7 @@ from torch.testing import assert_close
 from differential import runner
 from differential.entries import ENTRIES, attention
 from differential.entry import HALVES, OUT, Make, Out
-from foothill import aclnn
+from foothill import Error, aclnn
 
 BY_NAME = {entry.name: entry for entry in ENTRIES}
 FLOAT = Out(torch.float32)
@@ -188,3 +188,70 @@ def test_nothing_overflows_inside_a_formula(dtype):
     ]:
         if dtype in runner.claimed(BY_NAME[name]):
             check(name, dtype, *arguments, OUT)
+
+
+@pytest.mark.parametrize("alpha", [math.inf, -math.inf, math.nan])
+def test_celu_keeps_zero_and_positive_values_whatever_alpha_is(alpha):
+    x = torch.tensor([0.0, -0.0, 2.0, math.inf] * 10)
+    out = torch.empty_like(x)
+    aclnn.Celu(x, alpha, out)
+    assert torch.equal(out, x)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, *HALVES], ids=str)
+def test_alpha_0_ignores_the_factors(dtype):
+    x, bad = torch.rand(3, 3).to(dtype), torch.full((2, 3, 3), math.nan, dtype=dtype)
+    for call, addend, factors in [
+        (aclnn.Addmm, x, (bad[0], bad[1], 2.0, 0.0)),
+        (aclnn.Baddbmm, x.expand(2, 3, 3), (bad, bad, 2.0, 0.0)),
+        (aclnn.Addbmm, x, (bad, bad, 2.0, 0.0)),
+        (aclnn.Addmv, x[0], (bad[0], bad[0, 0], 0.0, 2.0)),
+    ]:
+        out = torch.empty(addend.shape, dtype=dtype)
+        call(addend, *factors, out, 0)
+        assert torch.equal(out, 2 * addend)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
+@pytest.mark.parametrize("scale", [1e19, 1e25, 3e38])
+def test_normalising_rows_whose_squares_overflow(dtype, scale):
+    rows = [torch.linspace(-1, 1, 100), torch.linspace(0.5, 1, 100), torch.ones(100)]
+    x = (torch.stack(rows) * scale).to(dtype)
+    out, mean, rstd = torch.empty_like(x), torch.empty(3), torch.empty(3)
+    aclnn.LayerNorm(x, [100], None, None, 1e-5, out, mean, rstd)
+    assert_close(out, torch.layer_norm(x.double(), [100]).to(dtype))
+    assert_close(mean.double() / scale, x.double().mean(1) / scale, atol=1e-6, rtol=0)
+    assert_close(rstd.double(), (x.double().var(1, False) + 1e-5).rsqrt(), atol=0, rtol=1e-5)
+    aclnn.RmsNorm(x, torch.ones(100, dtype=dtype), 1e-5, out, rstd)
+    assert_close(out, torch.rms_norm(x.double(), [100]).to(dtype))
+
+
+@pytest.mark.parametrize(
+    "dtype", [*HALVES, torch.int8, torch.uint8, torch.int16, torch.int32, torch.bool], ids=str
+)
+@pytest.mark.parametrize(("mode", "reduction"), [(1, "sum"), (2, "prod")])
+@pytest.mark.parametrize("rows", [8, 5000])
+def test_scatter_rounds_once_whatever_share_of_the_table_it_hits(dtype, mode, reduction, rows):
+    generator = torch.Generator().manual_seed(rows)
+    wide = torch.float32 if dtype in HALVES else torch.int64
+    spread = 1.5 if dtype in HALVES else 100
+
+    def values(*shape):
+        return (spread * torch.rand(*shape, generator=generator)).to(wide).to(dtype)
+
+    table, source = values(3, rows).T, values(20, 3)
+    index = torch.randint(4, (20, 3), generator=generator) * (rows // 4)
+    if dtype == torch.bool:
+        table, source = table & (values(rows, 3).cumsum(0) % 2 == 0), source & (index > 0)
+    narrow = dtype if dtype == torch.bool else wide
+    expected = table.to(narrow).scatter_reduce(0, index, source.to(narrow), reduction).to(dtype)
+    aclnn.InplaceScatter(table, 0, index, source, mode)
+    assert torch.equal(table, expected)
+
+
+def test_messages_show_small_and_large_numbers():
+    x = torch.ones(2)
+    with pytest.raises(Error, match="lambd is -1e-09, but"):
+        aclnn.Softshrink(x, -1e-9, x)
+    with pytest.raises(Error, match=r"rtol is -1e-12 and atol is 0\.5, but"):
+        aclnn.IsClose(x, x, -1e-12, 0.5, False, torch.empty(2, dtype=torch.bool))
