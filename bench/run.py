@@ -9,7 +9,7 @@ from pathlib import Path
 
 import results
 from chart import chart
-from checking import report_checking
+from checking import report_checking, report_growth
 from kernels import report_kernels
 from report import summary
 
@@ -103,6 +103,7 @@ def main() -> None:
         report_kernels(options.build, thread_counts)
     if "checking" in parts:
         report_checking(options.build, thread_counts)
+        report_growth(options.build, thread_counts[-1])
     if "scaling" in parts:
         start_worker(options, "scaling", thread_counts[-1])
     if options.pattern not in PARTS:

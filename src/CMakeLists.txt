@@ -14,6 +14,14 @@ foreach(layer base compute runtime ascendc opbase check)
   foothill_core_objects(foothill_${layer} ${layer} ${layer})
 endforeach()
 foothill_core_objects(foothill_authoring opbase opbase/authoring)
+# Fibers switch stacks, which a shadow stack does not survive. One object without the mark turns them off for a
+# process, where the compiler would otherwise mark them all.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(no_shadow_stack -fcf-protection=none -fcf-protection=branch)
+else()
+  set(no_shadow_stack -mbranch-protection=bti)
+endif()
+set_source_files_properties(ascendc/fiber.cc PROPERTIES COMPILE_OPTIONS "${no_shadow_stack};-fno-lto")
 target_link_libraries(foothill_runtime PRIVATE json)
 target_link_libraries(foothill_check PRIVATE json)
 

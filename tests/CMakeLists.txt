@@ -1,5 +1,7 @@
 # Tests use the public API only. A program is run once for each setting that it should hold under.
 
+add_subdirectory(fuzz)
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
@@ -47,7 +49,7 @@ endif()
 foothill_test_program(ops)
 if(FOOTHILL_SANITIZE)
   foothill_test(ops ops "-Large.*:Determinism.AnyNumber*")
-  foothill_test(ascendc ascendc "-Trap.*:Timeout.*" FOOTHILL_DEVICES=2) # a sanitizer reports a trap itself
+  foothill_test(ascendc ascendc "-Trap.*:Timeout.*:Stall.ABlock*" FOOTHILL_DEVICES=2) # a sanitizer reports a trap itself
   return() # the rest forks with threads running, measures memory, or links programs without the sanitizer
 endif()
 
@@ -56,8 +58,9 @@ foreach(isa baseline ${FOOTHILL_WIDE_ISAS})
   foothill_test(ops.${isa}.large ops "Large.*" FOOTHILL_ISA=${isa} FOOTHILL_DEVICE_MEMORY=16G)
   set_tests_properties(ops.${isa}.large PROPERTIES RESOURCE_LOCK gigabytes)
   foothill_test(opbase.${isa} opbase "HostData*" FOOTHILL_ISA=${isa})
-  foothill_test(ascendc.${isa} ascendc "-Timeout.*" FOOTHILL_ISA=${isa} FOOTHILL_DEVICES=2)
+  foothill_test(ascendc.${isa} ascendc "-Timeout.*:Stall.*" FOOTHILL_ISA=${isa} FOOTHILL_DEVICES=2)
 endforeach()
+foothill_test(ascendc.stall ascendc "Stall.*")
 foothill_test(ascendc.timeout ascendc "Timeout.*" FOOTHILL_KERNEL_TIMEOUT=2)
 foreach(chip Ascend910_9391 Ascend910A Ascend310P3)
   foothill_test(ops.${chip} ops "Chip.*" FOOTHILL_SOC=${chip})

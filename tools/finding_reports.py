@@ -16,7 +16,7 @@ The programs are in `tests/check/programs/`, each with the line that mends it.
 
 def first_case_of_each_kind() -> dict[str, str]:
     cases: dict[str, str] = {}
-    for name in ("memory", "calls", "instructions", "ordering", "cube"):
+    for name in ("memory", "calls", "instructions", "ordering", "cube", "waits", "definedness", "limits"):
         source = (CHECKOUT / "tests/check/programs" / f"{name}.cc").read_text()
         for case, kind in re.findall(r'CASE\((\w+), "([\w-]+)"', source):
             cases.setdefault(kind, case)
@@ -30,9 +30,9 @@ def main(build: Path) -> None:
     for line in subprocess.check_output([foothill, "check", "--list"], text=True).splitlines():
         kind, severity, meaning = line.split(maxsplit=2)
         command = [str(foothill), "check", "--", str(build / "tests/check/check_cases"), cases[kind]]
-        report = subprocess.run(command, capture_output=True, text=True).stderr.partition("foothill check: ")[
-            0
-        ]
+        output = subprocess.run(command, capture_output=True, text=True).stderr
+        # A note is not printed as it is found, but in the summary.
+        report = output if severity == "note" else output.partition("foothill check: ")[0]
         report = re.sub(r"/\S*/", "", report)
         page += f"\n## {kind}\n\n{severity.capitalize()}. {meaning}.\n\n```\n{report}```\n"
     (CHECKOUT / "docs/findings.md").write_text(page)

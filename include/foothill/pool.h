@@ -12,6 +12,7 @@ extern "C" {
 
 __attribute__((weak, visibility("default"))) void aclFoothillPoolTake(void* piece, size_t size);
 __attribute__((weak, visibility("default"))) void aclFoothillPoolReturn(void* piece);
+__attribute__((weak, visibility("default"))) void aclFoothillMarkUndefined(void* memory, size_t size);
 
 // The pool has handed out `size` bytes of device memory. Under checking, their old contents are lost.
 static inline void foothill_pool_take(void* piece, size_t size) {
@@ -21,6 +22,11 @@ static inline void foothill_pool_take(void* piece, size_t size) {
 // The piece is the pool's again. Work that is already queued may still use it.
 static inline void foothill_pool_return(void* piece) {
   if (aclFoothillPoolReturn) aclFoothillPoolReturn(piece);
+}
+
+// What this device memory holds is filler, which nothing may use. Under checking, it may be overwritten.
+static inline void foothill_mark_undefined(void* memory, size_t size) {
+  if (aclFoothillMarkUndefined) aclFoothillMarkUndefined(memory, size);
 }
 
 #ifdef __cplusplus

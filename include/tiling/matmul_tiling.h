@@ -143,23 +143,28 @@ class MatmulApiTilingBase {
                                "and SetBufferSpace";
   }
 
-  // The least work for the busiest core, where loading a row or a column costs as much as 64 results.
+  // The least work for the busiest core, where loading a row or a column costs as much as 64 results. Many
+  // kernels count on equal shares, so those are worth half as much work again.
   bool ShareAmongCores() {
     const auto share = [](int64_t length, int64_t parts, int32_t fixed, int32_t base) {
       const int64_t unit = base > 0 ? base : kFractal;
       return std::min(length, fixed > 0 ? fixed : Pieces(Pieces(length, parts), unit) * unit);
     };
     double least = 0;
-    for (int64_t down = 1; down <= cores_; ++down) {
-      const int64_t m = share(shape_.m, down, single_.m, base_.m);
-      const int64_t n = share(shape_.n, cores_ / down, single_.n, base_.n);
+    const auto consider = [&](int64_t m, int64_t n) {
       const int64_t used = Pieces(shape_.m, m) * Pieces(shape_.n, n);
-      const double cost = static_cast<double>(m * n) + 64.0 * static_cast<double>(m + n);
-      if (used > cores_ || (least > 0 && cost >= least)) continue;
+      const bool divides = shape_.m % m == 0 && shape_.n % n == 0;
+      const double cost =
+          (static_cast<double>(m * n) + 64.0 * static_cast<double>(m + n)) * (divides ? 1 : 1.5);
+      if (used > cores_ || (least > 0 && cost >= least)) return;
       least = cost;
       made_.usedCoreNum = static_cast<int32_t>(used);
       made_.singleCoreM = static_cast<int32_t>(m);
       made_.singleCoreN = static_cast<int32_t>(n);
+    };
+    for (int64_t down = 1; down <= cores_; ++down) {
+      for (int64_t across = cores_ / down; across >= 1; --across)
+        consider(share(shape_.m, down, single_.m, base_.m), share(shape_.n, across, single_.n, base_.n));
     }
     made_.singleCoreK = shape_.k;
     return least > 0;

@@ -35,14 +35,27 @@ class Kernel:
 
 
 class KernelModule:
-    """Has an attribute for each kernel of a file."""
+    """Has an attribute for each kernel of a file. `module["a::k"]` gives the kernel of one namespace."""
 
     def __init__(self, source: Path, kernels: dict[str, Kernel]) -> None:
         self._description = f"{source}, with the kernels {', '.join(kernels)}"
-        vars(self).update(kernels)
+        self._kernels = kernels
+        own_names = [name.rpartition("::")[2] for name in kernels]
+        for (name, kernel), own_name in zip(kernels.items(), own_names, strict=True):
+            if name == own_name or own_names.count(own_name) == 1:
+                vars(self)[own_name] = kernel
+
+    def __getitem__(self, name: str) -> Kernel:
+        if name not in self._kernels:
+            raise KeyError(f"there is no kernel {name!r} in {self._description}")
+        return self._kernels[name]
 
     def __getattr__(self, name: str) -> Kernel:
+        if namesakes := [each for each in vars(self).get("_kernels", ()) if each.endswith(f"::{name}")]:
+            raise AttributeError(f"several kernels are named {name}; choose one as in [{namesakes[0]!r}]")
         raise AttributeError(f"there is no kernel {name!r} in {vars(self).get('_description')}")
+
+    __iter__ = None
 
     def __repr__(self) -> str:
         return f"<{self._description}>"
@@ -70,7 +83,7 @@ def compile(
             f"{path} defines no __global__ function. A template needs a plain one that calls it"
         )
     library = _toolkit.open_library(output / "libkernels.so")
+    addresses = (_toolkit.address_of(library, f"foothill_describe_{number}") for number in range(len(names)))
     return KernelModule(
-        path,
-        {name: Kernel(name, _toolkit.address_of(library, f"foothill_describe_{name}")) for name in names},
+        path, {name: Kernel(name, address) for name, address in zip(names, addresses, strict=True)}
     )

@@ -5,9 +5,17 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from foothill import _native, _operators, _prototypes, _toolkit
+from foothill._errors import Error
 from foothill._toolkit import Macros, PathLike
 
 LIBRARY = "op_api/lib/libcust_opapi.so"
+LARGEST_HEADER = 16 << 20
+
+
+def _text_of(header: Path) -> str:
+    if header.stat().st_size > LARGEST_HEADER:
+        raise Error(f"{header} is larger than 16 MiB, the limit for such a file", _toolkit.INVALID_FILE)
+    return header.read_text(encoding="utf-8", errors="replace")
 
 
 class Package:
@@ -19,7 +27,7 @@ class Package:
         self._prototypes = {
             prototype.name: prototype
             for header in sorted(folder.glob("op_api/include/*.h"))
-            for prototype in _prototypes.from_header(header.read_text(encoding="utf-8", errors="replace"))
+            for prototype in _prototypes.from_header(_text_of(header))
         }
 
     def __getattr__(self, name: str) -> _native.Operator:

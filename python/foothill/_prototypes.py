@@ -92,7 +92,7 @@ def from_description(text: str) -> list[Prototype]:
 
 
 def from_header(text: str) -> list[Prototype]:
-    code = re.sub(r"/\*.*?\*/|//[^\n]*", " ", text, flags=re.DOTALL)
+    code = re.sub(r"/\*.*?(?:\*/|\Z)|//[^\n]*", " ", text, flags=re.DOTALL)
     prototypes = []
     for name, declared in re.findall(r"\baclnnStatus\s+aclnn(\w+)GetWorkspaceSize\s*\(([^()]*)\)", code):
         parameters = []

@@ -1,6 +1,7 @@
 """The toolkit inside this package: building with it, and loading what it builds."""
 
 import ctypes
+import functools
 import hashlib
 import json
 import os
@@ -10,6 +11,7 @@ import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from foothill import _native
 from foothill._errors import CompileError, Error
 
 ROOT = Path(__file__).resolve().with_name("toolkit")
@@ -21,6 +23,8 @@ Macros = Mapping[str, object]
 
 CACHE_FORMAT = "v1"
 INVALID_FILE = 100003
+# Builds that differ in these are kept apart, so that they do not undo each other.
+SETTINGS = ("FOOTHILL_CXX", "CXX", "FOOTHILL_SOC", "CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
 
 
 def cache_folder() -> Path:
@@ -49,13 +53,16 @@ def build_options(
 def build(subcommand: str, source: Path, options: list[str]) -> Path:
     """Returns the output folder. The command locks it, and compares the contents of all that a step read."""
     arguments = [subcommand, str(source), *options]
-    settings = [os.environ.get(name, "") for name in ("FOOTHILL_CXX", "CXX", "FOOTHILL_SOC")]
+    settings = [os.environ.get(name, "") for name in SETTINGS]
+    if any(option.startswith("--flags=") for option in options):  # they may have relative paths
+        settings.append(os.getcwd())
     key = hashlib.sha256(repr([str(ROOT), arguments, settings]).encode(errors="backslashreplace")).hexdigest()
     output = cache_folder() / "builds" / key[:24]
     result = subprocess.run(
-        [COMMAND, *arguments, "--quiet", "-o", output], capture_output=True, errors="replace"
+        [COMMAND, *arguments, "--quiet", "--cache", "-o", output], capture_output=True, errors="replace"
     )
-    if result.returncode != 0:
+    # The status is always 0 in a program that ignores SIGCHLD.
+    if not result.stdout.endswith("foothill: built\n"):
         raise CompileError(f"{source} did not build:\n{result.stdout}{result.stderr}".rstrip())
     return output
 
@@ -65,15 +72,30 @@ def functions_in(output: Path) -> list[str]:
     return functions
 
 
-def open_library(path: Path) -> ctypes.CDLL:
-    """Loads a copy named by its contents, since the loader takes a rebuilt file for the one it has."""
-    contents = path.read_bytes()
-    copy = cache_folder() / "loaded" / f"{path.stem}.{hashlib.sha256(contents).hexdigest()[:24]}.so"
+@functools.cache
+def _private_folder() -> "tempfile.TemporaryDirectory[str]":
+    return tempfile.TemporaryDirectory(prefix="foothill-")
+
+
+def _copy_in(folder: Path, name: str, contents: bytes) -> Path:
+    copy = folder / name
     if not copy.exists() or copy.read_bytes() != contents:
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=copy.parent, delete=False) as unfinished:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as unfinished:
             unfinished.write(contents)
         os.replace(unfinished.name, copy)
+    return copy
+
+
+def open_library(path: Path) -> ctypes.CDLL:
+    """Loads a copy named by its contents, since the loader takes a rebuilt file for the one it has."""
+    _native.check_library(os.fsencode(path))
+    contents = path.read_bytes()
+    name = f"{path.stem}.{hashlib.sha256(contents).hexdigest()[:24]}.so"
+    try:
+        copy = _copy_in(cache_folder() / "loaded", name, contents)
+    except OSError:  # the cache may be read-only
+        copy = _copy_in(Path(_private_folder().name), name, contents)
     try:
         return ctypes.CDLL(str(copy))
     except OSError as error:

@@ -124,11 +124,13 @@ void FromNumPy(Array& array, nb::handle object, const char* name, nb::object cap
   array.owner = std::move(capsule);
 }
 
-// Null if the object's type has no table that we know.
+// Null if the object's type has no table that we know. The table cannot say that an array is read-only, so it
+// serves only for PyTorch's tensors, which never are.
 const DLPackExchange* ExchangeOf(nb::handle object) {
   static PyObject* const attribute = PyUnicode_InternFromString("__dlpack_c_exchange_api__");
   const nb::object capsule = AttributeOfType(object, attribute);
-  if (!capsule.is_valid()) return nullptr;
+  static PyObject* const of_pytorch = PyUnicode_InternFromString("untyped_storage");
+  if (!capsule.is_valid() || !AttributeOfType(object, of_pytorch).is_valid()) return nullptr;
   const auto* exchange =
       static_cast<const DLPackExchange*>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
   if (exchange == nullptr) PyErr_Clear();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "acl/acl.h"
+#include "runtime/device.h"
 
 namespace foothill::python {
 namespace {
@@ -10,12 +11,28 @@ namespace {
 // Each thread has its own, so that calls from several run at once and none gets another's fault.
 class ThreadStream {
  public:
-  ThreadStream() { Check(aclrtCreateStream(&handle)); }
+  ThreadStream() {
+    Check(aclrtCreateStream(&handle));
+    StreamOf(handle).KeepFaultsQuiet();  // each becomes an exception
+  }
   ~ThreadStream() { aclrtDestroyStream(handle); }
   ThreadStream(const ThreadStream&) = delete;
   ThreadStream& operator=(const ThreadStream&) = delete;
 
   aclrtStream handle = nullptr;
+};
+
+class ReleasedGil {
+ public:
+  ReleasedGil() = default;
+  ~ReleasedGil() {
+    SleepIfEnded([&] { PyEval_RestoreThread(state_); });
+  }
+  ReleasedGil(const ReleasedGil&) = delete;
+  ReleasedGil& operator=(const ReleasedGil&) = delete;
+
+ private:
+  PyThreadState* state_ = PyEval_SaveThread();
 };
 
 // The Python number in a NumPy scalar or an array of one element.
@@ -96,7 +113,7 @@ void LaunchAndWait(std::span<const BorrowedMemory> arrays, FunctionRef<aclError(
     EnsureDevice();
     stream.emplace();
   }
-  const nb::gil_scoped_release others_may_run;
+  const ReleasedGil others_may_run;
   const Borrowing borrowing(arrays);
   const aclError launched = launch(stream->handle);
   // A launch that failed may have left a fault too, which the next call must not get.

@@ -1,7 +1,9 @@
 // What calls of operators and of kernels share.
 #pragma once
 
+#include <cxxabi.h>
 #include <nanobind/nanobind.h>
+#include <unistd.h>
 
 #include <span>
 #include <string>
@@ -47,6 +49,16 @@ double FloatOf(nb::handle object, const char* name);
 
 // Gives the thread device 0 if it has none.
 void EnsureDevice();
+
+// Python ends a daemon thread at exit by unwinding it, when it next wants the GIL. Our frames, and
+// nanobind's, cannot be unwound without the GIL, so the thread sleeps instead, as it does from Python 3.14
+// on.
+template <class Body>
+void SleepIfEnded(const Body& body) try {
+  body();
+} catch (const __cxxabiv1::__forced_unwind&) {
+  while (true) pause();
+}
 
 // Calls `launch` with this thread's stream, and waits for the work. The GIL is released meanwhile.
 void LaunchAndWait(std::span<const BorrowedMemory> arrays, FunctionRef<aclError(aclrtStream)> launch);

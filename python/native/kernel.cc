@@ -94,7 +94,8 @@ void Kernel::Launch(nb::handle blocks, const nb::args& positional, const nb::kwa
     } else if (object.is_none()) {
       values.push_back(BytesOf(nullptr));
     } else {
-      const Array& array = arrays.emplace_back(MemoryOf(object, names[index]));
+      SleepIfEnded([&] { arrays.push_back(MemoryOf(object, names[index])); });
+      const Array& array = arrays.back();
       // GM_ADDR points to bytes, and so to anything.
       const std::optional<DType> wanted = DTypeFor(parameter.type);
       if (wanted && wanted != DType::kUInt8 && array.dtype != wanted && array.dtype != DType::kUInt8) {

@@ -3,6 +3,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "acl/acl.h"
+#include "base/files.h"
 #include "calling.h"
 #include "kernel.h"
 #include "operator.h"
@@ -48,6 +49,7 @@ NB_MODULE(_native, module) {
       .def(nb::init<const std::string&, uintptr_t>())
       .def("parameter_names", &Kernel::ParameterNames)
       .def("launch", &Kernel::Launch);
+  module.def("check_library", [](const nb::bytes& path) { CheckLibraryIsWhole(path.c_str()); });
   module.def("allocate", Allocate);
   module.def("free", [](uintptr_t address) { Check(aclrtFree(reinterpret_cast<void*>(address))); });
 }

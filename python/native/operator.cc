@@ -160,12 +160,15 @@ Operator::Operator(std::string name, uintptr_t first_call, uintptr_t second_call
 void Operator::Call(const nb::args& positional, const nb::kwargs& keywords) const {
   const Arguments arguments = Bind(name_, names_, positional, keywords);
   Converted converted;
-  for (size_t index = 0; index < kinds_.size(); ++index)
-    converted.Add(kinds_[index], arguments[index], names_[index]);
+  SleepIfEnded([&] {
+    for (size_t index = 0; index < kinds_.size(); ++index)
+      converted.Add(kinds_[index], arguments[index], names_[index]);
+  });
   uint64_t workspace_size = 0;
   aclOpExecutor* executor = nullptr;
   converted.call.AddPointer(&workspace_size);
   converted.call.AddPointer(static_cast<const void*>(&executor));
+  std::unique_ptr<void, decltype(&aclrtFree)> freed_after_the_wait(nullptr, aclrtFree);
   LaunchAndWait(converted.arrays, [&](aclrtStream stream) {
     ClearErrorText();
     if (const aclError status = converted.call.Invoke(reinterpret_cast<void*>(first_call_));
@@ -175,7 +178,7 @@ void Operator::Call(const nb::args& positional, const nb::kwargs& keywords) cons
     RefuseWritesToReadOnly(unlaunched->FinishedPlan(), converted.arrays);
     void* workspace = nullptr;
     if (workspace_size > 0) Check(aclrtMalloc(&workspace, workspace_size, ACL_MEM_MALLOC_HUGE_FIRST));
-    const std::unique_ptr<void, decltype(&aclrtFree)> freed_after_the_work(workspace, aclrtFree);
+    freed_after_the_wait.reset(workspace);
     using SecondCall = aclnnStatus(void*, uint64_t, aclOpExecutor*, aclrtStream);
     return reinterpret_cast<SecondCall*>(second_call_)(workspace, workspace_size, unlaunched.release(),
                                                        stream);

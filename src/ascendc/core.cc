@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <vector>
 
+#include "ascendc/stdio_locks.h"
 #include "base/call_site.h"
 #include "base/error.h"
 #include "base/settings.h"
@@ -27,6 +28,7 @@ constexpr size_t kCoreBytes = kL1Offset + kLargestL1 + kGuardBytes;
 
 constexpr size_t kMaxIdleCores = 128;
 constexpr int kReadsBeforeGivingWay = 2048;
+constexpr const char* kStillRunning = "it was still running";
 
 // Not in static TLS, which has no room for this library when it comes through dlopen.
 thread_local Core* current_core = nullptr;
@@ -48,6 +50,18 @@ std::byte* MapCoreMemory() {
     throw std::bad_alloc();
   }
   return memory;
+}
+
+// A stack has parts that sanitizers hold to be off limits.
+__attribute__((no_sanitize("address", "thread"))) uint64_t Mixed(uint64_t hash,
+                                                                 std::span<const std::byte> bytes) {
+  using Word [[gnu::may_alias]] = uint64_t;
+  const auto* words = reinterpret_cast<const Word*>(bytes.data());
+  for (size_t index = 0; index < bytes.size() / sizeof(Word); ++index) {
+    hash = (hash ^ words[index]) * 0x9E3779B97F4A7C15;
+    hash ^= hash >> 29;
+  }
+  return hash;
 }
 
 }  // namespace
@@ -83,6 +97,7 @@ Core::Lease Core::ForNumber(LaunchState& launch, int64_t number) {
   core->known_global_count_ = 0;
   core->polled_count_ = 0;
   core->signal_cause_ = nullptr;
+  core->is_return_diverted_ = false;
   core->blame_ = {};
   core->fiber_.Prepare(Enter);
   for (const auto& observer : launch.observers) core->observers_.push_back(observer->Watch(*core));
@@ -108,14 +123,28 @@ void Core::Run() {
   current_core = this;
   fiber_.Resume();
   current_core = nullptr;
+  if (signal_cause_ != nullptr) ExplainSignal();
   CompleteCopies();
   if (!observers_.empty()) {
     PublishToObservers(&BlockObserver::OnSuspend);
     if (status_ == Status::kFinished) PublishToObservers(&BlockObserver::OnFinish);
   }
-  if (signal_cause_ != nullptr) {
-    fault_ = signal_address_ != nullptr ? Format("{} at {}", signal_cause_, signal_address_) : signal_cause_;
-  }
+}
+
+void Core::ExplainSignal() {
+  ReleaseStdioLocks();
+  fault_ = signal_address_ != nullptr ? Format("{} at {}", signal_cause_, signal_address_) : signal_cause_;
+  const auto address = reinterpret_cast<uintptr_t>(signal_address_);
+  AddressSpace space;
+  const Region* region = space.Containing(address);
+  if (region == nullptr || address < region->bytes.end) return;
+  fault_ += Format(", which is byte {} of {}", address - region->bytes.begin, *region);
+  blame_ = {Mistake::kBadAccess, signal_address_};
+}
+
+uint64_t Core::Fingerprint() const {
+  const uint64_t of_stack = Mixed(number_, fiber_.UsedStack());
+  return Mixed(of_stack, std::as_bytes(unified_buffer_.first(state.local_bytes_used)));
 }
 
 void Core::Enter() {
@@ -172,12 +201,12 @@ Core& Core::Executing(const char* name) {
     std::exit(1);
   }
   core->instruction_ = name;
-  if (core->launch_->timed_out.load(std::memory_order_relaxed)) core->Fault("it was still running");
+  if (core->launch_->timed_out.load(std::memory_order_relaxed)) core->Fault("{}", kStillRunning);
   return *core;
 }
 
 void Core::AbandonHere() {
-  trace_.Capture();
+  if (!is_return_diverted_) trace_.Capture();
   status_ = Status::kFaulted;
   fiber_.Exit();
 }
@@ -203,13 +232,39 @@ void Core::FaultFromSignal(void* signal_context, const char* cause, const void* 
   fiber_.Redirect(signal_context, [] { current_core->fiber_.Exit(); });
 }
 
+void Core::InterruptFromSignal(void* signal_context) {
+  const auto is_programs = [&](const void* address) {
+    return std::ranges::any_of(launch_->program_code,
+                               [&](ByteRange code) { return code.Contains(ByteRange::Of(address, 1)); });
+  };
+  if (is_programs(InterruptedAt(signal_context)))
+    return FaultFromSignal(signal_context, kStillRunning, nullptr);
+  if (is_return_diverted_) return;
+  StackTrace whole;
+  whole.Capture();
+  void** const end = whole.frames.data() + whole.depth;
+  void** const caller =
+      std::find_if(std::find(whole.frames.data(), end, InterruptedAt(signal_context)), end, is_programs);
+  if (caller == end || !fiber_.DivertReturn(signal_context, *caller, ReturnFromLibrary)) return;
+  is_return_diverted_ = true;
+  trace_.depth = static_cast<int>(std::copy(caller, end, trace_.frames.data()) - trace_.frames.data());
+}
+
+FOOTHILL_RETURN_TARGET void Core::ReturnFromLibrary() {
+  Core& core = *current_core;
+  core.signal_cause_ = kStillRunning;
+  core.signal_address_ = core.instruction_ = nullptr;
+  core.status_ = Status::kFaulted;
+  core.fiber_.Exit();
+}
+
 bool Core::IsOverflowing(const void* address) const {
   return ByteRange::Of(stack_.data() - kGuardBytes, kGuardBytes).Contains(ByteRange::Of(address, 1));
 }
 
 void Core::Suspend(Status status) {
   // Only the block that is reported needs its trace, but by then it cannot be asked.
-  if (status == Status::kAtBarrier || (status == Status::kPolling && !has_progressed_)) trace_.Capture();
+  if (status == Status::kAtBarrier || (status == Status::kPolling && launch_->may_be_stuck)) trace_.Capture();
   status_ = status;
   fiber_.Suspend();
 }
@@ -311,9 +366,8 @@ void Core::CheckGlobal(const char* role, abi::Global place, uint64_t size, bool 
       Fault("{} is the array {}, which is read-only", role, memory->name);
   }
   // A block may poll a few flags in turn, wherever they lie, so it gives way after any run of reads.
-  const uintptr_t page = bytes.begin / 4096;
-  if (writes || page != std::exchange(polled_page_, page)) has_progressed_ = true;
   if (writes) {
+    has_progressed_ = true;
     polled_count_ = 0;
   } else if (++polled_count_ == kReadsBeforeGivingWay) {
     polled_count_ = 0;

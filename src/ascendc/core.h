@@ -47,8 +47,10 @@ struct LaunchState {
   std::mutex declaration_mutex{};
   std::optional<Crew> declared_crew{};
   CoreSignals signals{};
+  // Whether blocks that poll note where they are, since the launch may be about to end there.
+  bool may_be_stuck = false;
   // Set by the watchdog, in this order.
-  ByteRange kernel_code{};
+  std::vector<ByteRange> program_code{};
   std::atomic<bool> timed_out = false;
   // Only the lowest faulty block is reported, so those above it need not go on.
   std::atomic<int64_t> lowest_faulty_block = INT64_MAX;
@@ -67,6 +69,8 @@ struct CoreState {
   abi::CoreRegisters registers{};
   Crew crew{};
   bool has_declared_task = false;
+  // Whether the device's compiler would insert the barriers that --cce-auto-sync stands for.
+  bool has_auto_sync = true;
   // Whether it has acted on its crew, which then must not change.
   bool has_asked_kind = false;
   bool has_counted_cores = false;
@@ -120,8 +124,10 @@ class Core {
   // How many blocks the barrier that it waits at needs.
   int64_t barrier_size() const { return barrier_size_; }
   void PassBarrier() { status_ = Status::kRunnable; }
-  // Whether its last run did nothing but read the place that it read before.
+  // Whether its last run did nothing to global memory but read it.
   bool is_stalled() const { return status_ == Status::kPolling && !has_progressed_; }
+  // Of all that a block that has given way will go on from: its registers, its stack and its buffers.
+  uint64_t Fingerprint() const;
 
   // Where the core is: "block 1 of 8, DataCopy at add.cpp:12". Slow.
   std::string Place() const;
@@ -173,6 +179,9 @@ class Core {
 
   // Abandons the block from a signal handler, once that returns. It allocates nothing.
   void FaultFromSignal(void* signal_context, const char* cause, const void* address);
+  // The same for a block that has timed out. Inside a library it may hold a lock, so it is abandoned when it
+  // comes back from there.
+  void InterruptFromSignal(void* signal_context);
   bool IsOverflowing(const void* address) const;
   const LaunchState& launch() const { return *launch_; }
 
@@ -204,7 +213,7 @@ class Core {
         size > static_cast<uint64_t>(place.end - place.data))
       CheckLocalClosely(role, place, size, writes, alignment);
   }
-  // A block that keeps reading one place is made to give way, so that the one it waits for can run.
+  // A block that keeps reading is made to give way, so that the one it waits for can run.
   void CheckGlobal(const char* role, abi::Global place, uint64_t size, bool writes);
 
   CoreState state;
@@ -235,7 +244,9 @@ class Core {
   void CheckLocalClosely(const char* role, abi::Local place, uint64_t size, bool writes, int64_t alignment);
 
   void FenceCopies();
+  void ExplainSignal();
   static void Enter();
+  [[noreturn]] static void ReturnFromLibrary();
   [[noreturn]] void AbandonHere();
   void Suspend(Status status);
 
@@ -258,7 +269,6 @@ class Core {
 
   std::array<ByteRange, 8> known_global_{};  // ranges that have passed the check
   size_t known_global_count_ = 0;
-  uintptr_t polled_page_ = 0;
   int polled_count_ = 0;
   bool has_progressed_ = false;
 
@@ -267,6 +277,7 @@ class Core {
   Blame blame_;
   const char* signal_cause_ = nullptr;
   const void* signal_address_ = nullptr;
+  bool is_return_diverted_ = false;
 };
 
 }  // namespace foothill::ascendc

@@ -13,7 +13,9 @@
 // Saves the registers that a call must keep, stores the stack pointer in *from, and goes on from `to`.
 extern "C" [[gnu::visibility("hidden")]] void FoothillSwitchStack(void** from, void* to);
 
-#if defined(__x86_64__)
+#if defined(__CET__) && (__CET__ & 2) != 0
+#error "The switch leaves a shadow stack behind, so this file must not be marked as fit for one"
+#elif defined(__x86_64__)
 asm(R"(.pushsection .text
 FoothillSwitchStack:
   push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15
@@ -22,7 +24,7 @@ FoothillSwitchStack:
   pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp
   ret
 .popsection)");
-#else
+#elif defined(__aarch64__)
 asm(R"(.pushsection .text
 .balign 4
 FoothillSwitchStack:
@@ -40,6 +42,8 @@ FoothillSwitchStack:
   mov x30, xzr
   ret x17
 .popsection)");
+#else
+#error "Fibers are written for x86-64 and AArch64"
 #endif
 
 namespace foothill::ascendc {
@@ -121,6 +125,32 @@ void Fiber::Redirect(void* signal_context, void (*function)()) {
   registers.sp = top;
   registers.pc = reinterpret_cast<uintptr_t>(function);
 #endif
+}
+
+// The address lies in the callee's frame. Any stale copy of it is dead, so every copy is replaced.
+__attribute__((no_sanitize("address", "thread"))) bool Fiber::DivertReturn(void* signal_context,
+                                                                           const void* address,
+                                                                           void (*function)()) {
+  mcontext_t& registers = static_cast<ucontext_t*>(signal_context)->uc_mcontext;
+  const auto target = reinterpret_cast<uintptr_t>(function);
+  bool is_diverted = false;
+  const auto divert = [&](auto& word) __attribute__((no_sanitize("address", "thread"))) {
+    if (word != reinterpret_cast<uintptr_t>(address)) return;
+    word = target;
+    is_diverted = true;
+  };
+#if defined(__x86_64__)
+  auto* word = reinterpret_cast<uintptr_t*>(registers.gregs[REG_RSP]);
+#else
+  auto* word = reinterpret_cast<uintptr_t*>(registers.sp);
+#endif
+  auto* const top = reinterpret_cast<uintptr_t*>(stack_.data() + stack_.size());
+  if (word < reinterpret_cast<uintptr_t*>(stack_.data()) || word >= top) return false;
+#if defined(__aarch64__)
+  divert(registers.regs[30]);
+#endif
+  for (; word < top; ++word) divert(*word);
+  return is_diverted;
 }
 
 void* InterruptedAt(void* signal_context) {

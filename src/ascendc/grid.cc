@@ -3,11 +3,11 @@
 #include "ascendc/grid.h"
 
 #include <algorithm>
-#include <chrono>
 #include <optional>
 #include <vector>
 
 #include "ascendc/core.h"
+#include "ascendc/spin_watch.h"
 #include "ascendc/traps.h"
 #include "base/error.h"
 #include "base/settings.h"
@@ -21,7 +21,6 @@ using Status = Core::Status;
 
 // Blocks that have started and not ended. Each holds a stack and a Unified Buffer.
 constexpr int64_t kMaxResidentBlocks = 1024;
-constexpr auto kLongestStall = std::chrono::seconds(5);
 
 class Grid {
  public:
@@ -35,7 +34,6 @@ class Grid {
 
   void Run() {
     const Deadline deadline(launch_);
-    auto last_progress = std::chrono::steady_clock::now();
     do {
       const int64_t resident_before = std::ssize(resident_);
       const bool has_started_blocks = StartBlocks();
@@ -49,9 +47,8 @@ class Grid {
                               std::ranges::all_of(resident_, [](const Resident& each) {
                                 return each.core->is_waiting() || each.core->is_stalled();
                               });
-      const auto now = std::chrono::steady_clock::now();
-      if (!is_stalled) last_progress = now;
-      if (is_stalled) ThrowIfDeadlocked(now - last_progress > kLongestStall);
+      is_stalled ? ThrowIfDeadlocked() : spin_watch_.NoteProgress();
+      launch_.may_be_stuck = spin_watch_.is_probing();
     } while (!resident_.empty() || next_block_ < launch_.crew.size());
     ThrowIfUnmatched();
     for (const auto& observer : launch_.observers) observer->OnFinish();
@@ -143,14 +140,21 @@ class Grid {
     return true;
   }
 
-  void ThrowIfDeadlocked(bool has_polled_too_long) const {
+  uint64_t Fingerprint() const {
+    uint64_t sum = 0;
+    for (const auto& [block, core] : resident_) sum += core->is_stalled() ? core->Fingerprint() : 0;
+    return sum;
+  }
+
+  void ThrowIfDeadlocked() {
     const auto polling = std::ranges::find_if(
         resident_, [](const Resident& each) { return each.core->status() == Status::kPolling; });
     if (polling != resident_.end()) {
-      if (!has_polled_too_long) return;
-      ThrowFault(*polling->core, {Mistake::kDeadlock},
-                 Format("deadlock: it has polled global memory for {} s, and no block has written any",
-                        kLongestStall.count()));
+      if (!spin_watch_.NoteIdleRound([&] { return Fingerprint(); })) return;
+      ThrowFault(
+          *polling->core, {Mistake::kDeadlock},
+          Format("deadlock: it has polled global memory for {} s, and nothing is running that could write it",
+                 SpinWatch::kPatience.count()));
     }
     for (const auto& [block, core] : resident_) {
       if (core->status() == Status::kAwaitingFlag)
@@ -172,6 +176,7 @@ class Grid {
   }
 
   LaunchState launch_;
+  SpinWatch spin_watch_;
   int64_t next_block_ = 0;
   std::vector<Resident> resident_;  // by block
 };

@@ -57,6 +57,7 @@ struct Use {
   const uint8_t* anchor;
   // Of a source: each element of the result is made of the matching share of these bytes.
   bool feeds_result;
+  bool steers;  // its values choose what the instruction does, so they must be defined
   uint32_t element_size;
   std::vector<ByteRange> runs;
 };
@@ -98,6 +99,7 @@ class Operation {
     use.writes = writes;
     use.anchor = anchor;
     use.feeds_result = feeds_result;
+    use.steers = false;
     use.element_size = element_size;
     use.runs.clear();
     return use;
@@ -129,6 +131,11 @@ class BlockObserver {
   virtual void OnPartialBlock(uint64_t /*size*/) {}
   // The kernel has a raw pointer into the buffer.
   virtual void OnExposed(abi::Local /*place*/) {}
+
+  // The scalar unit's cache is cleaned: the line with this address, or else all of it.
+  virtual void OnCacheClean(const uint8_t* /*address*/, bool /*is_entire*/) {}
+  // The kernel itself, and not an instruction, has set the vector mask or its mode.
+  virtual void OnMaskSet() {}
 
   virtual void OnPipeReset() {}
   virtual void OnBuffers(ByteRange /*all*/, uint32_t /*count*/) {}

@@ -1,7 +1,5 @@
 #include "ascendc/traps.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -15,33 +13,26 @@
 #include "base/buffer.h"
 #include "base/settings.h"
 #include "base/signals.h"
-#include "runtime/observer.h"
+#include "base/source_lines.h"
 
 namespace foothill::ascendc {
 namespace {
 
-// Ignored by default and hardly used, and debuggers pass it on without stopping.
-constexpr int kInterrupt = SIGURG;
 constexpr size_t kSignalStackBytes = 256 * kKiB;
 constexpr int kTicksPerSecond = 20;
-
-std::array<struct sigaction, NSIG> previous_actions;
 
 // Set on the threads that have run blocks. On any other, reading a thread-local variable may allocate.
 pthread_key_t armed_key;
 
-void OnSignal(int signal, siginfo_t* info, void* context) {
+bool OnSignal(int signal, siginfo_t* info, void* context) {
   Core* core = pthread_getspecific(armed_key) != nullptr ? Core::Current() : nullptr;
-  if (core != nullptr && !core->IsOverflowing(info->si_addr) && IsProtectionLifted(*info)) return;
-  if (signal == kInterrupt && core != nullptr && core->launch().timed_out) {
-    // Anywhere but in the kernel's own code the block may hold a lock. The watchdog will try again.
-    if (core->launch().kernel_code.Contains(ByteRange::Of(InterruptedAt(context), 1))) {
-      core->FaultFromSignal(context, "it was still running", nullptr);
-    }
-  } else if (signal == SIGABRT && core != nullptr && info->si_code == SI_TKILL) {
+  if (core == nullptr) return false;
+  if (signal == kInterruptSignal && core->launch().timed_out) {
+    core->InterruptFromSignal(context);  // if that has no effect, the watchdog tries again
+  } else if (signal == SIGABRT && info->si_code == SI_TKILL) {
     core->FaultFromSignal(context, "an assert failed, or it called abort", nullptr);
-  } else if (signal == kInterrupt || core == nullptr || info->si_code <= 0) {
-    PassOnSignal(previous_actions[signal], signal, info, context);
+  } else if (signal == kInterruptSignal || info->si_code <= 0) {
+    return false;
   } else if (signal == SIGFPE) {
     core->FaultFromSignal(context, "integer division by zero, or an overflowing one", nullptr);
   } else if (signal == SIGILL) {
@@ -57,35 +48,7 @@ void OnSignal(int signal, siginfo_t* info, void* context) {
                                                    : "invalid memory access through a null or wild pointer",
                           info->si_addr);
   }
-}
-
-void InstallHandlers() {
-  StackTrace().Capture();  // the first use loads a library, which a handler must not
-  struct sigaction action = {};
-  action.sa_sigaction = OnSignal;
-  sigemptyset(&action.sa_mask);
-  sigaddset(&action.sa_mask, kInterrupt);
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, kInterrupt})
-    sigaction(signal, &action, &previous_actions[signal]);
-}
-
-// The loaded segment that holds a function.
-ByteRange CodeAround(void (*function)(const void*)) {
-  ByteRange range = ByteRange::Of(reinterpret_cast<const void*>(function), 1);
-  dl_iterate_phdr(
-      [](dl_phdr_info* module, size_t /*size*/, void* found) {
-        for (const auto& header : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
-          const ByteRange segment = {module->dlpi_addr + header.p_vaddr,
-                                     module->dlpi_addr + header.p_vaddr + header.p_memsz};
-          if (header.p_type != PT_LOAD || !segment.Contains(*static_cast<ByteRange*>(found))) continue;
-          *static_cast<ByteRange*>(found) = segment;
-          return 1;
-        }
-        return 0;
-      },
-      &range);
-  return range;
+  return true;
 }
 
 bool IsBeingDebugged() {
@@ -157,9 +120,13 @@ class Watchdog {
   }
 
   void Interrupt(LaunchState& launch) {
-    if (!launch.timed_out) launch.kernel_code = CodeAround(launch.closure.run);
-    launch.timed_out = true;
-    for (const pthread_t thread : threads_) pthread_kill(thread, kInterrupt);
+    // A block that calls instructions stops by itself, and gets one tick to do so.
+    if (!launch.timed_out) {
+      launch.program_code = ProgramCode();
+      launch.timed_out = true;
+      return;
+    }
+    for (const pthread_t thread : threads_) pthread_kill(thread, kInterruptSignal);
   }
 
   ForkSafeMutex mutex_;
@@ -185,15 +152,21 @@ void DisarmThread(void* /*key*/) {
   FreeBuffer()(std::exchange(signal_stack, nullptr));
 }
 
+// At each launch, since test frameworks and crash reporters install handlers whenever they like.
+void ClaimSignals() {
+  [[maybe_unused]] static const bool has_hook = [] {
+    if (pthread_key_create(&armed_key, DisarmThread) != 0) throw std::bad_alloc();
+    StackTrace().Capture();  // the first use loads a library, which a handler must not
+    AddSignalHook(OnSignal);
+    return true;
+  }();
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, kInterruptSignal}) ClaimSignal(signal);
+}
+
 }  // namespace
 
 void ArmTraps() {
   if (armed_generation == Watchdog::generation) return;
-  [[maybe_unused]] static const bool is_installed = [] {
-    if (pthread_key_create(&armed_key, DisarmThread) != 0) throw std::bad_alloc();
-    InstallHandlers();
-    return true;
-  }();
   // A handler needs another stack when a fiber's has overflowed.
   stack_t stack{};
   sigaltstack(nullptr, &stack);
@@ -204,14 +177,18 @@ void ArmTraps() {
   }
   sigset_t interrupt;
   sigemptyset(&interrupt);
-  sigaddset(&interrupt, kInterrupt);
+  sigaddset(&interrupt, kInterruptSignal);
   pthread_sigmask(SIG_UNBLOCK, &interrupt, nullptr);
   pthread_setspecific(armed_key, &armed_generation);
   Immortal<Watchdog>().AddThread();
   armed_generation = Watchdog::generation;
 }
 
-Deadline::Deadline(LaunchState& launch) : launch_(launch) { Immortal<Watchdog>().Watch(launch); }
+Deadline::Deadline(LaunchState& launch) : launch_(launch) {
+  ClaimSignals();
+  Immortal<Watchdog>().Watch(launch);
+}
+
 Deadline::~Deadline() { Immortal<Watchdog>().Unwatch(launch_); }
 
 }  // namespace foothill::ascendc

@@ -5,8 +5,8 @@
 
 namespace foothill::ascendc {
 
-// Readies the calling thread to run blocks. Signals that arrive outside a block go to the program's own
-// handlers.
+// Readies the calling thread to run blocks, while a Deadline lives. Signals that arrive outside a block go to
+// the program's own handlers.
 void ArmTraps();
 
 // While it lives, a watchdog counts the launch's time. At the limit it sets `timed_out`, and interrupts

@@ -20,19 +20,15 @@ void FreeScratch(void* data) {
   scratch_size = 0;
 }
 
-Buffer AllocateAligned(size_t size, size_t alignment) {
+}  // namespace
+
+Buffer AllocateBuffer(size_t size) {
   const bool huge = size >= kHugePageSize;
   void* data = nullptr;
-  if (posix_memalign(&data, huge ? kHugePageSize : alignment, size) != 0) throw std::bad_alloc();
+  if (posix_memalign(&data, huge ? kHugePageSize : 512, size) != 0) throw std::bad_alloc();
   if (huge) madvise(data, RoundDown(size, kHugePageSize), MADV_HUGEPAGE);  // only advice: it may fail
   return Buffer(static_cast<std::byte*>(data));
 }
-
-}  // namespace
-
-Buffer AllocateBuffer(size_t size) { return AllocateAligned(size, 512); }
-
-Buffer AllocatePages(size_t size) { return AllocateAligned(RoundUp(size, PageSize()), PageSize()); }
 
 size_t PageSize() {
   static const auto size = static_cast<size_t>(sysconf(_SC_PAGESIZE));

@@ -20,9 +20,6 @@ using Buffer = std::unique_ptr<std::byte[], FreeBuffer>;
 // so that sanitizers and Valgrind know its bounds. Throws std::bad_alloc.
 Buffer AllocateBuffer(size_t size);
 
-// The same, in whole pages that it shares with nothing.
-Buffer AllocatePages(size_t size);
-
 size_t PageSize();
 
 // Returns the whole pages of a buffer to the system. Its addresses stay valid and its contents are lost.

@@ -1,17 +1,22 @@
-// For signal handlers that share a signal with the program.
+// Signals that we share with the program, which may install handlers of its own at any time.
 #pragma once
 
 #include <csignal>
 
 namespace foothill {
 
-// Does what `previous` would have done with the signal.
-inline void PassOnSignal(const struct sigaction& previous, int signal, siginfo_t* info, void* context) {
-  if ((previous.sa_flags & SA_SIGINFO) != 0) return previous.sa_sigaction(signal, info, context);
-  if (previous.sa_handler != SIG_DFL && previous.sa_handler != SIG_IGN) return previous.sa_handler(signal);
-  if (signal == SIGURG) return;  // ignored by default
-  sigaction(signal, &previous, nullptr);
-  if (info->si_code <= 0) raise(signal);  // a real fault comes again by itself
-}
+// Ignored by default and hardly used, and debuggers pass it on without stopping. It is blocked while a hook
+// runs.
+inline constexpr int kInterruptSignal = SIGURG;
+
+// Returns whether it has dealt with the signal.
+using SignalHook = bool (*)(int signal, siginfo_t* info, void* context);
+
+// Hooks are asked in the order in which they were added. What none deals with goes to the program's handler.
+void AddSignalHook(SignalHook hook);
+
+// Puts the hooks in front of the handler that the signal has now, unless they are there already. It costs
+// one system call.
+void ClaimSignal(int signal);
 
 }  // namespace foothill

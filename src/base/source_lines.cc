@@ -26,12 +26,14 @@ bool HasAny(std::string_view text, const std::array<std::string_view, kCount>& p
       parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
 }
 
-constexpr std::array<std::string_view, 10> kRuntimeLibraries = {
+constexpr std::array<std::string_view, 11> kRuntimeLibraries = {
     "libfoothill_core.so", "libascendcl.so", "libnnopbase.so", "libopapi.so", "/libc.so", "/libm.so",
-    "/libstdc++.so",       "/libgcc_s.so",   "san.so",         "linux-vdso"};
-constexpr std::array<std::string_view, 8> kLibraryHeaders = {
-    "/.foothill/generated/", "foothill/ascendc/", "include/opdev/",   "foothill/pool.h",
-    "lib/matmul_intf.h",     "/include/c++/",     "-linux-gnu/bits/", "/sysdeps/"};
+    "/libstdc++.so",       "/libgcc_s.so",   "san.so",         "linux-vdso",  "/ld-linux"};
+// glibc's inline functions are under an architecture's folder on Debian, and in include/bits elsewhere.
+constexpr std::array<std::string_view, 9> kLibraryHeaders = {
+    "/.foothill/generated/", "foothill/ascendc/",  "include/opdev/",
+    "foothill/pool.h",       "lib/matmul_intf.h",  "/include/c++/",
+    "-linux-gnu/bits/",      "/usr/include/bits/", "/sysdeps/"};
 constexpr size_t kLongestFunctionName = 300;
 
 // The module and offset of the call that returns here.
@@ -92,6 +94,22 @@ std::string ToText(const SourcePlace& place) {
 }
 
 bool IsProgramCode(const void* return_address) { return Locate(return_address).has_value(); }
+
+std::vector<ByteRange> ProgramCode() {
+  std::vector<ByteRange> segments;
+  dl_iterate_phdr(
+      [](dl_phdr_info* module, size_t /*size*/, void* found) {
+        for (const auto& header : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
+          const uintptr_t begin = module->dlpi_addr + header.p_vaddr;
+          if (header.p_type == PT_LOAD && (header.p_flags & PF_X) != 0 &&
+              !HasAny(module->dlpi_name, kRuntimeLibraries))
+            static_cast<std::vector<ByteRange>*>(found)->push_back({begin, begin + header.p_memsz});
+        }
+        return 0;
+      },
+      &segments);
+  return segments;
+}
 
 std::vector<SourcePlace> PlacesOf(std::span<void* const> return_addresses) {
   std::vector<SourcePlace> calls;

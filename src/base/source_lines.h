@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/view.h"
+
 namespace foothill {
 
 struct SourcePlace {
@@ -21,6 +23,8 @@ std::string ToText(const SourcePlace& place);
 
 // False for Foothill's libraries and for those of the C and C++ runtimes.
 bool IsProgramCode(const void* return_address);
+// All such code that is loaded now.
+std::vector<ByteRange> ProgramCode();
 
 // Innermost first, with inlined calls spelled out, and without the headers of the kernel API and of the C++
 // library. Slow: it runs addr2line.

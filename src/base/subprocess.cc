@@ -30,6 +30,16 @@ int Spawn(const std::vector<std::string>& arguments, const posix_spawn_file_acti
 }
 
 // An errno value, or else 0 and the exit status in `status`.
+int Wait(pid_t child, int& status) {
+  int ending = 0;
+  while (waitpid(child, &ending, 0) < 0) {
+    if (errno != EINTR) return errno;
+  }
+  status = WIFSIGNALED(ending) ? 128 + WTERMSIG(ending) : WEXITSTATUS(ending);
+  return 0;
+}
+
+// The same.
 int Capture(const std::vector<std::string>& arguments, bool with_errors, std::string& output, int& status) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return errno;
@@ -51,8 +61,7 @@ int Capture(const std::vector<std::string>& arguments, bool with_errors, std::st
     if (size > 0) output.append(chunk.data(), size);
   }
   close(ends[0]);
-  if (error == 0) status = WaitForProgram(child);
-  return error;
+  return error != 0 ? error : Wait(child, status);
 }
 
 }  // namespace
@@ -65,9 +74,11 @@ pid_t StartProgram(const std::vector<std::string>& arguments) {
 
 int WaitForProgram(pid_t child) {
   int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  if (const int error = Wait(child, status); error != 0) {
+    Fail(ACL_ERROR_FAILURE, "cannot learn how process {} ended: {}", child,
+         std::generic_category().message(error));
   }
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  return status;
 }
 
 int RunProgram(const std::vector<std::string>& arguments) { return WaitForProgram(StartProgram(arguments)); }
@@ -83,6 +94,12 @@ std::string OutputOf(const std::vector<std::string>& arguments) {
   int status = 0;
   Capture(arguments, false, output, status);
   return output;
+}
+
+std::optional<std::string> OutputOfSuccess(const std::vector<std::string>& arguments) {
+  std::string output;
+  int status = 0;
+  return Capture(arguments, false, output, status) == 0 && status == 0 ? std::optional(output) : std::nullopt;
 }
 
 int RunInChild(FunctionRef<void()> work) {

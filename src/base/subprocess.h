@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sys/types.h>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,7 +10,8 @@
 
 namespace foothill {
 
-// The exit status, or 128 plus the signal that ended it. Throws if it cannot be started.
+// The exit status, or 128 plus the signal that ended it. Throws if it cannot be started, or if its status
+// is lost, as it is while SIGCHLD is ignored.
 int RunProgram(const std::vector<std::string>& arguments);
 
 // The same in two steps.
@@ -21,6 +23,9 @@ int RunProgram(const std::vector<std::string>& arguments, std::string& output);
 
 // What it prints; "" if it cannot be started. Its error output is dropped.
 std::string OutputOf(const std::vector<std::string>& arguments);
+
+// The same, or nothing unless it succeeds.
+std::optional<std::string> OutputOfSuccess(const std::vector<std::string>& arguments);
 
 // Runs `work` in a forked child, with standard output dropped. The status is 1 if it throws.
 int RunInChild(FunctionRef<void()> work);

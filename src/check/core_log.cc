@@ -8,7 +8,7 @@ namespace {
 using ascendc::Pipe;
 using Mode = CoreAccess::Mode;
 
-// Of a launch. A race with a later one is missed.
+// Of a launch.
 constexpr size_t kMaxAccesses = size_t{1} << 21;
 constexpr size_t kMaxFlags = size_t{1} << 18;
 constexpr size_t kMergeDistance = 8;
@@ -42,11 +42,8 @@ class Logger final : public ascendc::BlockObserver {
     }
     const bool is_scalar = operation.pipe == Pipe::kScalar;
     for (const ascendc::Use& use : operation.uses()) {
-      if (use.is_local || core_.state.crew.size() == 1) continue;
-      if (use.runs.empty()) {
-        log_.cleans_cache = log_.cleans_cache || is_scalar;  // the one scalar access without bytes
-        continue;
-      }
+      if (use.is_local || use.runs.empty() || core_.state.crew.size() == 1) continue;
+      polls_.OnAccess(use);
       const Mode mode = !use.writes           ? Mode::kRead
                         : operation.is_atomic ? Mode::kAtomic
                         : is_scalar           ? Mode::kStore
@@ -60,7 +57,18 @@ class Logger final : public ascendc::BlockObserver {
     }
   }
 
-  void OnLongReading() override { log_.has_read_for_long = true; }
+  void OnLongReading() override { polls_.OnLongReading(); }
+
+  void OnCacheClean(const uint8_t* address, bool is_entire) override {
+    polls_.OnCacheClean(address, is_entire);
+    log_.cleaned_lines.Add(is_entire ? ByteRange{0, UINTPTR_MAX}
+                                     : RoundedOut(ByteRange::Of(address, 1), kCacheLine));
+  }
+
+  void OnSuspend() override {
+    polls_.flags().ForEach([&](ByteRange flag) { log_.flags.Add(flag); });
+    polls_.ForgetFlags();
+  }
 
   // Any of these may have waited for the copies out.
   void OnWaitFlag(ascendc::Route route, int /*id*/) override { EndCopiesIf(route.from == Pipe::kMte3); }
@@ -97,9 +105,9 @@ class Logger final : public ascendc::BlockObserver {
   }
 
   bool HasRoomForFlags() {
-    log_.has_overflowed = log_.has_overflowed ||
-                          log_.sent.size() + log_.knowledge.size() > kMaxFlags / core_.state.crew.size() + 64;
-    return !log_.has_overflowed;
+    log_.has_too_many_flags = log_.has_too_many_flags || log_.sent.size() + log_.knowledge.size() >
+                                                             kMaxFlags / core_.state.crew.size() + 64;
+    return !log_.has_too_many_flags;
   }
 
   uint32_t CurrentKnowledge() const { return std::max<size_t>(log_.knowledge.size(), 1) - 1; }
@@ -107,7 +115,6 @@ class Logger final : public ascendc::BlockObserver {
   void Log(ByteRange bytes, Mode mode, bool is_copy_out) {
     const CoreAccess access = {bytes,
                                &core_.Site(),
-                               bytes.size(),
                                static_cast<int32_t>(core_.number()),
                                mode,
                                static_cast<uint32_t>(log_.sent.size()),
@@ -119,11 +126,13 @@ class Logger final : public ascendc::BlockObserver {
           bytes.begin <= recent.bytes.end && recent.released_by == access.released_by &&
           recent.knowledge == access.knowledge) {
         recent.bytes = recent.bytes.Hull(bytes);
-        recent.traffic += bytes.size();
         return;
       }
     }
-    if (accesses.size() >= kMaxAccesses / core_.state.crew.size()) return;
+    if (accesses.size() >= kMaxAccesses / core_.state.crew.size()) {
+      log_.has_too_many_accesses = true;
+      return;
+    }
     if (is_copy_out) copies_in_flight_.push_back(accesses.size());
     accesses.push_back(access);
   }
@@ -132,6 +141,7 @@ class Logger final : public ascendc::BlockObserver {
   const std::vector<CoreLog>& logs_;
   CoreLog& log_;
   std::vector<size_t> copies_in_flight_;  // indices of accesses that a flag on another pipe does not cover
+  Polls polls_;
   bool must_give_way_;
   int turn_left_ = 0;
 };

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ascendc/core.h"
+#include "check/polls.h"
 
 namespace foothill::check {
 
@@ -13,7 +14,6 @@ struct CoreAccess {
 
   ByteRange bytes;
   const CallSite* site;
-  uint64_t traffic;  // in bytes, with repeats
   int32_t core;
   Mode mode;
   uint32_t released_by;  // the number of the core's first flag that covers it
@@ -38,9 +38,10 @@ struct CoreLog {
   std::vector<CoreAccess> accesses;
   std::vector<Knowledge> knowledge;  // empty until the first wait; then before it, and after each
   std::vector<uint32_t> sent;        // the knowledge at each flag that it has set
-  bool has_overflowed = false;
-  bool has_read_for_long = false;
-  bool cleans_cache = false;
+  RangeSet flags;                    // as Polls has them, since the last barrier
+  RangeSet cleaned_lines;
+  bool has_too_many_flags = false;
+  bool has_too_many_accesses = false;
 };
 
 // `logs` has one for each core, by number.

@@ -12,9 +12,6 @@
 namespace foothill::check {
 namespace {
 
-constexpr uintptr_t kCacheLine = 64;
-constexpr uint64_t kReadsOfAPoll = 16;
-
 using Access = CoreAccess;
 using Mode = Access::Mode;
 
@@ -76,6 +73,37 @@ void ForEachUnordered(std::vector<Access>& accesses, const std::vector<CoreLog>&
   }
 }
 
+// An array on the host stands for an allocation of its own, which on a device starts a cache line. So each is
+// moved to the start of a line, far from all others.
+class CacheLines {
+ public:
+  explicit CacheLines(const Work* work) {
+    if (work == nullptr) return;
+    for (const BorrowedMemory& array : work->borrowed) starts_.push_back(array.bytes.begin);
+    for (const void* pointer : work->pointers) starts_.push_back(reinterpret_cast<uintptr_t>(pointer));
+    std::ranges::sort(starts_);
+  }
+
+  ByteRange AsOnDevice(ByteRange bytes) const {
+    const size_t count = std::ranges::upper_bound(starts_, bytes.begin) - starts_.begin();
+    if (count == 0 || count >= kMaxArrays || !IsPageable(reinterpret_cast<const void*>(bytes.begin)))
+      return bytes;
+    const uintptr_t begin = (count << kAddressBits) + (bytes.begin - starts_[count - 1]);
+    return {begin, begin + bytes.size()};
+  }
+
+  uintptr_t AsOnHost(uintptr_t address) const {
+    const size_t count = address >> kAddressBits;
+    return count == 0 ? address : starts_[count - 1] + (address - (count << kAddressBits));
+  }
+
+ private:
+  static constexpr int kAddressBits = 52;
+  static constexpr size_t kMaxArrays = size_t{1} << (63 - kAddressBits);
+
+  std::vector<uintptr_t> starts_;
+};
+
 class LaunchLogs final : public ascendc::GridObserver {
  public:
   explicit LaunchLogs(const ascendc::LaunchState& launch)
@@ -88,18 +116,25 @@ class LaunchLogs final : public ascendc::GridObserver {
 
   void OnBarrier(int64_t size) override {
     OnFinish();
-    for (int64_t block = 0; block < size; ++block) logs_[block].accesses.clear();
+    for (int64_t block = 0; block < size; ++block) {
+      logs_[block].accesses.clear();
+      logs_[block].flags.Clear();
+    }
   }
 
   void OnFinish() override {
-    if (std::ranges::any_of(logs_, &CoreLog::has_overflowed)) return;
+    if (std::ranges::any_of(logs_, &CoreLog::has_too_many_flags))
+      return GiveUp("it sets over 262,144 flags between cores, so races between its blocks are missed");
+    if (std::ranges::any_of(logs_, &CoreLog::has_too_many_accesses))
+      GiveUp(
+          "it makes over two million separate accesses, so its blocks' races on the later ones are missed");
     std::vector<Access> accesses = AccessesOfWrittenMemory();
+    const std::vector<bool> is_linked = LinkedByPolls(accesses);
+    const auto is_excused = [&](const Access& a, const Access& b) {
+      return is_linked[a.core] && is_linked[b.core];
+    };
     ForEachRace(accesses, 1, [&](const Access& a, const Access& b) {
-      orders_itself_ = orders_itself_ || (Conflict(a, b) && (IsPoll(a) || IsPoll(b)));
-    });
-    if (orders_itself_) return;
-    ForEachRace(accesses, 1, [&](const Access& a, const Access& b) {
-      if (!Conflict(a, b)) return;
+      if (!Conflict(a, b) || is_excused(a, b)) return;
       // A read first, then an atomic update, or else the later place in the program, so that a pair is
       // reported one way only.
       const auto rank = [](const Access& each) {
@@ -109,18 +144,50 @@ class LaunchLogs final : public ascendc::GridObserver {
       rank(a) >= rank(b) ? ReportRace(a, b) : ReportRace(b, a);
     });
     std::erase_if(accesses, [&](const Access& each) {
-      return each.mode != Mode::kStore || logs_[each.core].cleans_cache;
+      return each.mode != Mode::kStore || logs_[each.core].cleaned_lines.Intersects(each.bytes);
     });
+    for (Access& store : accesses) store.bytes = lines_.AsOnDevice(store.bytes);
     ForEachRace(accesses, kCacheLine, [&](const Access& a, const Access& b) {
-      if (!a.bytes.Intersects(b.bytes)) ReportSharedLine(a, b);
+      if (!a.bytes.Intersects(b.bytes) && !is_excused(a, b)) ReportSharedLine(a, b);
     });
+  }
+
+  void GiveUp(const char* what) const {
+    if (work_ != nullptr) ReportUnchecked(*work_->site, what);
+  }
+
+  // What a kernel orders by flags of its own is not modelled. So nothing is said of two cores that each poll
+  // or set such a flag, nor of any if there are other flags to pass that order on.
+  std::vector<bool> LinkedByPolls(std::vector<Access>& accesses) const {
+    std::vector<bool> is_linked(logs_.size());
+    if (std::ranges::all_of(logs_, [](const CoreLog& log) { return log.flags.empty(); })) return is_linked;
+    bool polls = false;
+    const auto is_poll = [&](const Access& read, const Access& write) {
+      return read.mode == Mode::kRead && write.mode != Mode::kRead &&
+             logs_[read.core].flags.Intersects(read.bytes.Common(write.bytes));
+    };
+    ForEachRace(accesses, 1,
+                [&](const Access& a, const Access& b) { polls = polls || is_poll(a, b) || is_poll(b, a); });
+    if (!polls) return is_linked;
+    GiveUp(
+        "some of its blocks poll global memory, so races among those and the ones that they poll are missed");
+    RangeSet flags;
+    for (const CoreLog& log : logs_) log.flags.ForEach([&](ByteRange flag) { flags.Add(flag); });
+    for (const Access& access : accesses) {
+      const RangeSet& wanted = access.mode == Mode::kRead ? logs_[access.core].flags : flags;
+      if (wanted.Intersects(access.bytes)) is_linked[access.core] = true;
+    }
+    if (HasCoreFlags()) is_linked.assign(logs_.size(), true);
+    return is_linked;
+  }
+
+  bool HasCoreFlags() const {
+    return std::ranges::any_of(logs_, [](const CoreLog& log) { return !log.knowledge.empty(); });
   }
 
   template <class Visit>
   void ForEachRace(std::vector<Access>& accesses, uintptr_t unit, const Visit& visit) const {
-    const bool has_flags =
-        std::ranges::any_of(logs_, [](const CoreLog& log) { return !log.knowledge.empty(); });
-    has_flags ? ForEachUnordered(accesses, logs_, unit, visit) : ForEachOverlap(accesses, unit, visit);
+    HasCoreFlags() ? ForEachUnordered(accesses, logs_, unit, visit) : ForEachOverlap(accesses, unit, visit);
   }
 
   std::string NameOf(const Access& access) const { return ascendc::NameOf(crew_, access.core); }
@@ -141,17 +208,9 @@ class LaunchLogs final : public ascendc::GridObserver {
     return accesses;
   }
 
-  // What a kernel orders by flags of its own is not modelled, so nothing is said about such a launch.
-  bool IsPoll(const Access& access) const {
-    const CoreLog& log = logs_[access.core];
-    return access.mode == Mode::kRead &&
-           (log.cleans_cache ||
-            (log.has_read_for_long && access.traffic >= kReadsOfAPoll * access.bytes.size()));
-  }
-
-  std::vector<Note> NotesOn(const Access& access, const Access& other, const char* what) const {
+  std::vector<Note> NotesOn(uintptr_t address, const Access& other, const char* what) const {
     std::vector<Note> notes = WithAllocation(
-        access.bytes.begin,
+        address,
         {{other.site, Format("{} of {} {} {} here", other.site->call, NameOf(other), VerbOf(other), what)}});
     notes.push_back(LaunchNote(work_, "the blocks"));
     return notes;
@@ -162,24 +221,24 @@ class LaunchLogs final : public ascendc::GridObserver {
       return Description{Format("{} of {} {} {}, which {} {} with no barrier or flag between",
                                 access.site->call, NameOf(access), VerbOf(access),
                                 PlaceText(access.bytes.Common(other.bytes)), NameOf(other), VerbOf(other)),
-                         NotesOn(access, other, "them")};
+                         NotesOn(access.bytes.begin, other, "them")};
     });
   }
 
   void ReportSharedLine(const Access& access, const Access& other) const {
     Report(Kind::kSharedCacheLine, *access.site, other.site, [&] {
-      const uintptr_t line = RoundDown(access.bytes.begin, kCacheLine);
+      const uintptr_t line = lines_.AsOnHost(RoundDown(access.bytes.begin, kCacheLine));
       return Description{
           Format("{} and {} both store scalars in the cache line at {}, and one will undo the other's",
                  NameOf(other), NameOf(access), PlaceText({line, line + kCacheLine})),
-          NotesOn(access, other, "the line")};
+          NotesOn(line, other, "the line")};
     });
   }
 
   const ascendc::Crew& crew_;
   std::vector<CoreLog> logs_;  // by number
   const Work* work_ = Work::Current();
-  bool orders_itself_ = false;
+  const CacheLines lines_{work_};
 };
 
 class CoreOrder final : public ascendc::KernelObserver {

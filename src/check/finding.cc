@@ -56,17 +56,21 @@ std::string FullText(const Finding& finding) {
 }
 
 std::string Summary(std::span<const Finding> findings) {
-  const auto errors = static_cast<size_t>(std::ranges::count_if(
-      findings, [](const Finding& each) { return InfoOf(each.kind).severity == Severity::kError; }));
-  std::string text = Format("foothill check: {} and {}\n", Counted(errors, "error"),
-                            Counted(findings.size() - errors, "warning"));
+  const auto count = [&](Severity severity) {
+    return static_cast<size_t>(std::ranges::count(
+        findings, severity, [](const Finding& each) { return InfoOf(each.kind).severity; }));
+  };
+  const size_t notes = count(Severity::kNote);
+  std::string text = Format("foothill check: {} and {}{}\n", Counted(count(Severity::kError), "error"),
+                            Counted(count(Severity::kWarning), "warning"),
+                            notes > 0 ? Format("; {} not fully checked", Counted(notes, "place")) : "");
   for (const Finding& finding : findings) text += Format("  {}x {}\n", finding.count, Headline(finding));
   return text;
 }
 
 bool AnyFails(std::span<const Finding> findings, bool is_strict) {
   return std::ranges::any_of(findings, [&](const Finding& each) {
-    return is_strict || InfoOf(each.kind).severity == Severity::kError;
+    return InfoOf(each.kind).severity >= (is_strict ? Severity::kWarning : Severity::kError);
   });
 }
 

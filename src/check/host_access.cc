@@ -4,86 +4,54 @@
 // Work opens the device pages that it needs. Closing them costs more than a small operator does, so that
 // happens at each sync and blocking copy, but after a launch only the first few times that its place in the
 // program is reached.
-#include <sys/mman.h>
-
-#include <map>
-#include <set>
 #include <unordered_map>
-#include <vector>
 
-#include "base/buffer.h"
 #include "base/signals.h"
 #include "check/allocations.h"
 #include "check/block_checker.h"
 #include "check/checkers.h"
+#include "check/current_call.h"
+#include "check/device_pages.h"
 #include "check/lock.h"
-#include "check/range_set.h"
+#include "check/pinned_pages.h"
+#include "check/undefined_memory.h"
 #include "check/unfinished_work.h"
 
 namespace foothill::check {
 namespace {
 
-// Each takes two of the 65,530 mappings that Linux allows a process.
-constexpr size_t kMaxGuarded = 16384;
 constexpr int kClosingLaunchesPerSite = 4;
-constexpr int kOpen = PROT_READ | PROT_WRITE;
 
-void Protect(ByteRange pages, int protection) {
-  if (pages.begin < pages.end) mprotect(reinterpret_cast<void*>(pages.begin), pages.size(), protection);
-}
-
-struct Guarded {
-  ByteRange pages;
-  uintptr_t requested_end;
-  bool is_pinned;
-  ByteRange open;  // of device memory
-};
-
-class HostAccess final : public RuntimeObserver {
+class HostAccess final : public RuntimeObserver, public CallObserver {
  public:
-  HostAccess() { opened_.reserve(kMaxGuarded); }
-
   // Returns a range around `bytes` that is open now.
-  ByteRange Open(ByteRange bytes, bool wholly) {
+  ByteRange Open(ByteRange bytes) {
     const Lock lock;
-    ByteRange opened = bytes;
-    for (auto entry = guarded_.upper_bound(bytes.begin);
-         entry != guarded_.end() && entry->second.pages.begin < bytes.end; ++entry) {
-      Guarded& guarded = entry->second;
-      // In whole huge pages, which would otherwise be split.
-      const ByteRange wanted = wholly || guarded.is_pinned
-                                   ? guarded.pages
-                                   : guarded.pages.Common({RoundDown(bytes.begin, kHugePageSize),
-                                                           RoundUp(bytes.end, kHugePageSize)});
-      opened = opened.Hull(wanted);
-      if (guarded.open.Contains(wanted)) continue;
-      if (guarded.is_pinned) pinned_in_use_.insert(entry->first);
-      if (!guarded.is_pinned && guarded.open.size() == 0) opened_.push_back(entry->first);
-      guarded.open = guarded.open.size() > 0 ? guarded.open.Hull(wanted) : wanted;
-      Protect(guarded.open, kOpen);
-    }
-    return opened;
+    return pinned_.Open(bytes).Hull(device_.Open(bytes, /*exposes=*/running_kernels_ > 0));
   }
 
-  bool OnProtectionFault(const void* address) override {
+  // In the handler of a signal. True if the address was protected, and no longer is.
+  bool OnProtectionFault(const void* address) {
     const Lock lock;
     const ByteRange byte = ByteRange::Of(address, 1);
-    const auto entry = guarded_.upper_bound(byte.begin);
-    if (entry == guarded_.end() || !entry->second.pages.Contains(byte)) return false;
+    const ByteRange pinned = pinned_.AllocationAt(byte.begin);
+    if (pinned.size() == 0 && !device_.IsGuarded(byte)) return false;
     // A kernel's raw pointers are not announced.
-    if (running_ == 0 && !entry->second.open.Contains(byte))
-      entry->second.is_pinned ? ReportEarlyUse(byte) : ReportDeviceUse(byte);
-    Open(byte, true);
+    const bool is_host = running_ == 0;
+    if (pinned.size() > 0) {
+      if (is_host) ReportEarlyUse(byte);
+      is_host ? pinned_.Release(pinned) : static_cast<void>(pinned_.Open(pinned));
+    } else {
+      if (is_host && !device_.IsOpen(byte)) ReportDeviceUse(byte);
+      device_.Open(byte, /*exposes=*/true);
+    }
     return true;
   }
 
-  // A leak checker is about to read the whole heap.
   void End() {
     const Lock lock;
-    for (const auto& [end, guarded] : guarded_) Protect(guarded.pages, kOpen);
-    guarded_.clear();
-    opened_.clear();
-    pinned_in_use_.clear();
+    device_.UnguardAll();
+    pinned_.UnguardAll();
     has_ended_ = true;
   }
 
@@ -92,40 +60,69 @@ class HostAccess final : public RuntimeObserver {
     const Lock lock;
     const bool is_pinned = memory.kind == MemoryKind::kPinned;
     const bool is_wanted =
-        is_pinned ? IsEnabled(Kind::kMissingSync) : !memory.is_host_visible && IsEnabled(Kind::kHostAccess);
-    if (!is_wanted || has_ended_ || guarded_.size() == kMaxGuarded) return;
-    const ByteRange pages = {memory.bytes.begin, RoundUp(memory.bytes.end, PageSize())};
-    guarded_[pages.end] = {pages, memory.bytes.begin + memory.requested_size, is_pinned, {}};
-    if (!is_pinned) Protect(pages, PROT_NONE);
+        !has_ended_ &&
+        (is_pinned ? IsEnabled(Kind::kMissingSync) : !memory.is_host_visible && IsEnabled(Kind::kHostAccess));
+    if (is_wanted && !memory.has_own_pages)
+      ReportUnchecked(CurrentCall(),
+                      "over 16,384 allocations are alive, so the host's use of more is missed");
+    if (is_wanted && memory.has_own_pages) {
+      ClaimSignal(SIGSEGV);
+      is_pinned ? pinned_.Guard(memory.bytes, memory.requested_size)
+                : device_.Guard(memory.bytes, memory.requested_size);
+    }
+    if (!device_.IsGuarded(memory.bytes)) UndefinedMemory::Get().ExposeForGood(memory.bytes, CurrentCall());
   }
 
   void OnFreed(ByteRange bytes) override {
     const Lock lock;
-    const auto node = guarded_.extract(RoundUp(bytes.end, PageSize()));
-    if (node.empty()) return;
-    if (node.mapped().open != node.mapped().pages) Protect(node.mapped().pages, kOpen);
-    if (node.mapped().open.size() > 0) std::erase(opened_, node.key());
-    pinned_in_use_.erase(node.key());
+    UndefinedMemory::Get().Release(bytes, device_.IsGuarded(bytes));
+    device_.Unguard(bytes);
+    pinned_.Unguard(bytes);
   }
 
-  void OnPoolTake(ByteRange piece) override { Open(piece, false); }
-
-  void OnWorkBegin(const Work& /*work*/) override {
+  // Where they are exposed, they are about to be poisoned.
+  void OnUndefined(ByteRange bytes) override {
     const Lock lock;
+    UndefinedMemory::Get().ForEachExposedIn(bytes, [&](ByteRange part) { Open(part); });
+  }
+
+  void OnWorkBegin(const Work& work) override {
+    const Lock lock;
+    if (work.RunsKernel() && running_kernels_++ == 0) {
+      ClaimSignal(SIGSEGV);
+      running_ == 0 ? device_.CloseUnexposed() : device_.ExposeOpen();
+    }
     ++running_;
   }
 
-  void OnStepBegin(const Work& /*work*/, std::span<const Touch> touches) override {
-    for (const Touch& touch : touches) Open(touch.view.Bytes(), touch.is_opaque);
+  void OnStepBegin(const Work& work, size_t step) override {
+    for (const Touch& touch : work.steps[step]) {
+      if (!touch.is_opaque) Open(touch.view.Bytes());
+    }
   }
 
   void OnWorkEnd(const Work& work) override {
     const Lock lock;
     --running_;
+    if (work.RunsKernel()) --running_kernels_;
     int& closings = closings_by_site_[work.site];
-    if (work.stream == nullptr || closings < kClosingLaunchesPerSite) CloseDeviceMemory();
+    if (running_ == 0 && (work.stream == nullptr || closings < kClosingLaunchesPerSite)) device_.CloseAll();
     closings = std::min(closings + 1, kClosingLaunchesPerSite);
-    GuardPinnedMemory(/*has_work_finished=*/false);
+    pinned_.Settle(running_ == 0);
+  }
+
+  // Work that is held back has no end yet, but the host must leave its memory alone already.
+  void OnLaunch(const Work& /*work*/) override { has_launched = true; }
+  void OnCallEnd(const char* /*function*/) override {
+    if (!std::exchange(has_launched, false)) return;
+    const Lock lock;
+    pinned_.Settle(running_ == 0);
+  }
+
+  void OnCallbackBegin(const void* /*callback*/) override {
+    const Lock lock;
+    pinned_.OpenForCallback();
+    pinned_.Settle(running_ == 0);
   }
 
   void OnMarkReached(const void* /*mark*/) override { AfterSync(); }
@@ -133,42 +130,9 @@ class HostAccess final : public RuntimeObserver {
 
   void AfterSync() {
     const Lock lock;
-    CloseDeviceMemory();
-    GuardPinnedMemory(/*has_work_finished=*/true);
-  }
-
-  void CloseDeviceMemory() {
-    if (running_ > 0) return;
-    for (const uintptr_t end : opened_) Protect(std::exchange(guarded_.at(end).open, {}), PROT_NONE);
-    opened_.clear();
-  }
-
-  void GuardPinnedMemory(bool has_work_finished) {
-    std::erase_if(pinned_in_use_, [&](uintptr_t end) {
-      Guarded& guarded = guarded_.at(end);
-      const bool is_open = guarded.open.size() > 0;
-      if (!is_open && !has_work_finished) return false;
-      if (!is_open) Protect(guarded.pages, kOpen);
-      guarded.open = running_ > 0 ? guarded.pages : ByteRange{};
-      return running_ == 0 && !ProtectUnfinished(guarded);
-    });
-  }
-
-  // Only pages that an access fills, since the rest of a page is the host's to use, in system calls too.
-  static bool ProtectUnfinished(const Guarded& guarded) {
-    bool has_any = false;
-    for (const bool writes : {false, true}) {
-      UnfinishedWork::Get().ForEachUnordered(guarded.pages, nullptr, [&](const StreamAccess& access) {
-        has_any = true;
-        if (access.writes != writes) return;
-        ForEachRun(access.view, 1, [&](ByteRange run) {
-          const uintptr_t end =
-              run.end >= guarded.requested_end ? guarded.pages.end : RoundDown(run.end, PageSize());
-          Protect({RoundUp(run.begin, PageSize()), end}, writes ? PROT_NONE : PROT_READ);
-        });
-      });
-    }
-    return has_any;
+    ClaimSignal(SIGSEGV);
+    if (running_ == 0) device_.CloseAll();
+    pinned_.Settle(running_ == 0);
   }
 
   // A signal handler may be on another stack.
@@ -182,9 +146,10 @@ class HostAccess final : public RuntimeObserver {
 
   static void ReportEarlyUse(ByteRange byte) {
     std::optional<StreamAccess> rival;
-    UnfinishedWork::Get().ForEachUnordered(byte, nullptr, [&](const StreamAccess& access) {
-      if (!rival || access.writes) rival = access;
-    });
+    UnfinishedWork::Get().ForEachUnordered(byte, /*with_reads=*/true, nullptr,
+                                           [&](const StreamAccess& access) {
+                                             if (!rival || access.writes) rival = access;
+                                           });
     if (!rival) return;
     const Launch& launch = *rival->launch;
     Report(Kind::kMissingSync, InterruptedSite(), launch.site, [&] {
@@ -197,12 +162,13 @@ class HostAccess final : public RuntimeObserver {
     });
   }
 
-  // All by the end of their pages.
-  std::map<uintptr_t, Guarded> guarded_;
-  std::vector<uintptr_t> opened_;  // never grows, so that a correct program allocates nothing in a signal
-  std::set<uintptr_t> pinned_in_use_;
+  static inline thread_local bool has_launched = false;
+
+  DevicePages device_;
+  PinnedPages pinned_;
   std::unordered_map<const CallSite*, int> closings_by_site_;
   int running_ = 0;
+  int running_kernels_ = 0;  // of those
   bool has_ended_ = false;
 };
 
@@ -215,30 +181,24 @@ class BlockOpener final : public ascendc::BlockObserver {
   void OnOperation(const ascendc::Operation& operation) override {
     for (const ascendc::Use& use : operation.uses()) {
       if (!use.is_local && !use.runs.empty() && !open_.Contain(use.Bounds()))
-        open_.Add(Immortal<HostAccess>().Open(use.Bounds(), true));
+        open_.Add(Immortal<HostAccess>().Open(use.Bounds()));
     }
   }
 
   RecentRanges open_;
 };
 
-struct sigaction previous_action;
-
-void OnSegmentationFault(int signal, siginfo_t* info, void* context) {
-  if (!IsProtectionLifted(*info)) PassOnSignal(previous_action, signal, info, context);
+bool OnSignal(int signal, siginfo_t* info, void* /*context*/) {
+  return signal == SIGSEGV && info->si_code == SEGV_ACCERR &&
+         Immortal<HostAccess>().OnProtectionFault(info->si_addr);
 }
 
 }  // namespace
 
 void CheckHostAccess() {
-  Subscribe<HostAccess, RuntimeObserver>();
+  Subscribe<HostAccess, RuntimeObserver, CallObserver>();
   Subscribe<EachBlock<BlockOpener>, ascendc::KernelObserver>();
-  sigaction(SIGSEGV, nullptr, &previous_action);
-  struct sigaction action = {};
-  action.sa_sigaction = OnSegmentationFault;
-  sigemptyset(&action.sa_mask);
-  action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_RESTART | (previous_action.sa_flags & SA_ONSTACK);
-  sigaction(SIGSEGV, &action, nullptr);
+  AddSignalHook(OnSignal);
 }
 
 void EndProtection() { Immortal<HostAccess>().End(); }

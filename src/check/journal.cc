@@ -1,8 +1,11 @@
 #include "check/journal.h"
 
-#include <fstream>
 #include <map>
-#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "base/files.h"
+#include "base/integer.h"
+#include "base/json.h"
 
 namespace foothill::check {
 namespace {
@@ -72,27 +75,38 @@ std::string RepeatEntry(const Finding& finding, uint64_t more) {
 Journal ReadJournal(const std::filesystem::path& path) {
   Journal journal;
   std::map<std::string, size_t> by_identity;
-  std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
-    const Json entry = Json::parse(line, nullptr, /*allow_exceptions=*/false);
+  std::istringstream file(ReadFile(path, kGiB));
+  const auto add = [&](const Json& entry) {
     if (entry.contains("version")) ++journal.process_count;
-    if (!entry.contains("identity")) continue;
-    if (entry.contains("kind") && by_identity.emplace(entry["identity"], journal.findings.size()).second)
+    if (!entry.contains("identity")) return;
+    if (entry.contains("kind") && !by_identity.contains(entry["identity"])) {
       journal.findings.push_back(FindingFrom(entry));
+      by_identity.emplace(entry["identity"], journal.findings.size() - 1);
+    }
     if (const auto known = by_identity.find(entry["identity"]); known != by_identity.end())
       journal.findings[known->second].count += entry.at("count").get<uint64_t>();
+  };
+  for (std::string line; std::getline(file, line);) {
+    try {
+      add(ParseJson<Json>(line));
+    } catch (const std::exception&) {
+      ++journal.damaged_count;
+    }
   }
   return journal;
 }
 
 std::string JsonReport(const Journal& journal, std::span<const std::string> command, int program_status) {
   Json findings = Json::array();
-  for (const Finding& finding : journal.findings) findings.push_back(ToJson(finding));
+  Json unchecked = Json::array();
+  for (const Finding& finding : journal.findings)
+    (finding.kind == Kind::kUnchecked ? unchecked : findings).push_back(ToJson(finding));
   return Dumped({{"version", kReportVersion},
                  {"command", std::vector(command.begin(), command.end())},
                  {"program_status", program_status},
                  {"checked_processes", journal.process_count},
-                 {"findings", findings}},
+                 {"findings", findings},
+                 {"unchecked", unchecked}},
                 2);
 }
 

@@ -25,10 +25,11 @@ std::string RepeatEntry(const Finding& finding, uint64_t more);
 
 struct Journal {
   int process_count = 0;
+  int damaged_count = 0;  // of lines, as a full disk leaves them
   std::vector<Finding> findings;
 };
 
-// Folds the repeats of all processes. A line that was cut short is left out.
+// Folds the repeats of all processes.
 Journal ReadJournal(const std::filesystem::path& path);
 
 // What `--json` writes.

@@ -42,12 +42,15 @@ class KernelRules final : public BlockChecker {
   }
 
   void OnOperation(const Operation& operation) override {
+    for (const Use& use : operation.uses()) {
+      if (!use.is_local || use.runs.empty()) continue;
+      CheckEndOfBuffer(use, operation.pipe);
+      CheckNotFreed(use);
+    }
     const Use* result = operation.result();
     if (result == nullptr || result->runs.empty()) return;
     if (operation.is_atomic) last_atomic_ = &core().Site();
-    if (!result->is_local) return;
-    CheckEndOfBuffer(*result);
-    if (!operation.is_lanewise) return;
+    if (!result->is_local || !operation.is_lanewise) return;
     for (const Use& source : operation.sources()) {
       if (const std::optional<ByteRange> common = FindPartialOverlap(*result, source))
         ReportOverlap(source, *common);
@@ -74,21 +77,63 @@ class KernelRules final : public BlockChecker {
     });
   }
 
-  void OnFinish() override {
-    if (core().state.atomic == abi::Atomic::kNone || last_atomic_ == nullptr) return;
-    ReportInBlock(Kind::kAtomicLeftOn, *last_atomic_, nullptr,
-                  [] { return Description{"the atomic mode of this copy is still on when the block ends"}; });
+  void OnQueue(ascendc::QueueStep step, abi::Local buffer, ascendc::Route /*route*/) override {
+    if (step == ascendc::QueueStep::kFree) freed_.push_back({buffer.end, &core().Site()});
+    if (step == ascendc::QueueStep::kAllocate)
+      std::erase_if(freed_, [&](const Freed& each) { return each.end == buffer.end; });
   }
 
-  void CheckEndOfBuffer(const Use& result) {
-    const auto end = reinterpret_cast<uintptr_t>(result.anchor);
-    const ByteRange bounds = result.Bounds();
-    if (bounds.end <= end) return;
+  void OnPipeReset() override {
+    BlockChecker::OnPipeReset();
+    freed_.clear();
+  }
+
+  void OnMaskSet() override {
+    const ascendc::CoreState& state = core().state;
+    own_mask_ = state.mask;
+    if (state.mask_is_count || state.mask != kFullMask) last_mask_setting_ = &core().Site();
+  }
+
+  void OnFinish() override {
+    const ascendc::CoreState& state = core().state;
+    if (state.atomic != abi::Atomic::kNone && last_atomic_ != nullptr) {
+      ReportInBlock(Kind::kAtomicLeftOn, *last_atomic_, nullptr, [] {
+        return Description{"the atomic mode of this copy is still on when the block ends"};
+      });
+    }
+    // The mask that an instruction leaves behind is the library's business.
+    if (state.mask_is_count || (state.mask != kFullMask && state.mask == own_mask_)) {
+      ReportInBlock(Kind::kMaskLeftOn, *last_mask_setting_, nullptr, [&] {
+        return Description{state.mask_is_count
+                               ? "the vector mask is still in counter mode when the block ends"
+                               : "this vector mask is still set when the block ends"};
+      });
+    }
+  }
+
+  // Kernels round their counts up, so an instruction may read on to the end of the repeat that leaves the
+  // buffer.
+  void CheckEndOfBuffer(const Use& use, ascendc::Pipe pipe) {
+    const auto end = reinterpret_cast<uintptr_t>(use.anchor);
+    const ByteRange bounds = use.Bounds();
+    if (bounds.end <= end + (use.writes || pipe == ascendc::Pipe::kScalar ? 0 : ascendc::kRepeatBytes - 1))
+      return;
     const CallSite& site = core().Site();
     ReportInBlock(Kind::kBufferOverrun, site, nullptr, [&] {
-      return Description{
-          Format("{} writes {}, {} past the end of its buffer", site.call, PlaceOf(bounds), bounds.end - end),
-          WithOwner(end - 1)};
+      return Description{Format("{} {} {}, {} past the end of its buffer", site.call,
+                                use.writes ? "writes" : "reads", PlaceOf(bounds), bounds.end - end),
+                         WithOwner(end - 1)};
+    });
+  }
+
+  void CheckNotFreed(const Use& use) {
+    const auto freed = std::ranges::find(freed_, use.anchor, &Freed::end);
+    if (freed == freed_.end()) return;
+    const CallSite& site = core().Site();
+    ReportInBlock(Kind::kFreedTensor, site, freed->site, [&] {
+      return Description{Format("{} {} {} ({}), which its queue has got back", site.call,
+                                use.writes ? "writes" : "reads", PlaceOf(use.Bounds()), use.role),
+                         {{freed->site, "FreeTensor gave the buffer back here"}}};
     });
   }
 
@@ -101,7 +146,17 @@ class KernelRules final : public BlockChecker {
     });
   }
 
+  struct Freed {
+    const uint8_t* end;  // of the buffer
+    const CallSite* site;
+  };
+
+  static constexpr std::array<uint64_t, 2> kFullMask = {UINT64_MAX, UINT64_MAX};
+
+  std::vector<Freed> freed_;
   const CallSite* last_atomic_ = nullptr;
+  std::array<uint64_t, 2> own_mask_ = kFullMask;
+  const CallSite* last_mask_setting_ = nullptr;
 };
 
 }  // namespace

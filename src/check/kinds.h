@@ -25,6 +25,7 @@ enum class Kind : uint8_t {
   kDeadHandle,
   kExecutorReuse,
   kSyncInCapture,
+  kUnjoinedStream,
   kDType,
   kIgnoredWrite,
   kFailedCall,
@@ -38,17 +39,21 @@ enum class Kind : uint8_t {
   kVectorRace,
   kScalarRace,
   kQueueMisuse,
+  kFreedTensor,
   kUnmatchedFlag,
   kDeadlock,
   kWideBarrier,
   kCoreRace,
   kSharedCacheLine,
   kAtomicLeftOn,
+  kMaskLeftOn,
   kKernelFault,
+  kUnchecked,
 };
 
-// A rule that is not confirmed for a device, or that a correct program may break, gives a warning.
-enum class Severity : uint8_t { kWarning, kError };
+// A rule that is not confirmed for a device, or that a correct program may break, gives a warning. A note is
+// about the checker and not the program, and never fails a run.
+enum class Severity : uint8_t { kNote, kWarning, kError };
 
 struct KindInfo {
   std::string_view name;
@@ -93,6 +98,9 @@ inline constexpr std::array kKinds = std::to_array<KindInfo>({
      "call GetWorkspaceSize before each launch, or aclSetAclOpExecutorRepeatable before the first"},
     {"sync-in-capture", Severity::kError, "A sync or a blocking copy during graph capture",
      "move it out of the capture, or use the asynchronous call"},
+    {"unjoined-stream", Severity::kWarning,
+     "A stream joins a capture, and nothing in the graph waits for its work",
+     "record an event after its last call, and make the capturing stream wait for it"},
     {"dtype", Severity::kError, "A dtype that the operator or the chip lacks",
      "convert with aclnnCast first"},
     {"ignored-write", Severity::kError, "SetData or a sibling on a tensor that is not on the host",
@@ -105,8 +113,9 @@ inline constexpr std::array kKinds = std::to_array<KindInfo>({
      "use smaller tiles or fewer buffers; InitBuffer counts bytes, and instructions count elements"},
     {"cube-overflow", Severity::kError, "A tiling or a buffer does not fit in L0A, L0B, L0C or L1",
      "make the base block or the buffers smaller; matmul_tiling finds a base block that fits"},
-    {"buffer-overrun", Severity::kWarning, "An instruction writes a little past its buffer",
-     "round the buffer's size up to what the instruction writes"},
+    {"buffer-overrun", Severity::kWarning,
+     "An instruction writes a little past its buffer, or reads well past it",
+     "check the count and the offset, or round the buffer's size up to what the instruction covers"},
     {"misaligned", Severity::kError, "An operand in the Unified Buffer does not start on 32 bytes",
      "use an offset that is a multiple of 32 bytes, and a mask or Gather for the rest"},
     {"operand-overlap", Severity::kWarning, "The result of an instruction partly overlaps a source",
@@ -114,12 +123,15 @@ inline constexpr std::array kKinds = std::to_array<KindInfo>({
     {"pipe-race", Severity::kError, "Two pipes of a core use the same bytes, in no fixed order",
      "pass the buffer through a queue, or put a flag pair between the two"},
     {"vector-race", Severity::kWarning,
-     "Two vector instructions depend on each other, with no barrier between",
-     "put PipeBarrier<PIPE_V>() between the two, unless the device's compiler is set to insert it"},
-    {"scalar-race", Severity::kWarning, "GetValue or SetValue depends on another pipe, with no flag between",
-     "put a flag pair between the two, unless the device's compiler is set to insert it"},
+     "With auto-sync off, two vector instructions depend on each other, with no barrier between",
+     "put PipeBarrier<PIPE_V>() between the two"},
+    {"scalar-race", Severity::kWarning,
+     "With auto-sync off, GetValue or SetValue depends on another pipe, with no flag between",
+     "put a flag pair between the two"},
     {"queue-misuse", Severity::kError, "A queue is asked for what it does not have",
      "give each buffer one AllocTensor, EnQue, DeQue and FreeTensor, in that order"},
+    {"freed-tensor", Severity::kWarning, "A local tensor is used after FreeTensor",
+     "call FreeTensor after the last instruction that uses the tensor"},
     {"unmatched-flag", Severity::kError, "A flag is waited for but not set, or set but not waited for",
      "give each flag that is set one wait with the same event and id, on every path"},
     {"deadlock", Severity::kError, "Blocks wait for a block that will never come",
@@ -133,13 +145,19 @@ inline constexpr std::array kKinds = std::to_array<KindInfo>({
      "give each block whole lines, write with DataCopyPad, or call DataCacheCleanAndInvalid"},
     {"atomic-left-on", Severity::kWarning, "A block ends in an atomic mode",
      "call SetAtomicNone after the copy"},
+    {"mask-left-on", Severity::kWarning, "A block ends in counter mode, or with a vector mask of its own",
+     "call SetMaskNorm and ResetMask after the last instruction that needs the mask"},
     {"kernel-fault", Severity::kError, "Any other fault of a kernel", ""},
+    {"unchecked", Severity::kNote,
+     "The checker has given up on something, and may have missed a mistake there", ""},
 });
-static_assert(kKinds.size() == static_cast<size_t>(Kind::kKernelFault) + 1);
+static_assert(kKinds.size() == static_cast<size_t>(Kind::kUnchecked) + 1);
 
 constexpr const KindInfo& InfoOf(Kind kind) { return kKinds[static_cast<size_t>(kind)]; }
 
-constexpr const char* NameOf(Severity severity) { return severity == Severity::kError ? "error" : "warning"; }
+constexpr const char* NameOf(Severity severity) {
+  return severity == Severity::kError ? "error" : severity == Severity::kWarning ? "warning" : "note";
+}
 
 constexpr std::optional<Kind> KindNamed(std::string_view name) {
   for (size_t index = 0; index < kKinds.size(); ++index) {

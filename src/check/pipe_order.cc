@@ -4,6 +4,7 @@
 
 #include "check/block_checker.h"
 #include "check/checkers.h"
+#include "check/range_set.h"
 
 namespace foothill::check {
 namespace {
@@ -17,8 +18,9 @@ using ascendc::Use;
 
 using Clock = std::array<uint64_t, kPipeCount>;
 
-// Of each pipe. A race with an older one is missed.
+// Of each pipe.
 constexpr size_t kMaxAccesses = 512;
+constexpr size_t kMaxForgotten = 65536;
 constexpr size_t kMergeDistance = 6;
 
 constexpr size_t IndexOf(Pipe pipe) { return static_cast<size_t>(pipe); }
@@ -33,15 +35,6 @@ struct Access {
   std::vector<ByteRange> runs;  // sorted; empty if `bounds` has no gaps
 };
 
-std::optional<ByteRange> FindCommon(std::span<const ByteRange> a, std::span<const ByteRange> b) {
-  while (!a.empty() && !b.empty()) {
-    if (a[0].Intersects(b[0])) return a[0].Common(b[0]);
-    std::span<const ByteRange>& behind = a[0].end <= b[0].begin ? a : b;
-    behind = behind.subspan(1);
-  }
-  return std::nullopt;
-}
-
 const char* VerbOf(const Access& access) { return access.writes ? "writes" : "reads"; }
 
 std::string MendFor(Kind kind, Route needed) {
@@ -49,9 +42,16 @@ std::string MendFor(Kind kind, Route needed) {
   if (needed.from == Pipe::kCube)
     return "call IterateAll with waitIterateAll, and WaitIterateAll before this";
   if (needed.to == Pipe::kCube) return "put PipeBarrier<PIPE_ALL>() between the two";
-  return Format("put SetFlag and WaitFlag of HardEvent::{} between the two, {}", needed,
-                kind == Kind::kPipeRace ? "or pass the buffer through a queue"
-                                        : "unless the device's compiler is set to insert them");
+  return Format("put SetFlag and WaitFlag of HardEvent::{} between the two{}", needed,
+                kind == Kind::kPipeRace ? ", or pass the buffer through a queue" : "");
+}
+
+// The flags that the device's compiler inserts under --cce-auto-sync, beside barriers between vector
+// instructions.
+bool IsInsertedByCompiler(Route route) {
+  const Pipe other = route.from == Pipe::kScalar ? route.to : route.from;
+  return (route.from == Pipe::kScalar || route.to == Pipe::kScalar) &&
+         (other == Pipe::kVector || other == Pipe::kMte2 || other == Pipe::kMte3);
 }
 
 class PipeOrder final : public BlockChecker {
@@ -67,8 +67,17 @@ class PipeOrder final : public BlockChecker {
     const CallSite* site;
   };
 
+  // Accesses that were dropped to bound memory, and the latest of their epochs.
+  struct Forgotten {
+    RangeSet bytes;
+    uint64_t epoch = 0;
+  };
+
   void OnOperation(const Operation& operation) override {
     const Pipe pipe = operation.pipe;
+    // Scalar accesses and copies are taken to keep their order within their pipe.
+    const bool needs_barriers =
+        pipe == Pipe::kVector && !operation.is_second_result && !core().state.has_auto_sync;
     fresh_.clear();
     // Sources first, so that a read of a result is what gets reported, where there is one.
     for (size_t index = operation.uses().size(); index-- > 0;) {
@@ -80,9 +89,7 @@ class PipeOrder final : public BlockChecker {
       if (!std::ranges::is_sorted(access.runs, {}, &ByteRange::begin))
         std::ranges::sort(access.runs, {}, &ByteRange::begin);
       for (size_t other = 0; other < kPipeCount; ++other) {
-        // Scalar accesses and copies are taken to keep their order within their pipe.
-        if (!accesses_[other].empty() &&
-            (other != IndexOf(pipe) || (pipe == Pipe::kVector && !operation.is_second_result)))
+        if (!accesses_[other].empty() && (other != IndexOf(pipe) || needs_barriers))
           Compare(access, pipe, static_cast<Pipe>(other));
       }
     }
@@ -125,12 +132,17 @@ class PipeOrder final : public BlockChecker {
     if (pipe != Pipe::kAll) return Learn(pipe, EndEpoch(pipe));
     // The cube that works for a vector core is not among that core's pipes.
     for (size_t each = 0; each < kPipeCount; ++each) {
-      if (each != IndexOf(Pipe::kCube) || core().is_cube()) accesses_[each].clear();
+      if (each != IndexOf(Pipe::kCube) || core().is_cube()) Complete(each);
     }
   }
 
   void OnSyncAll(int64_t /*participants*/) override {
-    for (auto& accesses : accesses_) accesses.clear();
+    for (size_t each = 0; each < kPipeCount; ++each) Complete(each);
+  }
+
+  void Complete(size_t pipe) {
+    accesses_[pipe].clear();
+    forgotten_[pipe].bytes.Clear();
   }
 
   void OnPipeReset() override {
@@ -177,8 +189,38 @@ class PipeOrder final : public BlockChecker {
          ++earlier) {
       if (!earlier->bounds.Intersects(access.bounds) || !(access.writes || earlier->writes)) continue;
       if (const std::optional<ByteRange> common = FindCommon(access.Runs(), earlier->Runs()))
-        return ReportRace(access, *earlier, {other, pipe}, *common);
+        return Insert({other, pipe}) ? void() : ReportRace(access, *earlier, {other, pipe}, *common);
     }
+    const Forgotten& forgotten = forgotten_[IndexOf(other)];
+    if (forgotten.epoch > complete && forgotten.bytes.Intersects(access.bounds) && !Insert({other, pipe}))
+      ReportUnchecked(
+          core().Site(),
+          "a pipe has over 512 accesses that nothing waits for, so races with its oldest are missed");
+  }
+
+  // Does what the flag that the compiler would put here does. False if it would put none.
+  bool Insert(Route route) {
+    if (!core().state.has_auto_sync || !IsInsertedByCompiler(route)) return false;
+    Learn(route.to, EndEpoch(route.from));
+    return true;
+  }
+
+  // Only its bytes are kept, and only until every pipe knows that they are complete.
+  void ForgetOldest(Pipe pipe) {
+    std::deque<Access>& accesses = accesses_[IndexOf(pipe)];
+    Forgotten& forgotten = forgotten_[IndexOf(pipe)];
+    const auto is_complete = [&](uint64_t epoch) {
+      return std::ranges::all_of(std::array{Pipe::kVector, Pipe::kMte2, Pipe::kMte3}, [&](Pipe other) {
+        return other == pipe || known_[IndexOf(other)][IndexOf(pipe)] >= epoch;
+      });
+    };
+    const Access& oldest = accesses.front();
+    if (!is_complete(oldest.epoch)) {
+      if (oldest.epoch > forgotten.epoch && is_complete(forgotten.epoch)) forgotten.bytes.Clear();
+      if (forgotten.bytes.size() < kMaxForgotten) forgotten.bytes.Add(oldest.bounds);
+      forgotten.epoch = oldest.epoch;
+    }
+    accesses.pop_front();
   }
 
   void Remember(Pipe pipe, Access access) {
@@ -196,7 +238,7 @@ class PipeOrder final : public BlockChecker {
         return;
       }
     }
-    if (accesses.size() == kMaxAccesses) accesses.pop_front();
+    if (accesses.size() == kMaxAccesses) ForgetOldest(pipe);
     accesses.push_back(std::move(access));
   }
 
@@ -221,6 +263,7 @@ class PipeOrder final : public BlockChecker {
   Clock epochs_;
   std::array<Clock, kPipeCount> known_{};
   std::array<std::deque<Access>, kPipeCount> accesses_;
+  std::array<Forgotten, kPipeCount> forgotten_;
   std::vector<Access> fresh_;  // of the current instruction
   std::vector<Signal> flags_;
   std::vector<Signal> queued_;

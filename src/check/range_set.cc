@@ -50,6 +50,15 @@ ByteRange RangeSet::GapAround(ByteRange range) const {
           next != begins_.end() ? next->second : UINTPTR_MAX};
 }
 
+std::optional<ByteRange> FindCommon(std::span<const ByteRange> a, std::span<const ByteRange> b) {
+  while (!a.empty() && !b.empty()) {
+    if (a[0].Intersects(b[0])) return a[0].Common(b[0]);
+    std::span<const ByteRange>& behind = a[0].end <= b[0].begin ? a : b;
+    behind = behind.subspan(1);
+  }
+  return std::nullopt;
+}
+
 bool ForEachRun(const View& view, int64_t limit, FunctionRef<void(ByteRange)> visit) {
   struct Axis {
     int64_t pitch;

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/function_ref.h"
+#include "base/integer.h"
 #include "base/view.h"
 
 namespace foothill::check {
@@ -30,6 +31,11 @@ class RangeSet {
     return member && member->begin < range.end;
   }
 
+  bool Covers(ByteRange range) const {
+    const std::optional<ByteRange> member = FirstAfter(range.begin);
+    return member && member->Contains(range);
+  }
+
   // The widest range around this one that has no member. This one must have none.
   ByteRange GapAround(ByteRange range) const;
 
@@ -42,6 +48,16 @@ class RangeSet {
       visit(member->Common(range));
       range.begin = member->end;
     }
+  }
+
+  // The parts of `range` that no member has, in order.
+  template <class Visit>
+  void ForEachGapIn(ByteRange range, const Visit& visit) const {
+    ForEachIn(range, [&](ByteRange member) {
+      if (range.begin < member.begin) visit(ByteRange{range.begin, member.begin});
+      range.begin = member.end;
+    });
+    if (range.begin < range.end) visit(range);
   }
 
   template <class Visit>
@@ -60,6 +76,18 @@ class RangeSet {
 // Visits the stretches of bytes that a view covers, from low addresses up. Returns false, having visited
 // none, if there are more than `limit`.
 bool ForEachRun(const View& view, int64_t limit, FunctionRef<void(ByteRange)> visit);
+
+inline void ForEachRun(const View& view, FunctionRef<void(ByteRange)> visit) {
+  ForEachRun(view, INT64_MAX, visit);
+}
+
+// The first bytes that two sorted lists share.
+std::optional<ByteRange> FindCommon(std::span<const ByteRange> a, std::span<const ByteRange> b);
+
+// The smallest range of whole units that has these bytes.
+inline ByteRange RoundedOut(ByteRange bytes, size_t unit) {
+  return {RoundDown(bytes.begin, unit), RoundUp(bytes.end, unit)};
+}
 
 // The last few ranges that have passed a slow test.
 class RecentRanges {

@@ -88,7 +88,7 @@ class Reporter {
     if (is_new) {
       findings_.push_back(finding);
       recorded_counts_.push_back(0);
-      Append(STDERR_FILENO, FullText(finding));
+      if (finding.kind != Kind::kUnchecked) Append(STDERR_FILENO, FullText(finding));
     }
     return entry->second;
   }
@@ -129,6 +129,12 @@ void Report(Kind kind, const CallSite& site, const CallSite* other, FunctionRef<
   if (!IsEnabled(kind)) return;
   const Lock lock;
   Immortal<Reporter>().Add(kind, site, other, describe);
+}
+
+void ReportUnchecked(const CallSite& site, const char* what) {
+  // `what` stands in for the second party, so that two limits at one place are two notes.
+  Report(Kind::kUnchecked, site, CallSite::Of(what, {}),
+         [&] { return Description{Format("{}: {}", site.call, what)}; });
 }
 
 bool FinishReporter() {

@@ -29,6 +29,10 @@ bool IsEnabled(Kind kind);
 // `other` is the second party, or null. `describe` runs only for the first finding of these sites.
 void Report(Kind kind, const CallSite& site, const CallSite* other, FunctionRef<Description()> describe);
 
+// Says in the summary that a checker has met a limit at this call. `what` is a sentence on what it leaves
+// out.
+void ReportUnchecked(const CallSite& site, const char* what);
+
 // Prints the summary, and returns whether this process must fail. Under `foothill check`, that does both.
 bool FinishReporter();
 

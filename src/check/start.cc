@@ -36,9 +36,9 @@ void StartCheckers() {
   CheckAddressKinds();
   CheckBounds();
   if (wants({Kind::kMissingSync, Kind::kFreedInUse})) CheckStreamOrder();
-  if (wants({Kind::kUninitialized})) PoisonFreshMemory();
-  // After those two, since it asks the one and would stop the other, and before any checker that reads
-  // memory.
+  CheckCaptures();
+  if (wants({Kind::kUninitialized})) WatchFreshMemory();
+  // After those, since it asks them what to protect, and before any checker that reads memory.
   CheckHostAccess();
   if (wants({Kind::kUninitialized})) {
     CheckUndefinedValues();
@@ -61,11 +61,6 @@ bool Start() try {
 } catch (const Error& error) {
   Append(STDERR_FILENO, Format("foothill: {}\n", error.what()));
   throw;
-}
-
-// A leak sanitizer reads the whole heap as its library ends, which is after this one does and before Finish.
-[[gnu::destructor]] void Unprotect() {
-  if (is_checking) EndProtection();
 }
 
 // First of all, so that a fork takes the checkers' lock only after it has waited for the work that needs it.

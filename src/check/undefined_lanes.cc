@@ -41,6 +41,7 @@ class BlockLanes final : public BlockChecker {
     spoiled_.Clear();
     for (const Use& source : operation.sources()) {
       if (source.feeds_result) AddSpoiledBy(source, *result);
+      if (source.steers) ReportAnyIn(source, "takes offsets from");
     }
     for (const ByteRange& run : result->runs) result->is_local ? undefined_.Remove(run) : written_.Add(run);
     if (!spoiled_.empty()) Spoil(*result);
@@ -74,7 +75,8 @@ class BlockLanes final : public BlockChecker {
       const auto [cause, origin] =
           use.is_local ? std::pair("nothing has written, or were made from such bytes", Note{})
                        : UndefinedMemory::Get().Explain(first->begin);
-      return Description{Format("{} {} {}, which {}", site.call, verb, PlaceOf(*first), cause),
+      const ByteRange part = use.is_local ? *first : UndefinedMemory::Get().Widened(*first, use.Bounds());
+      return Description{Format("{} {} {}, which {}", site.call, verb, PlaceOf(part), cause),
                          WithOwner(first->begin, {origin})};
     });
   }
@@ -98,9 +100,7 @@ class BlockLanes final : public BlockChecker {
     PublishWrites();
     UndefinedMemory& memory = UndefinedMemory::Get();
     if (!memory.MayHaveAny(run)) return defined_.Add(memory.DefinedAround(run));
-    for (std::optional<ByteRange> part; run.begin < run.end && (part = memory.FindFirst(run));
-         run.begin = part->end)
-      visit(*part);
+    memory.ForEachIn(run, visit);
   }
 
   void AddSpoiledBy(const Use& source, const Use& result) {

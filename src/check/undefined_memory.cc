@@ -1,60 +1,39 @@
 #include "check/undefined_memory.h"
 
-#include <cstring>
-
-#include "base/integer.h"
+#include "base/buffer.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "check/poison.h"
 
 namespace foothill::check {
 namespace {
 
-// As a float it is -4e37, as a half NaN, and as an index far out of range.
-constexpr uint8_t kPoison = 0xFD;
-// Real data has shorter runs of it by chance.
-constexpr size_t kShortestRun = 4;
 // Poison makes the host commit the pages.
-constexpr size_t kMostPoisoned = 256 * kMiB;
+constexpr size_t kMostCommitted = 256 * kMiB;
 // Past this the sets get coarser, in the direction of fewer findings.
 constexpr size_t kMaxRanges = size_t{1} << 18;
-
-// These look a little beyond an access, at bytes that another block may be writing.
-__attribute__((no_sanitize("thread"))) bool IsPoison(uintptr_t address) {
-  return *reinterpret_cast<const uint8_t*>(address) == kPoison;
-}
-
-// The first run of poison in `part` that is long enough, or else is all of `unwritten`, which has the part.
-std::optional<ByteRange> FindPoison(ByteRange part, ByteRange unwritten, size_t longest) {
-  for (uintptr_t begin = part.begin; begin < part.end; ++begin) {
-    if (!IsPoison(begin)) continue;
-    const uintptr_t wanted_end = begin + std::min(longest, part.end - begin);
-    ByteRange run = {begin, begin + 1};
-    while (run.end < unwritten.end && (run.end < wanted_end || run.size() < kShortestRun) &&
-           IsPoison(run.end))
-      ++run.end;
-    while (run.begin > unwritten.begin && run.size() < kShortestRun && IsPoison(run.begin - 1)) --run.begin;
-    if (run.size() >= kShortestRun || run == unwritten) return run.Common({begin, wanted_end});
-  }
-  return std::nullopt;
-}
+// Of changed bytes that stay in the set beside unsearched ones, so that those keep their evidence.
+constexpr size_t kMargin = 8;
 
 }  // namespace
 
 UndefinedMemory& UndefinedMemory::Get() { return Immortal<UndefinedMemory>(); }
 
-void UndefinedMemory::Poison(ByteRange bytes) {
-  Forget(bytes);
-  bytes.end = bytes.begin + std::min(bytes.size(), kMostPoisoned);
-  std::memset(reinterpret_cast<void*>(bytes.begin), kPoison, bytes.size());
-  Suspect(bytes);
-}
-
-void UndefinedMemory::Suspect(ByteRange bytes) {
-  if (unwritten_.size() < kMaxRanges) unwritten_.Add(bytes);
+void UndefinedMemory::MarkUnwritten(ByteRange bytes) {
+  Define(bytes);
+  if (unwritten_.size() >= kMaxRanges) {
+    has_overflowed_ = true;
+    return;
+  }
+  unwritten_.Add(bytes);
+  exposed_.ForEachIn(bytes, Poison);
 }
 
 void UndefinedMemory::Taint(ByteRange bytes, const CallSite& site) {
-  if (tainted_.size() >= kMaxRanges || taint_sites_.size() >= kMaxRanges) return;
+  if (tainted_.size() >= kMaxRanges || taint_sites_.size() >= kMaxRanges) {
+    has_overflowed_ = true;
+    return;
+  }
   tainted_.Add(bytes);
   taint_sites_[bytes.begin] = &site;
 }
@@ -63,7 +42,9 @@ void UndefinedMemory::Define(ByteRange bytes) {
   for (RangeSet* set : {&unwritten_, &tainted_}) {
     const std::optional<ByteRange> member =
         set->size() >= kMaxRanges ? set->FirstAfter(bytes.begin) : std::nullopt;
-    set->Remove(member && member->Contains(bytes) ? *member : bytes);
+    const bool would_split = member && member->begin < bytes.begin && bytes.end < member->end;
+    has_overflowed_ = has_overflowed_ || would_split;
+    set->Remove(would_split ? *member : bytes);
   }
 }
 
@@ -72,16 +53,48 @@ void UndefinedMemory::Forget(ByteRange bytes) {
   taint_sites_.erase(taint_sites_.upper_bound(bytes.end), taint_sites_.upper_bound(bytes.begin));
 }
 
-void UndefinedMemory::Copy(uintptr_t target, ByteRange source) {
-  const auto moved = [&](ByteRange part) {
-    return ByteRange{part.begin - source.begin + target, part.end - source.begin + target};
-  };
-  std::vector<std::pair<ByteRange, const CallSite*>> parts;
-  unwritten_.ForEachIn(source, [&](ByteRange part) { parts.emplace_back(moved(part), nullptr); });
-  tainted_.ForEachIn(
-      source, [&](ByteRange part) { parts.emplace_back(moved(part), Explain(part.begin).second.site); });
-  Define(moved(source));
-  for (const auto& [part, site] : parts) site != nullptr ? Taint(part, *site) : Suspect(part);
+void UndefinedMemory::Release(ByteRange bytes, bool has_own_pages) {
+  Forget(bytes);
+  exposed_.Remove(has_own_pages ? RoundedOut(bytes, PageSize()) : bytes);
+  if (const auto node = committed_.extract(bytes.begin); !node.empty()) committed_bytes_ -= node.mapped();
+}
+
+void UndefinedMemory::Expose(ByteRange bytes) {
+  if (IsExposed(bytes)) return;
+  exposed_.ForEachGapIn(bytes, [&](ByteRange fresh) { unwritten_.ForEachIn(fresh, Poison); });
+  exposed_.Add(bytes);
+}
+
+void UndefinedMemory::ExposeForGood(ByteRange bytes, const CallSite& site) {
+  if (HasUnwritten(bytes)) {
+    const size_t size = std::min(bytes.size(), kMostCommitted - committed_bytes_);
+    committed_bytes_ += committed_[bytes.begin] = size;
+    if (size < bytes.size()) {
+      Define({bytes.begin + size, bytes.end});
+      ReportUnchecked(
+          site, "undefined values are missed past the first 256 MiB of memory whose pages are not protected");
+    }
+  }
+  Expose(bytes);
+}
+
+// `part` lies in `member`.
+std::optional<ByteRange> UndefinedMemory::FindUnwritten(ByteRange part, ByteRange member, size_t longest) {
+  while (part.begin < part.end) {
+    const std::optional<ByteRange> exposed = exposed_.FirstAfter(part.begin);
+    if (!exposed || exposed->begin > part.begin)
+      return ByteRange{part.begin, exposed ? std::min(exposed->begin, part.end) : part.end};
+    const ByteRange searched = part.Common(*exposed);
+    const std::optional<ByteRange> found = FindPoison(searched, member.Common(*exposed), longest);
+    // So that it is not searched again.
+    const ByteRange changed = {
+        searched.begin + (searched.begin > member.begin ? kMargin : 0),
+        (found ? found->begin : searched.end) - (found || searched.end < member.end ? kMargin : 0)};
+    if (changed.begin + 2 * kMargin < changed.end) Define(changed);
+    if (found) return found;
+    part.begin = searched.end;
+  }
+  return std::nullopt;
 }
 
 std::optional<ByteRange> UndefinedMemory::FindFirst(ByteRange bytes, size_t longest) {
@@ -91,15 +104,26 @@ std::optional<ByteRange> UndefinedMemory::FindFirst(ByteRange bytes, size_t long
     const std::optional<ByteRange> member = unwritten_.FirstAfter(bytes.begin);
     if (!member || member->begin >= bytes.end) break;
     const ByteRange part = member->Common(bytes);
-    if (const std::optional<ByteRange> run = FindPoison(part, *member, longest)) return run;
-    // So that it is not searched again. What is left must not be so short that a single byte of poison
-    // counts.
-    if (part.size() > 4 * kShortestRun)
-      Define({part.begin + (part.begin > member->begin ? kShortestRun : 0),
-              part.end - (part.end < member->end ? kShortestRun : 0)});
+    if (const std::optional<ByteRange> found = FindUnwritten(part, *member, longest)) return found;
     bytes.begin = part.end;
   }
   return tainted;
+}
+
+void UndefinedMemory::ForEachIn(ByteRange bytes, FunctionRef<void(ByteRange)> visit) {
+  for (std::optional<ByteRange> part; bytes.begin < bytes.end && (part = FindFirst(bytes));
+       bytes.begin = part->end)
+    visit(*part);
+}
+
+ByteRange UndefinedMemory::Widened(ByteRange found, ByteRange bounds) const {
+  const auto may_be_unwritten = [&](uintptr_t address) {
+    const ByteRange byte = {address, address + 1};
+    return bounds.Contains(byte) && HasUnwritten(byte) && IsExposed(byte) && HoldsPoison(address);
+  };
+  for (size_t step = 0; step < kDoubtfulBytes && may_be_unwritten(found.begin - 1); ++step) --found.begin;
+  for (size_t step = 0; step < kDoubtfulBytes && may_be_unwritten(found.end); ++step) ++found.end;
+  return found;
 }
 
 std::optional<ByteRange> UndefinedMemory::FindFirstTainted(ByteRange bytes) const {

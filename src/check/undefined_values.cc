@@ -1,15 +1,15 @@
-// Finds undefined device memory that an operator computes with, or that is copied to the host. Moving it
-// around on the device is no mistake.
+// Finds undefined device memory that an operator computes with, or that reaches the host. Moving it around on
+// the device is no mistake.
+#include <unordered_map>
+
 #include "check/allocations.h"
 #include "check/checkers.h"
 #include "check/lock.h"
+#include "check/moved_values.h"
 #include "check/undefined_memory.h"
 
 namespace foothill::check {
 namespace {
-
-// A view with more is not searched, and counts as writing its gaps too.
-constexpr int64_t kMaxRuns = int64_t{1} << 16;
 
 bool IsOnHost(const Touch& touch) {
   const std::optional<Allocation> allocation = FindAllocation(touch.view.data);
@@ -20,7 +20,7 @@ std::optional<ByteRange> FindUndefined(const Touch& touch) {
   UndefinedMemory& memory = UndefinedMemory::Get();
   std::optional<ByteRange> found;
   if (!memory.MayHaveAny(touch.view.Bytes())) return found;
-  ForEachRun(touch.view, kMaxRuns, [&](ByteRange run) {
+  ForEachRun(touch.view, [&](ByteRange run) {
     if (!found) found = memory.FindFirst(run, 1);
   });
   return found;
@@ -30,80 +30,108 @@ void ReportUse(const Work& work, const Touch& touch, uintptr_t address) {
   Report(Kind::kUninitialized, *work.site, nullptr, [&] {
     UndefinedMemory& memory = UndefinedMemory::Get();
     const ByteRange all = touch.view.Bytes();
+    const ByteRange part = memory.Widened(memory.FindFirst({address, all.end}).value_or(all), all);
     const auto [cause, origin] = memory.Explain(address);
     const bool is_dense = touch.view.layout == Layout::Dense(touch.view.layout.shape);
     const std::string from =
         work.kind == Work::Kind::kOperator && is_dense
-            ? Format(", from element {}", (address - all.begin) / SizeOf(touch.view.dtype))
+            ? Format(", from element {}", (part.begin - all.begin) / SizeOf(touch.view.dtype))
             : "";
     return Description{
-        Format("{} reads {} ({}{}), which {}", work.name,
-               PlaceText(memory.FindFirst({address, all.end}).value_or(all)), touch.name, from, cause),
+        Format("{} reads {} ({}{}), which {}", work.name, PlaceText(part), touch.name, from, cause),
         WithAllocation(address, {origin})};
   });
 }
 
+void DefineWritten(const Work& work, const Touch& touch) {
+  UndefinedMemory& memory = UndefinedMemory::Get();
+  if (!memory.MayHaveAny(touch.view.Bytes())) return;
+  if (!touch.is_indexed) return ForEachRun(touch.view, [&](ByteRange run) { memory.Define(run); });
+  work.list_pieces(INT64_MAX, [&](ByteRange /*other_side*/, ByteRange of_table) { memory.Define(of_table); });
+}
+
 class FreshMemory final : public RuntimeObserver {
+ public:
+  // Another process may write physical memory from now on.
+  void ForgetShared() {
+    const Lock lock;
+    shared_.ForEach([](ByteRange bytes) { UndefinedMemory::Get().Forget(bytes); });
+  }
+
+ private:
   void OnAllocated(const Memory& memory) override {
     const Lock lock;
-    if (memory.is_fresh && !memory.is_host_visible) UndefinedMemory::Get().Poison(memory.bytes);
+    if (memory.kind == MemoryKind::kReserved) shared_.Add(memory.bytes);
+    // What is written through one mapping shows in the other.
+    if (memory.earlier_mapping.size() > 0) {
+      shared_.ForEachIn(memory.earlier_mapping, [](ByteRange part) { UndefinedMemory::Get().Forget(part); });
+    } else if (!memory.is_host_visible) {
+      UndefinedMemory::Get().MarkUnwritten(memory.bytes);
+    }
   }
+
+  void OnFreed(ByteRange bytes) override {
+    const Lock lock;
+    shared_.Remove(bytes);
+  }
+
+  RangeSet shared_;
 };
 
 class UndefinedValues final : public RuntimeObserver {
-  void OnFreed(ByteRange bytes) override {
-    const Lock lock;
-    UndefinedMemory::Get().Forget(bytes);
-  }
-
-  void OnPoolTake(ByteRange piece) override {
+  void OnUndefined(ByteRange bytes) override {
     const Lock lock;
     // Work that has not run yet may need what is there.
-    if (waiting_work_ == 0) UndefinedMemory::Get().Poison(piece);
+    if (waiting_work_ == 0) UndefinedMemory::Get().MarkUnwritten(bytes);
   }
 
   void OnLaunch(const Work& /*work*/) override { ++waiting_work_; }
-  void OnWorkEnd(const Work& /*work*/) override { --waiting_work_; }
 
-  void OnStepBegin(const Work& work, std::span<const Touch> touches) override {
+  void OnWorkEnd(const Work& work) override {
+    --waiting_work_;
     const Lock lock;
-    moves_poison = false;
-    for (const Touch& touch : touches) {
-      if (touch.writes || touch.is_opaque) continue;
-      if (work.kind == Work::Kind::kCopy && !IsOnHost(touches[0])) {
-        moves_poison = UndefinedMemory::Get().MayHaveAny(touch.view.Bytes());
-      } else if (const std::optional<ByteRange> found = FindUndefined(touch)) {
-        moves_poison = work.only_moves && work.kind != Work::Kind::kCopy;
-        if (!moves_poison) ReportUse(work, touch, found->begin);
-      }
-    }
+    moving_.erase(&work);
+    if (UndefinedMemory::Get().TakeOverflow()) ReportUnchecked(*work.site, kTooManyUndefined);
   }
 
-  void OnStepEnd(const Work& work, std::span<const Touch> touches) override {
+  // The output counts as written from here on, so that no poison can land on what the step writes.
+  void OnStepBegin(const Work& work, size_t step) override {
+    const std::vector<Touch>& touches = work.steps[step];
+    if (touches.empty() || std::ranges::any_of(touches, &Touch::is_opaque)) return;
+    MovedValues moved = work.only_moves ? FollowMove(work, step) : MovedValues();
     const Lock lock;
+    const bool reaches_host = !moved.undefined.empty() && IsOnHost(touches[0]);
+    for (const Touch& touch : touches) {
+      if (touch.writes || (work.only_moves && !touch.steers && !reaches_host)) continue;
+      if (const std::optional<ByteRange> found = FindUndefined(touch)) ReportUse(work, touch, found->begin);
+    }
+    for (const Touch& touch : touches) {
+      if (touch.writes) DefineWritten(work, touch);
+    }
+    if (!moved.undefined.empty() && !reaches_host) moving_[&work] = std::move(moved);
+  }
+
+  void OnStepEnd(const Work& work, size_t /*step*/) override {
+    const Lock lock;
+    const auto node = moving_.extract(&work);
+    if (node.empty()) return;
+    const MovedValues& moved = node.mapped();
     UndefinedMemory& memory = UndefinedMemory::Get();
-    if (moves_poison && work.kind == Work::Kind::kCopy && touches[0].view.layout.shape[0] == 1)
-      return memory.Copy(touches[0].view.Bytes().begin, touches[1].view.Bytes());
-    for (const Touch& touch : touches) {
-      if (!touch.writes || touch.is_opaque) continue;
-      const bool suspects = moves_poison && !IsOnHost(touch);
-      if (!suspects && !memory.MayHaveAny(touch.view.Bytes())) continue;
-      const auto write = [&](ByteRange run) {
-        memory.Define(run);
-        if (suspects) memory.Suspect(run);
-      };
-      if (!ForEachRun(touch.view, kMaxRuns, write)) memory.Define(touch.view.Bytes());
-    }
+    moved.undefined.ForEach([&](ByteRange bytes) {
+      moved.tainted_by != nullptr ? memory.Taint(bytes, *moved.tainted_by) : memory.MarkUnwritten(bytes);
+    });
   }
 
-  // Of the step that this thread is running.
-  static inline thread_local bool moves_poison = false;
+  std::unordered_map<const Work*, MovedValues> moving_;  // by the steps that are running
   std::atomic<int64_t> waiting_work_ = 0;
 };
 
 }  // namespace
 
-void PoisonFreshMemory() { Subscribe<FreshMemory, RuntimeObserver>(); }
+void WatchFreshMemory() {
+  Subscribe<FreshMemory, RuntimeObserver>();
+  OnFork([] { Immortal<FreshMemory>().ForgetShared(); }, nullptr, nullptr);
+}
 
 void CheckUndefinedValues() { Subscribe<UndefinedValues, RuntimeObserver>(); }
 

@@ -1,111 +1,72 @@
 #include "check/unfinished_work.h"
 
-#include <tuple>
+#include <algorithm>
 
 namespace foothill::check {
-
-struct Timeline {
-  // A later access stands for an earlier one of the same bytes, so a loop adds nothing.
-  using Key = std::tuple<uintptr_t, uintptr_t, bool, uint64_t>;
-
-  std::string name;
-  uint64_t launched = 0;
-  uint64_t finished = 0;
-  Clock after;
-  std::map<Key, StreamAccess> accesses;
-  size_t longest = 0;  // of the accesses
-};
-
 namespace {
 
-// Of each stream. A race with an older one is missed.
+// Of each chain.
 constexpr size_t kMaxAccesses = 16384;
-
-uint64_t HashOf(const Layout& layout) {
-  uint64_t hash = 0;
-  for (int axis = 0; axis < layout.shape.rank; ++axis)
-    hash = ((hash * 0x9E3779B97F4A7C15) + layout.shape[axis]) * 0x9E3779B97F4A7C15 + layout.strides[axis];
-  return hash;
-}
-
-void Merge(Clock& clock, const Clock& more) {
-  for (const auto& [timeline, number] : more) {
-    const auto known = std::ranges::find(clock, timeline, &Clock::value_type::first);
-    if (known == clock.end()) {
-      clock.emplace_back(timeline, number);
-    } else {
-      known->second = std::max(known->second, number);
-    }
-  }
-  std::erase_if(clock, [](const auto& point) { return point.second <= point.first->finished; });
-}
-
-Clock EndOf(const std::shared_ptr<Timeline>& timeline) {
-  Clock clock = timeline->after;
-  Merge(clock, {{timeline, timeline->launched}});
-  return clock;
-}
-
-bool IsBefore(const Launch& first, const Launch& second) {
-  return std::ranges::any_of(second.after, [&](const auto& point) {
-    return point.first == first.timeline && point.second >= first.number;
-  });
-}
-
-void DropUpTo(Timeline& timeline, uint64_t number) {
-  std::erase_if(timeline.accesses, [&](const auto& entry) { return entry.second.launch->number <= number; });
-}
-
-auto FirstThatMayReach(const Timeline& timeline, uintptr_t address) {
-  return timeline.accesses.lower_bound({address - std::min(address, timeline.longest), 0, false, 0});
-}
 
 }  // namespace
 
-const std::string& Launch::StreamName() const { return timeline->name; }
-
 UnfinishedWork& UnfinishedWork::Get() { return Immortal<UnfinishedWork>(); }
 
-const std::shared_ptr<Timeline>& UnfinishedWork::TimelineOf(const Stream* stream) {
-  std::shared_ptr<Timeline>& timeline = timelines_[stream];
-  if (!timeline) {
-    timeline = std::make_shared<Timeline>();
-    timeline->name = stream->name();
-  }
-  return timeline;
+UnfinishedWork::StreamState& UnfinishedWork::StateOf(const Stream* stream) {
+  StreamState& state = streams_[stream];
+  if (!state.name) state.name = std::make_shared<std::string>(stream->name());
+  return state;
 }
 
-std::shared_ptr<const Launch> UnfinishedWork::Add(const Work& work) {
-  if (work.stream == nullptr) return std::make_shared<Launch>(Launch{work.site, nullptr, 0, {}});
-  const std::shared_ptr<Timeline>& timeline = TimelineOf(work.stream);
-  return std::make_shared<Launch>(Launch{work.site, timeline, ++timeline->launched, timeline->after});
+// To a new launch at the end of a chain whose last launch it comes after.
+void UnfinishedWork::Advance(Position& position) {
+  if (!position.at.IsTip()) {
+    const Clock known = position.AsClock();
+    const auto tip = std::ranges::find_if(known.points(), &Point::IsTip);
+    position.at = tip != known.points().end() ? *tip : Point{std::make_shared<Chain>(Chain{++chain_count_})};
+    position.after = std::make_shared<Clock>(known);
+  }
+  if (position.at.IsFinished()) ++unfinished_chains_;
+  position.at.number = ++position.at.chain->launched;
+}
+
+std::shared_ptr<Launch> UnfinishedWork::Add(const CallSite* site, const Stream* lane) {
+  if (lane == nullptr) return std::make_shared<Launch>(Launch{site, ++launch_count_});
+  StreamState& state = StateOf(lane);
+  Advance(state.position);
+  return std::make_shared<Launch>(Launch{site, ++launch_count_, state.name, state.position});
 }
 
 void UnfinishedWork::Remember(StreamAccess access) {
-  const std::shared_ptr<Timeline> timeline = access.launch->timeline;
-  if (!timeline || access.launch->number <= timeline->finished) return;
-  if (timeline->accesses.size() >= kMaxAccesses) {
-    std::vector<uint64_t> numbers;
-    for (const auto& [key, each] : timeline->accesses) numbers.push_back(each.launch->number);
-    std::ranges::nth_element(numbers, numbers.begin() + kMaxAccesses / 2);
-    DropUpTo(*timeline, numbers[kMaxAccesses / 2]);
-  }
-  timeline->longest = std::max(timeline->longest, access.bytes.size());
-  const Timeline::Key key = {access.bytes.begin, access.bytes.end, access.writes, HashOf(access.view.layout)};
-  timeline->accesses.insert_or_assign(key, std::move(access));
+  const Point at = access.launch->position.at;
+  if (at.IsFinished()) return;
+  if (access.is_pinned) pinned_changes_.Add(access.bytes);
+  accesses_.Add(std::move(access));
+  if (accesses_.CountOn(*at.chain) <= kMaxAccesses) return;
+  const uint64_t oldest = accesses_.OldestOn(*at.chain);
+  forgotten_.Add({at.chain, oldest});
+  DropUpTo(*at.chain, oldest);
 }
 
 void UnfinishedWork::Mark(const void* mark, const Stream* stream) {
-  const auto found = timelines_.find(stream);
-  marks_[mark] = found != timelines_.end() ? EndOf(found->second) : Clock();
+  const auto found = streams_.find(stream);
+  marks_[mark] = found != streams_.end() ? found->second.position.AsClock() : Clock();
+}
+
+void UnfinishedWork::ExtendMark(const void* mark, const Stream* stream) {
+  if (const auto found = streams_.find(stream); found != streams_.end())
+    marks_[mark].Add(found->second.position.AsClock());
 }
 
 void UnfinishedWork::MakeWait(const Stream* stream, const void* mark) {
-  const auto found = marks_.find(mark);
-  if (found == marks_.end()) return;
-  const std::shared_ptr<Timeline>& timeline = TimelineOf(stream);
-  Merge(timeline->after, found->second);
-  std::erase_if(timeline->after, [&](const auto& point) { return point.first == timeline; });
+  if (const auto found = marks_.find(mark); found != marks_.end())
+    StateOf(stream).position.Learn(found->second);
+}
+
+void UnfinishedWork::Order(const Launch& first, Launch& second, const Stream* lane) {
+  const Clock clock = first.position.AsClock();
+  second.position.Learn(clock);
+  if (const auto found = streams_.find(lane); found != streams_.end()) found->second.position.Learn(clock);
 }
 
 void UnfinishedWork::FinishMark(const void* mark) {
@@ -113,39 +74,75 @@ void UnfinishedWork::FinishMark(const void* mark) {
 }
 
 void UnfinishedWork::FinishStream(const Stream* stream) {
-  const auto node = timelines_.extract(stream);
-  if (node.empty()) return;
-  Finish(EndOf(node.mapped()));
-  node.mapped()->after.clear();  // two streams that waited for each other would keep each other alive
+  if (const auto node = streams_.extract(stream); !node.empty()) Finish(node.mapped().position.AsClock());
 }
 
 void UnfinishedWork::Finish(const Clock& clock) {
-  for (const auto& [timeline, number] : clock) {
-    if (number <= timeline->finished) continue;
-    timeline->finished = number;
-    DropUpTo(*timeline, number);
+  for (const Point& point : clock.points()) {
+    if (point.IsFinished()) continue;
+    point.chain->finished = point.number;
+    if (point.IsTip()) --unfinished_chains_;
+    DropUpTo(*point.chain, point.number);
   }
 }
 
-void UnfinishedWork::ForEachUnordered(ByteRange bytes, const Launch* launch, Visit visit) const {
-  for (const auto& [stream, timeline] : timelines_) {
-    if (launch != nullptr && launch->timeline == timeline) continue;
-    for (auto entry = FirstThatMayReach(*timeline, bytes.begin);
-         entry != timeline->accesses.end() && entry->second.bytes.begin < bytes.end; ++entry) {
-      const StreamAccess& access = entry->second;
-      if (access.bytes.Intersects(bytes) &&
-          (launch == nullptr || !(IsBefore(*access.launch, *launch) || IsBefore(*launch, *access.launch))))
-        visit(access);
-    }
-  }
+void UnfinishedWork::DropUpTo(const Chain& chain, uint64_t number) {
+  accesses_.DropUpTo(chain, number, [&](const StreamAccess& access) {
+    if (access.is_pinned) pinned_changes_.Add(access.bytes);
+  });
 }
 
-void UnfinishedWork::Forget(ByteRange bytes) {
-  for (const auto& [stream, timeline] : timelines_) {
-    auto entry = FirstThatMayReach(*timeline, bytes.begin);
-    while (entry != timeline->accesses.end() && entry->second.bytes.begin < bytes.end)
-      entry = entry->second.bytes.Intersects(bytes) ? timeline->accesses.erase(entry) : std::next(entry);
+void UnfinishedWork::Hold(const void* callback, const Stream* stream) {
+  holds_[callback] = Add(nullptr, stream)->position.at;
+}
+
+void UnfinishedWork::BeginCallback(const void* callback) {
+  if (holds_.contains(callback)) running_callbacks_.push_back(callback);
+}
+
+void UnfinishedWork::EndCallback(const void* callback) {
+  holds_.erase(callback);
+  std::erase(running_callbacks_, callback);
+}
+
+const void* UnfinishedWork::FindHolder(const Launch& launch) const {
+  const auto found =
+      std::ranges::find_if(holds_, [&](const auto& hold) { return launch.position.Covers(hold.second); });
+  return found != holds_.end() ? found->first : nullptr;
+}
+
+// So that one stream, or streams that take turns, need no search.
+bool UnfinishedWork::IsAfterEverything(const Launch* launch) const {
+  if (launch == nullptr || !launch->IsOnStream()) return unfinished_chains_ == 0;
+  const Position& position = launch->position;
+  // All of its own chain is before or after it.
+  size_t covered = position.at.chain->finished < position.at.chain->launched ? 1 : 0;
+  if (covered < unfinished_chains_ && position.after) {
+    covered += std::ranges::count_if(position.after->points(), [&](const Point& point) {
+      return point.chain != position.at.chain && point.IsTip() && !point.IsFinished();
+    });
   }
+  return covered == unfinished_chains_;
+}
+
+void UnfinishedWork::ForEachUnordered(ByteRange bytes, bool with_reads, const Launch* launch,
+                                      Visit visit) const {
+  if (IsAfterEverything(launch)) return;
+  accesses_.ForEachIn(bytes, with_reads, [&](const StreamAccess& access) {
+    const Launch& other = *access.launch;
+    const bool is_ordered = launch != nullptr && launch->IsOnStream()
+                                ? launch->IsAfter(other) || other.IsAfter(*launch)
+                                : std::ranges::any_of(running_callbacks_, [&](const void* callback) {
+                                    return other.position.Covers(holds_.at(callback));
+                                  });
+    if (!is_ordered) visit(access);
+  });
+}
+
+bool UnfinishedWork::HasForgottenRivalsOf(const Launch& launch) {
+  forgotten_.Add(Clock());  // drops what has finished
+  return !std::ranges::all_of(forgotten_.points(),
+                              [&](const Point& point) { return launch.position.Covers(point); });
 }
 
 }  // namespace foothill::check

@@ -88,7 +88,13 @@ int CheckProgram(const CheckOptions& options) {
   if (!options.json.empty() &&
       !(std::ofstream(options.json) << check::JsonReport(journal, options.command, status) << std::flush))
     Fail(ACL_ERROR_FAILURE, "cannot write {}", options.json);
-  return status != 0 ? status : static_cast<int>(check::AnyFails(journal.findings, is_strict));
+  if (journal.damaged_count > 0)
+    std::cerr << Format(
+        "foothill check: error: findings may be lost, because {} is damaged; is its disk full?\n",
+        file.path());
+  return status != 0
+             ? status
+             : static_cast<int>(journal.damaged_count > 0 || check::AnyFails(journal.findings, is_strict));
 }
 
 }  // namespace foothill::cli

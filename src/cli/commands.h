@@ -13,8 +13,10 @@ struct BuildOptions {
   std::string output;
   std::vector<std::string> include_folders;
   std::vector<std::string> definitions;
-  std::string flags;  // for the compiler, with spaces between
-  int jobs = 0;       // 0 is one for each usable CPU
+  std::string flags;       // for the compiler, with spaces between
+  int jobs = 0;            // 0 is one for each usable CPU
+  std::string auto_sync;   // "on", "off", or empty
+  bool is_cached = false;  // the output is an entry of Python's cache, and has nobody else's files
   bool skips_inference = false;
   bool is_quiet = false;
 };

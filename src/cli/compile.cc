@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/integer.h"
 #include "base/settings.h"
 #include "base/subprocess.h"
 #include "cli/commands.h"
@@ -26,16 +27,7 @@ bool StartsWithAny(std::string_view word, std::initializer_list<std::string_view
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return word.starts_with(prefix); });
 }
 
-Words WithResponseFilesRead(const Words& words, int depth = 0) {
-  if (depth > 16) Fail(ACL_ERROR_INVALID_PARAM, "response files are nested more than 16 deep");
-  Words all;
-  for (const std::string& word : words) {
-    const bool names_file = word.starts_with("@") && fs::exists(word.substr(1));
-    Append(all,
-           names_file ? WithResponseFilesRead(SplitWords(ReadFile(word.substr(1))), depth + 1) : Words{word});
-  }
-  return all;
-}
+constexpr uint64_t kLargestPreprocessed = 256 * kMiB;
 
 // An input file, or an option with its value.
 struct Argument {
@@ -88,6 +80,7 @@ class CommandLine {
   std::optional<std::string> output;
   std::optional<fs::path> launchers;
   std::optional<fs::path> kernel_list;
+  bool has_auto_sync = true;
 
  private:
   void Add(const Words& words) {
@@ -98,6 +91,10 @@ class CommandLine {
       launchers = value(word.find('=') + 1);
     } else if (word.starts_with("--describe-kernels=")) {
       kernel_list = value(word.find('=') + 1);
+    } else if (word == "--cce-auto-sync" || word.starts_with("--cce-auto-sync=")) {
+      has_auto_sync = word != "--cce-auto-sync=off";
+      if (has_auto_sync && word != "--cce-auto-sync" && word != "--cce-auto-sync=on")
+        Fail(ACL_ERROR_INVALID_PARAM, "{}: the value must be on or off", word);
     } else if (word.starts_with("-o")) {
       output = value(2);
     } else if (word.starts_with("-x")) {
@@ -148,10 +145,7 @@ class TemporaryFolder {
 
 class Driver {
  public:
-  explicit Driver(const Words& words)
-      : line_(words),
-
-        compiler_(Compiler()) {
+  explicit Driver(const Words& words) : line_(words), compiler_(Compiler()) {
     // The user's options come later, and win. Kernels pun types and narrow in braces, and a fault's line
     // comes from its return addresses, by an addr2line that may misread clang's DWARF 5.
     Append(compiler_, {"-std=gnu++17", "-gdwarf-4", "-g1", "-fno-optimize-sibling-calls",
@@ -181,6 +175,9 @@ class Driver {
         command.push_back(rewritten);
       }
     }
+    if (line_.kernel_list && !only_preprocesses) {
+      WriteIfChanged(*line_.kernel_list, Join(described_, "\n"));
+    }
     if (line_.output) Append(command, {"-o", *line_.output});
     if (has_inputs && !only_preprocesses && !line_.Has({"-c", "-S", "-fsyntax-only"}))
       Append(command, ToolkitLibraries());
@@ -192,6 +189,7 @@ class Driver {
   Words Predefined() const {
     Words words = ToolkitIncludes();
     Append(words, {"-D__global__=__global__", "-D__aicore__=", "-D__gm__="});
+    if (!line_.has_auto_sync) Append(words, {"-include", "foothill/ascendc/auto_sync.h"});
     if (!line_.Mentions("-D__CCE_AICORE__"))
       words.push_back(Format("-D__CCE_AICORE__={}", GetSettings().chip->family->core_version));
     const bool is_test_mode = line_.Mentions("-D__CCE_KT_TEST__");
@@ -210,7 +208,14 @@ class Driver {
     return words;
   }
 
-  int Rewrite(const std::string& source, const fs::path& rewritten) const {
+  static std::string ReadPreprocessed(const std::string& source, const fs::path& file) {
+    if (fs::file_size(file) > kLargestPreprocessed)
+      Fail(ACL_ERROR_INVALID_FILE, "{} is larger than {} after preprocessing", source,
+           SizeText(kLargestPreprocessed));
+    return ReadFile(file);
+  }
+
+  int Rewrite(const std::string& source, const fs::path& rewritten) {
     fs::create_directories(rewritten.parent_path());
     Words command = compiler_;
     Append(command, Predefined());
@@ -222,18 +227,19 @@ class Driver {
     Append(command, DependencyNames(source));
     Append(command, {"-E", "-x", "c++", source, "-o", rewritten});
     if (const int status = RunProgram(command); status != 0) return status;
-    const std::string text = ReadFile(rewritten);
+    const std::string text = ReadPreprocessed(source, rewritten);
     Tokens tokens(text);
     RewriteExtensions(tokens);
-    if (line_.launchers) AddLaunchers(tokens, *line_.launchers);
-    if (line_.kernel_list) AddDescriptions(tokens, *line_.kernel_list);
+    if (!line_.has_auto_sync) TurnAutoSyncOff(tokens);
+    if (line_.launchers) AddLaunchers(tokens).WriteHeaders(*line_.launchers);
+    if (line_.kernel_list) Append(described_, AddDescriptions(tokens, described_.size()));
     WriteIfChanged(rewritten, tokens.Edited());
     return 0;
   }
 
   CommandLine line_;
-
   Words compiler_;
+  Words described_;  // the kernels of all sources so far
   TemporaryFolder scratch_;
 };
 

@@ -1,6 +1,7 @@
 // The command line of `foothill`.
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <csignal>
 #include <iostream>
 
 #include "cli/commands.h"
@@ -28,6 +29,11 @@ void AddBuildOptions(CLI::App& command, BuildOptions& options) {
   command.add_option("-j,--jobs", options.jobs, "How many compilers run at once")->check(CLI::Range(1, 1024));
   command.add_flag("--skip-inference", options.skips_inference,
                    "Generated aclnn calls do not run the inference functions");
+  command
+      .add_option("--cce-auto-sync", options.auto_sync,
+                  "Whether `foothill check` counts on the barriers that the device's compiler inserts")
+      ->check(CLI::IsMember({"on", "off"}));
+  command.add_flag("--cache", options.is_cached)->group("");
   command.add_flag("-q,--quiet", options.is_quiet, "Show no progress");
 }
 
@@ -48,6 +54,12 @@ std::vector<std::string> TakeProgram(int& argc, char** argv) {
   char** const dashes = std::find(argv, end, std::string_view("--"));
   argc = static_cast<int>(dashes - argv);
   return {std::min(dashes + 1, end), end};
+}
+
+// Python, too, loses the status of its children while it ignores SIGCHLD.
+int Confirmed(int status, const BuildOptions& options) {
+  if (status == 0 && options.is_cached) std::cout << "foothill: built\n";
+  return status;
 }
 
 int Main(int argc, char** argv) {
@@ -109,9 +121,9 @@ int Main(int argc, char** argv) {
   if (check->parsed()) return CheckProgram(check_options);
   if (trace->parsed()) return TraceProgram(timeline, program);
   if (create->parsed()) return NewProject(folder);
-  if (build->parsed()) return BuildPackage(options);
+  if (build->parsed()) return Confirmed(BuildPackage(options), options);
   if (test->parsed()) return TestPackage(options);
-  if (build_kernels->parsed()) return BuildKernelLibrary(options);
+  if (build_kernels->parsed()) return Confirmed(BuildKernelLibrary(options), options);
   if (env->parsed()) return ShowEnvironment(only_prefix);
   if (info->parsed()) return ShowInfo();
   if (ops->parsed()) return ListOperators(filter, as_json);
@@ -123,6 +135,8 @@ int Main(int argc, char** argv) {
 }  // namespace foothill::cli
 
 int main(int argc, char** argv) try {
+  // A parent that ignores it passes that on, and the status of each child would be lost.
+  std::signal(SIGCHLD, SIG_DFL);
   return foothill::cli::Main(argc, argv);
 } catch (const std::exception& error) {
   std::cerr << "foothill: " << error.what() << '\n';

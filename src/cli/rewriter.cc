@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "cli/kernel_definitions.h"
 
 namespace foothill::cli {
 namespace {
 
 constexpr size_t kNone = Tokens::kNone;
+constexpr size_t kLongestPhrase = Tokens::kLongestPhrase;
 
 bool IsOneOf(std::string_view token, std::initializer_list<std::string_view> choices) {
   return std::ranges::find(choices, token) != choices.end();
@@ -21,7 +23,7 @@ bool IsName(const Tokens& tokens, size_t index) {
 // The < that matches the > at `close`.
 size_t StartOfTemplateArguments(const Tokens& tokens, size_t close) {
   int depth = 0;
-  for (size_t at = close; at != kNone && tokens[at] != ";"; --at) {
+  for (size_t at = close; at != kNone && tokens[at] != ";" && close - at < kLongestPhrase; --at) {
     if (IsOneOf(tokens[at], {")", "]", "}"})) at = tokens.Partner(at);
     if (at == kNone) break;
     const bool is_operator = tokens.Spell(at - 1, "->") || tokens.Spell(at, "<<") ||
@@ -32,15 +34,32 @@ size_t StartOfTemplateArguments(const Tokens& tokens, size_t close) {
   return kNone;
 }
 
-// The first token of the expression that ends at `last`: a name with its scopes, template arguments, members
-// and subscripts, or anything in parentheses.
+// Whether the ( at `open` begins the arguments of a call, and not an expression of its own.
+bool IsCall(const Tokens& tokens, size_t open) {
+  if (tokens[open - 1] != ")")
+    return IsName(tokens, open - 1) || tokens[open - 1] == ">" ||
+           (tokens[open - 1] == "]" && tokens[open - 2] != "]");
+  // What stands before may also be a condition or a cast.
+  const size_t earlier = tokens.Partner(open - 1);
+  return earlier != kNone && (IsName(tokens, earlier - 1) || !tokens.IsWord(earlier - 1)) &&
+         !(tokens[earlier + 1] == "void" && earlier + 3 == open);
+}
+
+// The first token of the expression that ends at `last`: a name or anything in parentheses, with its scopes,
+// template arguments, members, subscripts and calls.
 size_t StartOfKernel(const Tokens& tokens, size_t last) {
-  for (size_t at = last; at != kNone;) {
+  for (size_t at = last; at != kNone && last - at < kLongestPhrase;) {
     if (tokens[at] == "]") {
       at = tokens.Partner(at) == kNone ? kNone : tokens.Partner(at) - 1;
       continue;
     }
-    if (tokens[at] == ")") return tokens.Partner(at);
+    if (tokens[at] == ")") {
+      const size_t open = tokens.Partner(at);
+      if (open == kNone || last - open >= kLongestPhrase) return kNone;
+      if (!IsCall(tokens, open)) return open;
+      at = open - 1;
+      continue;
+    }
     if (tokens[at] == ">") at = StartOfTemplateArguments(tokens, at) - 1;
     if (!IsName(tokens, at)) return kNone;
     if (tokens[at - 1] == "template") --at;
@@ -87,19 +106,22 @@ void RewriteLaunch(Tokens& tokens, size_t chevrons) {
         start == kNone ? "no kernel is named before <<<" : "<<< has no matching >>> with arguments after it");
   }
   const std::string kernel = tokens.Text(start, chevrons);
+  if (kernel.size() > 16 * kLongestPhrase || kernel.find("<<<") != std::string::npos)
+    Fail(ACL_ERROR_INVALID_PARAM, "{}: error: what names the kernel is too long, or has a launch in it",
+         tokens.PlaceOf(chevrons));
   for (size_t at = start; at < chevrons + 3; ++at) tokens.Replace(at, "");
   tokens.Replace(
       chevrons,
       Format(" static_cast<void>(::foothill::abi::MakeLauncher({}, "
-             "[=](auto foothill_pass) -> decltype(foothill_pass({})) { return foothill_pass({}); }, "
-             "[=](auto&... foothill_arguments) -> decltype(void({}(foothill_arguments...))) { "
+             "[&](auto foothill_pass) -> decltype(foothill_pass({})) { return foothill_pass({}); }, "
+             "[&](auto&... foothill_arguments) -> decltype(void({}(foothill_arguments...))) { "
              "{}(foothill_arguments...); }, "
              "::foothill::abi::Grid(",
              Quoted(kernel), kernel, kernel, kernel, kernel));
   tokens.Replace(end, "");
   tokens.Replace(end + 1, ")");
   tokens.Replace(end + 2, ")");
-  if (tokens.Partner(end + 3) != kNone) tokens.Replace(tokens.Partner(end + 3), "))");
+  if (tokens.Partner(end + 3) != kNone) tokens.InsertAfter(tokens.Partner(end + 3), ")");
 }
 
 bool RunsOnCubeCores(const Tokens& tokens) {
@@ -115,13 +137,18 @@ bool RunsOnCubeCores(const Tokens& tokens) {
 void TestCoreTypeAtRunTime(Tokens& tokens) {
   for (size_t at = 0; at < tokens.size(); ++at) {
     if (tokens[at] != "constexpr" || tokens[at - 1] != "if" || tokens.Partner(at + 1) == kNone) continue;
-    for (size_t part = at; part < tokens.Partner(at + 1); ++part) {
+    for (size_t part = at; part < std::min(tokens.Partner(at + 1), at + kLongestPhrase); ++part) {
       if (tokens[part] == "g_coreType") tokens.Replace(at, "");
     }
   }
 }
 
 }  // namespace
+
+void TurnAutoSyncOff(Tokens& tokens) {
+  for (const KernelDefinition& kernel : KernelsIn(tokens))
+    tokens.InsertAfter(kernel.body, " ::foothill::abi::TurnAutoSyncOff();");
+}
 
 void RewriteExtensions(Tokens& tokens) {
   if (RunsOnCubeCores(tokens)) TestCoreTypeAtRunTime(tokens);

@@ -8,4 +8,7 @@ namespace foothill::cli {
 // `__global__`. A malformed launch throws an Error with its file and line.
 void RewriteExtensions(Tokens& tokens);
 
+// Starts each kernel with the call of foothill/ascendc/auto_sync.h.
+void TurnAutoSyncOff(Tokens& tokens);
+
 }  // namespace foothill::cli

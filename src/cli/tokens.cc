@@ -4,7 +4,7 @@
 #include <cctype>
 #include <cstdlib>
 
-#include "base/text.h"
+#include "base/error.h"
 
 namespace foothill::cli {
 namespace {
@@ -43,7 +43,8 @@ size_t TokenLength(std::string_view text) {
   const bool is_raw = text.substr(at, 1) == "\"" &&
                       (word == "R" || word == "LR" || word == "uR" || word == "UR" || word == "u8R");
   if (!is_raw) return std::max<size_t>(at, 1);
-  const size_t body = Through(text, "(", at);
+  constexpr size_t kLongestDelimiter = 16;
+  const size_t body = Through(text.substr(0, at + kLongestDelimiter + 2), "(", at);
   return Through(text, Format("){}\"", text.substr(at + 1, std::max(body, at + 2) - at - 2)), body);
 }
 
@@ -72,6 +73,9 @@ Tokens::Tokens(std::string_view source) : source_(source) {
         open.pop_back();
       }
       tokens_.push_back(rest.substr(0, length));
+      if (open.size() > kMaxDepth)
+        Fail(ACL_ERROR_INVALID_PARAM, "{}: error: brackets are nested more than {} deep", PlaceOf(size() - 1),
+             kMaxDepth);
     }
     rest.remove_prefix(length);
   }
@@ -91,7 +95,7 @@ bool Tokens::Spell(size_t index, std::string_view punctuation) const {
 
 std::string Tokens::Text(size_t begin, size_t end) const {
   std::string text;
-  for (size_t index = begin; index < end; ++index) {
+  for (size_t index = begin; index < std::min(end, size()); ++index) {
     if (index > begin && tokens_[index - 1].end() != tokens_[index].begin()) text += ' ';
     text += tokens_[index];
   }
@@ -106,11 +110,15 @@ std::string Tokens::PlaceOf(size_t index) const {
     if (line.starts_with("# ") && line.find('"') != std::string_view::npos) {  // # 12 "file" flags
       const size_t name = line.find('"') + 1;
       return Format("{}:{}", line.substr(name, line.rfind('"') - name),
-                    std::strtol(line.data() + 2, nullptr, 10) + lines);
+                    std::strtol(std::string(line.substr(2, 10)).c_str(), nullptr, 10) + lines);
     }
     before = before.substr(0, start > 0 ? start - 1 : 0);
   }
   return "the source";
+}
+
+void Tokens::InsertAfter(size_t index, const std::string& text) {
+  replacements_.try_emplace(index, tokens_[index]).first->second += text;
 }
 
 std::string Tokens::Edited() const {

@@ -14,6 +14,13 @@ class Tokens {
  public:
   static constexpr size_t kNone = SIZE_MAX;
 
+  // Of brackets.
+  static constexpr size_t kMaxDepth = 1024;
+  // In tokens: how far to look for the end of a kernel's name, a launch's grid or the like. It keeps the work
+  // in proportion to the source, whatever that is.
+  static constexpr size_t kLongestPhrase = 1024;
+
+  // Throws if brackets are nested too deeply.
   explicit Tokens(std::string_view source);
 
   size_t size() const { return tokens_.size(); }
@@ -35,6 +42,8 @@ class Tokens {
 
   // `text` has no line breaks.
   void Replace(size_t index, std::string text) { replacements_[index] = std::move(text); }
+  // Behind the token, or behind what has replaced it.
+  void InsertAfter(size_t index, const std::string& text);
   std::string Edited() const;
 
  private:

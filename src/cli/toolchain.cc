@@ -1,8 +1,11 @@
 #include "cli/toolchain.h"
 
+#include <algorithm>
 #include <cstdlib>
 
-#include "base/text.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/integer.h"
 
 namespace foothill::cli {
 
@@ -26,6 +29,38 @@ Words SplitWords(std::string_view text) {
     }
   }
   return words;
+}
+
+namespace {
+
+constexpr uint64_t kLargestResponseFiles = 16 * kMiB;
+
+// `room` is how much more of them may be read, since files that name each other twice grow without end.
+Words Expanded(const Words& words, uint64_t& room, int depth) {
+  constexpr uint64_t kCostOfAFile = 4 * kKiB;
+  if (depth > 16) Fail(ACL_ERROR_INVALID_PARAM, "response files are nested more than 16 deep");
+  Words all;
+  for (const std::string& word : words) {
+    if (std::error_code unusable; !word.starts_with("@") || !fs::exists(word.substr(1), unusable)) {
+      all.push_back(word);
+      continue;
+    }
+    const std::string text = ReadFile(word.substr(1), kLargestResponseFiles);
+    const uint64_t cost = std::max<uint64_t>(text.size(), kCostOfAFile);
+    if (cost > room)
+      Fail(ACL_ERROR_INVALID_PARAM, "{}: response files add up to more than {}", word,
+           SizeText(kLargestResponseFiles));
+    room -= cost;
+    Append(all, Expanded(SplitWords(text), room, depth + 1));
+  }
+  return all;
+}
+
+}  // namespace
+
+Words WithResponseFilesRead(const Words& words) {
+  uint64_t room = kLargestResponseFiles;
+  return Expanded(words, room, 0);
 }
 
 Words Compiler() {

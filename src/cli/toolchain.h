@@ -22,6 +22,9 @@ inline Words Joined(std::initializer_list<Words> parts) {
 // As a compiler splits them: at spaces, but for quotes and backslashes.
 Words SplitWords(std::string_view text);
 
+// With the words of the file in place of each @FILE.
+Words WithResponseFilesRead(const Words& words);
+
 // From FOOTHILL_CXX or CXX, which may have several words, such as "ccache g++".
 Words Compiler();
 

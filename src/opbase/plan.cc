@@ -107,9 +107,49 @@ Touch TouchOf(const Operand& operand, const Argument& argument, const View& view
           .is_internal = !is_in_workspace && !argument.is_input && !argument.is_output};
 }
 
+// A plan with its addresses, as observers see it.
+struct BoundPlan {
+  // The first of the step's operands.
+  size_t StartOf(size_t step) const {
+    size_t first = 0;
+    for (size_t each = 0; each < step; ++each) first += plan.steps[each].operand_count;
+    return first;
+  }
+
+  // An in-place scatter also reads its table, but only where it writes it.
+  bool IsTouched(size_t operand) const {
+    return !plan.operands[operand].layout.shape.IsEmpty() && !(IsTable(operand) && operand > 0 && IsTable(0));
+  }
+  bool IsTable(size_t operand) const {
+    return plan.lookup && plan.operands[operand].argument == plan.lookup->table;
+  }
+
+  // `stand_ins` may take the place of the views of its touches.
+  void Run(size_t number, std::span<const View> stand_ins = {}) const {
+    const size_t first = StartOf(number);
+    const Step& step = plan.steps[number];
+    Views own(std::span(views.data() + first, step.operand_count));
+    for (size_t index = 0, next = 0; index < own.size() && next < stand_ins.size(); ++index) {
+      if (IsTouched(first + index)) own[index] = stand_ins[next++];
+    }
+    RunStep(step, plan.operands.data() + first, {own.data(), own.size()}, rules);
+  }
+
+  bool ListPieces(int64_t limit, Work::PieceVisit visit) const try {
+    return plan.lookup->list_pieces({views.data(), views.size()}, limit, visit);
+  } catch (const Error&) {
+    return true;  // an index is out of range, so the step is about to fail and moves nothing
+  }
+
+  Plan plan;
+  Views views;
+  AccessRules rules;
+};
+
 [[gnu::cold, gnu::noinline]] void LaunchObserved(const Plan& plan, const Views& views,
                                                  const AccessRules& rules, Stream& stream,
                                                  Workspace workspace) {
+  const auto bound = std::make_shared<const BoundPlan>(BoundPlan{plan, views, rules});
   Work work = {plan.name,       Work::Kind::kOperator, &stream,       {},
                plan.only_moves, plan.signature,        rules.borrowed};
   size_t index = 0;
@@ -117,19 +157,24 @@ Touch TouchOf(const Operand& operand, const Argument& argument, const View& view
     std::vector<Touch>& touches = work.steps.emplace_back();
     touches.reserve(step.operand_count);
     for (const size_t end = index + step.operand_count; index < end; ++index) {
+      if (!bound->IsTouched(index)) continue;
       const Operand& operand = plan.operands[index];
-      if (!operand.layout.shape.IsEmpty())
-        touches.push_back(TouchOf(operand, plan.arguments[operand.argument], views[index], workspace));
+      Touch& touch =
+          touches.emplace_back(TouchOf(operand, plan.arguments[operand.argument], views[index], workspace));
+      touch.steers = operand.argument == plan.steering_argument;
+      touch.is_indexed = bound->IsTable(index);
     }
   }
+  if (plan.lookup) {
+    work.list_pieces = [bound](int64_t limit, Work::PieceVisit visit) {
+      return bound->ListPieces(limit, visit);
+    };
+    work.combines = plan.lookup->combines;
+  } else if (plan.only_moves) {
+    work.rerun = [bound](size_t step, std::span<const View> stand_ins) { bound->Run(step, stand_ins); };
+  }
   SubmitObserved(std::move(work), plan.cost,
-                 [plan, bound = views, rules, pending = AnnounceWrites(plan, views),
-                  first = size_t{0}](size_t number) mutable {
-                   const Step& step = plan.steps[number];
-                   RunStep(step, plan.operands.data() + first, {bound.data() + first, step.operand_count},
-                           rules);
-                   first += step.operand_count;
-                 });
+                 [bound, pending = AnnounceWrites(plan, views)](size_t step) { bound->Run(step); });
 }
 
 }  // namespace

@@ -35,6 +35,7 @@ struct Region {
   int device = 0;
   bool is_host_visible = false;
   uint64_t freed_at = 0;                    // 0 while it is alive; see AddressSpace::NextFreeTime
+  std::shared_ptr<void> owner{};            // of the memory of an allocation, until that is freed
   std::map<uintptr_t, Mapping> mappings{};  // of a reservation, by address
 };
 

@@ -1,5 +1,8 @@
 #include "runtime/allocator.h"
 
+#include <sys/resource.h>
+
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <list>
@@ -7,8 +10,8 @@
 #include <utility>
 
 #include "base/buffer.h"
-#include "base/sanitizers.h"
 #include "base/settings.h"
+#include "runtime/device_heap.h"
 #include "runtime/observer.h"
 #include "runtime/stream.h"
 
@@ -19,71 +22,135 @@ std::array<std::atomic<uint64_t>, kMaxDevices> used_bytes;
 // Freed, but still in place for queued work.
 std::array<std::atomic<uint64_t>, kMaxDevices> lingering_bytes;
 
+struct Block {
+  std::unique_ptr<HeapBlock> memory;
+  size_t size;
+};
+
 // Keeps the addresses of recently freed blocks out of use, without their pages, so that a second free or a
-// late launch is reported and does not hit another allocation.
+// late launch is reported and does not hit another allocation. Nothing here allocates.
 class Quarantine {
  public:
-  struct Block {
-    Buffer buffer;
-    size_t size;
-  };
-  // Has a place for one block, so that adding it allocates nothing.
-  using Ticket = std::list<Block>;
+  using Blocks = std::list<Block>;
 
-  void Add(Ticket& ticket, std::byte* data, size_t size) {
-    DiscardPages(data, size);
-    ticket.front() = {Buffer(data), size};
-    std::list<Block> evicted;
-    {
-      const std::lock_guard lock(mutex_);
-      blocks_.splice(blocks_.end(), ticket);
-      bytes_ += size;
-      while (blocks_.size() > kMaxBlocks || (bytes_ > kMaxBytes && blocks_.size() > 1)) {
-        bytes_ -= blocks_.front().size;
-        evicted.splice(evicted.end(), blocks_, blocks_.begin());
-      }
-    }
-    for (const Block& block : evicted) AddressSpace().Remove(reinterpret_cast<uintptr_t>(block.buffer.get()));
+  Quarantine() {
+    // Under a limit, the addresses are needed for other things.
+    rlimit addresses = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &addresses);
+    if (addresses.rlim_cur == RLIM_INFINITY) return;
+    max_bytes_ = std::min<size_t>(max_bytes_, addresses.rlim_cur / 64);
+    min_blocks_ = 0;
+  }
+
+  void Add(Blocks& one) {
+    DiscardPages(one.front().memory->data(), one.front().size);
+    std::unique_lock<std::mutex> lock(mutex_);
+    bytes_ += one.front().size;
+    blocks_.splice(blocks_.end(), one);
+    EvictWhile(lock, [&] {
+      return blocks_.size() > kMaxBlocks || (bytes_ > max_bytes_ && blocks_.size() > min_blocks_);
+    });
+  }
+
+  void Empty() {
+    std::unique_lock<std::mutex> lock(mutex_);
+    EvictWhile(lock, [&] { return !blocks_.empty(); });
   }
 
  private:
   static constexpr size_t kMaxBlocks = 256;
-  static constexpr size_t kMaxBytes = kGiB;
 
+  void EvictWhile(std::unique_lock<std::mutex>& lock, FunctionRef<bool()> is_too_full) {
+    Blocks evicted;
+    while (is_too_full()) {
+      bytes_ -= blocks_.front().size;
+      evicted.splice(evicted.end(), blocks_, blocks_.begin());
+    }
+    lock.unlock();
+    for (const Block& block : evicted)
+      AddressSpace().Remove(reinterpret_cast<uintptr_t>(block.memory->data()));
+  }
+
+  size_t max_bytes_ = kGiB;
+  size_t min_blocks_ = 1;
   ForkSafeMutex mutex_;
-  std::list<Block> blocks_;
+  Blocks blocks_;
   size_t bytes_ = 0;
 };
 
-// Freed memory, which goes to the quarantine when the last reference to this is dropped.
-struct Lingering {
-  ~Lingering() {
-    if (data == nullptr) return;
-    Immortal<Quarantine>().Add(ticket, data, size);
+// The owner of an allocation. Its region holds it until the free, and queued work after that. It has all that
+// a free needs, so that a free cannot fail for lack of memory.
+struct Owner {
+  Owner() = default;
+  Owner(const Owner&) = delete;
+  Owner& operator=(const Owner&) = delete;
+  ~Owner() {
+    if (!is_freed) return;
+    Immortal<Quarantine>().Add(block);
     lingering_bytes[device] -= charged;
   }
 
-  Quarantine::Ticket ticket = Quarantine::Ticket(1);
-  std::byte* data = nullptr;
-  size_t size = 0;
+  Quarantine::Blocks block;
+  bool is_freed = false;
   size_t charged = 0;
   int device = 0;
+  std::shared_ptr<Owner> next_postponed;
 };
 
+struct Postponed {
+  ForkSafeMutex mutex;
+  std::shared_ptr<Owner> first;
+};
+
+// A stream may lack the memory or the thread that it needs to hold an owner. The next call then tries again.
+void ReleaseWhenUnused(std::shared_ptr<Owner> owner) {
+  auto& postponed = Immortal<Postponed>();
+  std::unique_lock<std::mutex> lock(postponed.mutex);
+  std::shared_ptr<Owner> rest = std::exchange(postponed.first, nullptr);
+  lock.unlock();
+  if (owner) owner->next_postponed = std::exchange(rest, owner);
+  while (rest) {
+    owner = std::move(rest);
+    rest = std::move(owner->next_postponed);
+    try {
+      ReleaseAfterQueuedWork(owner);
+    } catch (const std::exception&) {
+      const std::lock_guard postponing(postponed.mutex);
+      owner->next_postponed = std::exchange(postponed.first, owner);
+    }
+  }
+}
+
+std::unique_ptr<HeapBlock> AllocateBlock(MemoryKind kind, size_t size) {
+  // An overrun meets the guard sooner at the end of the pages. Pinned memory is protected by whole pages.
+  const Placement placement = GetSettings().checking == Checking::kOff ? Placement::kAnywhere
+                              : kind == MemoryKind::kPinned            ? Placement::kAtStartOfPages
+                                                                       : Placement::kAtEndOfPages;
+  try {
+    return HeapBlock::Allocate(size, placement);
+  } catch (const std::bad_alloc&) {
+    DrainUnheldStreams();
+    Immortal<Quarantine>().Empty();
+    return HeapBlock::Allocate(size, placement);
+  }
+}
+
 void* Allocate(MemoryKind kind, int device, size_t requested_size, size_t size, bool is_host_visible) try {
-  // Checkers protect pages, which must then hold nothing else.
-  Buffer buffer = GetSettings().checking == Checking::kOff ? AllocateBuffer(size + kRedZoneSize)
-                                                           : AllocatePages(size + kRedZoneSize);
-  if (__asan_poison_memory_region != nullptr) __asan_poison_memory_region(buffer.get() + size, kRedZoneSize);
-  const ByteRange bytes = ByteRange::Of(buffer.get(), size);
-  Publish(&RuntimeObserver::OnAllocated, Memory{kind, bytes, requested_size, is_host_visible});
-  AddressSpace().Add({kind, bytes, requested_size, device, is_host_visible});
-  return buffer.release();
+  Immortal<Quarantine>();
+  ReleaseWhenUnused(nullptr);
+  const auto owner = std::make_shared<Owner>();
+  const HeapBlock& memory = *owner->block.emplace_back(Block{AllocateBlock(kind, size), size}).memory;
+  const ByteRange bytes = ByteRange::Of(memory.data(), size);
+  Publish(&RuntimeObserver::OnAllocated,
+          Memory{kind, bytes, requested_size, is_host_visible, memory.has_own_pages()});
+  AddressSpace().Add({kind, bytes, requested_size, device, is_host_visible, 0, owner});
+  return memory.data();
 } catch (const std::bad_alloc&) {
   if (kind == MemoryKind::kDevice) RefundDevice(device, size);
   Fail(ACL_ERROR_RT_MEMORY_ALLOCATION, "the host is out of memory: it refused {} bytes", size);
 }
 
+// The result has the owner, which the table no longer has.
 Region MarkFreed(const void* pointer, MemoryKind kind) {
   const auto address = reinterpret_cast<uintptr_t>(pointer);
   const Blame blame = {Mistake::kBadFree, pointer};
@@ -105,7 +172,9 @@ Region MarkFreed(const void* pointer, MemoryKind kind) {
          address - region->bytes.begin, *region);
   }
   region->freed_at = space.NextFreeTime();
-  return *region;
+  Region freed = *region;
+  region->owner = nullptr;
+  return freed;
 }
 
 }  // namespace
@@ -141,7 +210,7 @@ void* AllocateDeviceMemory(int device, size_t size, bool is_host_visible) {
   const size_t padded = RoundUp(size, 32) + 32;
   if (const uint64_t lingering = lingering_bytes[device];
       lingering > 0 && lingering + padded > FreeDeviceBytes(device)) {
-    DrainStreams(kEveryDevice);
+    DrainUnheldStreams();
   }
   ChargeDevice(device, padded);
   return Allocate(MemoryKind::kDevice, device, size, padded, is_host_visible);
@@ -158,23 +227,15 @@ void* AllocatePinnedMemory(size_t size) {
 }
 
 void FreeMemory(void* address, MemoryKind kind) {
-  // If the host is out of memory, that shows here, before anything has changed.
-  Immortal<Quarantine>();
-  const auto freed = std::make_shared<Lingering>();
   const Region region = MarkFreed(address, kind);
+  const auto owner = std::static_pointer_cast<Owner>(region.owner);
+  owner->is_freed = true;
+  owner->charged = kind == MemoryKind::kDevice ? region.bytes.size() : 0;
+  owner->device = region.device;
+  lingering_bytes[region.device] += owner->charged;
+  RefundDevice(region.device, owner->charged);
+  ReleaseWhenUnused(owner);
   Publish(&RuntimeObserver::OnFreed, region.bytes);
-  freed->size = region.bytes.size();
-  freed->charged = kind == MemoryKind::kDevice ? freed->size : 0;
-  freed->device = region.device;
-  lingering_bytes[region.device] += freed->charged;
-  RefundDevice(region.device, freed->charged);
-  try {
-    ReleaseAfterQueuedWork(freed);
-  } catch (const std::bad_alloc&) {
-    DrainStreams(kEveryDevice);
-  }
-  freed->data =
-      static_cast<std::byte*>(address);  // last, so that no failure can take it from under queued work
 }
 
 }  // namespace foothill

@@ -21,6 +21,7 @@ struct Callback {
   void* argument;
   std::shared_ptr<Subscription> subscription;
   std::shared_ptr<Signal> returned;
+  std::weak_ptr<Stream> held;
 };
 
 struct Mailroom {
@@ -34,6 +35,13 @@ struct Mailroom {
   std::list<Callback> due;
 };
 
+// `returned` stands for the callback among observers.
+void End(const std::shared_ptr<Signal>& returned) {
+  Publish(&RuntimeObserver::OnMarkDropped, returned.get());
+  Publish(&RuntimeObserver::OnCallbackEnd, returned.get());
+  returned->Raise();
+}
+
 void Post(const Callback& callback) {
   auto& room = Immortal<Mailroom>();
   std::unique_lock<std::mutex> lock(room.mutex);
@@ -43,7 +51,7 @@ void Post(const Callback& callback) {
     return;
   }
   lock.unlock();
-  callback.returned->Raise();
+  End(callback.returned);
 }
 
 Callback TakeCallback(int32_t timeout_ms) {
@@ -94,7 +102,7 @@ void Unsubscribe(uint64_t thread, Stream& stream) {
       return !callback.subscription->active;
     });
   }
-  for (const auto& signal : dropped) signal->Raise();
+  for (const auto& signal : dropped) End(signal);
 }
 
 void LaunchCallback(aclrtCallback function, void* argument, bool blocks, Stream& stream) {
@@ -105,10 +113,11 @@ void LaunchCallback(aclrtCallback function, void* argument, bool blocks, Stream&
     Fail(ACL_ERROR_RT_PARAM_INVALID,
          "no thread is subscribed to the stream; call aclrtSubscribeReport first");
   }
-  const Callback callback = {function, argument, entry->second,
-                             Signal::RaisedByThread(entry->second->thread)};
+  const Callback callback = {function, argument, entry->second, Signal::RaisedByThread(entry->second->thread),
+                             blocks ? stream.weak_from_this() : std::weak_ptr<Stream>()};
   lock.unlock();
   Publish(&RuntimeObserver::OnMark, callback.returned.get(), &stream);
+  if (blocks) Publish(&RuntimeObserver::OnStreamHeld, callback.returned.get(), &stream);
   stream.Submit("aclrtLaunchCallback", {}, [callback] { Post(callback); });
   if (blocks) stream.WaitFor(callback.returned);
 }
@@ -116,14 +125,15 @@ void LaunchCallback(aclrtCallback function, void* argument, bool blocks, Stream&
 void RunOneCallback(int32_t timeout_ms) {
   const Callback callback = TakeCallback(timeout_ms);
   Publish(&RuntimeObserver::OnMarkReached, callback.returned.get());
-  Publish(&RuntimeObserver::OnMarkDropped, callback.returned.get());
+  Publish(&RuntimeObserver::OnCallbackBegin, callback.returned.get());
   try {
     callback.function(callback.argument);
   } catch (...) {
-    callback.returned->Raise();
+    End(callback.returned);
     throw;
   }
-  callback.returned->Raise();
+  End(callback.returned);
+  if (const std::shared_ptr<Stream> held = callback.held.lock()) held->CatchUp();
 }
 
 }  // namespace foothill

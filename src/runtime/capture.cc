@@ -6,12 +6,30 @@
 #include <thread>
 
 #include "base/handle_pool.h"
+#include "runtime/observer.h"
 
 namespace foothill {
 namespace {
 
+// A call, or the record of an event, or a wait for one.
+struct Node {
+  enum class Kind : uint8_t { kCall, kRecord, kWait };
+
+  Kind kind;
+  size_t lane;  // the stream that it was captured from; 0 began the capture
+  CapturedCall call{};
+  size_t record = 0;  // the position of the one that a wait is for
+};
+
+struct CapturedWork {
+  std::vector<Node> nodes;
+  // They run nothing, and stand for the captured streams among observers. The first is null: that is the
+  // stream of the replay.
+  std::vector<std::shared_ptr<Stream>> lanes;
+};
+
 struct Graph {
-  std::shared_ptr<const std::vector<CapturedCall>> calls;  // null while it is being captured
+  std::shared_ptr<const CapturedWork> work;  // null while it is being captured
 };
 
 struct OpenCapture {
@@ -19,12 +37,13 @@ struct OpenCapture {
   aclmdlRICaptureMode mode;
   std::thread::id thread;
   std::vector<std::shared_ptr<Stream>> streams;  // the first began it
-  std::vector<CapturedCall> calls{};
+  std::vector<Node> nodes{};
   const char* spoiled_by = nullptr;
 
-  bool Has(const Stream& stream) const {
-    return std::ranges::count(streams, &stream, &std::shared_ptr<Stream>::get) > 0;
+  size_t LaneOf(const Stream& stream) const {
+    return std::ranges::find(streams, &stream, &std::shared_ptr<Stream>::get) - streams.begin();
   }
+  bool Has(const Stream& stream) const { return LaneOf(stream) < streams.size(); }
 };
 
 struct Captures {
@@ -68,9 +87,56 @@ const Graph& FinishedGraph(aclmdlRI handle) {
   if (graph == nullptr)
     Fail({Mistake::kDeadHandle, handle}, ACL_ERROR_RT_INVALID_HANDLE,
          "modelRI {} was destroyed, or is not a graph", handle);
-  if (!graph->calls)
+  if (!graph->work)
     Fail(ACL_ERROR_RT_STREAM_CAPTURED, "modelRI is still being captured; call aclmdlRICaptureEnd first");
   return *graph;
+}
+
+// The last call of each lane that the end of the first lane does not come after.
+void PublishUnjoinedCalls(const OpenCapture& capture) {
+  std::vector<bool> is_joined(capture.streams.size());
+  std::vector<bool> is_published(capture.streams.size());
+  std::vector<bool> is_awaited(capture.nodes.size());
+  is_joined[0] = true;
+  for (size_t position = capture.nodes.size(); position-- > 0;) {
+    const Node& node = capture.nodes[position];
+    if (is_awaited[position]) is_joined[node.lane] = true;
+    if (node.kind == Node::Kind::kWait && is_joined[node.lane]) is_awaited[node.record] = true;
+    if (node.kind != Node::Kind::kCall || is_joined[node.lane] || is_published[node.lane]) continue;
+    is_published[node.lane] = true;
+    Publish(&RuntimeObserver::OnUnjoinedCall, capture.graph, capture.streams[node.lane].get(),
+            node.call.name);
+  }
+}
+
+void Launch(const CapturedCall& call, Stream& stream) try {
+  call.launch(stream);
+} catch (const Error& error) {
+  stream.EnqueueFault(call.name, error);
+}
+
+// Everything runs on the one stream, but observers learn of no more order than the graph's events give.
+void ReplayInLanes(const CapturedWork& captured, Stream& stream) {
+  for (const Node& node : captured.nodes) {
+    const Stream* lane = node.lane == 0 ? &stream : captured.lanes[node.lane].get();
+    if (node.kind == Node::Kind::kRecord) {
+      Publish(&RuntimeObserver::OnMark, &node, lane);
+    } else if (node.kind == Node::Kind::kWait) {
+      Publish(&RuntimeObserver::OnStreamWaits, lane, &captured.nodes[node.record]);
+    } else {
+      const InLane in_lane(lane);
+      Launch(node.call, stream);
+    }
+  }
+  for (const Node& node : captured.nodes) {
+    if (node.kind == Node::Kind::kRecord) Publish(&RuntimeObserver::OnMarkDropped, &node);
+  }
+  for (const auto& lane : std::span(captured.lanes).subspan(1)) {
+    Publish(&RuntimeObserver::OnMark, lane.get(), lane.get());
+    Publish(&RuntimeObserver::OnStreamWaits, &stream, lane.get());
+    Publish(&RuntimeObserver::OnMarkDropped, lane.get());
+    Publish(&RuntimeObserver::OnLaneEnd, lane.get());
+  }
 }
 
 constexpr const char* kNothingRuns = "where nothing runs that could be waited for";
@@ -104,7 +170,13 @@ aclmdlRI EndCapture(Stream& stream) {
     Fail({Mistake::kPublished}, ACL_ERROR_RT_STREAM_CAPTURED,
          "the capture is void, because {} was called during it", capture.spoiled_by);
   }
-  capture.graph->calls = std::make_shared<std::vector<CapturedCall>>(std::move(capture.calls));
+  if (MayBeObserved()) PublishUnjoinedCalls(capture);
+  CapturedWork captured = {std::move(capture.nodes), {nullptr}};
+  for (const auto& joined : std::span(capture.streams).subspan(1)) {
+    captured.lanes.push_back(Stream::Open(joined->device(), joined->name() + " of the graph"));
+    captured.lanes.back()->Close();
+  }
+  capture.graph->work = std::make_shared<CapturedWork>(std::move(captured));
   return capture.graph;
 }
 
@@ -121,18 +193,34 @@ CaptureInfo CaptureOn(const Stream& stream) {
 bool IsCapturing(const Stream& stream) { return CaptureOn(stream).graph != nullptr; }
 
 void Capture(Stream& stream, CapturedCall call) {
-  WithCapture(On(stream), [&](OpenCapture& capture) { capture.calls.push_back(std::move(call)); });
+  WithCapture(On(stream), [&](OpenCapture& capture) {
+    capture.nodes.push_back({Node::Kind::kCall, capture.LaneOf(stream), std::move(call)});
+  });
 }
 
-bool JoinCapture(Stream& stream, aclmdlRI graph) {
+CapturedRecord CaptureRecord(const Stream& stream) {
+  CapturedRecord record = {};
+  WithCapture(On(stream), [&](OpenCapture& capture) {
+    record = {capture.graph, capture.nodes.size()};
+    capture.nodes.push_back({Node::Kind::kRecord, capture.LaneOf(stream)});
+  });
+  return record;
+}
+
+bool JoinCapture(Stream& stream, CapturedRecord record) {
   Refuse(
       "aclrtStreamWaitEvent",
-      [&](const OpenCapture& each) { return each.Has(stream) && each.graph != graph; },
+      [&](const OpenCapture& each) { return each.Has(stream) && each.graph != record.graph; },
       "with an event of another capture");
-  return WithCapture([&](const OpenCapture& each) { return each.graph == graph; },
-                     [&](OpenCapture& capture) {
-                       if (!capture.Has(stream)) capture.streams.push_back(stream.shared_from_this());
-                     });
+  // The handle of a graph that was destroyed may be in use again.
+  const auto has_record = [&](const OpenCapture& each) {
+    return each.graph == record.graph && record.position < each.nodes.size() &&
+           each.nodes[record.position].kind == Node::Kind::kRecord;
+  };
+  return WithCapture(has_record, [&](OpenCapture& capture) {
+    if (!capture.Has(stream)) capture.streams.push_back(stream.shared_from_this());
+    capture.nodes.push_back({Node::Kind::kWait, capture.LaneOf(stream), {}, record.position});
+  });
 }
 
 void RefuseWaitInCapture(const char* function, const Stream& stream) {
@@ -154,13 +242,11 @@ void RefuseBlockingCopyInCapture(const char* function) {
 }
 
 void Replay(aclmdlRI graph, Stream& stream) {
-  const auto calls = FinishedGraph(graph).calls;
-  for (const CapturedCall& call : *calls) {
-    try {
-      call.launch(stream);
-    } catch (const Error& error) {
-      stream.EnqueueFault(call.name, error);
-    }
+  const auto captured = FinishedGraph(graph).work;
+  if (MayBeObserved() && captured->lanes.size() > 1 && !IsCapturing(stream))
+    return ReplayInLanes(*captured, stream);
+  for (const Node& node : captured->nodes) {
+    if (node.kind == Node::Kind::kCall) Launch(node.call, stream);
   }
 }
 

@@ -31,9 +31,16 @@ bool IsCapturing(const Stream& stream);
 // The stream must be capturing.
 void Capture(Stream& stream, CapturedCall call);
 
+// An event's place in a capture. The graph is null if the stream is not capturing.
+struct CapturedRecord {
+  aclmdlRI graph;
+  size_t position;
+};
+CapturedRecord CaptureRecord(const Stream& stream);
+
 // A stream that waits for an event of a capture joins it until it ends. All run in the order of their calls,
 // which is one of the orders that the events allow. False if that capture is over.
-bool JoinCapture(Stream& stream, aclmdlRI graph);
+bool JoinCapture(Stream& stream, CapturedRecord record);
 
 // These throw, and spoil the capture, if `function` is illegal now: one that waits for the stream, or for the
 // device's streams, or a blocking copy.

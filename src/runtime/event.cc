@@ -24,6 +24,7 @@ aclrtEvent Event::Create() { return Events().Create(); }
 
 void Event::Destroy(aclrtEvent handle) {
   Publish(&RuntimeObserver::OnMarkDropped, &Of(handle));
+  Publish(&RuntimeObserver::OnMarkDropped, Of(handle).MarkOfWaits());
   Events().Destroy(handle);
 }
 
@@ -36,11 +37,11 @@ Event& Event::Of(aclrtEvent handle) {
 }
 
 void Event::Record(Stream& stream) {
-  void* const graph = CaptureOn(stream).graph;
-  std::shared_ptr<Signal> mark = graph == nullptr ? stream.Mark() : nullptr;
+  const CapturedRecord captured = CaptureRecord(stream);
+  std::shared_ptr<Signal> mark = captured.graph == nullptr ? stream.Mark() : nullptr;
   if (mark) Publish(&RuntimeObserver::OnMark, this, &stream);
   const auto lock = LockEvents();
-  state_.graph = graph;
+  state_.captured = captured;
   state_.record = std::move(mark);
   state_.reset = nullptr;
 }
@@ -52,9 +53,14 @@ void Event::Reset(Stream& stream) {
 }
 
 void Event::MakeWait(Stream& stream) {
-  if (void* const graph = Snapshot().graph; graph != nullptr && JoinCapture(stream, graph)) return;
+  const State state = Snapshot();
+  if (state.captured.graph != nullptr && JoinCapture(stream, state.captured)) return;
+  // A reset may come sooner here than on a device, so for observers the record still counts.
+  if (state.record) {
+    Publish(&RuntimeObserver::OnStreamWaits, &stream, this);
+    Publish(&RuntimeObserver::OnMarkExtended, MarkOfWaits(), &stream);
+  }
   const std::shared_ptr<Signal> record = CurrentRecord();
-  if (record) Publish(&RuntimeObserver::OnStreamWaits, &stream, this);
   if (!record || IsRaised(record)) return;
   stream.WaitFor(record);
   std::shared_ptr<Signal> passed = stream.Mark();
@@ -67,10 +73,9 @@ void Event::MakeWait(Stream& stream) {
 
 void Event::Synchronize() const {
   const std::shared_ptr<Signal> record = CurrentRecord();
-  if (!record) return;
-  record->Await();
-  Publish(&RuntimeObserver::OnMarkReached, this);
-  record->Synchronize();
+  if (record) record->Await();
+  if (record || IsRaised(Snapshot().record)) Publish(&RuntimeObserver::OnMarkReached, this);
+  if (record) record->Synchronize();
 }
 
 bool Event::IsComplete() const {
@@ -79,13 +84,18 @@ bool Event::IsComplete() const {
   return is_complete;
 }
 
-bool Event::AreWaitsOver() const { return std::ranges::all_of(Snapshot().waits, IsRaised); }
+bool Event::AreWaitsOver() const {
+  const bool are_over = std::ranges::all_of(Snapshot().waits, IsRaised);
+  if (are_over) Publish(&RuntimeObserver::OnMarkReached, MarkOfWaits());
+  return are_over;
+}
 
 Signal::Clock::time_point Event::CompletedAt(const char* name) const {
   const std::shared_ptr<Signal> record = CurrentRecord();
   if (!record) Fail(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "{} has not been recorded", name);
   const auto time = record->RaisedAt();
   if (!time) Fail(ACL_ERROR_RT_EVENT_NOT_COMPLETE, "{} is not complete yet; synchronise with it first", name);
+  Publish(&RuntimeObserver::OnMarkReached, this);
   return *time;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "acl/acl_base.h"
+#include "runtime/capture.h"
 #include "runtime/stream.h"
 
 namespace foothill {
@@ -33,9 +34,11 @@ class Event {
     std::shared_ptr<Signal> record;
     std::shared_ptr<Signal> reset;
     std::vector<std::shared_ptr<Signal>> waits;
-    void* graph = nullptr;  // if it was last recorded during a capture
+    CapturedRecord captured{};
   };
 
+  // For observers, the event is the mark of its record, and this is the mark of its waits.
+  const void* MarkOfWaits() const { return &state_.waits; }
   State Snapshot() const;
   // Null if there is none, or it has been reset.
   std::shared_ptr<Signal> CurrentRecord() const;

@@ -2,11 +2,10 @@
 
 #include <atomic>
 #include <filesystem>
-
-#include <nlohmann/json.hpp>
 #include <string>
 
 #include "base/files.h"
+#include "base/json.h"
 #include "base/settings.h"
 #include "runtime/stream.h"
 
@@ -31,9 +30,8 @@ void CheckConfigFile(const char* path) {
   }
   if (Trim(text).empty()) return;
   try {
-    const auto parsed =
-        nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
-  } catch (const nlohmann::json::exception& error) {
+    ParseJson<nlohmann::json>(text);
+  } catch (const std::exception& error) {
     Fail(ACL_ERROR_PARSE_FILE, "the config file \"{}\" is not valid JSON: {}", path, error.what());
   }
 }

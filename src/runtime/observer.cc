@@ -1,7 +1,6 @@
 #include "runtime/observer.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <utility>
 
 #include "base/call_site.h"
@@ -10,6 +9,7 @@ namespace foothill {
 namespace {
 
 thread_local const Work* current_work = nullptr;
+thread_local const Stream* current_lane = nullptr;
 
 class Running {
  public:
@@ -31,10 +31,9 @@ class Running {
 void Run(const Work& work, const std::function<void(size_t)>& run) try {
   const Running running(work);
   for (size_t step = 0; step < work.steps.size(); ++step) {
-    const std::span<const Touch> touches = work.steps[step];
-    PublishToAll(&RuntimeObserver::OnStepBegin, std::cref(work), touches);
+    PublishToAll(&RuntimeObserver::OnStepBegin, std::cref(work), step);
     run(step);
-    PublishToAll(&RuntimeObserver::OnStepEnd, std::cref(work), touches);
+    PublishToAll(&RuntimeObserver::OnStepEnd, std::cref(work), step);
   }
 } catch (...) {
   const Error error = CurrentError();
@@ -57,20 +56,20 @@ Touch Touch::OfRows(const char* name, const void* start, size_t pitch, size_t wi
 
 const Work* Work::Current() { return current_work; }
 
+bool Work::RunsKernel() const {
+  return kind == Kind::kKernel || std::ranges::any_of(steps, [](const auto& step) {
+           return std::ranges::any_of(step, &Touch::is_opaque);
+         });
+}
+
 std::vector<RuntimeObserver*>& RuntimeObserver::All() { return Immortal<std::vector<RuntimeObserver*>>(); }
 
-bool IsProtectionLifted(const siginfo_t& signal) {
-  if (!MayBeObserved() || signal.si_signo != SIGSEGV || signal.si_code != SEGV_ACCERR) return false;
-  const int interrupted_errno = errno;
-  const bool is_lifted = std::ranges::any_of(RuntimeObserver::All(), [&](RuntimeObserver* observer) {
-    return observer->OnProtectionFault(signal.si_addr);
-  });
-  errno = interrupted_errno;
-  return is_lifted;
-}
+InLane::InLane(const Stream* lane) : outer_(std::exchange(current_lane, lane)) {}
+InLane::~InLane() { current_lane = outer_; }
 
 void SubmitObserved(Work work, Cost cost, std::function<void(size_t)> run) {
   work.site = CallSite::Here(work.name);
+  work.lane = current_lane != nullptr && work.stream != nullptr ? current_lane : work.stream;
   const auto kept = std::make_shared<const Work>(std::move(work));
   PublishToAll(&RuntimeObserver::OnLaunch, std::cref(*kept));
   if (kept->stream == nullptr) return Run(*kept, run);

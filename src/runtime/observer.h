@@ -1,7 +1,6 @@
 // The events of memory, streams and the work on them. base/observer.h has the rules for observers.
 #pragma once
 
-#include <csignal>
 #include <functional>
 #include <memory>
 #include <span>
@@ -27,6 +26,9 @@ struct Touch {
   bool writes;
   bool is_opaque = false;    // it goes to a kernel, which may use any part of it
   bool is_internal = false;  // Foothill, not the program, chose the address
+  bool steers = false;       // its values choose what a move puts where
+  bool is_indexed =
+      false;  // it is a table, of which only the pieces that Work::list_pieces gives are touched
 };
 
 // An operator, a kernel launch, a copy or a fill.
@@ -44,7 +46,21 @@ struct Work {
   bool only_moves = false;
   std::shared_ptr<const std::string> signature{};  // an operator's tensors, with dtypes and shapes
   std::span<const BorrowedMemory> borrowed{};
+  std::vector<const void*> pointers{};  // among the arguments of a kernel
+
+  // For an operator that only moves: runs a step on other memory, with a view for each of its touches.
+  std::function<void(size_t step, std::span<const View>)> rerun{};
+  // For work with an indexed touch, while its step is about to run. Each piece of the table goes with one of
+  // the other side, which is empty for a fill. False, with none listed, if there are more than `limit`.
+  using PieceVisit = FunctionRef<void(ByteRange other_side, ByteRange of_table)>;
+  std::function<bool(int64_t limit, PieceVisit)> list_pieces{};
+  bool combines = false;  // the table's pieces are updated, not replaced
+
   const CallSite* site = nullptr;
+  // What puts it in order with other work: its stream, or in a graph, the stream that it was captured from.
+  const Stream* lane = nullptr;
+
+  bool RunsKernel() const;
 };
 
 // Memory as the program gets it: an allocation, or a mapping of physical memory.
@@ -53,7 +69,8 @@ struct Memory {
   ByteRange bytes;  // padding included
   size_t requested_size;
   bool is_host_visible;
-  bool is_fresh = true;  // false for physical memory that has been mapped before
+  bool has_own_pages;
+  ByteRange earlier_mapping{};  // of the same physical memory, which may still be there
 };
 
 class RuntimeObserver {
@@ -63,12 +80,11 @@ class RuntimeObserver {
   virtual void OnAllocated(const Memory& /*memory*/) {}
   // Before the memory goes.
   virtual void OnFreed(ByteRange /*bytes*/) {}
+  // The program says that these bytes hold nothing.
+  virtual void OnUndefined(ByteRange /*bytes*/) {}
   virtual void OnPoolTake(ByteRange /*piece*/) {}
   virtual void OnEmptyPoolTake(const void* /*piece*/) {}
   virtual void OnPoolReturn(const void* /*piece*/) {}
-
-  // In the handler of a signal. True if the observer had protected the address, and has now lifted that.
-  virtual bool OnProtectionFault(const void* /*address*/) { return false; }
 
   virtual void OnCopyKind(const char* /*function*/, const void* /*dst*/, const void* /*src*/,
                           aclrtMemcpyKind /*kind*/) {}
@@ -77,25 +93,47 @@ class RuntimeObserver {
   // In the launching thread. The other events of work come in the thread that runs it.
   virtual void OnLaunch(const Work& /*work*/) {}
   virtual void OnWorkBegin(const Work& /*work*/) {}
-  virtual void OnStepBegin(const Work& /*work*/, std::span<const Touch> /*touches*/) {}
-  virtual void OnStepEnd(const Work& /*work*/, std::span<const Touch> /*touches*/) {}
+  virtual void OnStepBegin(const Work& /*work*/, size_t /*step*/) {}
+  virtual void OnStepEnd(const Work& /*work*/, size_t /*step*/) {}
   // Also after a fault.
   virtual void OnWorkEnd(const Work& /*work*/) {}
 
   // A mark is an event or a callback. It stands for the work launched on its stream so far.
   virtual void OnMark(const void* /*mark*/, const Stream* /*stream*/) {}
+  // It now stands for that work as well.
+  virtual void OnMarkExtended(const void* /*mark*/, const Stream* /*stream*/) {}
   virtual void OnMarkDropped(const void* /*mark*/) {}
   virtual void OnStreamWaits(const Stream* /*stream*/, const void* /*mark*/) {}
   // The program has learnt that this work is done.
   virtual void OnMarkReached(const void* /*mark*/) {}
   virtual void OnStreamSynchronized(const Stream* /*stream*/) {}
 
+  // Later work of the stream cannot start before the callback has returned.
+  virtual void OnStreamHeld(const void* /*callback*/, const Stream* /*stream*/) {}
+  virtual void OnCallbackBegin(const void* /*callback*/) {}
+  // Also for one that is dropped and never runs.
+  virtual void OnCallbackEnd(const void* /*callback*/) {}
+
+  // A lane of a replay has had its last work.
+  virtual void OnLaneEnd(const Stream* /*lane*/) {}
+  // At the end of a capture: the stream that began it never waits for this call of another.
+  virtual void OnUnjoinedCall(const void* /*graph*/, const Stream* /*stream*/, const char* /*call*/) {}
+
  protected:
   ~RuntimeObserver() = default;
 };
 
-// For a handler of SIGSEGV: whether the access may simply be tried again.
-bool IsProtectionLifted(const siginfo_t& signal);
+// While it lives, the work that this thread launches has this lane.
+class InLane {
+ public:
+  explicit InLane(const Stream* lane);
+  ~InLane();
+  InLane(const InLane&) = delete;
+  InLane& operator=(const InLane&) = delete;
+
+ private:
+  const Stream* outer_;
+};
 
 // Publishes the launch, and hands the work to its stream, or else does it. `run` does one step.
 void SubmitObserved(Work work, Cost cost, std::function<void(size_t)> run);

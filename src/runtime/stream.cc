@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <new>
 #include <thread>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "base/float_mode.h"
 #include "base/process.h"
 #include "base/settings.h"
+#include "runtime/fault_log.h"
 #include "runtime/observer.h"
 
 namespace foothill {
@@ -24,6 +26,11 @@ constexpr size_t kMaxQueueDepth = 4096;
 
 // A stream keeps its earliest faults and its latest.
 constexpr size_t kMaxFaults = 64;
+
+// For a kernel that waits for the host in a way that cannot be recognised.
+constexpr auto kLongestCheckedLaunch = std::chrono::seconds(5);
+
+thread_local Stream* running_stream = nullptr;
 
 // Observers are never called under the scheduler's lock.
 void PublishSynchronized(std::unique_lock<std::mutex>& lock, const Stream& stream) {
@@ -52,10 +59,12 @@ class Scheduler {
     if (signal.awaited_) WakeEveryone();
   }
 
-  // False if the signal waits on a callback that only this thread can run. A waiting thread does the work
+  // False if the signal waits on a callback that only this thread can run, or on any unless
+  // `outwaits_callbacks`. A waiting thread does the work
   // itself where it can, so that it and a worker are not both on a core for the sake of one job.
-  bool TryAwait(Lock& lock, Signal& signal) {
+  bool TryAwait(Lock& lock, Signal& signal, bool outwaits_callbacks = true) {
     signal.awaited_ = true;
+    ++waiting_hosts;
     std::shared_ptr<Stream> helped;
     const auto hand_back = [&] {
       if (helped) std::exchange(helped, nullptr)->WakeWorker();
@@ -67,14 +76,15 @@ class Scheduler {
       if (stream && stream->CanRunFront()) {
         helped = stream;
         stream->RunFront(lock);
-      } else if (cause.raising_thread_ && IsCallingThread(*cause.raising_thread_)) {
-        return false;
+      } else if (cause.raising_thread_ && (!outwaits_callbacks || IsCallingThread(*cause.raising_thread_))) {
+        break;
       } else {
         progress.wait(lock);
       }
     }
     hand_back();
-    return true;
+    --waiting_hosts;
+    return signal.raised_at_.has_value();
   }
 
   void Await(Lock& lock, Signal& signal) {
@@ -84,8 +94,16 @@ class Scheduler {
          "finish first, in aclrtProcessReport");
   }
 
+  void Drain(bool outwaits_callbacks) {
+    Lock lock(mutex);
+    std::vector<std::shared_ptr<Signal>> marks;
+    marks.reserve(streams.size());
+    for (const auto& stream : streams) marks.push_back(stream->MarkLocked());
+    for (const auto& mark : marks) TryAwait(lock, *mark, outwaits_callbacks);
+  }
+
   // Returns the streams that it waited for.
-  std::vector<std::shared_ptr<Stream>> Drain(Lock& lock, int device) {
+  std::vector<std::shared_ptr<Stream>> Finish(Lock& lock, int device) {
     std::vector<std::shared_ptr<Stream>> chosen;
     std::vector<std::shared_ptr<Signal>> marks;
     for (const auto& stream : streams) {
@@ -94,13 +112,8 @@ class Scheduler {
       marks.push_back(stream->MarkLocked());
     }
     for (const auto& mark : marks) Await(lock, *mark);
+    for (const auto& stream : chosen) PublishSynchronized(lock, *stream);
     return chosen;
-  }
-
-  std::vector<std::shared_ptr<Stream>> Finish(Lock& lock, int device) {
-    std::vector<std::shared_ptr<Stream>> finished = Drain(lock, device);
-    for (const auto& stream : finished) PublishSynchronized(lock, *stream);
-    return finished;
   }
 
   void Synchronize(int device) {
@@ -119,6 +132,7 @@ class Scheduler {
   std::condition_variable progress;  // host threads sleep here
   std::vector<std::shared_ptr<Stream>> streams;
   int running_count = 0;
+  int waiting_hosts = 0;  // threads that are in a wait, or run work inside its launch
   int pending_forks = 0;  // no work starts while there are any
 
  private:
@@ -160,7 +174,7 @@ class Scheduler {
       }
       stream->queue_.clear();
     }
-    pending_forks = 0;
+    pending_forks = waiting_hosts = 0;
     mutex.unlock();
   }
 };
@@ -211,22 +225,43 @@ void Stream::Close() {
 
 bool Stream::TryRunNow(const char* name, Cost cost, FunctionRef<void()> work) {
   if (cost.nanoseconds > kLongestWorkInCaller && !GetSettings().launch_blocking &&
-      GetSettings().checking == Checking::kOff)
+      (GetSettings().checking == Checking::kOff || cost.IsUnknown()))
     return false;
   Scheduler& scheduler = Scheduler::Get();
   Lock lock(scheduler.mutex);
   if (!IsIdle() || scheduler.pending_forks > 0) return false;
+  ++scheduler.waiting_hosts;
   Run(lock, name, ++launch_count_, work);
+  --scheduler.waiting_hosts;
   WakeWorker();
   return true;
 }
 
 void Stream::Enqueue(const char* name, std::function<void()> work) {
-  Lock lock(Scheduler::Get().mutex);
-  Push({.work = std::move(work), .name = name, .launch = ++launch_count_});
+  Scheduler& scheduler = Scheduler::Get();
+  Lock lock(scheduler.mutex);
+  std::shared_ptr<Signal> done;
+  if (GetSettings().checking != Checking::kOff && IsIdle()) done = std::make_shared<Signal>();
+  Push({.work = std::move(work), .raise = done, .name = name, .launch = ++launch_count_});
   if (GetSettings().launch_blocking || queue_.size() > kMaxQueueDepth) {
-    Scheduler::Get().TryAwait(lock, *MarkLocked());
+    scheduler.TryAwait(lock, *MarkLocked());
+  } else if (done) {
+    AwaitCheckedWork(lock, *done);
   }
+}
+
+void Stream::CatchUp() {
+  if (GetSettings().checking == Checking::kOff) return;
+  Lock lock(Scheduler::Get().mutex);
+  AwaitCheckedWork(lock, *MarkLocked());
+}
+
+// What checkers find then does not depend on how quickly the worker runs.
+void Stream::AwaitCheckedWork(Lock& lock, Signal& done) {
+  done.awaited_ = true;
+  Scheduler::Get().progress.wait_for(lock, kLongestCheckedLaunch, [&] {
+    return done.raised_at_ || is_stalled_ || (!running_ && !CanRunFront());
+  });
 }
 
 void Stream::EnqueueFault(const char* name, const Error& fault) {
@@ -288,12 +323,18 @@ void Stream::Run(Lock& lock, const char* name, uint64_t launch, FunctionRef<void
   ++scheduler.running_count;
   lock.unlock();
   std::exception_ptr failure;
+  Stream*& current = running_stream;
+  Stream* const outer = std::exchange(current, this);
   try {
     const IeeeMode ieee;
     work();
+  } catch (const Error& error) {
+    failure = std::current_exception();
+    if (!is_quiet_) LogKernelFault(name, error);
   } catch (...) {
     failure = std::current_exception();
   }
+  current = outer;
   lock.lock();
   running_ = false;
   --scheduler.running_count;
@@ -351,10 +392,29 @@ void Stream::Serve(std::condition_variable& wake) {
   std::erase(Scheduler::Get().streams, shared_from_this());
 }
 
-void DrainStreams(int device) {
-  std::unique_lock lock(Scheduler::Get().mutex);
-  Scheduler::Get().Drain(lock, device);
+Stall::Stall() : stream_(running_stream) {
+  const std::lock_guard lock(Scheduler::Get().mutex);
+  if (stream_ != nullptr) stream_->is_stalled_ = true;
+  Scheduler::Get().progress.notify_all();
 }
+
+Stall::~Stall() {
+  const std::lock_guard lock(Scheduler::Get().mutex);
+  if (stream_ != nullptr) stream_->is_stalled_ = false;
+}
+
+bool Stall::IsHopeless() const {
+  Scheduler& scheduler = Scheduler::Get();
+  const std::lock_guard lock(scheduler.mutex);
+  return (stream_ == nullptr || scheduler.waiting_hosts > 0 || scheduler.pending_forks > 0) &&
+         std::ranges::all_of(scheduler.streams, [](const auto& stream) {
+           return stream->running_ ? stream->is_stalled_ : !stream->CanRunFront();
+         });
+}
+
+void DrainStreams() { Scheduler::Get().Drain(/*outwaits_callbacks=*/true); }
+
+void DrainUnheldStreams() { Scheduler::Get().Drain(/*outwaits_callbacks=*/false); }
 
 void FinishStreams(int device) {
   std::unique_lock lock(Scheduler::Get().mutex);

@@ -23,7 +23,9 @@ class Stream;
 struct Cost {
   static Cost OfBytes(double bytes) { return {bytes / 30}; }
   static Cost OfMultiplyAdds(double count) { return {count / 40}; }
+  // Of a kernel, which may even wait for work that is launched after it.
   static Cost Unknown() { return {1e18}; }
+  bool IsUnknown() const { return nanoseconds >= Unknown().nanoseconds; }
   void operator+=(Cost other) { nanoseconds += other.nanoseconds; }
 
   double nanoseconds = 0;
@@ -69,14 +71,18 @@ class Stream : public std::enable_shared_from_this<Stream> {
   const std::string& name() const { return name_; }
 
   // Runs `work` in the caller if the stream is idle and handing it over would cost more than it gains.
-  // Under checking it always would.
+  // Under checking it does so for all but kernels.
   bool TryRunNow(const char* name, Cost cost, FunctionRef<void()> work);
+  // Under checking, if the stream is idle, this returns once the work has ended, stalled or run for seconds.
   void Enqueue(const char* name, std::function<void()> work);
 
   template <class Work>
   void Submit(const char* name, Cost cost, const Work& work) {
     if (!TryRunNow(name, cost, work)) Enqueue(name, work);
   }
+
+  // Under checking, waits as Enqueue does for the queued work that can start now.
+  void CatchUp();
 
   // Puts a fault in the stream, in place of work that must not run.
   void EnqueueFault(const char* name, const Error& fault);
@@ -88,7 +94,12 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   void Synchronize();
 
+  // A plain run prints a kernel's fault, since most programs never ask for its text. This is for a client
+  // that always does.
+  void KeepFaultsQuiet() { is_quiet_ = true; }
+
  private:
+  friend class Stall;
   friend class Signal;
   friend class Scheduler;
 
@@ -116,6 +127,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::shared_ptr<Signal> MarkLocked();
   void Run(Lock& lock, const char* name, uint64_t launch, FunctionRef<void()> work);
   void RunFront(Lock& lock);
+  void AwaitCheckedWork(Lock& lock, Signal& done);
   void WakeWorker();
   void ThrowFaultUpTo(uint64_t launch);
 
@@ -126,16 +138,36 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::deque<Entry> queue_;
   uint64_t launch_count_ = 0;
   bool running_ = false;
+  bool is_stalled_ = false;
   bool closed_ = false;
+  bool is_quiet_ = false;
   std::vector<Fault> faults_;                       // oldest first
   std::condition_variable* worker_wake_ = nullptr;  // owned by the worker; null until one is needed
 };
 
+// While it lives, the work that this thread runs cannot go on until something else writes memory.
+class Stall {
+ public:
+  Stall();
+  ~Stall();
+  Stall(const Stall&) = delete;
+  Stall& operator=(const Stall&) = delete;
+
+  // Whether the program waits, and all other work is stalled too or cannot start.
+  bool IsHopeless() const;
+
+ private:
+  Stream* stream_;  // null if the call itself does the work
+};
+
 inline constexpr int kEveryDevice = -1;
 
+// These wait for our own sake, so they leave faults in place and promise the program nothing. The first
+// leaves out streams that a callback of this thread holds, and the second those that any callback holds.
+void DrainStreams();
+void DrainUnheldStreams();
+
 // Waits for all streams of a device, and leaves their faults in place.
-void DrainStreams(int device);
-// The same, for a call that promises this to the program.
 void FinishStreams(int device);
 // The same, then throws the first of their faults and clears that one.
 void SynchronizeStreams(int device);

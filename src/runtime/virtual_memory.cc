@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
 #include <cerrno>
 #include <system_error>
@@ -60,7 +59,9 @@ class Physical {
   int file() const { return file_; }
 
   Memory AsMappedAt(ByteRange bytes) {
-    return {MemoryKind::kReserved, bytes, bytes.size(), !device_, !was_mapped_.exchange(true)};
+    const std::lock_guard lock(mutex_);
+    const ByteRange earlier = std::exchange(latest_mapping_, bytes);
+    return {MemoryKind::kReserved, bytes, bytes.size(), !device_, /*has_own_pages=*/true, earlier};
   }
 
  private:
@@ -73,7 +74,8 @@ class Physical {
   size_t size_;
   std::optional<int> device_;
   int file_ = -1;
-  std::atomic<bool> was_mapped_ = false;
+  std::mutex mutex_;
+  ByteRange latest_mapping_;
 };
 
 auto& PhysicalHandles() { return Immortal<HandlePool<std::shared_ptr<Physical>>>(); }
@@ -175,7 +177,7 @@ void MapMemory(void* start, size_t size, size_t offset, aclrtDrvMemHandle handle
 
 void UnmapMemory(void* start) {
   // Unlike a free this cannot be put off, since the program may map the same addresses again at once.
-  DrainStreams(kEveryDevice);
+  DrainStreams();
   const ByteRange bytes = MappingAt(start);
   Publish(&RuntimeObserver::OnFreed, bytes);
   AddressSpace space;

@@ -139,6 +139,18 @@ TEST(Stall, OfAPollingBlockIsADeadlock) {
   FAULTS(while (f.global.GetValue(0) != 0){}, "GetValue", "deadlock: it has polled global memory");
 }
 
+TEST(Stall, ABlockThatOnlyReadsForLongIsNone) {
+  const Allocation table(1024);
+  EXPECT_OK(RunKernel(1, [&] {
+    Fixture f(table);
+    float sum = 0;
+    for (const time_t start = time(nullptr); time(nullptr) - start < 7;) {
+      for (int index = 0; index < 100000; ++index) sum += f.global.GetValue(index % 256);
+    }
+    f.global.SetValue(0, sum);
+  }));
+}
+
 TEST(Timeout, EndsLoopsWithAndWithoutInstructions) {
   FAULTS(while (zero == 0){}, "still running after 2 s", "FOOTHILL_KERNEL_TIMEOUT");
   FAULTS(while (true) Abs(f.x, f.x, 64), "still running after 2 s");

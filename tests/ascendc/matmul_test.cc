@@ -189,6 +189,21 @@ TEST(Matmul, Int8SumsAreExactPastFloatsPrecisionAndCanBeScaled) {
   EXPECT_TRUE(HoldsRounded(scaled, {127 * 127 * 3001 / 4096.0}));
 }
 
+// Kernels that copy whole base blocks out count on that.
+TEST(Matmul, CoresGetEqualSharesWhereThatCostsLittle) {
+  Random random(1);
+  const Problem problem(ACL_FLOAT16, 1024, 640, 256, random, false);
+  for (const int32_t cores : {32, 40, 48}) {
+    host::MultiCoreMatmulTiling tiler;
+    tiler.SetDim(cores);
+    tiler.SetFixSplit(-1, 160, -1);
+    const TCubeTiling tiling = problem.Tile(tiler);
+    EXPECT_EQ(tiling.usedCoreNum, 32);
+    EXPECT_EQ(tiling.singleCoreM, 128);
+    EXPECT_EQ(tiling.singleCoreN, 160);
+  }
+}
+
 TEST(Matmul, BlocksReachTheUnifiedBufferInTheTilingsOrder) {
   Random random(2);
   const Problem problem(ACL_FLOAT, 20, 37, 5, random);

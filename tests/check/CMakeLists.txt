@@ -19,4 +19,10 @@ elseif(FOOTHILL_SANITIZE)
 else()
   foothill_test(check check "-Mutants.*:Faults.AreReported*")
   foothill_test(check.mutants check "Mutants.*")
+
+  file(GLOB generator_sources CONFIGURE_DEPENDS generator/*.cc)
+  add_executable(check_generator ${generator_sources})
+  target_link_libraries(check_generator PRIVATE Foothill::foothill Threads::Threads)
+  target_compile_options(check_generator PRIVATE -O1 -gdwarf-4 -g1 -fno-optimize-sibling-calls)
+  add_test(NAME check.generated COMMAND check_generator 1 100) # `./dev generate` runs more
 endif()

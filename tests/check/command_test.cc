@@ -46,6 +46,25 @@ TEST(Status, AnErrorCountsThoughAScriptHidesIt) {
   EXPECT_EQ(checked.findings().size(), 1U);
 }
 
+TEST(Status, IsKnownThoughTheParentIgnoresSigchld) {
+  const ScratchFolder folder;
+  folder.Write("bad.cpp", "int main() { return undeclared; }");
+  const std::string ignoring = "env --ignore-signal=CHLD " + kFoothill;
+  EXPECT_EQ(folder.Run(ignoring + " check -- sh -c 'exit 7'").status, 7);
+  EXPECT_EQ(folder.Run(ignoring + " trace -o out.json -- sh -c 'exit 7'").status, 7);
+  EXPECT_EQ(folder.Run(ignoring + " cc bad.cpp").status, 1);
+  const Outcome alone = folder.Run("FOOTHILL_CHECK=1 env --ignore-signal=CHLD " + kMistaken);
+  EXPECT_TRUE(alone.status == 1 && alone.Says("memory.cc:")) << alone;
+}
+
+TEST(Status, FailsIfFindingsMayBeLost) {
+  for (const char* entry : {R"({"kind":"leak","iden)", R"({"kind":"leak","identity":1})"}) {
+    const Checked checked =
+        Check(ScratchFolder(), "sh -c 'echo \"$0\" >> \"$FOOTHILL_CHECK_JOURNAL\"' " + Quoted(entry));
+    EXPECT_TRUE(checked.status == 1 && checked.Says("findings may be lost")) << checked;
+  }
+}
+
 TEST(Findings, RepeatsAreCounted) {
   const ScratchFolder folder;
   EXPECT_EQ(Check(folder, kCases + " ScalarsInALoop").findings().at(0).at("count"), 5);

@@ -94,7 +94,7 @@ class Mutants : public testing::Test {
 
   void ExpectEachCaughtInPackage(const fs::path& project, const std::string& example, size_t count) {
     Copy(project, project.filename());
-    Build("build -q --flags=-O0 -o out " + project.filename().string());
+    Build("build -q --cce-auto-sync=off --flags=-O0 -o out " + project.filename().string());
     Build("cc -Iout/op_api/include " + (project.filename() / "examples" / example).string() +
           " -Lout/op_api/lib -lcust_opapi '-Wl,-rpath,$ORIGIN/out/op_api/lib' -o program");
     ExpectEachCaught(count);
@@ -108,7 +108,7 @@ TEST_F(Mutants, OfTheTemplates) {
   Copy("include/foothill/templates", "changed/foothill/templates");
   Copy("examples/device_array.h", "device_array.h");
   folder_.Write("user.cpp", kTemplateUser);
-  Build("cc -iquote changed user.cpp -o program");
+  Build("cc --cce-auto-sync=off -iquote changed user.cpp -o program");
   ExpectEachCaught(30);
 }
 
@@ -120,7 +120,7 @@ TEST_F(Mutants, OfTheKernelExamples) {
     ExpectEachCaught(1);
   }
   Copy("examples/elementwise.cpp", "elementwise.cpp");
-  Build("cc elementwise.cpp -o program");
+  Build("cc --cce-auto-sync=off elementwise.cpp -o program");
   ExpectEachCaught(2);
 }
 

@@ -167,6 +167,23 @@ TEST_P(Compile, AProgramsOwnNamesMayComeFirst) {
   EXPECT_EQ(Run("foothill cc -c k.cpp").output, "");
 }
 
+TEST_P(Compile, AutoSyncIsOnUnlessAFlagTurnsItOff) {
+  folder_.Write("main.cpp", std::string(kPrelude) + R"(__global__ __aicore__ void chain() {
+  AscendC::TPipe pipe;
+  AscendC::TBuf<> buffer;
+  pipe.InitBuffer(buffer, 256);
+  Duplicate(buffer.Get<float>(), 1.0f, 64);
+  Exp(buffer.Get<float>(), buffer.Get<float>(), 64);
+}
+int main() { aclrtSetDevice(0); chain<<<1, nullptr, nullptr>>>(); return Finish(); }
+)");
+  const std::string check = " main.cpp && foothill check --strict -- ./a.out";
+  EXPECT_EQ(Run("foothill cc --cce-auto-sync=off --cce-auto-sync" + check).status, 0);
+  const Outcome off = Run("foothill cc --cce-auto-sync=off" + check);
+  EXPECT_TRUE(off.status == 1 && off.Says("main.cpp:13: warning: ") && off.Says("[vector-race]")) << off;
+  EXPECT_TRUE(Run("foothill cc --cce-auto-sync=no main.cpp").Says("must be on or off"));
+}
+
 TEST_P(Compile, CpuMode) {
   folder_.Write("main.cpp", R"(#include "tikicpulib.h"
 extern "C" __global__ __aicore__ void fill(GM_ADDR x, int64_t offset) {
@@ -209,6 +226,10 @@ TEST_P(Compile, FuzzedLaunches) {
                            "table[1 > 0]",
                            "holder.kernel",
                            "(&holder)->kernel",
+                           "Choose(1)",
+                           "Choose((2))",
+                           "owner->kernel",
+                           "(*owner).kernel",
                            "ALIAS"};
   const Choices grids = {"1",
                          "(4 >> 2)",
@@ -225,7 +246,7 @@ TEST_P(Compile, FuzzedLaunches) {
   const Choices decoys = {R"x("k<<<1>>>(2)")x", R"x("\"<<<\\")x", "R\"y(a\")\" k<<<1>>>(\n)y\"",
                           R"x(u8R"(<<<)")x", "('\"' == '<' ? \"\" : \"<<<\")"};
   const Choices decoy_outputs = {"k<<<1>>>(2)", "\"<<<\\", "a\")\" k<<<1>>>(\n", "<<<", "<<<"};
-  std::string source = std::string(kPrelude) + R"(
+  std::string source = std::string(kPrelude) + R"(#include <memory>
 __global__ void plain(int n) { printf("%d ", n); }
 namespace ns { __global__ void inner(int n) { plain(n); } }
 template <class T> __global__ void deduced(T n) { plain(n); }
@@ -240,6 +261,7 @@ template <class T> struct Box {
 };
 template <class> int One() { return 1; }
 template <class> void* Null() { return nullptr; }
+auto Choose(int) { return plain; }
 #define ALIAS ns::inner
 #define WRAP(...) __VA_ARGS__
 int main() {
@@ -247,6 +269,7 @@ int main() {
   void (*pointer)(int) = plain;
   void (*table[])(int) = {plain, plain};
   struct { void (*kernel)(int); } holder = {plain};
+  const auto owner = std::make_unique<decltype(holder)>(holder);
 )";
   std::string expected;
   Random random(7);

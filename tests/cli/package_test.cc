@@ -171,6 +171,35 @@ TEST_F(Package, ANameMustWorkAsCode) {
   EXPECT_TRUE(outcome.Says("FusedMLP2d: 6 12 18 24") && outcome.status == 0) << outcome;
 }
 
+TEST_F(Package, AutoSyncCanBeTurnedOff) {
+  Edit("op_kernel/my_op.cpp", "AscendC::PipeBarrier<PIPE_V>();", "");
+  const std::string check = "foothill check --strict -- foothill test my_op -o out ";
+  EXPECT_EQ(Run(check).status, 0);
+  for (const std::string option : {"--cce-auto-sync=off", "--flags=--cce-auto-sync=off"})
+    EXPECT_TRUE(Refuses(Run(check + option), {"[vector-race]"}));
+}
+
+TEST_F(Package, FollowsALibraryThatAFlagNamesAndSurvivesDamage) {
+  Edit("op_host/my_op.cpp", "OP_ADD(MyOp);",
+       "OP_ADD(MyOp); }\nint Greet(), greeted = Greet();\nnamespace ops {");
+  const auto test_with = [&](const std::string& word) {
+    folder_.Write("greet.cpp", "#include <cstdio>\nint Greet() { return fputs(\"" + word + "\", stderr); }");
+    return Run(
+        "c++ -fPIC -c greet.cpp && ar rcs libgreet.a greet.o && foothill test my_op -o out --flags='-L. "
+        "-lgreet'");
+  };
+  EXPECT_TRUE(test_with("hello").Says("hello"));
+  const Outcome changed = test_with("ciao");
+  EXPECT_TRUE(changed.status == 0 && changed.Says("ciao") && !changed.Says("hello")) << changed;
+
+  folder_.Write("load.cpp", R"(#include "foothill/testing/operator_case.h"
+int main() try { foothill::testing::OperatorCase("MyOp").Tile(); } catch (const std::exception& error) { puts(error.what()); })");
+  Run("find out -name '*.so' | xargs -d '\\n' truncate -s 8K");
+  const Outcome loaded = Run("foothill cc load.cpp && bash -c '. out/bin/set_env.bash && ./a.out'");
+  EXPECT_TRUE(loaded.Says("the file is cut short")) << loaded;
+  EXPECT_EQ(test_with("ciao").status, 0);
+}
+
 TEST_F(Package, InferenceCanBeSkipped) {
   Edit("op_host/my_op.cpp", "*context->GetOutputShape(0) = x;", "return ge::GRAPH_FAILED;");
   EXPECT_TRUE(

@@ -103,6 +103,7 @@ include(${TOOLKIT}/compiler/tikcpp/ascendc_kernel_cmake/ascendc.cmake)
 ascendc_library(kernels ${KIND} kernels.cpp)
 ascendc_compile_definitions(kernels PRIVATE -DFIRST=1 SECOND=2)
 ascendc_include_directories(kernels PRIVATE "my headers")
+ascendc_compile_options(kernels PRIVATE ${OPTIONS})
 add_executable(app main.cpp)
 target_link_libraries(app PRIVATE kernels)
 )");
@@ -115,6 +116,13 @@ extern "C" __global__ __aicore__ void show(GM_ADDR x, const uint32_t n, Tiling t
   printf("%d %u %d %d\n", x == nullptr, n, tiling.count, FIRST + SECOND);
 }
 namespace inner { __global__ __aicore__ void bare() noexcept { printf("bare\n"); } }
+__global__ __aicore__ void chain() {
+  AscendC::TPipe pipe;
+  AscendC::TBuf<> buffer;
+  pipe.InitBuffer(buffer, 256);
+  Duplicate(buffer.Get<float>(), 1.0f, 64);
+  Exp(buffer.Get<float>(), buffer.Get<float>(), 64);
+}
 using Text = const char*;
 using Length = int64_t;
 __global__ __aicore__ void aliased(Text text, Length length, half value) { printf("%s %ld %.1f\n", text, length, value); }
@@ -130,18 +138,20 @@ int main() {
   ACLRT_LAUNCH_KERNEL(show)(1, nullptr, nullptr, 5, &tiling);
   aclrtlaunch_show(1, nullptr, nullptr, 6, Tiling{8});
   aclrtlaunch_bare(1, nullptr);
+  aclrtlaunch_chain(1, nullptr);
   aclrtlaunch_aliased(1, nullptr, static_cast<const char*>("text"), 5, short{2});
   aclrtSynchronizeStream(nullptr);
   if (aclrtlaunch_show(1, nullptr, nullptr, 6, 'x') != 0) std::puts(aclGetRecentErrMsg());
 }
 )");
-  for (const std::string variant :
-       {"-B static -DKIND=STATIC -G 'Unix Makefiles'", "-B shared -DKIND=SHARED -G Ninja"}) {
+  for (const std::string variant : {"-B static -DKIND=STATIC -G 'Unix Makefiles'",
+                                    "-B shared -DKIND=SHARED -G Ninja -DOPTIONS=--cce-auto-sync=off"}) {
     const std::string out = variant.substr(3, 6);
     const Outcome outcome = Run(Quoted(CMAKE_COMMAND) + " -S project -DTOOLKIT=\"$P\" " + variant + " && " +
                                 Quoted(CMAKE_COMMAND) + " --build " + out + " && " + out + "/app");
     EXPECT_TRUE(outcome.Says("1 5 7 3\n1 6 8 3\nbare\ntext 5 2.0\nshow: tiling takes a value of 4 bytes"))
         << outcome;
+    EXPECT_EQ(Run("FOOTHILL_CHECK=1 " + out + "/app").Says("[vector-race]"), out == "shared");
   }
 }
 

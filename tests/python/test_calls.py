@@ -4,6 +4,7 @@ import array
 import inspect
 import multiprocessing
 import pickle
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -191,3 +192,15 @@ def test_threads_and_forked_workers():
         with multiprocessing.get_context("fork").Pool(2) as workers:
             assert workers.map_async(doubled, range(6)).get(60) == expected
         assert list(results) == expected
+
+
+def test_python_may_exit_while_a_daemon_thread_is_in_an_operator():
+    script = """import threading, time, foothill, numpy as np
+x, out = np.ones((2, 100, 100), np.float32)
+def work():
+    while True:
+        foothill.aclnn.Mm(x, x, out, 0)
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.1)
+"""
+    assert [subprocess.call([sys.executable, "-c", script], timeout=120) for _ in range(3)] == [0] * 3

@@ -45,3 +45,36 @@ def test_a_process_fails_on_an_error_and_is_otherwise_silent(folder):
     status, report = run("32", "waits")
     assert status == 1
     assert "k.cpp:13: error: DataCopy leaves undefined values" in report
+
+
+def checked(script):
+    command = [sys.executable, "-m", "foothill", "check", "--strict", "--", sys.executable, "-c", script]
+    result = subprocess.run(command, capture_output=True, text=True)
+    return result.returncode, result.stderr
+
+
+def test_an_operator_with_a_workspace_is_clean(folder):
+    subprocess.run(["foothill", "new", "my_op"], check=True)
+    script = """import foothill, numpy as np
+x, out = np.ones((8, 8), np.float32), np.zeros((8, 8), np.float32)
+foothill.load("my_op").MyOp(x.T, x, 2.0, out)
+assert (out == 3).all()
+"""
+    assert checked(script) == (0, "foothill check: 0 errors and 0 warnings\n")
+
+
+def test_cache_lines_count_from_the_start_of_an_array(folder):
+    (folder / "k.cpp").write_text("""#include "kernel_operator.h"
+extern "C" __global__ __aicore__ void fill(GM_ADDR y, int32_t share) {
+  AscendC::GlobalTensor<float> to;
+  to.SetGlobalBuffer((__gm__ float*)y + share * AscendC::GetBlockIdx());
+  for (int at = 0; at < share; ++at) to.SetValue(at, 1);
+}
+""")
+    script = """import foothill, numpy as np
+room, kernels = np.zeros(128, np.float32), foothill.compile("k.cpp")
+for start in range(16):
+    kernels.fill[2](room[start:][:64], {})
+"""
+    assert checked(script.format(32)) == (0, "foothill check: 0 errors and 0 warnings\n")
+    assert "[shared-cache-line]" in checked(script.format(24))[1]

@@ -3,6 +3,8 @@
 import ctypes
 import multiprocessing
 import os
+import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -131,7 +133,7 @@ def value_of(source, **options):
 
 @pytest.fixture
 def compilations(folder, monkeypatch):
-    """Counts how often the compiler preprocesses."""
+    """Counts how often the compiler preprocesses a source in order to compile it."""
     Path("get.cpp").write_text(
         '#include "value.h"\n__global__ __aicore__ void get(int32_t* out) { *out = Value(); }'
     )
@@ -151,6 +153,84 @@ def test_the_cache_goes_by_contents(compilations):
     Path("value.h").write_text("inline int Value() { static int value = 2 + sizeof(TEXT); return value; }")
     assert (value_of("get.cpp", defines={"TEXT": '"a b"'}), compilations()) == (6, 2)
     assert value_of("get.cpp", flags=['-DTEXT="\\\\ \'"']) == 6
+
+
+def test_the_cache_follows_what_an_include_finds(folder, monkeypatch):
+    source = folder / "get.cpp"
+    source.write_text('#include "value.h"\n__global__ __aicore__ void get(int32_t* out) { *out = VALUE; }')
+    for number in (1, 2):
+        Path(f"{number}/inc").mkdir(parents=True)
+        Path(f"{number}/inc/value.h").write_text(f"#define VALUE {number}")
+    for number in (1, 2):
+        monkeypatch.chdir(folder / str(number))
+        assert value_of(source, flags=["-Iinc"]) == number
+    for number in (1, 2):
+        monkeypatch.setenv("CPLUS_INCLUDE_PATH", str(folder / f"{number}/inc"))
+        assert value_of(source) == number
+    (folder / "value.h").write_text("#define VALUE 3")
+    assert value_of(source) == 3
+
+
+@pytest.mark.parametrize("pattern", ["*.so", "*"])
+def test_a_damaged_cache_is_rebuilt(compilations, monkeypatch, pattern):
+    monkeypatch.setenv("FOOTHILL_CACHE_DIR", "cache")
+    command = [sys.executable, "-c", "import foothill; foothill.compile('get.cpp').get"]
+    subprocess.run(command, check=True)
+    for file in filter(Path.is_file, Path("cache").rglob(pattern)):
+        os.truncate(file, file.stat().st_size // 4)
+    subprocess.run(command, check=True)
+    assert compilations() == 2
+
+
+def test_a_cache_that_has_the_build_may_be_read_only(compilations, monkeypatch):
+    monkeypatch.setenv("FOOTHILL_CACHE_DIR", "cache")
+    command = [sys.executable, "-c", "import foothill; foothill.compile('get.cpp').get"]
+    subprocess.run(command, check=True)
+    shutil.rmtree("cache/v1/loaded")
+    subprocess.run(["chmod", "-R", "a-w", "cache"], check=True)
+    # Permissions bind root only without this capability.
+    bound = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    result = subprocess.run([*bound, *command])
+    subprocess.run(["chmod", "-R", "u+w", "cache"], check=True)
+    assert (result.returncode, compilations(), Path("cache/v1/loaded").exists()) == (0, 1, False)
+
+
+def test_kernels_of_two_namespaces_and_of_a_second_source(folder):
+    kernel = "__global__ void {}(int* out) {{ *out = {}; }}"
+    prelude = '#include "kernel_operator.h"\n'
+    Path("one.cpp").write_text(
+        f"{prelude}namespace a {{ {kernel.format('get', 1)} }}\nnamespace b::c {{ {kernel.format('get', 2)} }}"
+    )
+    Path("two.cpp").write_text(prelude + kernel.format("other", 3))
+    kernels, out = foothill.compile("one.cpp", flags=["two.cpp"]), np.zeros(3, np.int32)
+    for at, each in enumerate([kernels["a::get"], kernels["b::c::get"], kernels.other]):
+        each[1](out[at:])
+    assert out.tolist() == [1, 2, 3]
+    with pytest.raises(AttributeError, match="several kernels are named get"):
+        kernels.get[1](out)
+
+
+def test_a_fault_is_an_exception_whatever_handlers_come_and_go(folder):
+    Path("k.cpp").write_text(KERNELS)
+    script = """import ctypes, faulthandler, foothill, signal
+signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+kernels = foothill.compile("k.cpp")
+for change in [int, faulthandler.enable, faulthandler.disable] * 6 + [faulthandler.enable]:
+    change()
+    try:
+        kernels.crash[1]()
+    except foothill.Error:
+        print(end="x", flush=True)
+try:
+    foothill.compile("k.cpp", flags=["-Dcopy=1"])
+except foothill.CompileError:
+    print(end="!", flush=True)
+ctypes.string_at(8)
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=300)
+    assert (result.returncode, result.stdout) == (-signal.SIGSEGV, "x" * 19 + "!")
+    assert result.stderr.count("Fatal Python error") == 1
+    assert "failed" not in result.stderr
 
 
 def test_processes_may_compile_one_file_at_once(compilations):

@@ -32,7 +32,7 @@ TEST(Init, ReadsConfigFilesAsPeopleSaveThem) {
                "larger than 1 MiB");
   EXPECT_FAILS(aclInit(folder.Write("a", "{\n\"dump\" 1}").c_str()), ACL_ERROR_PARSE_FILE, "line 2");
   EXPECT_FAILS(aclInit(folder.Write("a", std::string(100000, '[')).c_str()), ACL_ERROR_PARSE_FILE,
-               "not valid JSON");
+               "nested more than 64 deep");
   EXPECT_FAILS(aclInit(folder.Write("a", "\xFF\xFE{").c_str()), ACL_ERROR_PARSE_FILE, "UTF-16");
 }
 

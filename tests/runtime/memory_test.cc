@@ -199,6 +199,22 @@ TEST(VirtualMemory, MappingsJoinAndKeepTheirContents) {
   EXPECT_EQ(FreeBytes(), before);
 }
 
+TEST(Memory, ABlockingCallbackGetsBackWhatItFrees) {
+  const Stream stream;
+  ASSERT_OK(aclrtSubscribeReport(pthread_self(), stream));
+  const auto churn = [](void* rounds) {
+    for (void* memory = nullptr; *static_cast<int*>(rounds) < 20; ++*static_cast<int*>(rounds)) {
+      ASSERT_OK(aclrtMalloc(&memory, 200 * kMiB, ACL_MEM_MALLOC_HUGE_FIRST));
+      ASSERT_OK(aclrtFree(memory));
+    }
+  };
+  int rounds = 0;
+  ASSERT_OK(aclrtLaunchCallback(churn, &rounds, ACL_CALLBACK_BLOCK, stream));
+  EXPECT_OK(aclrtProcessReport(-1));
+  EXPECT_EQ(rounds, 20);
+  EXPECT_OK(aclrtUnSubscribeReport(pthread_self(), stream));
+}
+
 TEST(VirtualMemory, RefusesMisuse) {
   const size_t granule = 2 * kMiB;
   const aclrtPhysicalMemProp properties = OnDevice(0);

@@ -167,6 +167,7 @@ enum class ElementUse : uint8_t { kRead, kWrite, kReference };
 void CheckLocalElement(const char* name, Local element, size_t size, ElementUse use);
 void CheckGlobalElement(const char* name, Global element, size_t size, ElementUse use);
 void ExposeLocal(Local place);
+void CleanCache(Global place, bool is_entire);
 
 // Copies, in bytes. A gap runs from the end of one row to the start of the next; in local memory each row is
 // first rounded up to a block.

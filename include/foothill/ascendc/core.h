@@ -77,8 +77,7 @@ enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHE
 // Scalar access is coherent here, so this only keeps the compiler and the CPU from reordering it.
 template <class T, CacheLine kLines, DcciDst kTarget = DcciDst::CACHELINE_ALL>
 void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor) {
-  ::foothill::abi::CheckGlobalElement("DataCacheCleanAndInvalid", tensor.place(), 0,
-                                      ::foothill::abi::ElementUse::kRead);
+  ::foothill::abi::CleanCache(tensor.place(), kLines == CacheLine::ENTIRE_DATA_CACHE);
 }
 
 }  // namespace AscendC

@@ -9,14 +9,15 @@
 #include "language.h"
 
 // The first lambda gives the kernel's address, if it has just one, so that the arguments convert as in any
-// call. The second serves templates whose parameters are deduced.
+// call. The second serves templates whose parameters are deduced. Neither copies what names the kernel, which
+// may be a unique_ptr, so the second is called later only if that is a name of functions.
 #define FOOTHILL_LAUNCHER(name, grid, ...)                                                     \
   ::foothill::abi::MakeLauncher(                                                               \
       name,                                                                                    \
-      [=](auto foothill_pass) -> decltype(foothill_pass(__VA_ARGS__)) {                        \
+      [&](auto foothill_pass) -> decltype(foothill_pass(__VA_ARGS__)) {                        \
         return foothill_pass(__VA_ARGS__);                                                     \
       },                                                                                       \
-      [=](auto&... foothill_arguments) -> decltype(void(__VA_ARGS__(foothill_arguments...))) { \
+      [&](auto&... foothill_arguments) -> decltype(void(__VA_ARGS__(foothill_arguments...))) { \
         __VA_ARGS__(foothill_arguments...);                                                    \
       },                                                                                       \
       grid)
@@ -93,7 +94,7 @@ auto MakeLauncher(const char* name, Address address, Deducing deducing, const Gr
     if constexpr (IsPlainKernel<Pointer>::value) {
       return Launcher<Deducing, Pointer>{general, address(PassAddress())};
     } else {
-      return general;
+      return Launcher<Pointer>{name, grid, address(PassAddress())};
     }
   } else {
     return general;

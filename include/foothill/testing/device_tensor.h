@@ -16,6 +16,7 @@
 #include "../../acl/acl.h"
 #include "../../aclnn/aclnn_base.h"
 #include "../../graph/types.h"
+#include "../pool.h"
 
 namespace foothill::testing {
 
@@ -45,7 +46,7 @@ Failure FailureOf(const Action& action) {
   }
 }
 
-// Every byte is 0xCD, so that one that is never written stands out.
+// Every byte is 0xCD, so that one that is never written stands out. For `foothill check` it is unwritten.
 inline std::shared_ptr<void> DeviceMemory(size_t size) {
   int32_t device = 0;
   if (aclrtGetDevice(&device) != ACL_SUCCESS) Check(aclrtSetDevice(0));
@@ -54,6 +55,7 @@ inline std::shared_ptr<void> DeviceMemory(size_t size) {
   Check(aclrtMalloc(&memory, size, ACL_MEM_MALLOC_HUGE_FIRST));
   std::shared_ptr<void> owner(memory, aclrtFree);
   Check(aclrtMemset(memory, size, 0xCD, size));
+  foothill_mark_undefined(memory, size);
   return owner;
 }
 

@@ -75,6 +75,8 @@ Local Stepped(Core& core, QueueStep step, Local buffer, int event) {
 }
 
 [[gnu::cold, gnu::noinline]] void CheckAndPublish(Core& core, Global element, size_t size, ElementUse use) {
+  // Kernels that were compiled with earlier headers clean the cache so, and do not tell how much of it.
+  if (size == 0) return CleanCache(element, true);
   core.CheckGlobal("the element", element, size, use == ElementUse::kWrite);
   PublishElement(core, element, size, use);
 }
@@ -181,6 +183,13 @@ void CheckGlobalElement(const char* name, Global element, size_t size, ElementUs
   if (use == ElementUse::kWrite) core.CompleteCopies();
   if (core.is_checked()) return CheckAndPublish(core, element, size, use);
   core.CheckGlobal("the element", element, size, use == ElementUse::kWrite);
+}
+
+// It counts as a read, so that a block that polls through a raw pointer gives way.
+void CleanCache(Global place, bool is_entire) {
+  Core& core = Core::Executing("DataCacheCleanAndInvalid");
+  core.CheckGlobal("the tensor", place, 0, false);
+  core.Publish(&BlockObserver::OnCacheClean, place.data, is_entire);
 }
 
 void ExposeLocal(Local place) { Core::Executing("GetPhyAddr").Publish(&BlockObserver::OnExposed, place); }

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "ascendc/api/instruction.h"
+#include "foothill/ascendc/auto_sync.h"
 
 namespace foothill::abi {
 
@@ -61,9 +62,28 @@ void FailAssertion(const char* condition, const char* format, ...) {
 void SetAtomic(Atomic mode) { Core::Executing("SetAtomic").state.atomic = mode; }
 void SetAtomicType(Type type) { Core::Executing("SetAtomic").state.atomic_dtype = static_cast<DType>(type); }
 
-void SetMask(uint64_t low, uint64_t high) { Core::Executing("SetVectorMask").state.mask = {low, high}; }
-void SetMaskIsCount(bool is_count) { Core::Executing("SetMaskNorm").state.mask_is_count = is_count; }
-void SetMaskLength(uint64_t length) { ascendc::SetMaskLength(Core::Executing("SetVectorMask"), length); }
+void SetMask(uint64_t low, uint64_t high) {
+  Core& core = Core::Executing("SetVectorMask");
+  core.state.mask = {low, high};
+  core.Publish(&BlockObserver::OnMaskSet);
+}
+
+void SetMaskIsCount(bool is_count) {
+  Core& core = Core::Executing(is_count ? "SetMaskCount" : "SetMaskNorm");
+  core.state.mask_is_count = is_count;
+  core.Publish(&BlockObserver::OnMaskSet);
+}
+
+void SetMaskLength(uint64_t length) {
+  Core& core = Core::Executing("SetVectorMask");
+  ascendc::SetMaskLength(core, length);
+  core.Publish(&BlockObserver::OnMaskSet);
+}
+
+// Host code may call a kernel's function directly, if it uses no instruction.
+void TurnAutoSyncOff() {
+  if (Core* core = Core::Current()) core->state.has_auto_sync = false;
+}
 
 void SetFlag(int event, int id) {
   Core& core = Core::Executing("SetFlag");

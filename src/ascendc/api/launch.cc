@@ -49,7 +49,8 @@ struct KernelCall {
             .kind = Work::Kind::kKernel,
             .stream = stream,
             .steps = {{}},
-            .borrowed = rules.borrowed};
+            .borrowed = rules.borrowed,
+            .pointers = pointers};
   }
 
   const char* name;
@@ -57,6 +58,7 @@ struct KernelCall {
   std::shared_ptr<void> owner;  // of the closure's state
   uint32_t blocks;
   AccessRules rules;
+  std::vector<const void*> pointers;  // for observers
 };
 
 }  // namespace
@@ -67,8 +69,12 @@ int Launch(const char* kernel, const Grid& grid, const Closure& closure, const v
     ascendc::Core::Executing("a launch").Fault("a kernel cannot launch {}", kernel);
   return ApiCall(kernel, [&] {
     const KernelCall call = {
-        kernel, closure, std::shared_ptr<void>(closure.state, closure.destroy), grid.blocks,
-        AccessRules{.borrowed = Borrowing::OfThisThread()}.ForKernelGiven({pointers, pointer_count})};
+        kernel,
+        closure,
+        std::shared_ptr<void>(closure.state, closure.destroy),
+        grid.blocks,
+        AccessRules{.borrowed = Borrowing::OfThisThread()}.ForKernelGiven({pointers, pointer_count}),
+        {pointers, pointers + (MayBeObserved() ? pointer_count : 0)}};
     if (grid.in_caller) {
       CheckBlockCount(grid.blocks);
       return call.RunInCaller();
@@ -103,8 +109,9 @@ void ExitOnFailure(int status) {
 
 void* AllocateGlobal(size_t size) {
   void* memory = nullptr;
-  ApiCall("GmAlloc",
-          [&] { memory = AllocateDeviceMemory(0, std::max<size_t>(size, 1), /*is_host_visible=*/true); });
+  ExitOnFailure(ApiCall("GmAlloc", [&] {
+    memory = AllocateDeviceMemory(0, std::max<size_t>(size, 1), /*is_host_visible=*/true);
+  }));
   return memory;
 }
 

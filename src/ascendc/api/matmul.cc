@@ -320,9 +320,15 @@ void FetchTile(MatmulState& state, const MatmulOperand& result, int atomic_mode,
   Placed c = Checked(core, "C", result, row + tile.rows, col + tile.cols, pitch, true);
   c.view = PartOf(c.view, row, tile.rows, col, tile.cols);
   const auto describe = [&](Operation& operation) { DescribeWrite(operation, c, atomic != Atomic::kNone); };
-  // A vector core fetches its result with a copy in.
-  result.is_local ? core.PublishOperation(Pipe::kMte2, describe)
-                  : PublishRequest(core, state, true, describe);
+  if (result.is_local) {
+    // A vector core fetches its result with a copy in, between flags that keep it in order with its vector
+    // pipe.
+    PublishOrder(core, state, {Pipe::kVector, Pipe::kMte2});
+    core.PublishOperation(Pipe::kMte2, describe);
+    PublishOrder(core, state, {Pipe::kMte2, Pipe::kVector});
+  } else {
+    PublishRequest(core, state, true, describe);
+  }
   Store(c.view, SumsOf(core, state, tile), IsScaled(state, result) ? &state.scale : nullptr, atomic);
 }
 

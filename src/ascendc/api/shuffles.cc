@@ -128,13 +128,13 @@ void Gather(const Lanes& lanes, const Operand& dst, Local src, Local offsets, ui
   core.PublishOperation(Pipe::kVector, [&](Operation& operation) {
     instruction.DescribeWrite(operation, out);
     Use& picked = operation.Reads("src", src, true, size);
+    Use& steering = operation.Reads("the offset tensor", offsets, false);
+    steering.steers = true;
     for (int64_t index = 0; index < instruction.Reach(); ++index) {
-      if (HasLane(instruction.MaskOf(index / instruction.lanes()), index % instruction.lanes()) &&
-          offset_at(index) + size <= room)
-        picked.Add(src.data + offset_at(index), size);
+      if (!HasLane(instruction.MaskOf(index / instruction.lanes()), index % instruction.lanes())) continue;
+      steering.Add(offsets.data + index * sizeof(uint32_t), sizeof(uint32_t));
+      if (offset_at(index) + size <= room) picked.Add(src.data + offset_at(index), size);
     }
-    operation.Reads("the offset tensor", offsets, false)
-        .Add(offsets.data, instruction.Reach() * sizeof(uint32_t));
   });
   for (int64_t repeat = 0; repeat < instruction.repeats(); ++repeat) {
     Register values{};

@@ -3,9 +3,11 @@
 
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "base/function_ref.h"
 #include "cli/package/project.h"
 
 namespace foothill::cli {
@@ -14,23 +16,27 @@ struct BuildStep {
   std::string description;
   fs::path output;
   std::vector<Words> commands;
-  // Beside those in DependencyFile(output), which a command may write.
+  // Beside the headers, which the compiler is asked for.
   Paths inputs;
+  Paths more_outputs{};
+  bool reads_headers = true;  // the first command is then a compiler's, with "-o" and the output
 };
 
-// The flags that make a compiler write `output` and its DependencyFile.
-Words Into(const fs::path& output);
-fs::path DependencyFile(const fs::path& output);
+// The objects and libraries that flags name, as far as they lie outside the system's folders.
+Paths FilesNamedBy(const Words& flags);
 
-// Of -D and --flags.
+// Of -D and --flags, for any source.
 Words UserFlags(const BuildOptions& options);
+// What `foothill cc` gets beside those.
+Words KernelFlags(const BuildOptions& options);
 
 // "3f2a...": for telling texts apart, and no defence against anybody.
 std::string Fingerprint(std::string_view text);
 
-// A step runs unless its commands, the toolchain and the contents of all that it read are as they were when
-// it last succeeded. Contents and not times, so that a checkout or an edit within the same second is seen
-// right.
+// A step runs unless its commands, the toolchain, its outputs and the contents of all that it would read are
+// as they were when it last succeeded. Contents and not times, so that a checkout or an edit within the same
+// second is seen right. The preprocessor says each time which headers it would read, since that also depends
+// on the folder, on the environment, and on files that were not there before.
 class StepRunner {
  public:
   explicit StepRunner(const BuildOptions& options);
@@ -45,9 +51,9 @@ class StepRunner {
 
  private:
   std::string FingerprintOf(const fs::path& file);
-  std::string RecipeOf(const BuildStep& step) const;
-  bool IsCurrent(const BuildStep& step);
-  bool Execute(const BuildStep& step, std::string& output);
+  bool HasChangedSinceRead(const Paths& files);
+  std::optional<std::string> StateOf(const BuildStep& step, Paths& files);
+  bool Update(const BuildStep& step, FunctionRef<void()> announce, std::string& output);
 
   const int jobs_;
   const bool is_quiet_;

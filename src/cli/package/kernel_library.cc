@@ -10,7 +10,7 @@ namespace foothill::cli {
 int BuildKernelLibrary(const BuildOptions& options) {
   if (options.projects.size() != 1) Fail(ACL_ERROR_INVALID_PARAM, "give one source file");
   const fs::path source = fs::absolute(options.projects[0]);
-  const PackageFolder folder(options.output);
+  const PackageFolder folder(options.output, options.is_cached);
   const fs::path library = folder.scratch() / "libkernels.so";
   const fs::path list = folder.scratch() / "kernels.txt";
   StepRunner runner(options);
@@ -32,10 +32,10 @@ int BuildKernelLibrary(const BuildOptions& options) {
                    "-x",
                    "none"};
   for (const std::string& include : options.include_folders) Append(command, {"-I", fs::absolute(include)});
-  runner.Run("kernels", {{Shown(source),
-                          library,
-                          {Joined({command, runner.NoUniqueSymbols(), UserFlags(options), Into(library)})},
-                          {source}}});
+  const Words flags = Joined({runner.NoUniqueSymbols(), UserFlags(options), KernelFlags(options)});
+  runner.Run(
+      "kernels",
+      {{Shown(source), library, {Joined({command, flags, {"-o", library}})}, FilesNamedBy(flags), {list}}});
   folder.Publish({{"libkernels.so", ReadFile(library)}}, SplitWords(ReadFile(list)));
   return 0;
 }

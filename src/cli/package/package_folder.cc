@@ -5,10 +5,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/integer.h"
+#include "base/json.h"
 
 namespace foothill::cli {
 namespace {
@@ -17,6 +18,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char* kManifest = "foothill_package.json";
 constexpr int kManifestVersion = 1;
+constexpr uint64_t kLargestManifest = 16 * kMiB;
 
 std::string Dumped(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
@@ -28,7 +30,7 @@ bool StaysInside(const fs::path& name) {
 
 }  // namespace
 
-PackageFolder::PackageFolder(const fs::path& given) {
+PackageFolder::PackageFolder(const fs::path& given, bool is_cached) : is_cached_(is_cached) {
   if (given.empty() || (fs::exists(given) && !fs::is_directory(given))) {
     Fail(ACL_ERROR_INVALID_FILE, "\"{}\" is not a folder; give -o a new folder, or that of an earlier build",
          given.string());
@@ -39,6 +41,8 @@ PackageFolder::PackageFolder(const fs::path& given) {
     Fail(ACL_ERROR_INVALID_FILE, "cannot make the folder \"{}\": {}", given.string(), error.message());
   path_ = fs::canonical(given);
   lock_ = open((scratch() / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  // A folder that is read-only will do, as long as it is up to date.
+  if (lock_ < 0) lock_ = open((scratch() / "lock").c_str(), O_RDONLY | O_CLOEXEC);
   if (lock_ < 0) Fail(ACL_ERROR_INVALID_FILE, "cannot write in the folder \"{}\"", given.string());
   flock(lock_, LOCK_EX);
 }
@@ -49,14 +53,16 @@ std::vector<std::string> PackageFolder::PublishedFiles() const {
   const fs::path manifest = path_ / kManifest;
   if (!fs::exists(manifest)) return {};
   try {
-    const Json json = Json::parse(ReadFile(manifest));
+    const Json json = ParseJson<Json>(ReadFile(manifest, kLargestManifest));
     auto files = json.at("files").get<std::vector<std::string>>();
     if (json.at("version").get<int>() <= kManifestVersion && std::ranges::all_of(files, StaysInside))
       return files;
-  } catch (const Json::exception&) {  // NOLINT(bugprone-empty-catch): refused below
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): refused below
   }
+  if (is_cached_) return {};
   Fail(ACL_ERROR_INVALID_FILE,
-       "{} is damaged or from a later version of Foothill; give -o another folder, or remove that one",
+       "{} is damaged or from a later version of Foothill, or is larger than 16 MiB; give -o another folder, "
+       "or remove that one",
        Shown(manifest));
 }
 
@@ -79,8 +85,8 @@ bool PackageFolder::Publish(const std::map<std::string, std::string>& files,
   std::vector<std::string> names;
   for (const auto& [name, contents] : files) {
     names.push_back(name);
-    const bool is_foreign =
-        fs::exists(fs::symlink_status(path_ / name)) && std::ranges::count(published, name) == 0;
+    const bool is_foreign = !is_cached_ && fs::exists(fs::symlink_status(path_ / name)) &&
+                            std::ranges::count(published, name) == 0;
     if (is_foreign && !(fs::is_regular_file(path_ / name) && ReadFile(path_ / name) == contents)) {
       Fail(ACL_ERROR_INVALID_FILE,
            "{} exists, and no earlier build wrote it; give -o another folder, or remove that file",

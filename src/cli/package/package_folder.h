@@ -12,7 +12,7 @@ namespace foothill::cli {
 class PackageFolder {
  public:
   // Waits until no other build is using the folder.
-  explicit PackageFolder(const fs::path& given);
+  PackageFolder(const fs::path& given, bool is_cached);
   ~PackageFolder();
   PackageFolder(const PackageFolder&) = delete;
   PackageFolder& operator=(const PackageFolder&) = delete;
@@ -38,6 +38,7 @@ class PackageFolder {
   std::vector<std::string> PublishedFiles() const;
   bool Replace(const std::string& name, const std::string& contents) const;
 
+  bool is_cached_;  // whatever is damaged there may then be replaced
   fs::path path_;
   int lock_ = -1;
 };

@@ -2,33 +2,52 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/files.h"
-#include "base/text.h"
+#include "base/integer.h"
 #include "cli/tokens.h"
 
 namespace foothill::cli {
 namespace {
 
+constexpr uint64_t kLargestSource = 64 * kMiB;
+constexpr size_t kLongestPhrase = Tokens::kLongestPhrase;
+
 // Stands for #, so that directives become tokens.
 constexpr std::string_view kHash = "@";
 
-std::string IncludedAt(const Tokens& tokens, size_t at) {
-  if (tokens[at].size() > 2 && tokens[at].starts_with('"'))
-    return std::string(tokens[at].substr(1, tokens[at].size() - 2));
-  if (tokens[at] != "<") return "";
-  size_t end = at;
-  while (end < tokens.size() && tokens[end] != ">") ++end;
-  return tokens.Text(at + 1, end);
+bool StartsLine(const Tokens& tokens, size_t at) {
+  return at == 0 || at >= tokens.size() ||
+         std::find(tokens[at - 1].end(), tokens[at].begin(), '\n') != tokens[at].begin();
 }
 
-size_t FirstOfLine(const Tokens& tokens, size_t at, std::string_view text) {
-  const char* const line = text.data() + (text.rfind('\n', tokens[at].data() - text.data()) + 1);
-  while (at > 0 && tokens[at - 1].data() >= line) --at;
+size_t FirstOfLine(const Tokens& tokens, size_t at) {
+  size_t first = at;
+  while (!StartsLine(tokens, first) && at - first < kLongestPhrase) --first;
+  return first;
+}
+
+// The first token from `at` on that starts a line or a directive.
+size_t EndOfDirective(const Tokens& tokens, size_t at) {
+  while (!StartsLine(tokens, at) &&
+         !(tokens[at] == kHash && (tokens[at + 1] == "define" || tokens[at + 1] == "include")))
+    ++at;
   return at;
 }
 
-bool IsTestedAtCompileTime(const Tokens& tokens, size_t at, std::string_view text) {
-  size_t each = FirstOfLine(tokens, at, text);
+// The name of a file that the tokens of [at, end) begin with, or "".
+std::string IncludedAt(const Tokens& tokens, size_t at, size_t end) {
+  if (at >= end) return "";
+  if (tokens[at].size() > 2 && tokens[at].starts_with('"'))
+    return std::string(tokens[at].substr(1, tokens[at].size() - 2));
+  if (tokens[at] != "<") return "";
+  size_t close = at;
+  while (close < end && tokens[close] != ">") ++close;
+  return tokens.Text(at + 1, close);
+}
+
+bool IsTestedAtCompileTime(const Tokens& tokens, size_t at) {
+  size_t each = FirstOfLine(tokens, at);
   if (tokens[each] == kHash && (tokens[each + 1] == "if" || tokens[each + 1] == "elif")) return true;
   while (each < at && (tokens[each] != "if" || tokens[each + 1] != "constexpr")) ++each;
   return each < at;
@@ -36,10 +55,14 @@ bool IsTestedAtCompileTime(const Tokens& tokens, size_t at, std::string_view tex
 
 // What brackets hold, or a name with its qualifiers. It starts at `at` if `step` is 1, and ends there if -1.
 std::string OperandAt(const Tokens& tokens, size_t at, int step) {
-  if (const size_t partner = tokens.Partner(at); partner != Tokens::kNone)
-    return tokens.Text(std::min(at, partner) + 1, std::max(at, partner));
+  if (const size_t partner = tokens.Partner(at); partner != Tokens::kNone) {
+    const auto [open, close] = std::minmax(at, partner);
+    return close - open < kLongestPhrase ? tokens.Text(open + 1, close) : "";
+  }
   size_t far = at;
-  while (tokens[far + step] == ":" && tokens[far + 2 * step] == ":" && tokens.IsWord(far + 3 * step))
+  for (size_t parts = 0; parts < kLongestPhrase && tokens[far + step] == ":" &&
+                         tokens[far + 2 * step] == ":" && tokens.IsWord(far + 3 * step);
+       ++parts)
     far += 3 * step;
   return tokens.Text(std::min(at, far), std::max(at, far) + 1);
 }
@@ -51,8 +74,8 @@ std::string KeyAt(const Tokens& tokens, size_t at) {
 }
 
 // Whether the key is a parameter of the macro that its line defines.
-bool IsMacroParameter(const Tokens& tokens, size_t at, std::string_view text, const std::string& key) {
-  const size_t first = FirstOfLine(tokens, at, text);
+bool IsMacroParameter(const Tokens& tokens, size_t at, const std::string& key) {
+  const size_t first = FirstOfLine(tokens, at);
   if (tokens[first + 1] != "define" || tokens[first + 3] != "(") return false;
   for (size_t each = first + 4; each < std::min(at, tokens.Partner(first + 3)); ++each) {
     if (tokens[each] == key) return true;
@@ -61,7 +84,7 @@ bool IsMacroParameter(const Tokens& tokens, size_t at, std::string_view text, co
 }
 
 std::string_view FunctionAfter(const Tokens& tokens, size_t at) {
-  for (; at < tokens.size() && tokens[at] != ";"; ++at) {
+  for (++at; at < tokens.size() && tokens[at] != ";" && tokens[at] != "__global__"; ++at) {
     if (tokens[at] != "(") continue;
     if (tokens[at - 1] != "__attribute__" || tokens.Partner(at) == Tokens::kNone) return tokens[at - 1];
     at = tokens.Partner(at);
@@ -72,34 +95,83 @@ std::string_view FunctionAfter(const Tokens& tokens, size_t at) {
 }  // namespace
 
 void SourceScan::Add(const fs::path& file, const Paths& folders) {
+  ScanFile(file);
+  FollowInclusions(folders);
+}
+
+void SourceScan::AddText(std::string_view source, const fs::path& folder, const Paths& folders) {
+  Scan(source, folder);
+  FollowInclusions(folders);
+}
+
+void SourceScan::ScanFile(const fs::path& file) {
   if (!seen_.insert(fs::weakly_canonical(file)).second) return;
-  const std::string text =
-      ReplaceAll(ReplaceAll(ReplaceAll(ReadFile(file), "\r\n", "\n"), "\\\n", " "), "#", kHash);
+  const std::string source = ReadFile(file, kLargestSource);
+  try {
+    Scan(source, file.parent_path());
+  } catch (const Error& error) {
+    Fail(error.code(), "{}: {}", file.string(), ReplaceAll(error.what(), "the source: ", ""));
+  }
+}
+
+void SourceScan::Scan(std::string_view source, const fs::path& folder) {
+  const std::string text = ReplaceAll(ReplaceAll(ReplaceAll(source, "\r\n", "\n"), "\\\n", " "), "#", kHash);
   const Tokens tokens(text);
   for (size_t at = 0; at < tokens.size(); ++at) {
     if (!tokens.IsWord(at)) continue;
     const std::string_view word = tokens[at];
     words.emplace(word);
-    if (word == "define" && tokens[at - 1] == kHash) macros.emplace(tokens[at + 1]);
     if (word == "__global__") kernels.emplace(FunctionAfter(tokens, at));
     if (word == "aclnnStatus" && tokens[at + 2] == "(") declared.emplace(tokens[at + 1]);
     if (word == "TILING_KEY_IS" || word == "TILING_KEY_VAR") {
-      needs_constant_key = needs_constant_key || IsTestedAtCompileTime(tokens, at, text);
-      if (const std::string key = KeyAt(tokens, at); !key.empty() && !IsMacroParameter(tokens, at, text, key))
+      needs_constant_key = needs_constant_key || IsTestedAtCompileTime(tokens, at);
+      if (const std::string key = KeyAt(tokens, at); !key.empty() && !IsMacroParameter(tokens, at, key))
         keys.insert(key);
     }
     if ((word != "include" && word != "define") || tokens[at - 1] != kHash) continue;
-    // A macro may name the file. Where that comes from a flag, the file could use any dtype.
-    if (word == "include" && tokens.IsWord(at + 1)) words.insert({"DTYPE_", "ORIG_DTYPE_"});
-    const std::string name = IncludedAt(tokens, word == "include" ? at + 1 : at + 2);
-    Paths places = {file.parent_path()};
+    const size_t end = EndOfDirective(tokens, at + 1);
+    const size_t value = word == "include" ? at + 1 : at + 2;
+    // An #include line counts as the value of a macro without a name, which is always included.
+    const std::string name(word == "define" ? tokens[at + 1] : "");
+    Macro& macro = unincluded_macros_[name];
+    if (const std::string file = IncludedAt(tokens, value, end); !file.empty()) {
+      macro.files.emplace_back(file, folder);
+    } else {
+      for (size_t each = value; each < end; ++each) {
+        if (tokens.IsWord(each)) macro.words.emplace_back(tokens[each]);
+      }
+    }
+    if (word == "define") macros.insert(name);
+    // Where the macro comes from a flag, the file could use any dtype.
+    if (word == "include" && tokens.IsWord(value)) words.insert({"DTYPE_", "ORIG_DTYPE_"});
+    if (word == "include" || included_macros_.contains(name)) IncludeByMacro(name);
+  }
+}
+
+void SourceScan::IncludeByMacro(const std::string& name) {
+  for (std::vector<std::string> names = {name}; !names.empty();) {
+    included_macros_.insert(names.back());
+    const auto node = unincluded_macros_.extract(names.back());
+    names.pop_back();
+    if (node.empty()) continue;
+    std::ranges::copy(node.mapped().files, std::back_inserter(pending_));
+    std::ranges::copy(node.mapped().words, std::back_inserter(names));
+  }
+}
+
+void SourceScan::FollowInclusions(const Paths& folders) {
+  while (!pending_.empty()) {
+    const auto [name, folder] = pending_.back();
+    pending_.pop_back();
+    Paths places = {folder};
     places.insert(places.end(), folders.begin(), folders.end());
     std::error_code unusable;
-    const auto place = std::ranges::find_if(
-        places, [&](const fs::path& each) { return fs::is_regular_file(each / name, unusable); });
+    const auto place = std::ranges::find_if(places, [&, &file = name](const fs::path& each) {
+      return fs::is_regular_file(each / file, unusable);
+    });
     if (place == places.end()) continue;
     used_folders.insert(*place);
-    Add(*place / name, folders);
+    ScanFile(*place / name);
   }
 }
 

@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/process.h"
 
 namespace foothill {
@@ -125,6 +126,7 @@ std::vector<const AuthoredOperator*> RegisteredBy(const void* library) {
 }
 
 const void* LoadPackage(const std::string& path) {
+  CheckLibraryIsWhole(path);
   void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
   link_map* loaded = nullptr;
   if (handle == nullptr || dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) != 0) {

@@ -42,6 +42,14 @@ std::optional<int> LocationOf(const aclrtPhysicalMemProp* prop) {
   return static_cast<int>(prop->location.id);
 }
 
+// Throws unless the runtime has handed out these bytes.
+ByteRange RuntimeMemory(const char* name, const void* start, size_t size) {
+  const ByteRange bytes = ByteRange::Of(start, size);
+  if (const auto fault = FindAccessFault(start, bytes, {.allows_host_memory = false}))
+    Fail({Mistake::kBadAccess, start}, ACL_ERROR_INVALID_PARAM, "{} {}", name, *fault);
+  return bytes;
+}
+
 }  // namespace
 
 aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy policy) {
@@ -168,11 +176,16 @@ void aclFoothillPoolTake(void* piece, size_t size) {
   if (!MayBeObserved() || piece == nullptr) return;
   if (size == 0) return Publish(&RuntimeObserver::OnEmptyPoolTake, piece);
   ApiCall("foothill_pool_take", [&] {
-    const ByteRange bytes = ByteRange::Of(piece, size);
-    if (const auto fault = FindAccessFault(piece, bytes, {.allows_host_memory = false}))
-      Fail({Mistake::kBadAccess, piece}, ACL_ERROR_INVALID_PARAM, "the piece {}", *fault);
+    const ByteRange bytes = RuntimeMemory("the piece", piece, size);
     Publish(&RuntimeObserver::OnPoolTake, bytes);
+    Publish(&RuntimeObserver::OnUndefined, bytes);
   });
+}
+
+void aclFoothillMarkUndefined(void* memory, size_t size) {
+  if (!MayBeObserved() || memory == nullptr || size == 0) return;
+  ApiCall("foothill_mark_undefined",
+          [&] { Publish(&RuntimeObserver::OnUndefined, RuntimeMemory("the memory", memory, size)); });
 }
 
 void aclFoothillPoolReturn(void* piece) { Publish(&RuntimeObserver::OnPoolReturn, piece); }

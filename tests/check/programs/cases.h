@@ -18,6 +18,13 @@ bool AddCase(const char* name, void (*body)(bool mended));
   static const bool name##_added = AddCase(#name, name); \
   static void name([[maybe_unused]] bool mended)
 
+// One for a line of the manual's "What it misses". The mistake goes unreported, but with `in_sight` much the
+// same mistake is reported as `kind`.
+#define MISS(name, kind)                                 \
+  static void name(bool);                                \
+  static const bool name##_added = AddCase(#name, name); \
+  static void name(bool in_sight)
+
 // Both calls of an operator without a workspace, on the caller's line.
 #define RUN(name, stream, ...)                                                       \
   do {                                                                               \
@@ -37,10 +44,16 @@ uint8_t* Zeros(size_t bytes);
 uint8_t* Pinned(size_t bytes);
 aclrtStream NewStream();
 aclrtEvent NewEvent();
+// Its callbacks run on this thread, in aclrtProcessReport.
+aclrtStream NewStreamWithCallbacks();
+// Device memory with these values.
+uint8_t* Indices(const std::vector<int64_t>& values);
 // Ordinary memory, of 1 MiB.
 uint8_t* Host();
 
 // The caller destroys it.
 aclTensor* NewTensor(void* data, int64_t count, aclDataType dtype = ACL_FLOAT, int64_t stride = 1);
-// It is destroyed after main has returned.
+// These are destroyed after main has returned.
+aclTensor* Matrix(void* data, int64_t rows, int64_t cols, aclDataType dtype = ACL_FLOAT);
+aclScalar* Zero();
 aclTensor* Tensor(void* data, int64_t count, aclDataType dtype = ACL_FLOAT, int64_t stride = 1);

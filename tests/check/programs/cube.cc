@@ -115,3 +115,27 @@ KERNEL_CASE(CorrectChainOfEvents, "", 4) {
   if (own == 3) DataCopy(Tile(pipe), Global(y), kTile);
   IBSet({}, {}, own, 0);
 }
+
+// The vendor's pattern for a fused activation.
+KERNEL_CASE(FusedResultCopiedOutTooSoon, "pipe-race", 1) {
+  TurnAutoSyncOff();
+  TPipe pipe;
+  TQue<TPosition::VECOUT, 1> queue;
+  pipe.InitBuffer(queue, 1, kTileBytes);
+  Matmul<Floats, Floats, MatmulType<TPosition::VECIN, CubeFormat::ND, float>> product;
+  const TCubeTiling tiling = Tiling();
+  product.Init(&tiling);
+  for (uint32_t step = 0; step < 3; ++step) {
+    product.SetTensorA(Global(x));
+    product.SetTensorB(Global(x));
+    while (product.Iterate<true>()) {
+      const LocalTensor<float> tile = queue.AllocTensor<float>();
+      product.GetTensorC<true>(tile, false, true);
+      Relu(tile, tile, kTile);  // noted
+      if (mended) queue.EnQue(tile), queue.DeQue<float>();
+      DataCopy(Global(y)[step * kTile], tile, kTile);  // reported
+      if (!mended) return;
+      queue.FreeTensor(tile);
+    }
+  }
+}

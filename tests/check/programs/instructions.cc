@@ -171,3 +171,61 @@ KERNEL_CASE(TooManyRows, "kernel-fault", 1) {
   const DataCopyExtParams rows(mended ? 1024 : 4096, 1, 0, 0, 0);
   DataCopyPad(Tile(pipe, 131072).ReinterpretCast<uint8_t>(), Global<uint8_t>(x), rows, {});  // reported
 }
+
+KERNEL_CASE(SourceShorterThanTheCount, "buffer-overrun", 1) {
+  TPipe pipe;
+  const LocalTensor<float> source = TileOfOnes(pipe, mended ? 480 : 256);
+  TileOfOnes(pipe);
+  Adds(Tile(pipe, 512), source, 1.0F, 128);  // reported
+}
+
+KERNEL_CASE(ElementOfTheNextBuffer, "buffer-overrun", 1) {
+  TPipe pipe;
+  const LocalTensor<float> first = TileOfOnes(pipe);
+  TileOfOnes(pipe);
+  Global(y).SetValue(0, first.GetValue(mended ? kTile - 1 : kTile));  // reported
+}
+
+KERNEL_CASE(RawPointerRunsOn, "out-of-bounds", 1) {
+  volatile uint8_t* const bytes = y;
+  for (int index = 0; index < (mended ? 4096 : 8192); ++index) bytes[index] = 1;  // reported
+}
+
+KERNEL_CASE(ComputeAfterFreeTensor, "freed-tensor", 1) {
+  TPipe pipe;
+  TQue<TPosition::VECIN, 1> queue;
+  pipe.InitBuffer(queue, 1, kTileBytes);
+  for (int step = 0; step < 2; ++step) {
+    const LocalTensor<float> tile = queue.AllocTensor<float>();
+    DataCopy(tile, Global(x), kTile);
+    queue.EnQue(tile);
+    queue.DeQue<float>();
+    if (!mended) queue.FreeTensor(tile);  // noted
+    Adds(Tile(pipe), tile, 1.0F, kTile);  // reported
+    if (!mended) return;
+    queue.FreeTensor(tile);
+  }
+}
+
+KERNEL_CASE(CopyOutAfterFreeTensor, "freed-tensor", 1) {
+  TPipe pipe;
+  TQue<TPosition::VECOUT, 1> queue;
+  pipe.InitBuffer(queue, 2, kTileBytes);
+  const LocalTensor<float> tile = queue.AllocTensor<float>();
+  Duplicate(tile, 1.0F, kTile);
+  PipeBarrier<PIPE_ALL>();
+  queue.FreeTensor(mended ? queue.AllocTensor<float>() : tile);  // noted
+  DataCopy(Global(y), tile[8], 8);                               // reported
+}
+
+KERNEL_CASE(CounterModeNeverEnded, "mask-left-on", 1) {
+  SetMaskCount();
+  SetVectorMask<float>(0, 8);  // reported
+  if (mended) SetMaskNorm(), ResetMask();
+}
+
+KERNEL_CASE(MaskNeverReset, "mask-left-on", 1) {
+  TPipe pipe;
+  SetVectorMask<float>(8);  // reported
+  if (mended) Duplicate(Tile(pipe), 0.0F, 16, 1, 1, 8);
+}

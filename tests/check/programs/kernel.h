@@ -2,9 +2,11 @@
 #pragma once
 
 #include "cases.h"
+#include "foothill/ascendc/auto_sync.h"
 #include "kernel_operator.h"
 
 using namespace AscendC;
+using foothill::abi::TurnAutoSyncOff;  // as `foothill cc --cce-auto-sync=off` does
 
 inline constexpr uint32_t kTile = 64;
 inline constexpr uint32_t kTileBytes = kTile * sizeof(float);
@@ -37,6 +39,8 @@ void Sync() {
 
 // kernel<<<blocks, nullptr, nullptr>>>, without `foothill cc`.
 #define LAUNCH(kernel, blocks) FOOTHILL_LAUNCHER(#kernel, static_cast<uint32_t>(blocks), kernel)
+#define LAUNCH_ON(stream, kernel, blocks) \
+  FOOTHILL_LAUNCHER(#kernel, foothill::abi::Grid(blocks, nullptr, stream), kernel)
 
 // A case that is one kernel. `x` has 4096 bytes of zeros, and `y` as many fresh ones.
 #define KERNEL_CASE(name, kind, blocks)                                                           \

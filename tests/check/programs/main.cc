@@ -1,4 +1,6 @@
 // check_cases NAME [mended]
+#include <pthread.h>
+
 #include <cstring>
 #include <map>
 #include <memory>
@@ -15,6 +17,7 @@ std::map<std::string, void (*)(bool)>& Cases() {
 
 // Made before the first call, as a program's own globals are.
 std::vector<std::unique_ptr<aclTensor, aclnnStatus (*)(const aclTensor*)>> tensors;
+std::unique_ptr<aclScalar, aclnnStatus (*)(const aclScalar*)> zero(nullptr, aclDestroyScalar);
 
 }  // namespace
 
@@ -48,6 +51,31 @@ aclrtEvent NewEvent() {
   aclrtEvent event = nullptr;
   aclrtCreateEvent(&event);
   return event;
+}
+
+aclrtStream NewStreamWithCallbacks() {
+  aclrtStream stream = NewStream();
+  aclrtSubscribeReport(pthread_self(), stream);
+  return stream;
+}
+
+uint8_t* Indices(const std::vector<int64_t>& values) {
+  const size_t size = values.size() * sizeof(int64_t);
+  uint8_t* memory = Fresh(size);
+  aclrtMemcpy(memory, size, values.data(), size, kToDevice);
+  return memory;
+}
+
+aclTensor* Matrix(void* data, int64_t rows, int64_t cols, aclDataType dtype) {
+  const int64_t shape[] = {rows, cols};
+  aclTensor* matrix = aclCreateTensor(shape, 2, dtype, nullptr, 0, ACL_FORMAT_ND, shape, 2, data);
+  return tensors.emplace_back(matrix, aclDestroyTensor).get();
+}
+
+aclScalar* Zero() {
+  float value = 0;
+  if (!zero) zero.reset(aclCreateScalar(&value, ACL_FLOAT));
+  return zero.get();
 }
 
 uint8_t* Host() {

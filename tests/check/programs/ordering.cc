@@ -47,6 +47,7 @@ KERNEL_CASE(OwnResultReadBack, "pipe-race", 1) {
 }
 
 KERNEL_CASE(ChainWithoutBarrier, "vector-race", 1) {
+  TurnAutoSyncOff();
   TPipe pipe;
   const LocalTensor<float> tile = TileOfOnes(pipe);
   Muls(tile, tile, 2.0F, kTile);  // noted
@@ -55,6 +56,7 @@ KERNEL_CASE(ChainWithoutBarrier, "vector-race", 1) {
 }
 
 KERNEL_CASE(InterleavedBlocks, "vector-race", 1) {
+  TurnAutoSyncOff();
   TPipe pipe;
   const LocalTensor<float> tile = Tile(pipe, 1024);
   Duplicate(tile, 0.0F, kTile, 1, 2, 16);                   // noted
@@ -62,6 +64,7 @@ KERNEL_CASE(InterleavedBlocks, "vector-race", 1) {
 }
 
 KERNEL_CASE(SumReadTooSoon, "scalar-race", 1) {
+  TurnAutoSyncOff();
   TPipe pipe;
   const LocalTensor<float> sum = Tile(pipe);
   ReduceSum(sum, TileOfOnes(pipe), Tile(pipe), kTile);  // noted
@@ -70,6 +73,7 @@ KERNEL_CASE(SumReadTooSoon, "scalar-race", 1) {
 }
 
 KERNEL_CASE(ScalarsCopiedTooSoon, "scalar-race", 1) {
+  TurnAutoSyncOff();
   TPipe pipe;
   const LocalTensor<float> tile = Tile(pipe);
   for (uint32_t index = 0; index < kTile; ++index) tile.SetValue(index, index);  // noted
@@ -160,4 +164,57 @@ KERNEL_CASE(SharesOfOddLength, "shared-cache-line", 3) {
   const GlobalTensor<int16_t> share = Global<int16_t>(y)[GetBlockIdx() * 100];
   for (int index = 0; index < 100; ++index) share.SetValue(index, index);  // reported
   if (mended) DataCacheCleanAndInvalid<int16_t, CacheLine::ENTIRE_DATA_CACHE>(share);
+}
+
+// The compiler orders the vector instructions, and the scalar unit with every pipe. So its wait for Muls also
+// puts the copy behind that.
+KERNEL_CASE(CopyOutOfWhatNoScalarHasRead, "pipe-race", 1) {
+  TPipe pipe;
+  const LocalTensor<float> tile = Tile(pipe);
+  DataCopy(tile, Global(x), kTile);
+  tile.SetValue(0, tile.GetValue(1));
+  Abs(tile, tile, kTile);
+  Muls(tile, tile, tile.GetValue(0), kTile);  // noted
+  if (mended) tile.SetValue(0, tile.GetValue(1));
+  DataCopy(Global(y), tile, kTile);  // reported
+}
+
+KERNEL_CASE(UpdatesAfterMuchReading, "core-race", 4) {
+  TPipe pipe;
+  const LocalTensor<float> tile = Tile(pipe);
+  for (int index = 0; index < 3000; ++index) Global(x).GetValue(512 + index % 16);
+  DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(Global(x)[512]);
+  for (int update = 0; update < 16; ++update) {
+    if (GetBlockIdx() > 0) DataCopy(tile, Global(x), kTile);  // reported
+    PipeBarrier<PIPE_ALL>();
+    if (GetBlockIdx() == 0) DataCopy(Global(x)[mended ? kTile : 0], TileOfOnes(pipe), kTile);  // noted
+  }
+}
+
+KERNEL_CASE(CleanOfAnotherLine, "shared-cache-line", 2) {
+  Global(y).SetValue(GetBlockIdx(), 1);  // reported
+  DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(Global(mended ? y : x));
+}
+
+// Block 1 waits for block 0 by a flag. That says nothing of the other two.
+KERNEL_CASE(RaceBesideAPoll, "core-race", 4) {
+  TPipe pipe;
+  const int64_t block = GetBlockIdx();
+  if (block == 0 && !mended) Global<int32_t>(x).SetValue(0, 1);
+  while (block == 1 && !mended && Global<int32_t>(x).GetValue(0) == 0) {
+  }
+  if (block >= 2) DataCopy(Global(y)[mended ? block * kTile : 0], TileOfOnes(pipe), kTile);  // reported
+}
+
+__global__ __aicore__ void StoreOwnShare(GM_ADDR y, int share);
+
+// The array does not start a line here, but would on a device.
+CASE(LinesOfAnArrayOnTheHost, "shared-cache-line") {
+  FOOTHILL_LAUNCHER("StoreOwnShare", foothill::abi::Grid::InCaller(2), StoreOwnShare)(Host() + 16,
+                                                                                      mended ? 32 : 12);
+}
+
+__global__ __aicore__ void StoreOwnShare(GM_ADDR y, int share) {
+  for (int index = 0; index < share; ++index)
+    Global(y).SetValue(GetBlockIdx() * share + index, 1);  // reported
 }

@@ -12,20 +12,6 @@
 #include "aclnnop/aclnn_exp.h"
 #include "kernel.h"
 
-// Each block hands a tile to the next, by a flag in global memory.
-KERNEL_CASE(CorrectPolling, "", 4) {
-  TPipe pipe;
-  const int64_t block = GetBlockIdx();
-  const LocalTensor<float> tile = TileOfOnes(pipe);
-  while (block > 0 && Global<int32_t>(x).GetValue((block - 1) * 16) == 0) {
-  }
-  if (block > 0) DataCopy(tile, Global(y)[(block - 1) * kTile], kTile);
-  PipeBarrier<PIPE_ALL>();
-  DataCopy(Global(y)[block * kTile], tile, kTile);
-  PipeBarrier<PIPE_ALL>();
-  Global<int32_t>(x).SetValue(block * 16, 1);
-}
-
 struct Pointers {
   uint8_t* y;
 };

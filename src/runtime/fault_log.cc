@@ -1,0 +1,38 @@
+#include "runtime/fault_log.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <functional>
+#include <string_view>
+
+#include "base/process.h"
+#include "base/settings.h"
+
+namespace foothill {
+namespace {
+
+// Hashes of the faults so far. A loop whose faults all differ must not flood the terminal.
+struct Printed {
+  ForkSafeMutex mutex;
+  std::array<size_t, 100> hashes{};
+  size_t count = 0;
+};
+
+}  // namespace
+
+void LogKernelFault(const char* kernel, const Error& fault) noexcept try {
+  if (fault.code() != ACL_ERROR_RT_VECTOR_CORE_EXCEPTION || GetSettings().checking != Checking::kOff) return;
+  const std::string line = Format("foothill: {} failed: {} (error {})\n", kernel, fault.what(), fault.code());
+  const size_t hash = std::hash<std::string>()(line);
+  auto& printed = Immortal<Printed>();
+  {
+    const std::lock_guard lock(printed.mutex);
+    if (printed.count == printed.hashes.size() || std::ranges::count(printed.hashes, hash) > 0) return;
+    printed.hashes[printed.count++] = hash;
+  }
+  std::fputs(line.c_str(), stderr);
+} catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the sync still returns the fault
+}
+
+}  // namespace foothill

@@ -1,0 +1,16 @@
+# For `./dev fuzz`. These call the parsers themselves, since a process for each input would be too slow.
+
+set(cli "${PROJECT_SOURCE_DIR}/src/cli")
+set(rewriter_sources ${cli}/tokens.cc ${cli}/rewriter.cc ${cli}/launchers.cc ${cli}/kernel_definitions.cc)
+set(source_scan_sources ${cli}/tokens.cc ${cli}/package/source_scan.cc)
+set(suppressions_sources "${PROJECT_SOURCE_DIR}/src/check/filters.cc")
+
+foreach(parser rewriter source_scan suppressions)
+  if(FOOTHILL_SANITIZE MATCHES "fuzzer")
+    add_executable(fuzz_${parser} ${parser}.cc ${${parser}_sources} $<TARGET_OBJECTS:foothill_base>)
+    target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${parser} OBJECT ${parser}.cc) # so that it is compiled and linted with the rest
+  endif()
+  target_link_libraries(fuzz_${parser} PRIVATE foothill_cli_headers)
+endforeach()

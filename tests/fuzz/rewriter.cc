@@ -1,0 +1,29 @@
+// Any text is either refused, or rewritten with every line where it was and without growing out of bounds.
+#include "cli/rewriter.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+
+#include "base/error.h"
+#include "cli/launchers.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) try {
+  using namespace foothill::cli;
+  const std::string_view source(reinterpret_cast<const char*>(data), size);
+  Tokens tokens(source);
+  if (tokens.Edited() != source) std::abort();
+  RewriteExtensions(tokens);
+  TurnAutoSyncOff(tokens);
+  if (size % 2 == 0) {
+    AddLaunchers(tokens);
+  } else {
+    AddDescriptions(tokens, 0);
+  }
+  const std::string edited = tokens.Edited();
+  if (std::ranges::count(edited, '\n') != std::ranges::count(source, '\n') || edited.size() > 100 * size)
+    std::abort();
+  return 0;
+} catch (const foothill::Error&) {
+  return 0;
+}
