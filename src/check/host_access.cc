@@ -125,6 +125,12 @@ class HostAccess final : public RuntimeObserver, public CallObserver {
     pinned_.Settle(running_ == 0);
   }
 
+  void OnCallbackEnd(const void* /*callback*/) override {
+    const Lock lock;
+    pinned_.EndCallback();
+    pinned_.Settle(running_ == 0);
+  }
+
   void OnMarkReached(const void* /*mark*/) override { AfterSync(); }
   void OnStreamSynchronized(const Stream* /*stream*/) override { AfterSync(); }
 

@@ -52,7 +52,14 @@ void PinnedPages::Release(ByteRange bytes) {
 }
 
 void PinnedPages::OpenForCallback() {
-  std::exchange(ahead_of_work_, {}).ForEach([&](ByteRange pages) { Open(pages); });
+  std::exchange(ahead_of_work_, {}).ForEach([&](ByteRange pages) {
+    Open(pages);
+    opened_for_callback_.Add(pages);
+  });
+}
+
+void PinnedPages::EndCallback() {
+  std::exchange(opened_for_callback_, {}).ForEach([&](ByteRange pages) { unsettled_.Add(pages); });
 }
 
 void PinnedPages::Settle(bool may_protect) {

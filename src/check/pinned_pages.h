@@ -23,6 +23,8 @@ class PinnedPages {
   void Release(ByteRange bytes);
   // Opens what is protected for the sake of work that has not begun, since a callback may hold that back.
   void OpenForCallback();
+  // Leaves those to the next Settle again.
+  void EndCallback();
 
   // Opens the pages of work that has finished. With `may_protect`, it also protects those of new work, which
   // must not be running.
@@ -39,7 +41,8 @@ class PinnedPages {
   std::map<uintptr_t, Guarded> guarded_;  // by the end of their pages
   RangeSet protected_;
   RangeSet ahead_of_work_;  // of those
-  RangeSet unsettled_;      // open, though there may be work that uses them
+  RangeSet opened_for_callback_;
+  RangeSet unsettled_;  // open, though there may be work that uses them
 };
 
 }  // namespace foothill::check

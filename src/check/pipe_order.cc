@@ -88,9 +88,10 @@ class PipeOrder final : public BlockChecker {
       if (use.runs.size() > 1) access.runs = use.runs;
       if (!std::ranges::is_sorted(access.runs, {}, &ByteRange::begin))
         std::ranges::sort(access.runs, {}, &ByteRange::begin);
+      Clock after_fix{};
       for (size_t other = 0; other < kPipeCount; ++other) {
         if (!accesses_[other].empty() && (other != IndexOf(pipe) || needs_barriers))
-          Compare(access, pipe, static_cast<Pipe>(other));
+          Compare(access, pipe, static_cast<Pipe>(other), after_fix);
       }
     }
     for (Access& access : fresh_) {
@@ -182,14 +183,18 @@ class PipeOrder final : public BlockChecker {
     }
   }
 
-  void Compare(const Access& access, Pipe pipe, Pipe other) {
+  // `after_fix` is what would be complete once the races reported for this access are fixed.
+  void Compare(const Access& access, Pipe pipe, Pipe other, Clock& after_fix) {
     const std::deque<Access>& accesses = accesses_[IndexOf(other)];
-    const uint64_t complete = known_[IndexOf(pipe)][IndexOf(other)];
+    const uint64_t complete = std::max(known_[IndexOf(pipe)][IndexOf(other)], after_fix[IndexOf(other)]);
     for (auto earlier = accesses.rbegin(); earlier != accesses.rend() && earlier->epoch > complete;
          ++earlier) {
       if (!earlier->bounds.Intersects(access.bounds) || !(access.writes || earlier->writes)) continue;
-      if (const std::optional<ByteRange> common = FindCommon(access.Runs(), earlier->Runs()))
-        return Insert({other, pipe}) ? void() : ReportRace(access, *earlier, {other, pipe}, *common);
+      const std::optional<ByteRange> common = FindCommon(access.Runs(), earlier->Runs());
+      if (!common) continue;
+      if (Insert({other, pipe})) return;
+      after_fix = known_[IndexOf(other)];
+      return ReportRace(access, *earlier, {other, pipe}, *common);
     }
     const Forgotten& forgotten = forgotten_[IndexOf(other)];
     if (forgotten.epoch > complete && forgotten.bytes.Intersects(access.bounds) && !Insert({other, pipe}))

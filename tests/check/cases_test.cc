@@ -65,8 +65,12 @@ void ExpectReports(int runs) {
     const bool is_note = each.kind == "unchecked";
     for (int run = 0; run < (is_note ? std::min(runs, 3) : runs) && !each.kind.empty() && !each.is_missed;
          ++run) {
-      const Checked checked = Check(folder, kCases + " " + each.name, is_note ? "--strict" : "",
-                                    "FOOTHILL_THREADS=" + std::to_string(3 - run % 3));
+      // An undefined index may also be out of range.
+      const char* options = is_note                        ? "--strict"
+                            : each.kind == "uninitialized" ? "--disable failed-call"
+                                                           : "";
+      const Checked checked =
+          Check(folder, kCases + " " + each.name, options, "FOOTHILL_THREADS=" + std::to_string(3 - run % 3));
       const nlohmann::json& found = is_note ? checked.report.at("unchecked") : checked.findings();
       const bool is_right =
           found.size() == 1 && found[0].at("kind") == each.kind && IsAt(found[0], each.file, each.reported) &&

@@ -33,7 +33,7 @@ TEST_F(Limits, OfASource) {
   for (const auto& [text, cause] : std::initializer_list<std::pair<std::string, std::string>>{
            {"\n" + Repeated("(", 1025), "k.cpp:2: error: brackets are nested more than 1024 deep"},
            {Repeated("a.", 100000) + "k<<<1>>>();", "no kernel is named before <<<"},
-           {"k" + Repeated("<<<1>>>()", 100000) + ";", "has a launch in it"},
+           {Repeated("(", 500) + "k" + Repeated("<<<1>>>())", 500) + ";", "has a launch in it"},
            {Repeated("k<<<", 100000), "<<< has no matching >>>"}}) {
     folder_.Write("k.cpp", text);
     EXPECT_TRUE(Refuses("cc -c k.cpp", cause));

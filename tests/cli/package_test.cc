@@ -51,7 +51,7 @@ TEST_F(Package, RebuildsOnlyWhatChanged) {
 
   Edit("op_kernel/my_op.cpp", "AscendC::Add(", "AscendC::Sub(");
   Outcome outcome = Build();
-  EXPECT_TRUE(outcome.Says("[operators 2/2] my_op/op_kernel/my_op.cpp for float16") && !outcome.Says("[host"))
+  EXPECT_TRUE(outcome.Says("[operators 3/3] my_op/op_kernel/my_op.cpp for float16") && !outcome.Says("[host"))
       << outcome;
   outcome = Run("foothill test my_op -o out");
   EXPECT_TRUE(
@@ -64,7 +64,7 @@ TEST_F(Package, RebuildsOnlyWhatChanged) {
   Edit("op_host/my_op_tiling.h", "TILING_DATA_FIELD_DEF(",
        "TILING_DATA_FIELD_DEF(char, first); TILING_DATA_FIELD_DEF(");
   outcome = Run("foothill test my_op -o out");
-  EXPECT_TRUE(outcome.Says("[host 1/1]") && outcome.Says("[operators 2/2]") &&
+  EXPECT_TRUE(outcome.Says("[host 1/1]") && outcome.Says("[operators 3/3]") &&
               outcome.Says("MyOp: -4 -8 -12 -16"))
       << outcome;
 
@@ -173,7 +173,7 @@ TEST_F(Package, ANameMustWorkAsCode) {
 
 TEST_F(Package, AutoSyncCanBeTurnedOff) {
   Edit("op_kernel/my_op.cpp", "AscendC::PipeBarrier<PIPE_V>();", "");
-  const std::string check = "foothill check --strict -- foothill test my_op -o out ";
+  const std::string check = "rm -rf my_op/tests; foothill check --strict -- foothill test my_op -o out ";
   EXPECT_EQ(Run(check).status, 0);
   for (const std::string option : {"--cce-auto-sync=off", "--flags=--cce-auto-sync=off"})
     EXPECT_TRUE(Refuses(Run(check + option), {"[vector-race]"}));

@@ -74,7 +74,7 @@ int Launch(const char* kernel, const Grid& grid, const Closure& closure, const v
         std::shared_ptr<void>(closure.state, closure.destroy),
         grid.blocks,
         AccessRules{.borrowed = Borrowing::OfThisThread()}.ForKernelGiven({pointers, pointer_count}),
-        {pointers, pointers + (MayBeObserved() ? pointer_count : 0)}};
+        std::vector<const void*>(pointers, pointers + (MayBeObserved() ? pointer_count : 0))};
     if (grid.in_caller) {
       CheckBlockCount(grid.blocks);
       return call.RunInCaller();

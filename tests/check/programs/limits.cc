@@ -140,11 +140,10 @@ CASE(ManyPinnedPieces, "unchecked") {
   const size_t page = sysconf(_SC_PAGESIZE);
   const size_t count = mended ? 100 : 8200;
   uint8_t* x = Fresh(page);
-  void* pinned = nullptr;
-  aclrtMallocHost(&pinned, 2 * count * page);
+  char* pinned = nullptr;
+  aclrtMallocHost(reinterpret_cast<void**>(&pinned), 2 * count * page);
   for (size_t each = 0; each < count; ++each)
-    aclrtMemcpyAsync(x, page, static_cast<char*>(pinned) + 2 * each * page, page, kToDevice,
-                     nullptr);  // reported
+    aclrtMemcpyAsync(x, page, pinned + 2 * each * page, page, kToDevice, nullptr);  // reported
 }
 
 CASE(ManyUndefinedPieces, "unchecked") {

@@ -174,8 +174,8 @@ CASE(ManyLookupsInATableOnItsWay, "missing-sync") {
   uint8_t* table = Fresh(1024);
   aclTensor* picked = Tensor(Indices(std::vector<int64_t>(5000)), 5000, ACL_INT64);
   aclrtMemsetAsync(table, 1024, 0, 1024, nullptr);  // noted
-  RUN(IndexSelect, mended ? nullptr : NewStream(), Tensor(table, 256), 0, picked,
-      Tensor(Fresh(20000), 5000));  // reported
+  aclTensor* out = Tensor(Fresh(20000), 5000);
+  RUN(IndexSelect, mended ? nullptr : NewStream(), Tensor(table, 256), 0, picked, out);  // reported
 }
 
 CASE(RelayWithAGap, "missing-sync") {
