@@ -25,6 +25,7 @@ std::optional<KernelDefinition> DefinitionAt(const Tokens& tokens, size_t marker
       at = tokens.Partner(at);
       continue;
     }
+    if (!tokens.IsWord(at - 1) && tokens[at - 1] != ">") break;
     size_t body = tokens.Partner(at) + 1;
     if (tokens[body] == "noexcept") ++body;
     if (tokens[body] != "{" || tokens.Partner(body) == kNone) break;

@@ -109,6 +109,9 @@ void RewriteLaunch(Tokens& tokens, size_t chevrons) {
   if (kernel.size() > 16 * kLongestPhrase || kernel.find("<<<") != std::string::npos)
     Fail(ACL_ERROR_INVALID_PARAM, "{}: error: what names the kernel is too long, or has a launch in it",
          tokens.PlaceOf(chevrons));
+  if (kernel.find('\n') != std::string::npos)
+    Fail(ACL_ERROR_INVALID_PARAM, "{}: error: what names the kernel has a string of several lines in it",
+         tokens.PlaceOf(chevrons));
   for (size_t at = start; at < chevrons + 3; ++at) tokens.Replace(at, "");
   tokens.Replace(
       chevrons,

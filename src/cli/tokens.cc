@@ -23,11 +23,11 @@ size_t Through(std::string_view text, std::string_view end, size_t from) {
   return found == std::string_view::npos ? text.size() : found + end.size();
 }
 
-// One that is not closed ends with its line.
+// One that is not closed ends before its line break.
 size_t QuotedLength(std::string_view text) {
   size_t at = 1;
   while (at < text.size() && text[at] != text[0] && text[at] != '\n') at += text[at] == '\\' ? 2 : 1;
-  return std::min(at + 1, text.size());
+  return at < text.size() && text[at] == text[0] ? at + 1 : std::min(at, text.size());
 }
 
 size_t TokenLength(std::string_view text) {
@@ -83,7 +83,7 @@ Tokens::Tokens(std::string_view source) : source_(source) {
 
 bool Tokens::IsWord(size_t index) const {
   return index < size() && IsWordLetter(tokens_[index][0]) && !IsDigit(tokens_[index][0]) &&
-         tokens_[index].back() != '"';
+         tokens_[index].find('"') == std::string_view::npos;
 }
 
 bool Tokens::Spell(size_t index, std::string_view punctuation) const {

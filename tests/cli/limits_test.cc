@@ -40,6 +40,13 @@ TEST_F(Limits, OfASource) {
   }
 }
 
+TEST_F(Limits, StringsInALaunchMoveNoLine) {
+  folder_.Write("k.cpp", "void f() {\n  pick(R\"(a\nb)\")<<<1>>>();\n}\n");
+  EXPECT_TRUE(Refuses("cc -c k.cpp", "k.cpp:3: error: what names the kernel has a string of several lines"));
+  folder_.Write("k.cpp", "void f() {\n  pick(\"open\n)<<<1>>>();\n}\nstatic_assert(false);\n");
+  EXPECT_TRUE(Refuses("cc -c k.cpp", "k.cpp:5:"));
+}
+
 TEST_F(Limits, OfResponseFiles) {
   folder_.Write("self", "@self");
   EXPECT_TRUE(Refuses("cc @self", "nested more than 16 deep"));

@@ -207,6 +207,14 @@ TEST_F(Package, InferenceCanBeSkipped) {
   EXPECT_EQ(Run("foothill test my_op -o out --skip-inference").status, 0);
 }
 
+TEST_F(Package, NothingIsInferredForAnOperatorWithoutOutputs) {
+  Edit("op_host/my_op.cpp", "Output(\"out\")", "Input(\"out\")");
+  Edit("op_host/my_op.cpp", "|| *context->GetOutputShape(0) != x", "");
+  Edit("examples/my_op_example.cpp", "0.5, out.descriptor", "out.descriptor, 0.5");
+  const Outcome outcome = Run("rm -r my_op/tests; foothill test my_op -o out");
+  EXPECT_TRUE(outcome.status == 0 && outcome.Says("MyOp: 6 12 18 24\n")) << outcome;
+}
+
 TEST_F(Package, OtherCodeFindsItThroughTheEnvironment) {
   folder_.Write("tile.cpp", R"(#include "acl/acl.h"
 #include "foothill/testing/operator_case.h"

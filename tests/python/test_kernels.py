@@ -106,7 +106,7 @@ def test_bad_launches(kernels):
         (lambda: kernels.show[1](x, 0, 0, 0, 0, 0, Pair(), None), TypeError, "pointer to float64"),
         (lambda: kernels.show[1](doubles, 0, 0, 0, 0, 0, bytes(4), None), ValueError, "struct has 8"),
         (lambda: kernels.crash[2](), foothill.Error, "kernels.cpp:29"),
-        (lambda: kernels.missing, AttributeError, "copy, show, handshake, crash"),
+        (lambda: kernels.missing, AttributeError, "copy, inner::show, handshake, crash"),
     ]:
         with pytest.raises(error, match=text):
             call()

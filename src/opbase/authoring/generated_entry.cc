@@ -125,6 +125,8 @@ class EntryRecorder {
   // A device's generated entry infers nothing, so operators in use have rough inference, and callers pass
   // outputs of other shapes. What is refused is an output that the result cannot fit in.
   void CheckAgainstInference() const {
+    // An operator that works in place may still have the inference of a template, which sets output 0.
+    if (definition_.input_count == definition_.tensors.size()) return;
     abi::OperatorCall call = request_.Describe(definition_.type);
     call.attributes.values = definition_.CompletedAttributes(request_.attributes);
     try {
