@@ -1,6 +1,6 @@
 """What a benchmark case consists of."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -17,7 +17,7 @@ class Contest:
 
     out: torch.Tensor
     foothill: Repeat
-    peers: dict[str, list[Repeat]]
+    peers: Mapping[str, Sequence[Repeat]]
     """Every way is checked against Foothill. A peer with none cannot do the work."""
     reads: Sequence[torch.Tensor]
     """As much memory as any contestant must read."""

@@ -8,7 +8,7 @@ import torch
 
 import foothill
 from contest import Case, Contest, Returning, by_numpy, looped, size
-from native import Native
+from native import Native, Repeat
 
 # The source's shape, the axis, and how many indices there are. Here and below, the first is a core case.
 SELECTIONS = [
@@ -24,7 +24,7 @@ SORTS = [[256, 4096], [1_000_003], [20011, 50]]
 def index_select(shape: list[int], dim: int, count: int, native: Native) -> Contest:
     x, index = native.random(shape, torch.float32), torch.randint(shape[dim], [count])
     out = native.random([*shape[:dim], count, *shape[dim + 1 :]], torch.float32)
-    peers = {
+    peers: dict[str, list[Repeat]] = {
         "PyTorch": [looped(partial(torch.index_select, x, dim, index, out=out))],
         # In its default mode NumPy goes through a buffer.
         "NumPy": by_numpy(partial(numpy.take, axis=dim, mode="clip"), out, x, index),
@@ -40,7 +40,7 @@ def argsort(shape: list[int], native: Native) -> Contest:
     out = torch.empty(shape, dtype=torch.int64)
     in_torch = partial(torch.sort, x, dim=-1, out=(values, out))
     in_numpy = partial(numpy.argsort, x.numpy())
-    peers = {
+    peers: dict[str, list[Repeat]] = {
         "PyTorch": [looped(partial(in_torch, stable=stable)) for stable in (True, False)],
         "NumPy": [Returning(lambda: torch.from_numpy(in_numpy()))],
     }

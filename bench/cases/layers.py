@@ -9,7 +9,7 @@ from torch.nn import functional
 
 import foothill
 from contest import Case, Contest, Returning, looped, size
-from native import Native
+from native import Native, Repeat
 
 # Input, weight, stride, padding and groups. Here and below, the first two are core cases.
 CONVOLUTIONS = [
@@ -39,7 +39,7 @@ def convolution(
     peer = partial(functional.conv2d, x, weight, bias, stride, padding, 1, groups)
     out = native.random(peer().shape, torch.float32)
     ours = partial(foothill.aclnn.Convolution, x, weight, bias, stride, padding, 1, False, 0, groups, out, 0)
-    peers = {
+    peers: dict[str, list[Repeat]] = {
         "PyTorch": [Returning(peer)],
         "oneDNN": native.onednn.convolution(x, weight, bias, stride, padding, groups, out),
     }
@@ -77,7 +77,7 @@ def average_pool(shape: list[int], window: int, stride: int, pad: int, native: N
     out = native.random(functional.avg_pool2d(x, window, stride, pad).shape, torch.float32)
     peer = partial(torch.ops.aten.avg_pool2d.out, x, [window], [stride], [pad], out=out)
     ours = partial(foothill.aclnn.AvgPool2d, x, [window], [stride], [pad], False, True, 0, 0, out)
-    peers = {
+    peers: dict[str, list[Repeat]] = {
         "PyTorch": [looped(peer)],
         "oneDNN": native.onednn.pooling("average", x, window, stride, pad, out),
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "acl/acl.h"
+#include "python_caller.h"
 #include "runtime/device.h"
 
 namespace foothill::python {
@@ -113,6 +114,7 @@ void LaunchAndWait(std::span<const BorrowedMemory> arrays, FunctionRef<aclError(
     EnsureDevice();
     stream.emplace();
   }
+  const PythonCaller caller;
   const ReleasedGil others_may_run;
   const Borrowing borrowing(arrays);
   const aclError launched = launch(stream->handle);

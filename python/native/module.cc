@@ -7,6 +7,7 @@
 #include "calling.h"
 #include "kernel.h"
 #include "operator.h"
+#include "python_caller.h"
 #include "runtime/allocator.h"
 #include "runtime/device.h"
 
@@ -28,6 +29,7 @@ void RaiseError(const std::exception_ptr& thrown, void* /*payload*/) {
 // Unlike memory from aclrtMalloc, the host may touch this under checking.
 uintptr_t Allocate(size_t size) {
   EnsureDevice();
+  const PythonCaller caller;
   void* memory = nullptr;
   Check(ApiCall("to_device",
                 [&] { memory = AllocateDeviceMemory(CurrentDevice(), size, /*is_host_visible=*/true); }));

@@ -5,20 +5,22 @@
 #include <pthread.h>
 #include <unwind.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <deque>
 #include <map>
+#include <utility>
 
 #include "base/process.h"
-#include "base/source_lines.h"
+#include "base/text.h"
 
 namespace foothill {
 namespace {
 
-constexpr size_t kProgramFrames = 8;
 constexpr size_t kMaxFrames = 48;
 constexpr size_t kMaxNodes = size_t{1} << CallSite::kIndexBits;
+constexpr size_t kMaxScripts = 65536;
 
 constexpr ptrdiff_t kLastFrame = 0;
 constexpr ptrdiff_t kUnknownSlot = PTRDIFF_MAX;
@@ -86,7 +88,7 @@ class Tree {
     _Unwind_Backtrace(AddFrame, &unwinding);
     std::vector<void*> own;
     size_t depth = 0;
-    for (; depth < unwinding.count && own.size() < kProgramFrames; ++depth) {
+    for (; depth < unwinding.count && own.size() < CallSite::kProgramFrames; ++depth) {
       if (IsProgramCodeCached(unwinding.frames[depth].return_address))
         own.push_back(unwinding.frames[depth].return_address);
     }
@@ -108,7 +110,33 @@ class Tree {
     if (sites_.size() > kMaxNodes / 2 && !known_.contains({call, addresses})) addresses.clear();
     const CallSite*& site = known_[{call, addresses}];
     if (site == nullptr)
-      site = &sites_.emplace_back(CallSite{call, std::move(addresses), static_cast<uint32_t>(sites_.size())});
+      site = &sites_.emplace_back(
+          CallSite{call, std::move(addresses), static_cast<uint32_t>(sites_.size()), {}});
+    return site;
+  }
+
+  // Equal scripts are one object. Empty when there are too many.
+  std::span<const SourcePlace> Intern(std::vector<SourcePlace> script) {
+    const std::string key = Join(script);
+    const std::lock_guard lock(mutex_);
+    if (scripts_.size() >= kMaxScripts && !scripts_.contains(key)) return {};
+    return scripts_.try_emplace(key, std::move(script)).first->second;
+  }
+
+  const CallSite* CalledFrom(std::span<const SourcePlace> script, const CallSite* native) {
+    const std::pair key(script.data(), native);
+    {
+      const std::lock_guard lock(mutex_);
+      if (const auto known = of_scripts_.find(key); known != of_scripts_.end()) return known->second;
+      if (sites_.size() > kMaxNodes / 2) return native;
+    }
+    const std::vector<void*>& all = native->return_addresses;
+    const auto binding = std::ranges::find(all, script[0].module, ModuleOf);  // takes the loader's lock
+    const std::lock_guard lock(mutex_);
+    const CallSite*& site = of_scripts_[key];
+    if (site == nullptr)
+      site = &sites_.emplace_back(
+          CallSite{native->call, {all.begin(), binding}, static_cast<uint32_t>(sites_.size()), script});
     return site;
   }
 
@@ -154,7 +182,11 @@ class Tree {
   std::deque<CallSite> sites_;
   std::map<std::pair<std::string, std::vector<void*>>, const CallSite*> known_;
   std::map<const void*, bool> is_program_code_;
+  std::map<std::string, std::vector<SourcePlace>> scripts_;
+  std::map<std::pair<const SourcePlace*, const CallSite*>, const CallSite*> of_scripts_;
 };
+
+thread_local std::span<const SourcePlace> current_script;
 
 ByteRange StackOfThisThread() {
   thread_local ByteRange stack;
@@ -171,7 +203,10 @@ ByteRange StackOfThisThread() {
 
 }  // namespace
 
-const CallSite* CallSite::Here(const char* call) { return Here(call, StackOfThisThread()); }
+const CallSite* CallSite::Here(const char* call) {
+  const CallSite* native = Here(call, StackOfThisThread());
+  return current_script.empty() ? native : Immortal<Tree>().CalledFrom(current_script, native);
+}
 
 // A frame whose size varies makes the words differ, and so is unwound each time.
 [[gnu::noinline]] const CallSite* CallSite::Here(const char* call, ByteRange stack) {
@@ -192,5 +227,16 @@ const CallSite* CallSite::Of(const char* call, std::span<void* const> return_add
 }
 
 const CallSite* CallSite::WithIndex(uint32_t index) { return Immortal<Tree>().WithIndex(index); }
+
+std::vector<SourcePlace> CallSite::Places() const {
+  std::vector<SourcePlace> places = PlacesOf(return_addresses);
+  places.insert(places.end(), script.begin(), script.end());
+  return places;
+}
+
+ScriptCall::ScriptCall(std::vector<SourcePlace> places)
+    : outer_(std::exchange(current_script, Immortal<Tree>().Intern(std::move(places)))) {}
+
+ScriptCall::~ScriptCall() { current_script = outer_; }
 
 }  // namespace foothill

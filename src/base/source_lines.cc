@@ -95,6 +95,10 @@ std::string ToText(const SourcePlace& place) {
 
 bool IsProgramCode(const void* return_address) { return Locate(return_address).has_value(); }
 
+std::string ModuleOf(const void* return_address) {
+  return Locate(return_address).value_or(SourcePlace{}).module;
+}
+
 std::vector<ByteRange> ProgramCode() {
   std::vector<ByteRange> segments;
   dl_iterate_phdr(

@@ -23,6 +23,8 @@ std::string ToText(const SourcePlace& place);
 
 // False for Foothill's libraries and for those of the C and C++ runtimes.
 bool IsProgramCode(const void* return_address);
+// The path of the program or library that has such code, or "".
+std::string ModuleOf(const void* return_address);
 // All such code that is loaded now.
 std::vector<ByteRange> ProgramCode();
 

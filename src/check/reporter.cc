@@ -102,7 +102,7 @@ class Reporter {
 
   const std::vector<SourcePlace>& StackOf(const CallSite* site) {
     const auto [entry, is_new] = stacks_.try_emplace(site);
-    if (is_new && site != nullptr) entry->second = PlacesOf(site->return_addresses);
+    if (is_new && site != nullptr) entry->second = site->Places();
     return entry->second;
   }
 

@@ -145,10 +145,15 @@ std::optional<std::string> FindAccessFault(const void* base, ByteRange bytes, co
     if (overrun == nullptr || memory.bytes.begin > overrun->bytes.begin) overrun = &memory;
   }
   if (overrun != nullptr) {
-    return Format("does not fit in its memory: it covers bytes {} to {} of the array {}, which has {}",
+    const ByteRange padded = {overrun->bytes.begin,
+                              overrun->bytes.begin + PaddedDeviceSize(overrun->bytes.size())};
+    return Format("does not fit in its memory: it covers bytes {} to {} of the array {}, which has {}{}",
                   static_cast<int64_t>(bytes.begin - overrun->bytes.begin),
                   static_cast<int64_t>(bytes.end - overrun->bytes.begin), overrun->name,
-                  overrun->bytes.size());
+                  overrun->bytes.size(),
+                  padded.Contains(bytes) ? "; a device allocation has padding there, so a kernel that counts "
+                                           "on it needs foothill.to_device(array)"
+                                         : "");
   }
   if (!rules.allows_host_memory) {
     return Format("covers {} bytes at {}, outside every device allocation{}", bytes.size(),

@@ -28,6 +28,9 @@ struct Mapping {
   std::shared_ptr<void> physical;
 };
 
+// What aclrtMalloc really gives, as a device does.
+inline size_t PaddedDeviceSize(size_t size) { return RoundUp(size, 32) + 32; }
+
 struct Region {
   MemoryKind kind;
   ByteRange bytes;  // padding included

@@ -207,7 +207,7 @@ void CheckAllocationSize(size_t size) {
 
 void* AllocateDeviceMemory(int device, size_t size, bool is_host_visible) {
   CheckAllocationSize(size);
-  const size_t padded = RoundUp(size, 32) + 32;
+  const size_t padded = PaddedDeviceSize(size);
   if (const uint64_t lingering = lingering_bytes[device];
       lingering > 0 && lingering + padded > FreeDeviceBytes(device)) {
     DrainUnheldStreams();

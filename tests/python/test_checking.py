@@ -1,5 +1,6 @@
 """Checking, on arrays from Python."""
 
+import json
 import os
 import subprocess
 import sys
@@ -78,3 +79,34 @@ for start in range(16):
 """
     assert checked(script.format(32)) == (0, "foothill check: 0 errors and 0 warnings\n")
     assert "[shared-cache-line]" in checked(script.format(24))[1]
+
+
+def test_findings_name_the_lines_of_python_and_suppressions_match_them(folder):
+    (folder / "k.cpp").write_text(KERNEL)
+    (folder / "测试 a.py").write_text("""import contextlib, foothill, numpy as np
+x = np.ones(64, np.float32)
+def misfit():
+    with contextlib.suppress(foothill.Error):
+        foothill.aclnn.Add(x, x[:3], 1.0, x)
+for _ in range(3):
+    misfit()
+with contextlib.suppress(foothill.Error):
+    foothill.aclnn.Add(x, x[:3], 1.0, x)
+foothill.compile("k.cpp").twice[1](x, 64, False)
+""")
+
+    def findings(suppressions):
+        (folder / "known").write_text(suppressions)
+        options = ["--json", "out.json", "--suppressions", "known"]
+        subprocess.run(["foothill", "check", *options, "--", sys.executable, "测试 a.py"], check=False)
+        return json.loads((folder / "out.json").read_text())["findings"]
+
+    def lines(remark):
+        return [(os.path.basename(each["file"]), each["line"], each["function"]) for each in remark["stack"]]
+
+    in_function, outside, race, *_ = findings("")
+    assert lines(in_function) == [("测试 a.py", 5, "misfit"), ("测试 a.py", 7, "<module>")]
+    assert in_function["count"] == 3
+    assert lines(outside) == [("测试 a.py", 9, "<module>")]
+    assert lines(race["notes"][-1]) == [("测试 a.py", 10, "<module>")]
+    assert [lines(each) for each in findings("failed-call: misfit\npipe-race: k.cpp")] == [lines(outside)]

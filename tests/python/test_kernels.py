@@ -71,7 +71,7 @@ def test_every_kind_of_argument(kernels):
 def test_a_copy_off_the_end_is_an_exception_and_writes_nothing(kernels):
     whole, x = np.zeros(32, np.float32), np.ones(16, np.float32)
     with pytest.raises(
-        foothill.Error, match=r"kernels.cpp:14.*bytes 0 to 64 of the array out, which has 60"
+        foothill.Error, match=r"kernels.cpp:14.*bytes 0 to 64 of the array out, which has 60;.*to_device"
     ) as caught:
         kernels.copy[1](x, whole[:15], 16, 16)
     assert caught.value.code == 507035
@@ -198,9 +198,8 @@ def test_a_cache_that_has_the_build_may_be_read_only(compilations, monkeypatch):
 def test_kernels_of_two_namespaces_and_of_a_second_source(folder):
     kernel = "__global__ void {}(int* out) {{ *out = {}; }}"
     prelude = '#include "kernel_operator.h"\n'
-    Path("one.cpp").write_text(
-        f"{prelude}namespace a {{ {kernel.format('get', 1)} }}\nnamespace b::c {{ {kernel.format('get', 2)} }}"
-    )
+    first, second = kernel.format("get", 1), kernel.format("get", 2)
+    Path("one.cpp").write_text(f"{prelude}namespace a {{ {first} }}\nnamespace b::c {{ {second} }}")
     Path("two.cpp").write_text(prelude + kernel.format("other", 3))
     kernels, out = foothill.compile("one.cpp", flags=["two.cpp"]), np.zeros(3, np.int32)
     for at, each in enumerate([kernels["a::get"], kernels["b::c::get"], kernels.other]):
