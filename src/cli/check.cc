@@ -78,6 +78,8 @@ int CheckProgram(const CheckOptions& options) {
   const JournalFile file;
   setenv("FOOTHILL_CHECK", "1", 1);
   setenv("FOOTHILL_CHECK_JOURNAL", file.path().c_str(), 1);
+  // The handler of a protection fault allocates. That is safe, since the fault is never inside the allocator.
+  setenv("TSAN_OPTIONS", Format("report_signal_unsafe=0 {}", Variable("TSAN_OPTIONS")).c_str(), 1);
   const int status = RunObserved(options.command);
   const check::Journal journal = check::ReadJournal(file.path());
   if (journal.process_count == 0) {

@@ -13,7 +13,8 @@ target_compile_definitions(check_test PRIVATE CASES="$<TARGET_FILE:check_cases>"
 add_dependencies(check_test check_cases foothill)
 
 if(FOOTHILL_SANITIZE STREQUAL "thread")
-  foothill_test(check check "Twins.*") # some of the faulty programs have real races
+  # Some of the faulty programs have real races. By default TSan sleeps for a second at the end of each program.
+  foothill_test(check check "Twins.*" TSAN_OPTIONS=atexit_sleep_ms=0)
 elseif(FOOTHILL_SANITIZE)
   foothill_test(check check "Twins.*:Faults.AreReported*:Suppressions.*:Trace.Shows*")
 else()

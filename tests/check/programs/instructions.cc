@@ -188,7 +188,10 @@ KERNEL_CASE(ElementOfTheNextBuffer, "buffer-overrun", 1) {
 
 KERNEL_CASE(RawPointerRunsOn, "out-of-bounds", 1) {
   volatile uint8_t* const bytes = y;
-  for (int index = 0; index < (mended ? 4096 : 8192); ++index) bytes[index] = 1;  // reported
+  // AddressSanitizer would end the program before the guard page is reached.
+  [&]() __attribute__((no_sanitize("address"))) {
+    for (int index = 0; index < (mended ? 4096 : 8192); ++index) bytes[index] = 1;  // reported
+  }();
 }
 
 KERNEL_CASE(ComputeAfterFreeTensor, "freed-tensor", 1) {
