@@ -126,6 +126,7 @@ class Watchdog {
       launch.timed_out = true;
       return;
     }
+    ClaimSignal(kInterruptSignal);
     for (const pthread_t thread : threads_) pthread_kill(thread, kInterruptSignal);
   }
 
@@ -160,7 +161,12 @@ void ClaimSignals() {
     AddSignalHook(OnSignal);
     return true;
   }();
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, kInterruptSignal}) ClaimSignal(signal);
+  // Asking about them all takes longer than a small launch, and whoever handles faults takes SIGSEGV too.
+  thread_local std::chrono::steady_clock::time_point next_look;
+  const auto now = std::chrono::steady_clock::now();
+  if (!ClaimSignal(SIGSEGV) && now < next_look && GetSettings().checking == Checking::kOff) return;
+  for (const int signal : {SIGBUS, SIGFPE, SIGILL, SIGABRT}) ClaimSignal(signal);
+  next_look = now + std::chrono::microseconds(200);
 }
 
 }  // namespace

@@ -60,12 +60,12 @@ bool IsClaimed(int signal, struct sigaction& current) {
 
 void AddSignalHook(SignalHook hook) { hooks.at(hook_count++) = hook; }
 
-void ClaimSignal(int signal) {
+bool ClaimSignal(int signal) {
   struct sigaction current = {};
-  if (IsClaimed(signal, current)) return;
+  if (IsClaimed(signal, current)) return false;
   struct ClaimMutex : ForkSafeMutex {};
   const std::lock_guard<std::mutex> lock(Immortal<ClaimMutex>());
-  if (IsClaimed(signal, current)) return;
+  if (IsClaimed(signal, current)) return false;
   // A program that saves and restores a handler with signal() puts ours back without its flags.
   size_t entry = std::ranges::find(kHandlers, current.sa_sigaction) - kHandlers.begin();
   if (entry == kEntries) {
@@ -81,6 +81,7 @@ void ClaimSignal(int signal) {
   sigaddset(&action.sa_mask, kInterruptSignal);
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
   sigaction(signal, &action, nullptr);
+  return true;
 }
 
 }  // namespace foothill

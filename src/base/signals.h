@@ -16,7 +16,7 @@ using SignalHook = bool (*)(int signal, siginfo_t* info, void* context);
 void AddSignalHook(SignalHook hook);
 
 // Puts the hooks in front of the handler that the signal has now, unless they are there already. It costs
-// one system call.
-void ClaimSignal(int signal);
+// one system call, and returns whether they had to be put there.
+bool ClaimSignal(int signal);
 
 }  // namespace foothill

@@ -26,6 +26,7 @@ constexpr const char* kProgram = R"(#include <csignal>
 extern "C" void Spin(uint8_t* x);
 __global__ void Store(GM_ADDR x, long count) { for (long at = 0; at < count; ++at) ((volatile uint8_t*)x)[at] = 255; }
 __global__ void StoreAt(long address) { *(volatile int*)address = 1; }
+__global__ void Abort() { abort(); }
 __global__ void Print(long text) { printf("text: %s.\n", (const char*)text); }
 __global__ void Clear(GM_ADDR x, size_t size) { while (true) { memset(x, 0, size); asm volatile("" ::: "memory"); } }
 uint8_t* Device(size_t size) {
@@ -60,6 +61,13 @@ int main(int, char** arguments) {
     sigaction(SIGSEGV, &mine, &before);
     StoreAt<<<1, nullptr, nullptr>>>(8), Sync();
     StoreAt(8);
+  }
+  if (what == "abort") {
+    Store<<<1, nullptr, nullptr>>>(Device(64), 1), Sync();
+    signal(SIGABRT, [](int) { _exit(4); });
+    usleep(200);
+    Abort<<<1, nullptr, nullptr>>>(), Sync();
+    abort();
   }
   if (what == "reuse") for (int round = 0; round < 4; ++round) printf("%d", aclrtFree(Device(500 << 20)));
   if (what == "huge") AscendC::GmAlloc(size_t{1} << 50), puts("went on");
@@ -120,6 +128,7 @@ TEST_F(Survival, ALaterHandlerGetsOnlyTheFaultsOfTheHost) {
   EXPECT_TRUE(outcome.output.starts_with("status 0\nstatus 507035\nmine\n") &&
               outcome.output.ends_with(std::to_string(128 + SIGSEGV) + "\n") && !outcome.Says("mine\nmine"))
       << outcome;
+  EXPECT_EQ(Run("timeout 60 ./app abort 2>/dev/null; echo $?").output, "status 0\nstatus 507035\n4\n");
 }
 
 TEST_F(Survival, FreedMemoryIsReclaimedUnderALimitOfAddressSpace) {
