@@ -87,8 +87,16 @@ def _copy_in(folder: Path, name: str, contents: bytes) -> Path:
     return copy
 
 
+@functools.cache
+def _load_toolkit() -> None:
+    """A package knows the toolkit that built it, and would take from there any library that is not loaded."""
+    for library in sorted((ROOT / "lib64").glob("*.so")):
+        ctypes.CDLL(str(library))
+
+
 def open_library(path: Path) -> ctypes.CDLL:
     """Loads a copy named by its contents, since the loader takes a rebuilt file for the one it has."""
+    _load_toolkit()
     _native.check_library(os.fsencode(path))
     contents = path.read_bytes()
     name = f"{path.stem}.{hashlib.sha256(contents).hexdigest()[:24]}.so"

@@ -296,3 +296,18 @@ def test_floats_and_integers_past_the_registers(folder):
     with pytest.raises(foothill.Error) as caught:
         foothill.load("my_op").Many(*range(-9, 15))
     assert caught.value.code == 42
+
+
+def test_a_package_from_another_toolkit_runs_on_this_one_alone(folder):
+    other = shutil.copytree(foothill.ROOT, folder / "other")
+    for arguments in (["new", "my_op"], ["build", "-q", "my_op", "-o", "out"]):
+        subprocess.run([other / "bin" / "foothill", *arguments], check=True)
+    script = """import foothill, numpy as np
+x = np.ones(8, np.float32)
+foothill.load("out").MyOp(x, x, 2.0, x)
+assert (x == 3).all()
+print(open("/proc/self/maps").read())
+"""
+    libraries = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert "libnnopbase.so" in libraries
+    assert str(other) not in libraries
