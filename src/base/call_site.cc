@@ -116,11 +116,11 @@ class Tree {
   }
 
   // Equal scripts are one object. Empty when there are too many.
-  std::span<const SourcePlace> Intern(std::vector<SourcePlace> script) {
+  std::span<const SourcePlace> Intern(const std::vector<SourcePlace>& script) {
     const std::string key = Join(script);
     const std::lock_guard lock(mutex_);
     if (scripts_.size() >= kMaxScripts && !scripts_.contains(key)) return {};
-    return scripts_.try_emplace(key, std::move(script)).first->second;
+    return scripts_.try_emplace(key, script).first->second;
   }
 
   const CallSite* CalledFrom(std::span<const SourcePlace> script, const CallSite* native) {
@@ -234,8 +234,8 @@ std::vector<SourcePlace> CallSite::Places() const {
   return places;
 }
 
-ScriptCall::ScriptCall(std::vector<SourcePlace> places)
-    : outer_(std::exchange(current_script, Immortal<Tree>().Intern(std::move(places)))) {}
+ScriptCall::ScriptCall(const std::vector<SourcePlace>& places)
+    : outer_(std::exchange(current_script, Immortal<Tree>().Intern(places))) {}
 
 ScriptCall::~ScriptCall() { current_script = outer_; }
 

@@ -35,7 +35,7 @@ struct CallSite {
 class ScriptCall {
  public:
   // Innermost first. Their module is the library that binds the language to Foothill.
-  explicit ScriptCall(std::vector<SourcePlace> places);
+  explicit ScriptCall(const std::vector<SourcePlace>& places);
   ~ScriptCall();
   ScriptCall(const ScriptCall&) = delete;
   ScriptCall& operator=(const ScriptCall&) = delete;
