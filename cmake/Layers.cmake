@@ -14,16 +14,16 @@ function(foothill_layer_headers layer)
   endforeach()
 endfunction()
 
+# The sources directly in the given folders of src/, whose names may have wildcards.
 function(foothill_sources_in variable)
   list(TRANSFORM ARGN REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/src/\\1/*.cc" OUTPUT_VARIABLE patterns)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
-# Compiles the files of src/<folder> into libfoothill_core, with the headers of `layer`.
-function(foothill_core_objects target layer folder)
-  foothill_sources_in(sources ${folder})
-  add_library(${target} OBJECT ${sources})
+# Compiles the given files into libfoothill_core, with the headers of `layer`.
+function(foothill_core_objects target layer)
+  add_library(${target} OBJECT ${ARGN})
   target_link_libraries(${target} PRIVATE foothill_${layer}_headers)
   target_compile_options(${target} PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden -fno-plt)
   target_sources(foothill_core PRIVATE $<TARGET_OBJECTS:${target}>)

@@ -11,9 +11,10 @@ foothill_layer_headers(cli USES opbase check)
 foothill_toolkit_library(foothill_core core)
 target_link_libraries(foothill_core PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 foreach(layer base compute runtime ascendc opbase check)
-  foothill_core_objects(foothill_${layer} ${layer} ${layer})
+  foothill_sources_in(sources ${layer} ${layer}/*)
+  list(FILTER sources EXCLUDE REGEX "(/api/[^/]+|_simd)\\.cc$") # these have targets of their own, below
+  foothill_core_objects(foothill_${layer} ${layer} ${sources})
 endforeach()
-foothill_core_objects(foothill_authoring opbase opbase/authoring)
 # Fibers switch stacks, which a shadow stack does not survive. One object without the mark turns them off for a
 # process, where the compiler would otherwise mark them all.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -28,8 +29,10 @@ target_link_libraries(foothill_check PRIVATE json)
 # The inner loops, once per instruction set. src/compute/simd/target.h tells how the copies are kept apart.
 set(highway_target_avx2 HWY_AVX2)
 set(highway_target_avx512 HWY_AVX3)
+foothill_sources_in(simd_sources compute/*)
+list(FILTER simd_sources INCLUDE REGEX "_simd\\.cc$")
 foreach(isa baseline ${FOOTHILL_WIDE_ISAS})
-  foothill_core_objects(foothill_simd_${isa} compute compute/simd)
+  foothill_core_objects(foothill_simd_${isa} compute ${simd_sources})
   target_link_libraries(foothill_simd_${isa} PRIVATE highway)
   target_compile_definitions(
     foothill_simd_${isa} PRIVATE FOOTHILL_ISA=${isa} HWY_COMPILE_ONLY_STATIC
@@ -48,7 +51,7 @@ endforeach()
 # A kernel's instructions are in libascendcl, the one library that its host program is sure to link.
 foothill_api_library(ascendcl ascendc runtime/api ascendc/api)
 foothill_api_library(nnopbase opbase opbase/api)
-foothill_api_library(opapi ops ops)
+foothill_api_library(opapi ops ops/*)
 # Clients look up descriptor functions through their handle to libopapi.
 target_link_libraries(opapi PUBLIC nnopbase ascendcl)
 

@@ -6,8 +6,8 @@
 
 #include <optional>
 
-#include "base/small_vector.h"
-#include "base/view.h"
+#include "base/types/view.h"
+#include "base/util/small_vector.h"
 #include "runtime/address_space.h"
 
 namespace foothill::python {

@@ -9,10 +9,10 @@
 #include <string>
 #include <vector>
 
-#include "base/error.h"
-#include "base/function_ref.h"
-#include "base/scalar.h"
-#include "base/small_vector.h"
+#include "base/types/scalar.h"
+#include "base/util/error.h"
+#include "base/util/function_ref.h"
+#include "base/util/small_vector.h"
 #include "runtime/address_space.h"
 
 namespace foothill::python {

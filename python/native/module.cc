@@ -3,7 +3,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "acl/acl.h"
-#include "base/files.h"
+#include "base/system/files.h"
 #include "calling.h"
 #include "kernel.h"
 #include "operator.h"

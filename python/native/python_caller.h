@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "base/call_site.h"
+#include "base/debug/call_site.h"
 
 namespace foothill::python {
 

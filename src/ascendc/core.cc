@@ -9,11 +9,11 @@
 #include <vector>
 
 #include "ascendc/stdio_locks.h"
-#include "base/call_site.h"
-#include "base/error.h"
+#include "base/debug/call_site.h"
+#include "base/debug/source_lines.h"
 #include "base/settings.h"
-#include "base/source_lines.h"
-#include "compute/loop.h"
+#include "base/util/error.h"
+#include "compute/core/loop.h"
 
 namespace foothill::ascendc {
 namespace {

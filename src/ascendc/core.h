@@ -15,8 +15,8 @@
 #include "ascendc/crew.h"
 #include "ascendc/fiber.h"
 #include "ascendc/observer.h"
-#include "base/text.h"
-#include "base/view.h"
+#include "base/types/view.h"
+#include "base/util/text.h"
 #include "foothill/ascendc/abi.h"
 #include "runtime/address_space.h"
 

@@ -1,6 +1,6 @@
 #include "ascendc/core_signals.h"
 
-#include "base/text.h"
+#include "base/util/text.h"
 
 namespace foothill::ascendc {
 namespace {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "ascendc/crew.h"
-#include "base/call_site.h"
+#include "base/debug/call_site.h"
 
 namespace foothill::ascendc {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "base/text.h"
+#include "base/util/text.h"
 
 namespace foothill::ascendc {
 

@@ -1,8 +1,8 @@
 #include "ascendc/cube_product.h"
 
-#include "base/buffer.h"
-#include "base/numbers.h"
-#include "compute/elementwise.h"
+#include "base/system/buffer.h"
+#include "base/types/numbers.h"
+#include "compute/elementwise/elementwise.h"
 
 namespace foothill::ascendc {
 namespace {

@@ -1,8 +1,8 @@
 // The arithmetic of the cube unit, on the operators' GEMM.
 #pragma once
 
-#include "base/view.h"
-#include "compute/gemm.h"
+#include "base/types/view.h"
+#include "compute/gemm/gemm.h"
 
 namespace foothill::ascendc {
 

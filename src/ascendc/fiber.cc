@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "base/sanitizers.h"
+#include "base/debug/sanitizers.h"
 
 // Saves the registers that a call must keep, stores the stack pointer in *from, and goes on from `to`.
 extern "C" [[gnu::visibility("hidden")]] void FoothillSwitchStack(void** from, void* to);

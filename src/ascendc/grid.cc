@@ -9,10 +9,10 @@
 #include "ascendc/core.h"
 #include "ascendc/spin_watch.h"
 #include "ascendc/traps.h"
-#include "base/error.h"
+#include "base/debug/source_lines.h"
 #include "base/settings.h"
-#include "base/source_lines.h"
-#include "base/thread_pool.h"
+#include "base/system/thread_pool.h"
+#include "base/util/error.h"
 
 namespace foothill::ascendc {
 namespace {

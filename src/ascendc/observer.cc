@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/process.h"
+#include "base/system/process.h"
 
 namespace foothill::ascendc {
 

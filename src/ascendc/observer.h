@@ -1,4 +1,4 @@
-// The events of a kernel. base/observer.h has the rules for observers.
+// The events of a kernel. base/debug/observer.h has the rules for observers.
 #pragma once
 
 #include <array>
@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "ascendc/core_signals.h"
-#include "base/error.h"
-#include "base/view.h"
+#include "base/types/view.h"
+#include "base/util/error.h"
 #include "foothill/ascendc/abi.h"
 
 namespace foothill::ascendc {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "base/function_ref.h"
+#include "base/util/function_ref.h"
 #include "runtime/stream.h"
 
 namespace foothill::ascendc {

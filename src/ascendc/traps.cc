@@ -10,10 +10,10 @@
 #include <thread>
 #include <vector>
 
-#include "base/buffer.h"
+#include "base/debug/source_lines.h"
 #include "base/settings.h"
-#include "base/signals.h"
-#include "base/source_lines.h"
+#include "base/system/buffer.h"
+#include "base/system/signals.h"
 
 namespace foothill::ascendc {
 namespace {

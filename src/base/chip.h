@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "base/dtype.h"
-#include "base/integer.h"
+#include "base/types/dtype.h"
+#include "base/util/integer.h"
 
 namespace foothill {
 

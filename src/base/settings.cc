@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/error.h"
+#include "base/util/error.h"
 
 namespace foothill {
 namespace {

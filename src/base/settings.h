@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/chip.h"
-#include "base/host.h"
+#include "base/system/host.h"
 
 namespace foothill {
 

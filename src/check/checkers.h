@@ -1,7 +1,7 @@
 // Each of these adds the observers of one file. start.cc has their order.
 #pragma once
 
-#include "base/process.h"
+#include "base/system/process.h"
 
 namespace foothill::check {
 

@@ -4,10 +4,10 @@
 #include <mutex>
 
 #include "base/settings.h"
-#include "check/append_file.h"
 #include "check/checkers.h"
-#include "check/lock.h"
-#include "check/reporter.h"
+#include "check/report/append_file.h"
+#include "check/report/reporter.h"
+#include "check/state/lock.h"
 
 namespace foothill::check {
 namespace {

@@ -1,6 +1,6 @@
 #include "cli/c_headers.h"
 
-#include "base/text.h"
+#include "base/util/text.h"
 
 namespace foothill::cli {
 

@@ -6,9 +6,9 @@
 #include <iomanip>
 #include <iostream>
 
-#include "base/error.h"
-#include "check/filters.h"
-#include "check/journal.h"
+#include "base/util/error.h"
+#include "check/report/filters.h"
+#include "check/report/journal.h"
 #include "cli/commands.h"
 #include "cli/observed_program.h"
 

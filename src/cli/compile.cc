@@ -8,11 +8,11 @@
 #include <optional>
 #include <set>
 
-#include "base/error.h"
-#include "base/files.h"
-#include "base/integer.h"
 #include "base/settings.h"
-#include "base/subprocess.h"
+#include "base/system/files.h"
+#include "base/system/subprocess.h"
+#include "base/util/error.h"
+#include "base/util/integer.h"
 #include "cli/commands.h"
 #include "cli/launchers.h"
 #include "cli/rewriter.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "base/error.h"
-#include "base/files.h"
+#include "base/system/files.h"
+#include "base/util/error.h"
 #include "cli/kernel_definitions.h"
 
 namespace foothill::cli {

@@ -5,8 +5,8 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "base/error.h"
 #include "base/settings.h"
+#include "base/util/error.h"
 #include "cli/commands.h"
 #include "cli/toolchain.h"
 #include "opbase/registry.h"

@@ -4,9 +4,9 @@
 #include <iostream>
 #include <map>
 
-#include "base/error.h"
-#include "base/files.h"
-#include "base/names.h"
+#include "base/system/files.h"
+#include "base/util/error.h"
+#include "base/util/names.h"
 #include "cli/commands.h"
 #include "cli/toolchain.h"
 #include "opbase/registry.h"

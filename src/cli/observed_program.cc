@@ -8,8 +8,8 @@
 #include <iostream>
 #include <sstream>
 
-#include "base/error.h"
-#include "base/subprocess.h"
+#include "base/system/subprocess.h"
+#include "base/util/error.h"
 
 namespace foothill::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/error.h"
+#include "base/util/error.h"
 #include "cli/kernel_definitions.h"
 
 namespace foothill::cli {

@@ -4,7 +4,7 @@
 #include <cctype>
 #include <cstdlib>
 
-#include "base/error.h"
+#include "base/util/error.h"
 
 namespace foothill::cli {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "base/error.h"
-#include "base/files.h"
-#include "base/integer.h"
+#include "base/system/files.h"
+#include "base/util/error.h"
+#include "base/util/integer.h"
 
 namespace foothill::cli {
 

@@ -8,7 +8,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "base/error.h"
+#include "base/util/error.h"
 #include "cli/commands.h"
 #include "cli/observed_program.h"
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
-#include "base/files.h"
-#include "base/text.h"
+#include "base/system/files.h"
+#include "base/util/text.h"
 #include "cli/c_headers.h"
 #include "opbase/registry.h"
 

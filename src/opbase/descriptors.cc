@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "base/integer.h"
+#include "base/util/integer.h"
 #include "opbase/tensor_details.h"
 
 namespace foothill {

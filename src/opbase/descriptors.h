@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <span>
 
-#include "base/error.h"
-#include "base/handle_pool.h"
-#include "base/scalar.h"
-#include "base/small_vector.h"
-#include "base/view.h"
+#include "base/types/scalar.h"
+#include "base/types/view.h"
+#include "base/util/error.h"
+#include "base/util/handle_pool.h"
+#include "base/util/small_vector.h"
 #include "opdev/common_types.h"
 
 namespace foothill {

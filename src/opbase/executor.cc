@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/function_ref.h"
+#include "base/util/function_ref.h"
 #include "opbase/recording.h"
 #include "runtime/device.h"
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "base/handle_pool.h"
+#include "base/util/handle_pool.h"
 #include "opbase/plan.h"
 #include "opdev/op_executor.h"
 

@@ -3,11 +3,11 @@
 #include <optional>
 #include <vector>
 
-#include "base/buffer.h"
-#include "base/overlap.h"
 #include "base/settings.h"
-#include "base/thread_pool.h"
-#include "compute/elementwise.h"
+#include "base/system/buffer.h"
+#include "base/system/thread_pool.h"
+#include "base/types/overlap.h"
+#include "compute/elementwise/elementwise.h"
 #include "runtime/capture.h"
 #include "runtime/observer.h"
 #include "runtime/pageable_writes.h"

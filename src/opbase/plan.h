@@ -11,8 +11,8 @@
 #include <string>
 #include <type_traits>
 
-#include "base/small_vector.h"
-#include "base/view.h"
+#include "base/types/view.h"
+#include "base/util/small_vector.h"
 #include "runtime/address_space.h"
 #include "runtime/stream.h"
 

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/settings.h"
-#include "compute/elementwise.h"
+#include "compute/elementwise/elementwise.h"
 #include "opbase/workspace_layout.h"
 
 namespace foothill {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "base/process.h"
+#include "base/system/process.h"
 
 namespace foothill {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "base/dtype.h"
+#include "base/types/dtype.h"
 
 namespace foothill {
 

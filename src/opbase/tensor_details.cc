@@ -1,6 +1,6 @@
 #include "opbase/tensor_details.h"
 
-#include "compute/host_values.h"
+#include "compute/elementwise/host_values.h"
 #include "opbase/planner.h"
 #include "opdev/shape_utils.h"
 

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "base/buffer.h"
+#include "base/system/buffer.h"
 #include "opbase/descriptors.h"
 
 namespace foothill {

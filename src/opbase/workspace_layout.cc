@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "base/error.h"
-#include "base/integer.h"
+#include "base/util/error.h"
+#include "base/util/integer.h"
 
 namespace foothill {
 namespace {

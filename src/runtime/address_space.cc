@@ -6,9 +6,9 @@
 #include <cerrno>
 #include <utility>
 
-#include "base/buffer.h"
-#include "base/integer.h"
-#include "base/text.h"
+#include "base/system/buffer.h"
+#include "base/util/integer.h"
+#include "base/util/text.h"
 
 namespace foothill {
 namespace {

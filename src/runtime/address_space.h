@@ -9,9 +9,9 @@
 #include <span>
 #include <string>
 
-#include "base/integer.h"
-#include "base/process.h"
-#include "base/view.h"
+#include "base/system/process.h"
+#include "base/types/view.h"
+#include "base/util/integer.h"
 
 namespace foothill {
 

@@ -9,8 +9,8 @@
 #include <new>
 #include <utility>
 
-#include "base/buffer.h"
 #include "base/settings.h"
+#include "base/system/buffer.h"
 #include "runtime/device_heap.h"
 #include "runtime/observer.h"
 #include "runtime/stream.h"

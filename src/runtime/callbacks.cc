@@ -5,7 +5,7 @@
 #include <map>
 #include <new>
 
-#include "base/process.h"
+#include "base/system/process.h"
 #include "runtime/observer.h"
 
 namespace foothill {

@@ -5,7 +5,7 @@
 #include <list>
 #include <thread>
 
-#include "base/handle_pool.h"
+#include "base/util/handle_pool.h"
 #include "runtime/observer.h"
 
 namespace foothill {

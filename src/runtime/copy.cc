@@ -3,8 +3,8 @@
 #include <cstring>
 #include <memory>
 
-#include "base/buffer.h"
-#include "base/thread_pool.h"
+#include "base/system/buffer.h"
+#include "base/system/thread_pool.h"
 #include "runtime/address_space.h"
 #include "runtime/capture.h"
 #include "runtime/observer.h"

@@ -6,8 +6,8 @@
 #include <atomic>
 #include <vector>
 
-#include "base/handle_pool.h"
 #include "base/settings.h"
+#include "base/util/handle_pool.h"
 #include "runtime/observer.h"
 
 namespace foothill {

@@ -12,9 +12,9 @@
 #include <new>
 #include <vector>
 
-#include "base/buffer.h"
-#include "base/process.h"
-#include "base/sanitizers.h"
+#include "base/debug/sanitizers.h"
+#include "base/system/buffer.h"
+#include "base/system/process.h"
 #include "runtime/address_space.h"
 
 namespace foothill {

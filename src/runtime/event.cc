@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/handle_pool.h"
+#include "base/util/handle_pool.h"
 #include "runtime/capture.h"
 #include "runtime/observer.h"
 

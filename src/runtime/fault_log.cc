@@ -6,8 +6,8 @@
 #include <functional>
 #include <string_view>
 
-#include "base/process.h"
 #include "base/settings.h"
+#include "base/system/process.h"
 
 namespace foothill {
 namespace {

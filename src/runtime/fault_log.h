@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/error.h"
+#include "base/util/error.h"
 
 namespace foothill {
 

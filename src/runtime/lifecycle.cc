@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <string>
 
-#include "base/files.h"
-#include "base/json.h"
 #include "base/settings.h"
+#include "base/system/files.h"
+#include "base/system/json.h"
 #include "runtime/stream.h"
 
 namespace foothill {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/call_site.h"
+#include "base/debug/call_site.h"
 
 namespace foothill {
 namespace {

@@ -1,4 +1,4 @@
-// The events of memory, streams and the work on them. base/observer.h has the rules for observers.
+// The events of memory, streams and the work on them. base/debug/observer.h has the rules for observers.
 #pragma once
 
 #include <functional>
@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "acl/acl_rt.h"
-#include "base/observer.h"
+#include "base/debug/observer.h"
 #include "runtime/address_space.h"
 #include "runtime/stream.h"
 

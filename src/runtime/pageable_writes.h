@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "base/view.h"
+#include "base/types/view.h"
 
 namespace foothill {
 

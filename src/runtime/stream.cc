@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "base/float_mode.h"
-#include "base/process.h"
 #include "base/settings.h"
+#include "base/system/float_mode.h"
+#include "base/system/process.h"
 #include "runtime/fault_log.h"
 #include "runtime/observer.h"
 

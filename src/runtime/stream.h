@@ -11,8 +11,8 @@
 #include <optional>
 #include <vector>
 
-#include "base/error.h"
-#include "base/function_ref.h"
+#include "base/util/error.h"
+#include "base/util/function_ref.h"
 
 namespace foothill {
 

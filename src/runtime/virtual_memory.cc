@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "base/handle_pool.h"
+#include "base/util/handle_pool.h"
 #include "runtime/allocator.h"
 #include "runtime/observer.h"
 #include "runtime/stream.h"

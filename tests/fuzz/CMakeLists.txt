@@ -3,7 +3,7 @@
 set(cli "${PROJECT_SOURCE_DIR}/src/cli")
 set(rewriter_sources ${cli}/tokens.cc ${cli}/rewriter.cc ${cli}/launchers.cc ${cli}/kernel_definitions.cc)
 set(source_scan_sources ${cli}/tokens.cc ${cli}/package/source_scan.cc)
-set(suppressions_sources "${PROJECT_SOURCE_DIR}/src/check/filters.cc")
+set(suppressions_sources "${PROJECT_SOURCE_DIR}/src/check/report/filters.cc")
 
 foreach(parser rewriter source_scan suppressions)
   if(FOOTHILL_SANITIZE MATCHES "fuzzer")

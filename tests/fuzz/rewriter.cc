@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "base/error.h"
+#include "base/util/error.h"
 #include "cli/launchers.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) try {

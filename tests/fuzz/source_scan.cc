@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "base/error.h"
+#include "base/util/error.h"
 
 namespace {
 

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "base/error.h"
-#include "check/filters.h"
+#include "base/util/error.h"
+#include "check/report/filters.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace foothill;

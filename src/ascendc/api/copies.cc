@@ -2,7 +2,7 @@
 #include <cstring>
 
 #include "ascendc/api/instruction.h"
-#include "base/host.h"
+#include "base/system/host.h"
 
 namespace foothill::abi {
 

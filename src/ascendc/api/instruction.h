@@ -6,8 +6,8 @@
 #include <cstdint>
 
 #include "ascendc/core.h"
-#include "base/function_ref.h"
-#include "compute/loop.h"
+#include "base/util/function_ref.h"
+#include "compute/core/loop.h"
 
 namespace foothill::ascendc {
 

@@ -6,7 +6,7 @@
 
 #include "ascendc/core.h"
 #include "ascendc/grid.h"
-#include "base/float_mode.h"
+#include "base/system/float_mode.h"
 #include "runtime/allocator.h"
 #include "runtime/capture.h"
 #include "runtime/device.h"

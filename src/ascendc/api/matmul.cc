@@ -1,10 +1,10 @@
 // libascendcl: the Matmul object. Its work is done at once, by the core that asks for it.
 #include "ascendc/api/instruction.h"
 #include "ascendc/cube_product.h"
-#include "base/buffer.h"
-#include "base/overlap.h"
 #include "base/settings.h"
-#include "compute/elementwise.h"
+#include "base/system/buffer.h"
+#include "base/types/overlap.h"
+#include "compute/elementwise/elementwise.h"
 #include "foothill/ascendc/matmul_abi.h"
 
 namespace foothill::abi {

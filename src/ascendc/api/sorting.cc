@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "ascendc/api/instruction.h"
-#include "base/numbers.h"
+#include "base/types/numbers.h"
 
 namespace foothill::abi {
 

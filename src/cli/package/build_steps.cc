@@ -6,11 +6,11 @@
 #include <sstream>
 #include <thread>
 
-#include "base/error.h"
-#include "base/files.h"
-#include "base/host.h"
-#include "base/integer.h"
-#include "base/subprocess.h"
+#include "base/system/files.h"
+#include "base/system/host.h"
+#include "base/system/subprocess.h"
+#include "base/util/error.h"
+#include "base/util/integer.h"
 
 namespace foothill::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/function_ref.h"
+#include "base/util/function_ref.h"
 #include "cli/package/project.h"
 
 namespace foothill::cli {

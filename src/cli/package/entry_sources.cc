@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "base/dtype.h"
-#include "base/names.h"
-#include "base/text.h"
+#include "base/types/dtype.h"
+#include "base/util/names.h"
+#include "base/util/text.h"
 #include "cli/c_headers.h"
 
 namespace foothill::cli {

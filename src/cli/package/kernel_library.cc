@@ -1,7 +1,7 @@
 // `foothill build-kernels`, which is how Python compiles a kernel file.
-#include "base/error.h"
-#include "base/files.h"
 #include "base/settings.h"
+#include "base/system/files.h"
+#include "base/util/error.h"
 #include "cli/package/build_steps.h"
 #include "cli/package/package_folder.h"
 

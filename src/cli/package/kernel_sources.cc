@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "base/error.h"
-#include "base/names.h"
 #include "base/settings.h"
+#include "base/util/error.h"
+#include "base/util/names.h"
 #include "cli/package/source_scan.h"
 
 namespace foothill::cli {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <iostream>
 
-#include "base/error.h"
-#include "base/files.h"
-#include "base/names.h"
 #include "base/settings.h"
-#include "base/subprocess.h"
+#include "base/system/files.h"
+#include "base/system/subprocess.h"
+#include "base/util/error.h"
+#include "base/util/names.h"
 #include "cli/package/build_steps.h"
 #include "cli/package/entry_sources.h"
 #include "cli/package/kernel_sources.h"

@@ -6,10 +6,10 @@
 
 #include <algorithm>
 
-#include "base/error.h"
-#include "base/files.h"
-#include "base/integer.h"
-#include "base/json.h"
+#include "base/system/files.h"
+#include "base/system/json.h"
+#include "base/util/error.h"
+#include "base/util/integer.h"
 
 namespace foothill::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/error.h"
+#include "base/util/error.h"
 
 namespace foothill::cli {
 namespace {

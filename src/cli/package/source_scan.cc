@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/error.h"
-#include "base/files.h"
-#include "base/integer.h"
+#include "base/system/files.h"
+#include "base/util/error.h"
+#include "base/util/integer.h"
 #include "cli/tokens.h"
 
 namespace foothill::cli {

@@ -6,7 +6,7 @@
 #include <concepts>
 #include <type_traits>
 
-#include "base/numbers.h"
+#include "base/types/numbers.h"
 #include "compute/simd/target.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "base/numbers.h"
+#include "base/types/numbers.h"
 #include "compute/simd/target.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -9,7 +9,7 @@
 #include <tuple>
 #include <utility>
 
-#include "compute/loop.h"
+#include "compute/core/loop.h"
 #include "compute/simd/lanes.h"
 
 HWY_BEFORE_NAMESPACE();

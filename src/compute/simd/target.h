@@ -1,4 +1,5 @@
-// The files in this folder are compiled once per instruction set, each time into the namespace FOOTHILL_ISA.
+// The *_simd.cc files are compiled once per instruction set, each time into the namespace FOOTHILL_ISA. Only
+// they may include the headers in this folder and those named *_simd.h.
 //
 // They get no -m flags. Only code between HWY_BEFORE_NAMESPACE and HWY_AFTER_NAMESPACE may use wide
 // instructions, so an inline function from a shared header is the same in every copy, whichever one the
@@ -7,7 +8,7 @@
 
 #include <hwy/highway.h>
 
-#include "compute/kernels.h"
+#include "compute/core/kernels.h"
 
 namespace foothill::compute::FOOTHILL_ISA {
 

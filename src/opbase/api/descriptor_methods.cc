@@ -1,5 +1,5 @@
 // libnnopbase: the methods of opdev/common_types.h.
-#include "base/float_mode.h"
+#include "base/system/float_mode.h"
 #include "opbase/api/authoring.h"
 #include "opdev/data_type_utils.h"
 #include "opdev/tensor_view_utils.h"

@@ -1,7 +1,7 @@
 // libnnopbase: opdev/op_executor.h and opdev/op_dfx.h.
 #include <utility>
 
-#include "base/float_mode.h"
+#include "base/system/float_mode.h"
 #include "opbase/api/authoring.h"
 
 using namespace foothill;

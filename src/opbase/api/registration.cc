@@ -3,7 +3,7 @@
 #include <cstdarg>
 #include <cstdio>
 
-#include "base/log.h"
+#include "base/util/log.h"
 #include "opbase/api/authoring.h"
 #include "opbase/authoring/host_functions.h"
 

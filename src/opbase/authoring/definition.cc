@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/names.h"
 #include "base/settings.h"
+#include "base/util/names.h"
 
 #include "opbase/recording.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ascendc/grid.h"
-#include "base/buffer.h"
+#include "base/system/buffer.h"
 
 namespace foothill {
 namespace {

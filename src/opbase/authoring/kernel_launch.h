@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "base/view.h"
+#include "base/types/view.h"
 #include "exe_graph/runtime/tiling_context.h"
 #include "foothill/authoring/package.h"
 #include "runtime/address_space.h"

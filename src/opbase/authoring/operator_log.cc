@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "base/log.h"
+#include "base/util/log.h"
 
 namespace foothill {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/error.h"
+#include "base/util/error.h"
 #include "foothill/authoring/log.h"
 #include "opdev/op_dfx.h"
 

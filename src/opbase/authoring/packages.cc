@@ -9,9 +9,9 @@
 #include <list>
 #include <sstream>
 
-#include "base/error.h"
-#include "base/files.h"
-#include "base/process.h"
+#include "base/system/files.h"
+#include "base/system/process.h"
+#include "base/util/error.h"
 
 namespace foothill {
 namespace {

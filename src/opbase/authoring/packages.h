@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/function_ref.h"
+#include "base/util/function_ref.h"
 #include "cpu_kernel.h"
 #include "opbase/authoring/definition.h"
 #include "register/op_def_registry.h"

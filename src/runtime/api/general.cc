@@ -4,10 +4,10 @@
 #include <cstdio>
 
 #include "acl/acl.h"
-#include "base/dtype.h"
-#include "base/error.h"
-#include "base/log.h"
 #include "base/settings.h"
+#include "base/types/dtype.h"
+#include "base/util/error.h"
+#include "base/util/log.h"
 #include "runtime/lifecycle.h"
 
 using namespace foothill;

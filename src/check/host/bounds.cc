@@ -1,0 +1,178 @@
+// The bounds that the runtime does not enforce: those of a pool's pieces, and the requested size of an
+// allocation.
+#include <map>
+#include <set>
+
+#include "check/checkers.h"
+#include "check/kernel/block_checker.h"
+#include "check/state/allocations.h"
+#include "check/state/current_call.h"
+#include "check/state/lock.h"
+#include "check/state/range_set.h"
+
+namespace foothill::check {
+namespace {
+
+struct Piece {
+  ByteRange bytes;
+  const CallSite* taken;
+  const CallSite* returned = nullptr;
+};
+
+struct Access {
+  const CallSite& site;
+  std::string_view name;
+  uintptr_t base;
+  ByteRange bytes;
+  bool writes;
+};
+
+using Reporting = FunctionRef<void(Kind, FunctionRef<Description()>)>;
+
+class Bounds final : public RuntimeObserver {
+ public:
+  // Returns a range within which every access passes. Reads of a piece may go on to a multiple of
+  // `read_unit`.
+  ByteRange Check(const Access& access, size_t read_unit, Reporting report) const {
+    const Lock lock;
+    const Piece* piece = PieceAt(access.base);
+    if (piece == nullptr || piece->returned != nullptr) return CheckPadding(access, report);
+    const uintptr_t start = piece->bytes.begin;
+    if (!ByteRange{start, start + RoundUp(piece->bytes.size(), access.writes ? 1 : read_unit)}.Contains(
+            access.bytes)) {
+      report(Kind::kOutOfBounds, [&] {
+        return Description{
+            Format("{}: {} does not fit in its memory: it covers bytes {} to {} of a pool piece of {} bytes",
+                   access.site.call, access.name, static_cast<int64_t>(access.bytes.begin - start),
+                   static_cast<int64_t>(access.bytes.end - start), piece->bytes.size()),
+            {{piece->taken, "the piece was taken here"}}};
+      });
+    }
+    return piece->bytes;
+  }
+
+ private:
+  void OnPoolTake(ByteRange bytes) override {
+    const Lock lock;
+    Forget(bytes);
+    pieces_.emplace(bytes.end, Piece{bytes, &CurrentCall()});
+  }
+
+  void OnEmptyPoolTake(const void* start) override {
+    const Lock lock;
+    empty_pieces_.insert(start);
+  }
+
+  void OnPoolReturn(const void* start) override {
+    const Lock lock;
+    // Where an empty piece and another share an address, neither counts as returned until both are.
+    if (!empty_pieces_.extract(start).empty()) return;
+    const auto found = pieces_.upper_bound(reinterpret_cast<uintptr_t>(start));
+    if (found == pieces_.end() || found->second.bytes.begin != reinterpret_cast<uintptr_t>(start)) return;
+    Piece& piece = found->second;
+    const CallSite& site = *CallSite::Here("foothill_pool_return");
+    if (piece.returned != nullptr)
+      Report(Kind::kBadFree, site, nullptr,
+             [&] { return Description{"a pool piece is returned twice", HistoryOf(piece)}; });
+    piece.returned = &site;
+  }
+
+  void OnFreed(ByteRange bytes) override {
+    const Lock lock;
+    Forget(bytes);
+  }
+
+  void OnLaunch(const Work& work) override {
+    const auto report = [&](Kind kind, FunctionRef<Description()> describe) {
+      Report(kind, *work.site, nullptr, describe);
+    };
+    for (const auto& step : work.steps) {
+      for (const Touch& touch : step) {
+        if (touch.is_internal) continue;
+        CheckNotReturned(*work.site, touch.name, touch.base);
+        Check({*work.site, touch.name, reinterpret_cast<uintptr_t>(touch.base), touch.view.Bytes(),
+               touch.writes},
+              1, report);
+      }
+    }
+  }
+
+  void OnKernelArguments(const char* kernel, std::span<const void* const> pointers) override {
+    for (const void* pointer : pointers) CheckNotReturned(*CallSite::Here(kernel), "an argument", pointer);
+  }
+
+  void CheckNotReturned(const CallSite& site, std::string_view name, const void* base) const {
+    const Lock lock;
+    const Piece* piece = PieceAt(reinterpret_cast<uintptr_t>(base));
+    if (piece == nullptr || piece->returned == nullptr) return;
+    Report(Kind::kUseAfterFree, site, nullptr, [&] {
+      return Description{Format("{}: {} lies in a pool piece of {} bytes, which has been returned", site.call,
+                                name, piece->bytes.size()),
+                         HistoryOf(*piece)};
+    });
+  }
+
+  ByteRange CheckPadding(const Access& access, Reporting report) const {
+    const std::optional<Allocation> allocation = FindAllocation(access.base);
+    if (!allocation) return access.bytes;
+    if (access.writes && allocation->kind == MemoryKind::kDevice &&
+        access.bytes.end > allocation->Requested().end) {
+      report(Kind::kPaddingWrite, [&] {
+        return Description{Format("{}: {} covers {}", access.site.call, access.name, PlaceText(access.bytes)),
+                           WithAllocation(access.base)};
+      });
+    }
+    const auto next = pieces_.upper_bound(allocation->bytes.begin);
+    const bool is_pool = next != pieces_.end() && next->second.bytes.Intersects(allocation->bytes);
+    return is_pool ? ByteRange{} : allocation->Requested();
+  }
+
+  static std::vector<Note> HistoryOf(const Piece& piece) {
+    return {{piece.taken, "the piece was taken here"}, {piece.returned, "and returned here"}};
+  }
+
+  const Piece* PieceAt(uintptr_t address) const {
+    const auto found = pieces_.upper_bound(address);
+    return found != pieces_.end() && found->second.bytes.begin <= address ? &found->second : nullptr;
+  }
+
+  void Forget(ByteRange bytes) {
+    auto piece = pieces_.upper_bound(bytes.begin);
+    while (piece != pieces_.end() && piece->second.bytes.begin < bytes.end) piece = pieces_.erase(piece);
+  }
+
+  std::map<uintptr_t, Piece> pieces_;  // by end; none overlap
+  std::multiset<const void*> empty_pieces_;
+};
+
+class BlockBounds final : public BlockChecker {
+ public:
+  using BlockChecker::BlockChecker;
+
+ private:
+  void OnOperation(const ascendc::Operation& operation) override {
+    for (const ascendc::Use& use : operation.uses()) {
+      if (use.is_local || use.runs.empty()) continue;
+      const auto base = reinterpret_cast<uintptr_t>(use.anchor);
+      const ByteRange bytes = use.Bounds();
+      if (safe_.Contain(bytes.Hull({base, base + 1}))) continue;
+      const CallSite& site = core().Site();
+      const auto report = [&](Kind kind, FunctionRef<Description()> describe) {
+        ReportInBlock(kind, site, nullptr, describe);
+      };
+      safe_.Add(
+          Immortal<Bounds>().Check({site, use.role, base, bytes, use.writes}, ascendc::kBlockBytes, report));
+    }
+  }
+
+  RecentRanges safe_;
+};
+
+}  // namespace
+
+void CheckBounds() {
+  Subscribe<Bounds, RuntimeObserver>();
+  Subscribe<EachBlock<BlockBounds>, ascendc::KernelObserver>();
+}
+
+}  // namespace foothill::check

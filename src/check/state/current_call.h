@@ -1,0 +1,11 @@
+// The API call that this thread is in.
+#pragma once
+
+#include "base/debug/call_site.h"
+
+namespace foothill::check {
+
+// The outermost, where calls nest.
+const CallSite& CurrentCall();
+
+}  // namespace foothill::check

@@ -1,0 +1,100 @@
+// The softmax of attention, a block of keys at a time.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "compute/attention/attention_kernels.h"
+#include "compute/gemm/gemm_parts_simd.h"
+#include "compute/simd/math.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::compute::FOOTHILL_ISA {
+namespace {
+
+constexpr float kHidden = -std::numeric_limits<float>::infinity();
+
+template <class Reader>
+struct ScaleAndShift {
+  static void Run(const ScoreRow row) {
+    const int64_t vector_count = row.bias.HasDenseRows() ? RoundDown(row.count, kFloatLanes) : 0;
+    for (int64_t key = 0; key < vector_count; key += kFloatLanes) Apply(Floats(), row, key);
+    for (int64_t key = vector_count; key < row.count; ++key) Apply(OneFloat(), row, key);
+  }
+
+  template <class D>
+  HWY_INLINE static void Apply(D d, const ScoreRow& row, int64_t key) {
+    const auto bias = Reader::Read(d, row.bias.At(0, key));
+    hn::StoreU(hn::MulAdd(hn::LoadU(d, row.scores + key), hn::Set(d, row.scale), bias), d, row.scores + key);
+  }
+};
+
+HWY_INLINE void Scale(float* values, int64_t count, float factor) {
+  const Floats d;
+  for (int64_t index = 0; index < count; index += kFloatLanes)
+    hn::StoreU(hn::Mul(hn::LoadU(d, values + index), hn::Set(d, factor)), d, values + index);
+}
+
+void Hide(const ScoreRow row) {
+  const Floats d;
+  const hn::RebindToSigned<Floats> di;
+  const int64_t vector_count = row.mask.HasDenseRows() ? RoundDown(row.count, kFloatLanes) : 0;
+  for (int64_t key = 0; key < vector_count; key += kFloatLanes) {
+    const auto bytes =
+        hn::LoadU(hn::Rebind<uint8_t, Floats>(), reinterpret_cast<uint8_t*>(row.mask.data + key));
+    const auto is_seen = hn::RebindMask(d, hn::Eq(hn::PromoteTo(di, bytes), hn::Zero(di)));
+    hn::StoreU(hn::IfThenElse(is_seen, hn::LoadU(d, row.scores + key), hn::Set(d, kHidden)), d,
+               row.scores + key);
+  }
+  for (int64_t key = vector_count; key < row.count; ++key) {
+    if (*row.mask.At(0, key) != std::byte{0}) row.scores[key] = kHidden;
+  }
+}
+
+// A NaN may be missed here, but it spreads through its own weight.
+HWY_INLINE float Peak(const float* scores, int64_t padded_count) {
+  const Floats d;
+  FloatVec first = hn::LoadU(d, scores);
+  FloatVec second = first;
+  for (int64_t key = padded_count / kFloatLanes % 2 * kFloatLanes; key < padded_count;
+       key += 2 * kFloatLanes) {
+    first = hn::Max(first, hn::LoadU(d, scores + key));
+    second = hn::Max(second, hn::LoadU(d, scores + key + kFloatLanes));
+  }
+  return hn::GetLane(hn::MaxOfLanes(d, hn::Max(first, second)));
+}
+
+void Weigh(const ScoreRow& row, RunningSoftmax& softmax, float* sums, int64_t width) {
+  const Floats d;
+  float* scores = row.scores;
+  const int64_t padded_count = RoundUp(row.count, kFloatLanes);
+  if (row.bias.data != nullptr) {
+    WithFactorReader<ScaleAndShift>(row.bias.dtype, Rounding::kNone, row);
+  } else if (row.scale != 1) {
+    Scale(scores, row.count, row.scale);
+  }
+  if (row.mask.data != nullptr) Hide(row);
+  std::fill(scores + row.count, scores + padded_count, kHidden);
+
+  if (const float peak = Peak(scores, padded_count); peak > softmax.peak) {
+    const float shrinkage = hn::GetLane(ExpOfNonPositive(hn::Set(d, softmax.peak - peak)));
+    Scale(sums, width, shrinkage);
+    softmax = {peak, softmax.total * shrinkage};
+  }
+  // While every key is hidden the weights are 0, and not e^(inf - inf).
+  const FloatVec shift = hn::Set(d, softmax.peak == kHidden ? 0 : softmax.peak);
+  FloatVec total = hn::Zero(d);
+#pragma GCC unroll 2
+  for (int64_t key = 0; key < padded_count; key += kFloatLanes) {
+    const FloatVec weights = ExpOfNonPositive(hn::Sub(hn::LoadU(d, scores + key), shift));
+    hn::StoreU(weights, d, scores + key);
+    total = hn::Add(total, weights);
+  }
+  softmax.total += hn::GetLane(hn::SumOfLanes(d, total));
+}
+
+}  // namespace
+
+constinit const AttentionKernels kAttentionKernels = {&Weigh};
+
+}  // namespace foothill::compute::FOOTHILL_ISA
+HWY_AFTER_NAMESPACE();

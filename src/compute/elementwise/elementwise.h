@@ -1,0 +1,23 @@
+// Element-wise work on views of any strides. Inputs have the output's shape (broadcasting is stride 0) and
+// either are the very same elements as the output or share no memory with it. Nothing is empty.
+#pragma once
+
+#include <span>
+
+#include "base/types/scalar.h"
+#include "base/types/view.h"
+#include "compute/core/loop.h"
+
+namespace foothill::compute {
+
+// out = loop(inputs). Views whose dtype is not the loop's are converted on the way, a tile at a time.
+void Map(const Loop& loop, const View& out, std::span<const View> inputs, const Parameters& parameters);
+
+// Converts if the dtypes differ.
+void Copy(const View& out, const View& in);
+void Fill(const View& out, const Scalar& value);
+
+// A read-only view that shows `value` at every index of `shape`.
+View RepeatedView(const Scalar& value, const Shape& shape);
+
+}  // namespace foothill::compute

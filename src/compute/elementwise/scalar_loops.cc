@@ -1,0 +1,220 @@
+// Element-wise loops that gain nothing from an instruction set: integer division, and calls of the C library,
+// which are made in double and so are within 1 ULP in any narrower type.
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+
+#include "compute/elementwise/families.h"
+
+namespace foothill::compute {
+namespace {
+
+template <class T, auto kApply, size_t... kInput>
+void EachElement(const Run& run) {
+  using Value = std::conditional_t<HalfType<T>, float, T>;
+  const int64_t steps[] = {(run.repeats[kInput] ? 0 : int64_t{sizeof(T)})...};
+  for (int64_t index = 0; index < run.count; ++index) {
+    const auto result = kApply(Convert<Value>(LoadUnaligned<T>(run.in[kInput] + index * steps[kInput]))...);
+    StoreUnaligned(Convert<T>(static_cast<Value>(result)), run.out + index * sizeof(T));
+  }
+}
+
+template <auto kApply, size_t kInputs, class... Types>
+consteval LoopFamily Family(std::string_view name) {
+  LoopFamily family = {.name = name, .uniform = {}, .wide_second = {}};
+  const auto add = [&]<class T, size_t... kInput>(T /*type*/, std::index_sequence<kInput...> /*inputs*/) {
+    constexpr DType kDType = kDTypeOf<T>;
+    family.uniform[kDType] = {&EachElement<T, kApply, kInput...>, kInputs, kDType, {kDType, kDType, kDType}};
+  };
+  (add(Types(), std::make_index_sequence<kInputs>()), ...);
+  return family;
+}
+
+template <double (*kFunction)(double)>
+consteval LoopFamily OfDoubles(std::string_view name) {
+  return Family<kFunction, 1, double>(name);
+}
+
+template <double (*kFunction)(double)>
+consteval LoopFamily OfFloats(std::string_view name) {
+  return Family<kFunction, 1, float, double>(name);
+}
+
+// Ascend C's instructions promise 1 ULP, which the operators' quicker loops do not.
+template <double (*kFunction)(double)>
+consteval LoopFamily ForKernels(std::string_view name) {
+  return Family<kFunction, 1, float, Float16>(name);
+}
+
+// The half types have loops so that an operand of another dtype is rounded to them on its way in.
+template <auto kApply>
+consteval LoopFamily OfTwoNumbers(std::string_view name) {
+  return Family<kApply, 2, float, Float16, BFloat16, double, int8_t, int16_t, int32_t, int64_t, uint8_t>(
+      name);
+}
+
+double Sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
+
+// The tanh form, written so that it cannot overflow.
+double TanhGelu(double x) {
+  const double gate = Sigmoid(1.5957691216057308 * (x + 0.044715 * x * x * x));
+  return gate == 0 ? -0.0 : x * gate;
+}
+
+// The remainder is exact, so the result is 0 at every whole number.
+double Sinc(double x) {
+  if (x == 0) return 1;
+  const double turn = std::remainder(x, 2.0);
+  return std::sin(M_PI * (std::abs(turn) > 0.5 ? std::copysign(1.0, turn) - turn : turn)) / (M_PI * x);
+}
+
+// Halley's method, from a guess that is within 4%.
+double InverseErf(double y) {
+  const double magnitude = std::abs(y);
+  if (!(magnitude < 1)) return magnitude == 1 ? y * HUGE_VAL : NAN;
+  const double spread = -std::log1p(-magnitude) - std::log1p(magnitude);
+  double x =
+      magnitude < 0.1 ? magnitude / M_2_SQRTPI : std::sqrt(spread * (1 - (1 - M_PI_4) / (1 + spread / 12)));
+  for (int round = 0; round < 5; ++round) {
+    const double excess = magnitude < 0.5 ? std::erf(x) - magnitude : (1 - magnitude) - std::erfc(x);
+    x -= excess / (M_2_SQRTPI * std::exp(-x * x) + x * excess);
+  }
+  return std::copysign(x, y);
+}
+
+// An integer divided by 0 gives 0 and leaves 0, and the lowest divided by -1 gives the lowest.
+template <std::integral T>
+bool HasNoQuotient(T divisor) {
+  return divisor == 0 || (std::is_signed_v<T> && divisor == static_cast<T>(-1));
+}
+
+constexpr auto kTruncatedQuotient = []<class T>(T a, T b) -> T {
+  if constexpr (std::integral<T>) {
+    return static_cast<T>(HasNoQuotient(b) ? static_cast<uint64_t>(a) * static_cast<uint64_t>(b) : a / b);
+  } else {
+    return std::trunc(a / b);
+  }
+};
+
+// It has the sign of `a`.
+constexpr auto kTruncatedRemainder = []<class T>(T a, T b) -> T {
+  if constexpr (std::integral<T>) {
+    return static_cast<T>(HasNoQuotient(b) ? 0 : a % b);
+  } else {
+    return std::fmod(a, b);
+  }
+};
+
+template <class T>
+bool NeedsFlooring(T remainder, T divisor) {
+  return remainder != 0 && (static_cast<double>(remainder) < 0) != (static_cast<double>(divisor) < 0);
+}
+
+// It has the sign of `b`.
+constexpr auto kFlooredRemainder = []<class T>(T a, T b) -> T {
+  const T remainder = kTruncatedRemainder(a, b);
+  return NeedsFlooring(remainder, b) ? static_cast<T>(remainder + b) : remainder;
+};
+
+// As in Python, a float's agrees with its remainder even where a / b rounds to a whole number.
+constexpr auto kFlooredQuotient = []<class T>(T a, T b) -> T {
+  const T remainder = kTruncatedRemainder(a, b);
+  const T correction = NeedsFlooring(remainder, b) ? 1 : 0;
+  if constexpr (std::integral<T>) {
+    return static_cast<T>(kTruncatedQuotient(a, b) - correction);
+  } else {
+    if (b == 0) return a / b;
+    const T quotient = std::rint((a - remainder) / b - correction);
+    return quotient == 0 ? std::copysign(T{0}, a / b) : quotient;
+  }
+};
+
+// Integers wrap around, and a negative power of one is truncated.
+constexpr auto kPower = []<class T>(T base, T exponent) -> T {
+  if constexpr (std::integral<T>) {
+    const auto signed_exponent = static_cast<int64_t>(exponent);
+    if (signed_exponent < 0 && base != 1 && base != static_cast<T>(-1)) return 0;
+    uint64_t result = 1;
+    auto square = static_cast<uint64_t>(base);
+    for (auto bits = static_cast<uint64_t>(signed_exponent < 0 ? exponent & 1 : exponent); bits != 0;
+         bits /= 2, square *= square) {
+      if (bits % 2 != 0) result *= square;
+    }
+    return static_cast<T>(result);
+  } else {
+    return std::pow(base, exponent);
+  }
+};
+
+// `scale` is 10^|decimals|, with the sign of decimals.
+constexpr auto kRoundedToDecimals = [](auto x, auto scale) {
+  const auto rounded = scale > 0 ? std::rint(x * scale) / scale : std::rint(x / -scale) * -scale;
+  return std::isfinite(rounded) ? rounded : scale > 0 || !std::isfinite(x) ? x : 0 * x;
+};
+
+constexpr auto kAngle = [](double y, double x) { return std::atan2(y, x); };
+
+// The gap between two integers is exact. The parameters are rtol and atol, as doubles.
+void AreIntegersClose(const Run& run) {
+  const auto rtol = (*run.parameters)[0].As<double>();
+  const auto atol = (*run.parameters)[1].As<double>();
+  for (int64_t index = 0; index < run.count; ++index) {
+    const auto a = LoadUnaligned<int64_t>(run.in[0] + (run.repeats[0] ? 0 : index * sizeof(int64_t)));
+    const auto b = LoadUnaligned<int64_t>(run.in[1] + (run.repeats[1] ? 0 : index * sizeof(int64_t)));
+    const uint64_t gap = static_cast<uint64_t>(std::max(a, b)) - static_cast<uint64_t>(std::min(a, b));
+    const auto allowed = SaturatingTruncate<uint64_t>(atol + rtol * std::abs(static_cast<double>(b)));
+    StoreUnaligned(Bool{gap <= allowed}, run.out + index);
+  }
+}
+
+consteval LoopFamily CloseIntegers() {
+  LoopFamily family = {.name = "close_integers", .uniform = {}, .wide_second = {}};
+  family.uniform[DType::kInt64] = {&AreIntegersClose, 2, DType::kBool, {DType::kInt64, DType::kInt64}};
+  return family;
+}
+
+constexpr LoopFamily kFamilies[] = {
+    OfDoubles<std::log>("log"),
+    OfDoubles<std::log2>("log2"),
+    OfDoubles<std::log10>("log10"),
+    OfDoubles<std::log1p>("log1p"),
+    OfDoubles<std::expm1>("expm1"),
+    OfDoubles<std::exp2>("exp2"),
+    OfDoubles<std::sin>("sin"),
+    OfDoubles<std::cos>("cos"),
+    OfDoubles<std::tan>("tan"),
+    OfDoubles<std::asin>("asin"),
+    OfDoubles<std::acos>("acos"),
+    OfDoubles<std::atan>("atan"),
+    OfDoubles<std::sinh>("sinh"),
+    OfDoubles<std::cosh>("cosh"),
+    OfDoubles<std::asinh>("asinh"),
+    OfDoubles<std::acosh>("acosh"),
+    OfDoubles<std::atanh>("atanh"),
+    OfFloats<std::erfc>("erfc"),
+    OfFloats<InverseErf>("erfinv"),
+    OfFloats<Sinc>("sinc"),
+    ForKernels<std::exp>("exact_exp"),
+    ForKernels<std::log>("exact_log"),
+    ForKernels<std::sin>("exact_sin"),
+    ForKernels<std::cos>("exact_cos"),
+    ForKernels<std::atan>("exact_atan"),
+    ForKernels<std::tanh>("exact_tanh"),
+    ForKernels<std::erf>("exact_erf"),
+    ForKernels<Sigmoid>("exact_sigmoid"),
+    ForKernels<TanhGelu>("exact_tanh_gelu"),
+    OfTwoNumbers<kTruncatedQuotient>("truncated_quotient"),
+    OfTwoNumbers<kFlooredQuotient>("floored_quotient"),
+    OfTwoNumbers<kTruncatedRemainder>("truncated_remainder"),
+    OfTwoNumbers<kFlooredRemainder>("floored_remainder"),
+    OfTwoNumbers<kPower>("power"),
+    Family<kAngle, 2, float, double>("atan2"),
+    Family<kRoundedToDecimals, 2, float, double>("round_decimals"),
+    CloseIntegers(),
+};
+
+}  // namespace
+
+Families ScalarLoops() { return kFamilies; }
+
+}  // namespace foothill::compute

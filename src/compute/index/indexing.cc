@@ -1,0 +1,377 @@
+#include "compute/index/indexing.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <functional>
+#include <type_traits>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "acl/error_codes/rt_error_codes.h"
+#include "base/system/thread_pool.h"
+#include "base/util/error.h"
+#include "compute/core/loop.h"
+#include "compute/core/subviews.h"
+#include "compute/core/walk.h"
+#include "compute/elementwise/elementwise.h"
+
+namespace foothill::compute {
+namespace {
+
+constexpr int64_t kTaskBytes = 128 * kKiB;
+
+// The hardware cannot foresee which row comes next, so this much of the coming ones is fetched by hand.
+constexpr int64_t kPrefetchBytes = 1024;
+constexpr int64_t kLargestPiece = 32;
+
+// The planes of a tile are the visited view, the origins and the indices.
+using TileMove = void (*)(const Tile& tile, int64_t step);
+
+enum class Direction : uint8_t { kGather, kScatter };
+
+template <int64_t kSize>
+struct Assign {
+  static void Apply(std::byte* to, const std::byte* from) { std::memcpy(to, from, kSize); }
+};
+
+// Integers are unsigned here, so that they wrap.
+template <class T, class Operation>
+struct Accumulate {
+  static void Apply(std::byte* to, const std::byte* from) {
+    using Wide = std::conditional_t<std::is_floating_point_v<T>, T, uint64_t>;
+    const auto load = [](const std::byte* at) { return Convert<Wide>(LoadUnaligned<T>(at)); };
+    StoreUnaligned(Convert<T>(Operation()(load(to), load(from))), to);
+  }
+};
+
+template <Direction kDirection, class Move>
+void MoveElements(const Tile& tile, int64_t step) {
+  Plane visited = tile.planes[0];
+  Plane origins = tile.planes[1];
+  Plane indices = tile.planes[2];
+  int64_t rows = tile.rows;
+  int64_t cols = tile.cols;
+  if (cols < 4) {
+    for (Plane* plane : {&visited, &origins, &indices}) *plane = plane->Transposed();
+    std::swap(rows, cols);
+  }
+  for (int64_t row = 0; row < rows; ++row) {
+#pragma GCC unroll 4
+    for (int64_t col = 0; col < cols; ++col) {
+      std::byte* indexed = origins.At(row, col) + LoadUnaligned<int64_t>(indices.At(row, col)) * step;
+      if constexpr (kDirection == Direction::kGather) {
+        Move::Apply(visited.At(row, col), indexed);
+      } else {
+        Move::Apply(indexed, visited.At(row, col));
+      }
+    }
+  }
+}
+
+// The usual gather along the last axis: rows are dense, and so are their indices. With kRows above 1 the rows
+// have the same indices, which are then loaded once.
+template <int64_t kSize, int64_t kRows>
+void GatherWithinRows(Plane to, Plane origins, const std::byte* indices, int64_t cols) {
+  // Elements are stored in groups, since stores are scarcer than loads.
+  constexpr int64_t kGroup = 4;
+  const auto index = [&](int64_t col) { return LoadUnaligned<int64_t>(indices + col * sizeof(int64_t)); };
+  using Element = std::conditional_t<kSize == 2, uint16_t, uint32_t>;
+  for (int64_t next = 0; next < cols; next += kGroup) {
+    const int64_t col = std::min(next, cols - kGroup);
+    const int64_t at[kGroup] = {index(col), index(col + 1), index(col + 2), index(col + 3)};
+    for (int64_t row = 0; row < kRows; ++row) {
+      const auto element = [&](int each) {
+        return LoadUnaligned<Element>(origins.At(row, 0) + at[each] * kSize);
+      };
+      StoreUnaligned(std::array{element(0), element(1), element(2), element(3)}, to.At(row, 0) + col * kSize);
+    }
+  }
+}
+
+template <int64_t kSize>
+void GatherWithinTile(const Tile& tile, int64_t /*step*/) {
+  const auto& [to, origins, indices, unused] = tile.planes;
+  int64_t row = 0;
+  for (; indices.row_stride == 0 && row + 4 <= tile.rows; row += 4) {
+    GatherWithinRows<kSize, 4>(to.From(row, 0), origins.From(row, 0), indices.data, tile.cols);
+  }
+  for (; row < tile.rows; ++row) {
+    GatherWithinRows<kSize, 1>(to.From(row, 0), origins.From(row, 0), indices.At(row, 0), tile.cols);
+  }
+}
+
+// Rows are dense and have one index each. Short ones are moved in pieces of kPiece bytes, which saves a call;
+// the last piece may overlap the one before. Long ones have kPiece 0.
+template <Direction kDirection, int64_t kPiece, bool kBypassCache = false>
+void MoveRows(const Tile& tile, int64_t step) {
+  const Plane visited = tile.planes[0];
+  const Plane origins = tile.planes[1];
+  const Plane indices = tile.planes[2];
+  const int64_t rows = tile.rows;
+  const int64_t bytes = tile.cols * visited.col_stride;
+  const int64_t rows_ahead = CeilDiv(kPrefetchBytes, std::max(bytes, kCacheLine));
+  const auto indexed_row = [&](int64_t row) {
+    return origins.At(row, 0) + LoadUnaligned<int64_t>(indices.At(row, 0)) * step;
+  };
+  for (int64_t row = 0; row < rows; ++row) {
+    const std::byte* coming = indexed_row(std::min(row + rows_ahead, rows - 1));
+    std::byte* to = visited.At(row, 0);
+    std::byte* from = indexed_row(row);
+    if constexpr (kDirection == Direction::kScatter) std::swap(to, from);
+    __builtin_prefetch(coming + bytes - 1);
+    if constexpr (kPiece == 0) {
+      for (int64_t at = 0; at < std::min(bytes, kPrefetchBytes); at += kCacheLine)
+        __builtin_prefetch(coming + at);
+      CopyBytes(to, from, bytes, kBypassCache, 0);
+    } else {
+      __builtin_prefetch(coming);
+      std::memcpy(to, from, kPiece);
+      for (int64_t at = kPiece; kPiece == kLargestPiece && at < bytes - kPiece; at += kPiece) {
+        std::memcpy(to + at, from + at, kPiece);
+      }
+      std::memcpy(to + bytes - kPiece, from + bytes - kPiece, kPiece);
+    }
+  }
+  if (kBypassCache) FenceBypassedStores();
+}
+
+// Whether each row has one index, and is dense on both sides.
+bool HasDenseRows(const Tile& tile, int64_t size) {
+  return tile.planes[0].col_stride == size && tile.planes[1].col_stride == size &&
+         tile.planes[2].col_stride == 0;
+}
+
+template <Direction kDirection>
+TileMove AssignmentFor(const Tile& tile, int64_t size) {
+  const int64_t bytes = tile.cols * size;
+  if (HasDenseRows(tile, size) && bytes >= 4) {
+    if (bytes <= 8) return MoveRows<kDirection, 4>;
+    if (bytes <= 16) return MoveRows<kDirection, 8>;
+    if (bytes <= 32) return MoveRows<kDirection, 16>;
+    return bytes <= 8 * kLargestPiece ? MoveRows<kDirection, kLargestPiece> : MoveRows<kDirection, 0>;
+  }
+  switch (size) {
+    case 1:
+      return MoveElements<kDirection, Assign<1>>;
+    case 2:
+      return MoveElements<kDirection, Assign<2>>;
+    case 4:
+      return MoveElements<kDirection, Assign<4>>;
+    case 8:
+      return MoveElements<kDirection, Assign<8>>;
+    default:
+      return MoveElements<kDirection, Assign<16>>;
+  }
+}
+
+TileMove GatherFor(const Tile& tile, int64_t size, int64_t step, bool outgrows_cache) {
+  const bool is_within_rows = step == size && tile.cols >= 4 && tile.planes[0].col_stride == size &&
+                              tile.planes[1].col_stride == 0 && tile.planes[2].col_stride == sizeof(int64_t);
+  if (is_within_rows && size == 2) return GatherWithinTile<2>;
+  if (is_within_rows && size == 4) return GatherWithinTile<4>;
+  const TileMove move = AssignmentFor<Direction::kGather>(tile, size);
+  return outgrows_cache && move == MoveRows<Direction::kGather, 0> ? MoveRows<Direction::kGather, 0, true>
+                                                                   : move;
+}
+
+template <class T, class Operation>
+constexpr TileMove kAccumulation = MoveElements<Direction::kScatter, Accumulate<T, Operation>>;
+
+template <class Operation>
+TileMove AccumulationFor(DType dtype) {
+  if (dtype == DType::kFloat32) return kAccumulation<float, Operation>;
+  if (dtype == DType::kFloat64) return kAccumulation<double, Operation>;
+  if (dtype == DType::kBool) return kAccumulation<Bool, Operation>;
+  const int64_t size = SizeOf(dtype);
+  return size == 1   ? kAccumulation<uint8_t, Operation>
+         : size == 2 ? kAccumulation<uint16_t, Operation>
+         : size == 4 ? kAccumulation<uint32_t, Operation>
+                     : kAccumulation<uint64_t, Operation>;
+}
+
+// A walk in tiles of about one task each.
+class IndexedWalk {
+ public:
+  IndexedWalk(const View& visited, const IndexedView& indexed)
+      : walk_(visited, std::array{indexed.origins, indexed.indices}) {
+    const int64_t elements = kTaskBytes / SizeOf(visited.dtype);
+    cols_ = std::min(walk_.FirstPlanes().cols, elements);
+    rows_ = std::min(walk_.FirstPlanes().rows, elements / cols_);
+    tiles_per_task_ = elements / (rows_ * cols_);
+  }
+
+  void Visit(FunctionRef<void(const Tile&)> visit) const {
+    ParallelFor(walk_.TileCount(rows_, cols_), tiles_per_task_,
+                [&](int64_t begin, int64_t end) { walk_.VisitTiles(rows_, cols_, begin, end, visit); });
+  }
+
+ private:
+  Walk walk_;
+  int64_t rows_;
+  int64_t cols_;
+  int64_t tiles_per_task_;
+};
+
+void ScatterInOrder(const IndexedView& to, const View& in, ScatterMode mode) {
+  const SerialSection serial;
+  IndexedWalk(in, to).Visit([&](const Tile& tile) {
+    const TileMove move = mode == ScatterMode::kAssign
+                              ? AssignmentFor<Direction::kScatter>(tile, SizeOf(in.dtype))
+                          : mode == ScatterMode::kAdd ? AccumulationFor<std::plus<>>(in.dtype)
+                                                      : AccumulationFor<std::multiplies<>>(in.dtype);
+    move(tile, to.step);
+  });
+}
+
+void ScatterInParallel(const IndexedView& to, const View& in, int axis, ScatterMode mode) {
+  const Shape& shape = in.layout.shape;
+  // A walk would follow such an axis backwards.
+  if (in.layout.strides[axis] < 0 || in.dtype != to.origins.dtype) {
+    const DenseTemporary dense(to.origins.dtype, shape);
+    Copy(dense.view, in);
+    return ScatterInParallel(to, dense.view, axis, mode);
+  }
+  // Threads share out the outermost other axis, so that no two meet in one element.
+  int shared = 0;
+  while (shared < shape.rank && (shared == axis || shape[shared] == 1)) ++shared;
+  if (shared == shape.rank) return ScatterInOrder(to, in, mode);
+  const int64_t bytes_each = shape.ElementCount() / shape[shared] * SizeOf(in.dtype);
+  const int64_t grain = std::max({CeilDiv(kTaskBytes, bytes_each), CeilDiv(shape[shared], ParallelWidth()),
+                                  CeilDiv(4 * kCacheLine, bytes_each / shape[axis])});
+  ParallelFor(shape[shared], grain, [&](int64_t begin, int64_t end) {
+    const auto part = [&](const View& view) { return SliceOf(view, shared, begin, end - begin); };
+    ScatterInOrder({part(to.origins), part(to.indices), to.step}, part(in), mode);
+  });
+}
+
+// For half types, with float32 sums of just the elements that are hit.
+template <class Half>
+void AccumulateSparsely(const IndexedView& to, const View& in, ScatterMode mode) {
+  const DenseTemporary terms(DType::kFloat32, in.layout.shape);
+  Copy(terms.view, in);
+  std::unordered_map<uintptr_t, float> sums(in.layout.shape.ElementCount());
+  ForEachIndexedPiece(terms.view, to, INT64_MAX, [&](ByteRange from, ByteRange hit) {
+    const auto* term = reinterpret_cast<const float*>(from.begin);
+    for (uintptr_t at = hit.begin; at < hit.end; at += sizeof(Half), ++term) {
+      float& sum =
+          sums.try_emplace(at, LoadUnaligned<Half>(reinterpret_cast<void*>(at)).Widen()).first->second;
+      sum = mode == ScatterMode::kAdd ? sum + *term : sum * *term;
+    }
+  });
+  for (const auto& [at, sum] : sums) StoreUnaligned(Half::From(sum), reinterpret_cast<void*>(at));
+}
+
+// PyTorch's rule, with its single precision.
+int64_t NearestSource(int64_t position, int64_t out_extent, int64_t in_extent) {
+  if (out_extent == in_extent) return position;
+  if (out_extent == 2 * in_extent) return position / 2;
+  const float scale = static_cast<float>(in_extent) / static_cast<float>(out_extent);
+  return std::min(static_cast<int64_t>(static_cast<float>(position) * scale), in_extent - 1);
+}
+
+}  // namespace
+
+CheckedIndices::CheckedIndices(const View& index, int64_t extent) {
+  const View distinct = {index.data, index.dtype, index.layout.WithoutRepeats()};
+  const int64_t count = distinct.layout.shape.ElementCount();
+  view_ = {index.data, DType::kInt64, Layout::Dense(distinct.layout.shape)};
+  if (index.dtype != DType::kInt64 || distinct.layout != view_.layout) {
+    if (count > std::ssize(few_)) many_ = AllocateBuffer(count * sizeof(int64_t));
+    view_.data = many_ ? many_.get() : reinterpret_cast<std::byte*>(few_.data());
+    Copy(view_, distinct);
+  }
+  view_.layout = view_.layout.BroadcastTo(index.layout.shape);
+
+  const auto value = [data = view_.data](int64_t at) {
+    return LoadUnaligned<int64_t>(data + at * sizeof(int64_t));
+  };
+  std::atomic<bool> has_fault = false;
+  ParallelFor(count, kTaskBytes, [&](int64_t begin, int64_t end) {
+    uint64_t signs = 0;  // unlike a comparison of 64 bits, this becomes vector code on every processor
+    for (int64_t at = begin; at < end; ++at) {
+      const auto bits = static_cast<uint64_t>(value(at));
+      signs |= bits | (static_cast<uint64_t>(extent - 1) - bits);
+    }
+    if (static_cast<int64_t>(signs) < 0) has_fault = true;
+  });
+  for (int64_t at = 0; has_fault && at < count; ++at) {
+    if (value(at) < 0 || value(at) >= extent) {
+      Fail(ACL_ERROR_RT_AICORE_EXCEPTION, "index {} is out of the range [0, {})", value(at), extent);
+    }
+  }
+}
+
+void GatherIndexed(const View& out, const IndexedView& from) {
+  const int64_t size = SizeOf(out.dtype);
+  const bool outgrows_cache = OutgrowsCache(2 * size * out.layout.shape.ElementCount());
+  IndexedWalk(out, from).Visit(
+      [&](const Tile& tile) { GatherFor(tile, size, from.step, outgrows_cache)(tile, from.step); });
+}
+
+void ScatterIndexed(const View& table, const IndexedView& to, const View& in, int axis, ScatterMode mode) {
+  if (mode == ScatterMode::kAssign || WidenedDType(table.dtype) == table.dtype)
+    return ScatterInParallel(to, in, axis, mode);
+  // Finding an element's sum in a map costs about as much as widening and narrowing this many.
+  constexpr int64_t kSparseRatio = 64;
+  if (in.layout.shape.ElementCount() < table.layout.shape.ElementCount() / kSparseRatio) {
+    return table.dtype == DType::kFloat16 ? AccumulateSparsely<Float16>(to, in, mode)
+                                          : AccumulateSparsely<BFloat16>(to, in, mode);
+  }
+  const DenseTemporary wide(DType::kFloat32, table.layout.shape);
+  Copy(wide.view, table);
+  View origins = {wide.view.data, DType::kFloat32, {in.layout.shape, wide.view.layout.strides}};
+  origins.layout.strides[axis] = 0;
+  ScatterInParallel({origins, to.indices, wide.view.layout.strides[axis] * SizeOf(DType::kFloat32)}, in, axis,
+                    mode);
+  Copy(table, wide.view);
+}
+
+bool ForEachIndexedPiece(const View& visited, const IndexedView& indexed, int64_t limit, PieceVisit visit) {
+  const Walk walk(visited, std::array{indexed.origins, indexed.indices});
+  const Tile first = walk.FirstPlanes();
+  const int64_t size = SizeOf(indexed.origins.dtype);
+  const int64_t length = HasDenseRows(first, size) ? first.cols : 1;
+  if (visited.layout.shape.ElementCount() / length > limit) return false;
+  walk.VisitTiles(first.rows, first.cols, 0, walk.TileCount(first.rows, first.cols), [&](const Tile& tile) {
+    for (int64_t row = 0; row < tile.rows; ++row) {
+      for (int64_t col = 0; col < tile.cols; col += length) {
+        const auto index = LoadUnaligned<int64_t>(tile.planes[2].At(row, col));
+        visit(ByteRange::Of(tile.planes[0].At(row, col), length * SizeOf(visited.dtype)),
+              ByteRange::Of(tile.planes[1].At(row, col) + index * indexed.step, length * size));
+      }
+    }
+  });
+  return true;
+}
+
+void ResizeToNearest(const View& out, const View& in) {
+  const int row_axis = out.layout.shape.rank - 2;
+  const int col_axis = row_axis + 1;
+  const auto source_offset = [&](int axis, int64_t position) {
+    return NearestSource(position, out.layout.shape[axis], in.layout.shape[axis]) * in.layout.strides[axis];
+  };
+  const int64_t rows = out.layout.shape[row_axis];
+  const int64_t cols = out.layout.shape[col_axis];
+  std::vector<int64_t> col_offsets(cols);
+  for (int64_t col = 0; col < cols; ++col) col_offsets[col] = source_offset(col_axis, col);
+  // One table of offsets serves a band of rows in every matrix.
+  const int64_t band = std::min(rows, CeilDiv(kTaskBytes / 4, cols));
+  std::vector<int64_t> offsets(band * cols);
+  for (int64_t first = 0; first < rows; first += band) {
+    const int64_t count = std::min(band, rows - first);
+    for (int64_t row = 0; row < count; ++row) {
+      const int64_t row_offset = source_offset(row_axis, first + row);
+      for (int64_t col = 0; col < cols; ++col) offsets[row * cols + col] = row_offset + col_offsets[col];
+    }
+    const View part = SliceOf(out, row_axis, first, count);
+    View origins = {in.data, in.dtype, {part.layout.shape, in.layout.strides}};
+    origins.layout.strides[row_axis] = origins.layout.strides[col_axis] = 0;
+    const View indices = {reinterpret_cast<std::byte*>(offsets.data()), DType::kInt64,
+                          Layout::Dense(Shape::Of({count, cols})).BroadcastTo(part.layout.shape)};
+    GatherIndexed(part, {origins, indices, SizeOf(in.dtype)});
+  }
+}
+
+}  // namespace foothill::compute

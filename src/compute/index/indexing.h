@@ -1,0 +1,55 @@
+// Moves between a view whose elements are all visited, and a table whose position on one axis is looked up.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "base/system/buffer.h"
+#include "base/types/view.h"
+#include "base/util/function_ref.h"
+
+namespace foothill::compute {
+
+// The values of an index tensor that is not empty, as int64.
+class CheckedIndices {
+ public:
+  // Throws a fault for the first value that is not in [0, extent).
+  CheckedIndices(const View& index, int64_t extent);
+  CheckedIndices(const CheckedIndices&) = delete;
+  CheckedIndices& operator=(const CheckedIndices&) = delete;
+
+  const View& view() const { return view_; }
+
+ private:
+  std::array<int64_t, 64> few_;
+  Buffer many_;
+  View view_;
+};
+
+// Shows the element of `origins` at each position, moved on by the int64 of `indices` at that position times
+// `step` bytes. Both views have the shape of the visited one, which is not empty and shares no memory with
+// them.
+struct IndexedView {
+  View origins;
+  View indices;
+  int64_t step;
+};
+
+void GatherIndexed(const View& out, const IndexedView& from);
+
+enum class ScatterMode : uint8_t { kAssign, kAdd, kMultiply };
+
+// Only positions that differ on `axis` alone may meet in one element, and they do so in ascending order. Half
+// types are added and multiplied in float32, and rounded once. `table` is the whole view that `to` looks
+// into. The cost goes with `in`, however large the table is.
+void ScatterIndexed(const View& table, const IndexedView& to, const View& in, int axis, ScatterMode mode);
+
+// Lists what a gather or scatter moves, as pieces that are dense on both sides. Returns false, having listed
+// none, if there are more than `limit`. It reads the indices and nothing else.
+using PieceVisit = FunctionRef<void(ByteRange visited, ByteRange indexed)>;
+bool ForEachIndexedPiece(const View& visited, const IndexedView& indexed, int64_t limit, PieceVisit visit);
+
+// `out` and `in` have the same rank, of 2 or more, and differ in the last two extents only.
+void ResizeToNearest(const View& out, const View& in);
+
+}  // namespace foothill::compute

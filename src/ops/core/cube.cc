@@ -1,0 +1,73 @@
+#include "ops/core/cube.h"
+
+namespace foothill {
+
+compute::Rounding CubeRounding(const Chip& chip, int8_t cube_math_type, const Tensor& a, const Tensor& b) {
+  enum : int8_t { kKeepDType, kAllowLowerPrecision, kUseFloat16, kUseHFloat32 };
+  using compute::Rounding;
+  if (cube_math_type < kKeepDType || cube_math_type > kUseHFloat32) {
+    Refuse(
+        "cubeMathType is {}, but must be 0 (KEEP_DTYPE), 1 (ALLOW_FP32_DOWN_PRECISION), 2 (USE_FP16) or 3 "
+        "(USE_HF32)",
+        cube_math_type);
+  }
+  if (a.dtype != DType::kFloat32 && b.dtype != DType::kFloat32) return Rounding::kNone;
+  if (cube_math_type == kUseFloat16) return Rounding::kFloat16;
+  if (chip.family->cube_takes_float32)
+    return cube_math_type == kKeepDType ? Rounding::kNone : Rounding::kHFloat32;
+  if (cube_math_type == kAllowLowerPrecision) return Rounding::kFloat16;
+  Refuse("cubeMathType is {}, but {} multiplies float32 only as float16, with cubeMathType 1 or 2",
+         cube_math_type, chip.name);
+}
+
+void CheckSameDType(const Tensor& model, std::initializer_list<const Tensor*> tensors) {
+  for (const Tensor* tensor : tensors) {
+    if (tensor != nullptr && tensor->dtype != model.dtype) {
+      Refuse("{} has dtype {} and {} has {}, but they must have the same", tensor->name, tensor->dtype,
+             model.name, model.dtype);
+    }
+  }
+}
+
+void RefuseIfGiven(std::initializer_list<std::optional<Tensor>> options) {
+  for (const std::optional<Tensor>& option : options) {
+    if (option) Refuse("{} is given, but Foothill does not implement it; pass null", option->name);
+  }
+}
+
+Tensor WithUnitAxis(const Tensor& tensor, int axis) {
+  Layout layout = tensor.layout;
+  for (int moved = layout.shape.rank++; moved > axis; --moved) {
+    layout.shape.dims[moved] = layout.shape[moved - 1];
+    layout.strides[moved] = layout.strides[moved - 1];
+  }
+  layout.shape.dims[axis] = 1;
+  layout.strides[axis] = 0;
+  return tensor.With(layout);
+}
+
+Shape BatchShape(const Tensor& a, const Tensor& b) {
+  const auto batches_of = [](const Tensor& tensor) {
+    Shape shape;
+    for (; shape.rank < tensor.rank() - 2; ++shape.rank) shape.dims[shape.rank] = tensor.shape()[shape.rank];
+    return shape;
+  };
+  const std::optional<Shape> batches = Broadcast(batches_of(a), batches_of(b));
+  if (!batches) Refuse("the shapes of {} and {} have different batch sizes, and neither is 1", a, b);
+  return *batches;
+}
+
+Shape MatricesShape(Shape batches, int64_t rows, int64_t columns) {
+  batches.dims[batches.rank++] = rows;
+  batches.dims[batches.rank++] = columns;
+  return batches;
+}
+
+Cost ProductCost(const Tensor& a, const Tensor& b, const Tensor& out, int64_t depth) {
+  Cost cost =
+      Cost::OfMultiplyAdds(static_cast<double>(out.shape().ElementCount()) * static_cast<double>(depth));
+  for (const Tensor* tensor : {&a, &b, &out}) cost += tensor->AccessCost();
+  return cost;
+}
+
+}  // namespace foothill

@@ -1,0 +1,198 @@
+// Softmaxes and normalisations.
+#include "compute/norm/normalize.h"
+
+#include <algorithm>
+
+#include "ops/core/along_axes.h"
+#include "ops/core/operator.h"
+#include "ops/core/rules.h"
+
+namespace foothill {
+namespace {
+
+using MaybeTensor = std::optional<Tensor>;
+
+constexpr double kNormalizingPasses = 4;
+
+void PlanSoftmax(Planner& planner, const AlongAxes& along, const Tensor& out, bool logarithm) {
+  along.Plan(planner, {along.Alike(out)}, Access::kReadInStep, kNormalizingPasses,
+             [axis = along.axis(), logarithm](std::span<const View> views) {
+               compute::Softmax(views[0], views[1], axis, logarithm);
+             });
+}
+
+// The tensors of a compute::Normalization.
+struct Normalized {
+  Tensor x;
+  MaybeTensor addend = std::nullopt;
+  MaybeTensor weight = std::nullopt;
+  MaybeTensor bias = std::nullopt;
+  Tensor out;
+  MaybeTensor sum = std::nullopt;
+  MaybeTensor mean = std::nullopt;
+  MaybeTensor rstd = std::nullopt;
+  double epsilon;
+  bool centres;
+};
+
+// Checks the shapes, and plans a step that calls `run` with a compute::Normalization.
+template <class Run>
+void PlanNormalization(Planner& planner, const Normalized& given, const Shape& weights,
+                       const Shape& statistics, const Run& run) {
+  SmallVector<Operand, 8> operands;
+  // Gives the index of the view, or -1.
+  const auto add = [&](const MaybeTensor& tensor, Access access, const Shape& shape, const char* source) {
+    if (!tensor) return -1;
+    if (access == Access::kWrite) CheckWritable(*tensor);
+    operands.push_back(Conformed(*tensor, shape, source).As(access));
+    return static_cast<int>(operands.size()) - 1;
+  };
+  const Shape& shape = given.x.shape();
+  const std::array<int, 8> at = {add(given.x, Access::kReadInStep, shape, "the input has"),
+                                 add(given.addend, Access::kReadInStep, shape, "the input has"),
+                                 add(given.weight, Access::kRead, weights, "the weights must have"),
+                                 add(given.bias, Access::kRead, weights, "the weights must have"),
+                                 add(given.out, Access::kWrite, shape, "the input has"),
+                                 add(given.sum, Access::kWrite, shape, "the input has"),
+                                 add(given.mean, Access::kWrite, statistics, "the statistics have"),
+                                 add(given.rstd, Access::kWrite, statistics, "the statistics have")};
+  if (statistics.IsEmpty()) return;
+  Cost cost = AlongAxes::CostOfPasses(given.x, kNormalizingPasses);
+  if (given.rstd) cost += given.rstd->AccessCost();
+  planner.AddStep(
+      operands, cost,
+      [at, epsilon = given.epsilon, centres = given.centres, run](std::span<const View> views) {
+        const auto view = [&](int index) { return at[index] < 0 ? nullptr : &views[at[index]]; };
+        run({view(0), view(1), view(2), view(3), view(4), view(5), view(6), view(7), epsilon, centres});
+      });
+}
+
+// `layer` is what the argument `name` gives as the last extents of the input.
+void PlanLayers(Planner& planner, const Normalized& given, std::span<const int64_t> layer, const char* name) {
+  const std::span<const int64_t> extents = given.x.shape().extents();
+  if (layer.empty() || layer.size() > extents.size() ||
+      !std::ranges::equal(layer, extents.last(layer.size()))) {
+    Refuse("{} is [{}], but must be one or more of the last extents of {}", name, Join(layer), given.x);
+  }
+  Shape weights = {.rank = static_cast<int>(layer.size())};
+  std::ranges::copy(layer, weights.dims.begin());
+  Shape statistics = given.x.shape();
+  std::fill_n(statistics.dims.begin() + (statistics.rank - weights.rank), weights.rank, 1);
+  PlanNormalization(planner, given, weights, statistics,
+                    [axes = weights.rank](const compute::Normalization& operands) {
+                      compute::NormalizeLayers(operands, axes);
+                    });
+}
+
+// Leading extents of 1 in gamma stand for no axis.
+void PlanRms(Planner& planner, const Normalized& given) {
+  std::span<const int64_t> layer = given.weight->shape().extents();
+  while (layer.size() > 1 && layer.front() == 1) layer = layer.subspan(1);
+  PlanLayers(planner, given, layer, "the shape of gamma");
+}
+
+}  // namespace
+
+FOOTHILL_OPERATOR(Softmax,
+                  (.header = "softmax", .dtypes = kFloatTypes,
+                   .summary = "out = e^self, divided by its sum along dim"),
+                  (Input, self), (Int64, dim), (Output, out)) {
+  PlanSoftmax(planner, {self, dim}, out, /*logarithm=*/false);
+}
+
+FOOTHILL_OPERATOR(LogSoftmax,
+                  (.header = "logsoftmax", .dtypes = kFloatTypes,
+                   .summary = "out = log(softmax(self)) along dim"),
+                  (Input, self), (Int64, dim), (Output, out)) {
+  PlanSoftmax(planner, {self, dim}, out, /*logarithm=*/true);
+}
+
+FOOTHILL_OPERATOR(
+    SoftmaxCrossEntropyWithLogits,
+    (.header = "softmax_cross_entropy_with_logits", .dtypes = kHalfTypes | DTypeSet{DType::kFloat32},
+     .summary = "per row, loss = -sum(labels * logsoftmax(logits)); backprop = softmax - labels"),
+    (Input, logits), (Input, labels), (Output, loss), (Output, backprop)) {
+  CheckRank(logits, 2);
+  CheckShape(labels, logits.shape(), "logits has");
+  const AlongAxes along(logits, 1);
+  const std::array operands = {along.Reduced(loss, /*keep_dim=*/false).As(Access::kWrite),
+                               along.Alike(backprop).As(Access::kWrite), logits.As(Access::kRead),
+                               labels.As(Access::kRead)};
+  if (loss.IsEmpty()) return;
+  planner.AddStep(operands, AlongAxes::CostOfPasses(logits, 2 * kNormalizingPasses),
+                  [](std::span<const View> views) {
+                    compute::SoftmaxCrossEntropy(views[0], views[1], views[2], views[3]);
+                  });
+}
+
+FOOTHILL_OPERATOR(LayerNorm,
+                  (.header = "layer_norm", .dtypes = kFloatTypes,
+                   .summary = "out = (self - mean) * rstd * weight + bias over the last axes"),
+                  (Input, self), (IntArray, normalizedShape), (OptionalInput, weight), (OptionalInput, bias),
+                  (Double, eps), (Output, out), (OptionalOutput, meanOut), (OptionalOutput, rstdOut)) {
+  PlanLayers(planner,
+             {.x = self,
+              .weight = weight,
+              .bias = bias,
+              .out = out,
+              .mean = meanOut,
+              .rstd = rstdOut,
+              .epsilon = eps,
+              .centres = true},
+             normalizedShape, "normalizedShape");
+}
+
+FOOTHILL_OPERATOR(GroupNorm,
+                  (.header = "group_norm", .dtypes = kFloatTypes,
+                   .summary = "out = (self - mean) * rstd * weight + bias over groups of channels",
+                   .formats = Formats::kChannelsFirst),
+                  (Input, self), (OptionalInput, weight), (OptionalInput, bias), (Int64, N), (Int64, C),
+                  (Int64, HxW), (Int64, groups), (Double, eps), (Output, out), (OptionalOutput, meanOut),
+                  (OptionalOutput, rstdOut)) {
+  if (self.rank() < 2) Refuse("{} has rank {}, but must have at least rank 2", self, self.rank());
+  Shape channel = self.shape();
+  channel.dims[0] = channel.dims[1] = 1;
+  if (N != self.shape()[0] || C != self.shape()[1] || HxW != channel.ElementCount()) {
+    Refuse("N, C and HxW are {}, {} and {}, but {} has {}, {} and {}", N, C, HxW, self, self.shape()[0],
+           self.shape()[1], channel.ElementCount());
+  }
+  if (groups < 1 || C % groups != 0) Refuse("groups is {}, but must be positive and divide C, {}", groups, C);
+  PlanNormalization(planner,
+                    {.x = self,
+                     .weight = weight,
+                     .bias = bias,
+                     .out = out,
+                     .mean = meanOut,
+                     .rstd = rstdOut,
+                     .epsilon = eps,
+                     .centres = true},
+                    Shape::Of({C}), Shape::Of({N, groups}), [groups](const compute::Normalization& operands) {
+                      compute::NormalizeGroups(operands, groups);
+                    });
+}
+
+FOOTHILL_OPERATOR(
+    RmsNorm,
+    (.header = "rms_norm", .dtypes = kFloatTypes,
+     .summary = "out = self * rstd * gamma over the axes of gamma; rstd = 1 / sqrt(mean(self^2) + eps)"),
+    (Input, self), (Input, gamma), (Double, eps), (Output, out), (OptionalOutput, rstdOut)) {
+  PlanRms(planner,
+          {.x = self, .weight = gamma, .out = out, .rstd = rstdOut, .epsilon = eps, .centres = false});
+}
+
+FOOTHILL_OPERATOR(AddRmsNorm,
+                  (.header = "add_rms_norm", .dtypes = kFloatTypes,
+                   .summary = "sumOut = x1 + x2; out and rstdOut = its RmsNorm"),
+                  (Input, x1), (Input, x2), (Input, gamma), (Double, eps), (Output, out),
+                  (OptionalOutput, rstdOut), (Output, sumOut)) {
+  PlanRms(planner, {.x = x1,
+                    .addend = x2,
+                    .weight = gamma,
+                    .out = out,
+                    .sum = sumOut,
+                    .rstd = rstdOut,
+                    .epsilon = eps,
+                    .centres = false});
+}
+
+}  // namespace foothill

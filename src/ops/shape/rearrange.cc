@@ -1,0 +1,215 @@
+// Operators that put the elements of one tensor in other places.
+#include "compute/shape/rearrange.h"
+
+#include <algorithm>
+
+#include "compute/elementwise/elementwise.h"
+#include "ops/core/move_rules.h"
+#include "ops/core/operator.h"
+#include "ops/core/rules.h"
+#include "ops/core/scalar_range.h"
+
+namespace foothill {
+namespace {
+
+// `source` is another view of an argument.
+void PlanViewCopy(Planner& planner, const Tensor& out, const Tensor& source) {
+  CheckMoveOutput(out, source, source.shape());
+  planner.MarkAsMove();
+  planner.AddElementwiseStep(out, {&source},
+                             [](std::span<const View> views) { compute::Copy(views[0], views[1]); });
+}
+
+// The strides of an empty tensor may be anything, so they take no part in arithmetic.
+Tensor Sliced(Tensor tensor, int axis, int64_t start, int64_t count, int64_t step = 1) {
+  tensor.layout.shape.dims[axis] = count;
+  if (tensor.IsEmpty()) return tensor;
+  int64_t& stride = tensor.layout.strides[axis];
+  tensor.offset += start * stride;
+  stride = count == 1 ? 0 : stride * step;
+  return tensor;
+}
+
+int64_t Wrapped(int64_t shift, int64_t extent) { return (shift % extent + extent) % extent; }
+
+int64_t PaddedExtent(int64_t extent, int64_t before, int64_t after) {
+  return ExtentSum(ExtentSum(extent, before, "the padding"), after, "the padding");
+}
+
+void PlanTriangle(Planner& planner, const Tensor& self, compute::TriangleSide side, int64_t diagonal,
+                  const Tensor& out) {
+  CheckRankBetween(self, 2, kMaxRank);
+  CheckMoveOutput(out, self, self.shape());
+  planner.MarkAsMove();
+  planner.AddElementwiseStep(out, {&self}, [side, diagonal](std::span<const View> views) {
+    compute::KeepTriangle(views[0], views[1], side, diagonal);
+  });
+}
+
+}  // namespace
+
+FOOTHILL_OPERATOR(Permute,
+                  (.header = "permute", .dtypes = kAllTypes,
+                   .summary = "out = self with its axes in the order dims"),
+                  (Input, self), (IntArray, dims), (Output, out)) {
+  if (std::ssize(dims) != self.rank())
+    Refuse("dims has {} values, but {} has rank {}", dims.size(), self, self.rank());
+  Layout layout = self.layout;
+  std::array<bool, kMaxRank> is_taken{};
+  for (int axis = 0; axis < self.rank(); ++axis) {
+    const int source = CheckedAxis(dims[axis], self.rank());
+    if (std::exchange(is_taken[source], true))
+      Refuse("dims is [{}], which has axis {} twice", Join(dims), source);
+    layout.shape.dims[axis] = self.shape()[source];
+    layout.strides[axis] = self.layout.strides[source];
+  }
+  PlanViewCopy(planner, out, self.With(layout));
+}
+
+FOOTHILL_OPERATOR(Slice,
+                  (.header = "slice", .dtypes = kAllTypes, .summary = "out = self[start:end:step] along dim"),
+                  (Input, self), (Int64, dim), (Int64, start), (Int64, end), (Int64, step), (Output, out)) {
+  const int axis = CheckedAxis(dim, self.rank());
+  if (step <= 0) Refuse("step is {}, but must be positive", step);
+  const int64_t extent = self.shape()[axis];
+  const auto clamped = [&](int64_t at) { return std::clamp<int64_t>(at < 0 ? at + extent : at, 0, extent); };
+  const int64_t length = clamped(end) - clamped(start);
+  PlanViewCopy(planner, out,
+               Sliced(self, axis, clamped(start), length > 0 ? (length - 1) / step + 1 : 0, step));
+}
+
+FOOTHILL_OPERATOR(Repeat,
+                  (.header = "repeat", .dtypes = kAllTypes,
+                   .summary = "out = self, tiled repeats times along each axis"),
+                  (Input, self), (IntArray, repeats), (Output, out)) {
+  if (std::ssize(repeats) < self.rank() || repeats.size() > kMaxRank) {
+    Refuse("repeats has {} values, but for {} must have from {} to {}", repeats.size(), self, self.rank(),
+           kMaxRank);
+  }
+  Shape tile = {.rank = static_cast<int>(repeats.size())};
+  Shape shape = tile;
+  const int added = tile.rank - self.rank();
+  for (int axis = 0; axis < tile.rank; ++axis) {
+    if (repeats[axis] < 0) Refuse("repeats is [{}], with a negative value", Join(repeats));
+    tile.dims[axis] = axis < added ? 1 : self.shape()[axis - added];
+    shape.dims[axis] = ExtentProduct(tile[axis], repeats[axis], "repeats");
+  }
+  CheckMoveOutput(out, self, shape);
+  AddMoveStep(planner, out, self.BroadcastTo(tile),
+              [](std::span<const View> views) { compute::RepeatWhole(views[0], views[1]); });
+}
+
+FOOTHILL_OPERATOR(RepeatInterleaveIntWithDim,
+                  (.header = "repeat_interleave", .dtypes = kAllTypes,
+                   .summary = "out = self with each slice along dim repeated"),
+                  (Input, self), (Int64, repeats), (Int64, dim), (Int64, outputSize), (Output, out)) {
+  const int axis = CheckedAxis(dim, self.rank());
+  if (repeats < 0) Refuse("repeats is {}, but must not be negative", repeats);
+  Shape shape = self.shape();
+  shape.dims[axis] = ExtentProduct(shape[axis], repeats, "repeats");
+  if (outputSize != shape[axis])
+    Refuse("outputSize is {}, but the result has extent {}", outputSize, shape[axis]);
+  CheckMoveOutput(out, self, shape);
+  AddMoveStep(planner, out, self,
+              [](std::span<const View> views) { compute::RepeatEach(views[0], views[1]); });
+}
+
+FOOTHILL_OPERATOR(Roll,
+                  (.header = "roll", .dtypes = kAllTypes,
+                   .summary = "out = x, shifted cyclically along dims, or flattened if there are none"),
+                  (Input, x), (IntArray, shifts), (IntArray, dims), (Output, out)) {
+  const size_t count = std::max<size_t>(dims.size(), 1);
+  if (shifts.size() != count) {
+    Refuse("shifts has {} values, but for dims [{}] must have {}", shifts.size(), Join(dims), count);
+  }
+  CheckMoveOutput(out, x, x.shape());
+  compute::AxisAmounts amounts{};
+  for (size_t at = 0; at < dims.size(); ++at) {
+    const int axis = CheckedAxis(dims[at], x.rank());
+    if (!x.IsEmpty()) amounts[axis] = Wrapped(amounts[axis] + shifts[at] % x.shape()[axis], x.shape()[axis]);
+  }
+  if (!dims.empty()) {
+    AddMoveStep(planner, out, x,
+                [amounts](std::span<const View> views) { compute::Roll(views[0], views[1], amounts); });
+  } else if (!x.IsEmpty()) {
+    AddMoveStep(planner, out, x,
+                [shift = Wrapped(shifts[0], x.shape().ElementCount())](std::span<const View> views) {
+                  compute::RollFlat(views[0], views[1], shift);
+                });
+  }
+}
+
+FOOTHILL_OPERATOR(ConstantPadNd,
+                  (.header = "constant_pad_nd", .dtypes = kAllTypes,
+                   .summary = "out = self padded with value; pad has a pair for each axis, from the last"),
+                  (Input, self), (IntArray, pad), (Number, value), (Output, out)) {
+  if (pad.size() % 2 != 0 || std::ssize(pad) > 2 * self.rank()) {
+    Refuse("pad has {} values, but must have pairs, and at most one for each axis of {}", pad.size(), self);
+  }
+  Shape shape = self.shape();
+  Tensor kept = self;
+  compute::AxisAmounts before{};
+  for (int pair = 0; 2 * pair < std::ssize(pad); ++pair) {
+    const int axis = self.rank() - 1 - pair;
+    const int64_t front = pad[2 * pair];
+    const int64_t back = pad[2 * pair + 1];
+    const int64_t rest = PaddedExtent(shape[axis], std::min<int64_t>(front, 0), std::min<int64_t>(back, 0));
+    if (rest < 0) Refuse("pad is [{}], which cuts more from axis {} than {} has", Join(pad), axis, self);
+    kept = Sliced(kept, axis, -std::min<int64_t>(front, 0), rest);
+    before[axis] = std::max<int64_t>(front, 0);
+    shape.dims[axis] = PaddedExtent(shape[axis], front, back);
+  }
+  CheckMoveOutput(out, self, shape);
+  AddMoveStep(planner, out, kept,
+              [before, filler = FillValue(value, out.dtype)](std::span<const View> views) {
+                if (views[1].layout.shape.IsEmpty()) return compute::Fill(views[0], filler);
+                compute::PadWithValue(views[0], views[1], before, filler);
+              });
+}
+
+FOOTHILL_OPERATOR(ReflectionPad1d,
+                  (.header = "reflection_pad1d", .dtypes = kAllTypes,
+                   .summary = "out = self with its last axis mirrored at both ends"),
+                  (Input, self), (IntArray, padding), (Output, out)) {
+  CheckRankBetween(self, 2, 3);
+  if (padding.size() != 2) Refuse("padding has {} values, but must have 2", padding.size());
+  Shape shape = self.shape();
+  int64_t& extent = shape.dims[shape.rank - 1];
+  if (std::max(padding[0], padding[1]) >= extent) {
+    Refuse("padding is [{}], but must be less than the last extent of {}", Join(padding), self);
+  }
+  extent = PaddedExtent(extent, padding[0], padding[1]);
+  if (extent < 1) Refuse("padding is [{}], which leaves nothing of {}", Join(padding), self);
+  CheckMoveOutput(out, self, shape);
+  AddMoveStep(planner, out, self, [before = padding[0]](std::span<const View> views) {
+    compute::PadByReflection(views[0], views[1], before);
+  });
+}
+
+FOOTHILL_OPERATOR(Tril,
+                  (.header = "tril", .dtypes = kAllTypes,
+                   .summary = "out = self with zeros above a diagonal"),
+                  (Input, self), (Int64, diagonal), (Output, out)) {
+  PlanTriangle(planner, self, compute::TriangleSide::kLower, diagonal, out);
+}
+
+FOOTHILL_OPERATOR(InplaceTril,
+                  (.header = "tril", .dtypes = kAllTypes, .summary = "self = 0 above a diagonal"),
+                  (InPlace, self), (Int64, diagonal)) {
+  PlanTriangle(planner, self, compute::TriangleSide::kLower, diagonal, self);
+}
+
+FOOTHILL_OPERATOR(Triu,
+                  (.header = "triu", .dtypes = kAllTypes,
+                   .summary = "out = self with zeros below a diagonal"),
+                  (Input, self), (Int64, diagonal), (Output, out)) {
+  PlanTriangle(planner, self, compute::TriangleSide::kUpper, diagonal, out);
+}
+
+FOOTHILL_OPERATOR(InplaceTriu,
+                  (.header = "triu", .dtypes = kAllTypes, .summary = "self = 0 below a diagonal"),
+                  (InPlace, self), (Int64, diagonal)) {
+  PlanTriangle(planner, self, compute::TriangleSide::kUpper, diagonal, self);
+}
+
+}  // namespace foothill
