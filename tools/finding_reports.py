@@ -9,7 +9,7 @@ CHECKOUT = Path(__file__).resolve().parents[1]
 INTRODUCTION = """# Findings
 
 One report of [`foothill check`](checking.md) for each kind, as it is printed but for the folders of files.
-The programs are in `tests/check/programs/`, each with the line that mends it.
+The programs are in `tests/check/programs/`, each with the line that fixes it.
 `tools/finding_reports.py` writes this page.
 """
 
