@@ -6,11 +6,8 @@
 namespace foothill::cli {
 namespace {
 
-constexpr size_t kNone = Tokens::kNone;
-constexpr size_t kLongestPhrase = Tokens::kLongestPhrase;
-
 bool IsTemplate(const Tokens& tokens, size_t marker) {
-  for (size_t at = marker; at != kNone && marker - at < kLongestPhrase; --at) {
+  for (size_t at = marker; at != Tokens::kNone && marker - at < Tokens::kLongestPhrase; --at) {
     if (tokens[at] == ";" || tokens[at] == "}" || tokens[at] == "{") break;
     if (tokens[at] == "template") return true;
   }
@@ -20,7 +17,7 @@ bool IsTemplate(const Tokens& tokens, size_t marker) {
 // Nothing, if the declaration that has this __global__ is no definition.
 std::optional<KernelDefinition> DefinitionAt(const Tokens& tokens, size_t marker) {
   for (size_t at = marker + 1; at < tokens.size() && tokens[at] != ";" && tokens[at] != "__global__"; ++at) {
-    if (tokens[at] != "(" || tokens.Partner(at) == kNone) continue;
+    if (tokens[at] != "(" || tokens.Partner(at) == Tokens::kNone) continue;
     if (tokens[at - 1] == "__attribute__") {
       at = tokens.Partner(at);
       continue;
@@ -28,7 +25,7 @@ std::optional<KernelDefinition> DefinitionAt(const Tokens& tokens, size_t marker
     if (!tokens.IsWord(at - 1) && tokens[at - 1] != ">") break;
     size_t body = tokens.Partner(at) + 1;
     if (tokens[body] == "noexcept") ++body;
-    if (tokens[body] != "{" || tokens.Partner(body) == kNone) break;
+    if (tokens[body] != "{" || tokens.Partner(body) == Tokens::kNone) break;
     size_t first = at - 1;
     while (tokens.Spell(first - 2, "::") && tokens.IsWord(first - 3) && tokens[first - 3] != "void")
       first -= 3;
@@ -48,14 +45,15 @@ struct Namespace {
 
 std::vector<KernelDefinition> KernelsIn(const Tokens& tokens) {
   std::vector<KernelDefinition> kernels;
-  std::vector<Namespace> open = {{"", kNone}};
+  std::vector<Namespace> open = {{"", Tokens::kNone}};
   for (size_t at = 0; at < tokens.size(); ++at) {
     if (at == open.back().end) open.pop_back();
     if (tokens[at] == "namespace") {
       std::string prefix = open.back().prefix;
       for (; tokens.IsWord(at + 1) && tokens[at + 2] != "("; at += tokens.Spell(at + 2, "::") ? 3 : 1)
         prefix.append(tokens[at + 1]).append("::");
-      if (tokens[at + 1] == "{" && tokens.Partner(at + 1) != kNone && prefix.size() < kLongestPhrase)
+      if (tokens[at + 1] == "{" && tokens.Partner(at + 1) != Tokens::kNone &&
+          prefix.size() < Tokens::kLongestPhrase)
         open.push_back({prefix, tokens.Partner(at + 1)});
     } else if (tokens[at] == "__global__") {
       if (const std::optional<KernelDefinition> kernel = DefinitionAt(tokens, at)) {

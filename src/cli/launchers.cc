@@ -58,7 +58,7 @@ std::vector<Parameter> ParametersOf(const Tokens& tokens, size_t open) {
   return parameters;
 }
 
-struct Kernel {
+struct PlainKernel {
   std::string_view name;
   std::string written_name;
   std::string qualified_name;
@@ -75,8 +75,8 @@ struct Kernel {
 
 // The functions that are made for a kernel have C names, so no two kernels may have the same `label`.
 template <class Label>
-std::vector<Kernel> PlainKernelsIn(const Tokens& tokens, Label KernelDefinition::* label) {
-  std::vector<Kernel> kernels;
+std::vector<PlainKernel> PlainKernelsIn(const Tokens& tokens, Label KernelDefinition::* label) {
+  std::vector<PlainKernel> kernels;
   std::set<Label> labels;
   for (const KernelDefinition& each : KernelsIn(tokens)) {
     if (each.is_template) continue;
@@ -102,7 +102,7 @@ Launchers AddLaunchers(Tokens& tokens) {
       "aclError.\n#pragma once\n\n"
       "#include \"acl/acl_base.h\"\n#include \"foothill/ascendc/by_address.h\"\n\n"
       "#ifndef ACLRT_LAUNCH_KERNEL\n#define ACLRT_LAUNCH_KERNEL(kernel) aclrtlaunch_##kernel\n#endif\n\n";
-  for (const Kernel& kernel : PlainKernelsIn(tokens, &KernelDefinition::name)) {
+  for (const PlainKernel& kernel : PlainKernelsIn(tokens, &KernelDefinition::name)) {
     std::string parameters;
     std::string arguments;
     for (const Parameter& parameter : kernel.parameters) {
@@ -133,7 +133,7 @@ void Launchers::WriteHeaders(const std::filesystem::path& file) const {
 
 std::vector<std::string> AddDescriptions(Tokens& tokens, size_t first_number) {
   std::vector<std::string> names;
-  for (const Kernel& kernel : PlainKernelsIn(tokens, &KernelDefinition::qualified_name)) {
+  for (const PlainKernel& kernel : PlainKernelsIn(tokens, &KernelDefinition::qualified_name)) {
     tokens.Replace(
         kernel.end,
         Format(

@@ -8,9 +8,6 @@
 namespace foothill::cli {
 namespace {
 
-constexpr size_t kNone = Tokens::kNone;
-constexpr size_t kLongestPhrase = Tokens::kLongestPhrase;
-
 bool IsOneOf(std::string_view token, std::initializer_list<std::string_view> choices) {
   return std::ranges::find(choices, token) != choices.end();
 }
@@ -23,15 +20,16 @@ bool IsName(const Tokens& tokens, size_t index) {
 // The < that matches the > at `close`.
 size_t StartOfTemplateArguments(const Tokens& tokens, size_t close) {
   int depth = 0;
-  for (size_t at = close; at != kNone && tokens[at] != ";" && close - at < kLongestPhrase; --at) {
+  for (size_t at = close; at != Tokens::kNone && tokens[at] != ";" && close - at < Tokens::kLongestPhrase;
+       --at) {
     if (IsOneOf(tokens[at], {")", "]", "}"})) at = tokens.Partner(at);
-    if (at == kNone) break;
+    if (at == Tokens::kNone) break;
     const bool is_operator = tokens.Spell(at - 1, "->") || tokens.Spell(at, "<<") ||
                              tokens.Spell(at - 1, "<<") || tokens.Spell(at, "<=") || tokens.Spell(at, ">=");
     if (!is_operator) depth += tokens[at] == ">" ? 1 : tokens[at] == "<" ? -1 : 0;
     if (depth == 0) return at;
   }
-  return kNone;
+  return Tokens::kNone;
 }
 
 // Whether the ( at `open` begins the arguments of a call, and not an expression of its own.
@@ -41,27 +39,27 @@ bool IsCall(const Tokens& tokens, size_t open) {
            (tokens[open - 1] == "]" && tokens[open - 2] != "]");
   // What stands before may also be a condition or a cast.
   const size_t earlier = tokens.Partner(open - 1);
-  return earlier != kNone && (IsName(tokens, earlier - 1) || !tokens.IsWord(earlier - 1)) &&
+  return earlier != Tokens::kNone && (IsName(tokens, earlier - 1) || !tokens.IsWord(earlier - 1)) &&
          !(tokens[earlier + 1] == "void" && earlier + 3 == open);
 }
 
 // The first token of the expression that ends at `last`: a name or anything in parentheses, with its scopes,
 // template arguments, members, subscripts and calls.
 size_t StartOfKernel(const Tokens& tokens, size_t last) {
-  for (size_t at = last; at != kNone && last - at < kLongestPhrase;) {
+  for (size_t at = last; at != Tokens::kNone && last - at < Tokens::kLongestPhrase;) {
     if (tokens[at] == "]") {
-      at = tokens.Partner(at) == kNone ? kNone : tokens.Partner(at) - 1;
+      at = tokens.Partner(at) == Tokens::kNone ? Tokens::kNone : tokens.Partner(at) - 1;
       continue;
     }
     if (tokens[at] == ")") {
       const size_t open = tokens.Partner(at);
-      if (open == kNone || last - open >= kLongestPhrase) return kNone;
+      if (open == Tokens::kNone || last - open >= Tokens::kLongestPhrase) return Tokens::kNone;
       if (!IsCall(tokens, open)) return open;
       at = open - 1;
       continue;
     }
     if (tokens[at] == ">") at = StartOfTemplateArguments(tokens, at) - 1;
-    if (!IsName(tokens, at)) return kNone;
+    if (!IsName(tokens, at)) return Tokens::kNone;
     if (tokens[at - 1] == "template") --at;
     if (tokens[at - 1] == ".") {
       at -= 2;
@@ -72,18 +70,18 @@ size_t StartOfKernel(const Tokens& tokens, size_t last) {
     if (is_scoped && !IsName(tokens, at - 3) && tokens[at - 3] != ">") return at - 2;
     at -= 3;
   }
-  return kNone;
+  return Tokens::kNone;
 }
 
 // The >>> that ends the grid. Template arguments in the grid may end in >>>( too, so it is the statement's
 // last.
 size_t EndOfGrid(const Tokens& tokens, size_t first) {
-  size_t found = kNone;
+  size_t found = Tokens::kNone;
   for (size_t at = first;
        at < tokens.size() && !IsOneOf(tokens[at], {";", ")", "]", "}"}) && !tokens.Spell(at, "<<<"); ++at) {
     if (tokens.Spell(at, ">>>(")) found = at;
     if (IsOneOf(tokens[at], {"(", "[", "{"})) at = tokens.Partner(at);
-    if (at == kNone) break;
+    if (at == Tokens::kNone) break;
   }
   return found;
 }
@@ -99,14 +97,14 @@ std::string Quoted(std::string_view text) {
 void RewriteLaunch(Tokens& tokens, size_t chevrons) {
   const size_t start = StartOfKernel(tokens, chevrons - 1);
   const size_t end = EndOfGrid(tokens, chevrons + 3);
-  if (start == kNone || end == kNone) {
-    Fail(
-        ACL_ERROR_INVALID_PARAM, "{}: error: {}; a launch is kernel<<<blocks, nullptr, stream>>>(arguments)",
-        tokens.PlaceOf(chevrons),
-        start == kNone ? "no kernel is named before <<<" : "<<< has no matching >>> with arguments after it");
+  if (start == Tokens::kNone || end == Tokens::kNone) {
+    Fail(ACL_ERROR_INVALID_PARAM, "{}: error: {}; a launch is kernel<<<blocks, nullptr, stream>>>(arguments)",
+         tokens.PlaceOf(chevrons),
+         start == Tokens::kNone ? "no kernel is named before <<<"
+                                : "<<< has no matching >>> with arguments after it");
   }
   const std::string kernel = tokens.Text(start, chevrons);
-  if (kernel.size() > 16 * kLongestPhrase || kernel.find("<<<") != std::string::npos)
+  if (kernel.size() > 16 * Tokens::kLongestPhrase || kernel.find("<<<") != std::string::npos)
     Fail(ACL_ERROR_INVALID_PARAM, "{}: error: what names the kernel is too long, or has a launch in it",
          tokens.PlaceOf(chevrons));
   if (kernel.find('\n') != std::string::npos)
@@ -124,7 +122,7 @@ void RewriteLaunch(Tokens& tokens, size_t chevrons) {
   tokens.Replace(end, "");
   tokens.Replace(end + 1, ")");
   tokens.Replace(end + 2, ")");
-  if (tokens.Partner(end + 3) != kNone) tokens.InsertAfter(tokens.Partner(end + 3), ")");
+  if (tokens.Partner(end + 3) != Tokens::kNone) tokens.InsertAfter(tokens.Partner(end + 3), ")");
 }
 
 bool RunsOnCubeCores(const Tokens& tokens) {
@@ -139,8 +137,9 @@ bool RunsOnCubeCores(const Tokens& tokens) {
 // One compilation serves both kinds of core, so `if constexpr` cannot tell them apart.
 void TestCoreTypeAtRunTime(Tokens& tokens) {
   for (size_t at = 0; at < tokens.size(); ++at) {
-    if (tokens[at] != "constexpr" || tokens[at - 1] != "if" || tokens.Partner(at + 1) == kNone) continue;
-    for (size_t part = at; part < std::min(tokens.Partner(at + 1), at + kLongestPhrase); ++part) {
+    if (tokens[at] != "constexpr" || tokens[at - 1] != "if" || tokens.Partner(at + 1) == Tokens::kNone)
+      continue;
+    for (size_t part = at; part < std::min(tokens.Partner(at + 1), at + Tokens::kLongestPhrase); ++part) {
       if (tokens[part] == "g_coreType") tokens.Replace(at, "");
     }
   }

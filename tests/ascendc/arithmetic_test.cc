@@ -213,5 +213,7 @@ TEST(Mask, IsStateOfTheCore) {
       1);
 }
 
+#undef OF
+
 }  // namespace
 }  // namespace test

@@ -9,8 +9,6 @@
 namespace test {
 namespace {
 
-constexpr aclError kFault = ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
-
 // Whether it is a cube core, and its index, the blocks, its place in its block, and the cores of its kind
 // there.
 using Identity = std::tuple<bool, int64_t, int64_t, int64_t, int64_t>;
@@ -185,6 +183,8 @@ TEST(Cores, MistakesNameTheKernelAndTheLine) {
   FAULTS(AIC_ONLY, TPipe pipe; TBuf<TPosition::B1> buffer; pipe.InitBuffer(buffer, 524289), "the L1 Buffer overflows");
 }
 // clang-format on
+
+#undef FAULTS
 
 }  // namespace
 }  // namespace test

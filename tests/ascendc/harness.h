@@ -14,11 +14,15 @@ using namespace AscendC;
 template <class T>
 inline constexpr auto kDType = static_cast<aclDataType>(foothill::abi::TypeOf<T>());
 
+inline constexpr aclError kFault = ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
+
 // The status of the sync after running `body` as each block of a kernel named "test_kernel".
 aclError RunKernel(uint32_t blocks, const std::function<void()>& body);
 
 // Runs `body` for several seeds, each as a block with a fresh TPipe.
 void ForSeeds(const std::function<void(Random&)>& body, uint64_t count = 40);
+
+inline uint8_t* Address(const Tensor& tensor) { return reinterpret_cast<uint8_t*>(tensor.storage->data()); }
 
 template <class T>
 GlobalTensor<T> GlobalOf(const Tensor& tensor) {

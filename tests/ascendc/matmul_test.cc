@@ -10,8 +10,6 @@ namespace {
 
 namespace host = matmul_tiling;
 
-constexpr aclError kFault = ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
-
 template <class T, TPosition kPosition = TPosition::GM, CubeFormat kFormat = CubeFormat::ND>
 using Matrix = matmul::MatmulType<kPosition, kFormat, T, true>;
 
@@ -22,8 +20,6 @@ constexpr auto kHostType = static_cast<host::DataType>(kDType<T>);
 Tensor Whole(aclDataType dtype, const Dims& shape, Random& random, int64_t largest = 3) {
   return Tensor::Dense(dtype, shape).Fill([&] { return random.Between(-largest, largest); });
 }
-
-uint8_t* Address(const Tensor& tensor) { return reinterpret_cast<uint8_t*>(tensor.storage->data()); }
 
 struct Problem {
   Problem(aclDataType factor, int32_t rows, int32_t cols, int32_t depth, Random& random,

@@ -14,8 +14,6 @@ using namespace foothill;
 constexpr uint32_t kCores = 40;
 constexpr int64_t kLengths[] = {0, 1, 15, 17, kCores - 1, 200003};
 
-uint8_t* Address(const Tensor& tensor) { return reinterpret_cast<uint8_t*>(tensor.storage->data()); }
-
 // A tenth are 0. The integers are past float's precision.
 Tensor Input(aclDataType dtype, int64_t length, uint64_t seed) {
   Random random(seed);

@@ -6,11 +6,6 @@
 #include "check/state/undefined_memory.h"
 
 namespace foothill::check {
-namespace {
-
-constexpr int kOpen = PROT_READ | PROT_WRITE;
-
-}  // namespace
 
 bool Protect(ByteRange pages, int protection) {
   return pages.begin >= pages.end ||

@@ -2,6 +2,8 @@
 // that a kernel has come to it through a raw pointer. Everything needs the checkers' lock.
 #pragma once
 
+#include <sys/mman.h>
+
 #include <map>
 
 #include "check/state/range_set.h"
@@ -36,6 +38,8 @@ class DevicePages {
   RangeSet open_;
   RangeSet unexposed_;  // of those
 };
+
+inline constexpr int kOpen = PROT_READ | PROT_WRITE;
 
 // False if the system has no room for more mappings.
 bool Protect(ByteRange pages, int protection);

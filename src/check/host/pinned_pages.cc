@@ -10,7 +10,6 @@
 namespace foothill::check {
 namespace {
 
-constexpr int kOpen = PROT_READ | PROT_WRITE;
 // Each splits a mapping in three, and Linux allows a process 65,530.
 constexpr size_t kMaxProtected = 8192;
 

@@ -12,14 +12,13 @@
 namespace foothill::check {
 namespace {
 
-using Access = CoreAccess;
-using Mode = Access::Mode;
+using Mode = CoreAccess::Mode;
 
-bool Conflict(const Access& a, const Access& b) {
+bool Conflict(const CoreAccess& a, const CoreAccess& b) {
   return a.mode != b.mode || a.mode == Mode::kCopy || a.mode == Mode::kStore;
 }
 
-const char* VerbOf(const Access& access) {
+const char* VerbOf(const CoreAccess& access) {
   return access.mode == Mode::kRead     ? "reads"
          : access.mode == Mode::kAtomic ? "atomically updates"
                                         : "writes";
@@ -28,16 +27,17 @@ const char* VerbOf(const Access& access) {
 // Visits pairs from different blocks that share a unit of memory: not all, but one for any two sites that
 // have one.
 template <class Visit>
-void ForEachOverlap(std::vector<Access>& accesses, uintptr_t unit, const Visit& visit) {
+void ForEachOverlap(std::vector<CoreAccess>& accesses, uintptr_t unit, const Visit& visit) {
   // Of one site so far: the access that reaches furthest, and the furthest of any other block.
-  using Leaders = std::array<const Access*, 2>;
+  using Leaders = std::array<const CoreAccess*, 2>;
   std::vector<Leaders> by_site;
-  std::ranges::sort(accesses, {}, [](const Access& each) { return std::pair(each.bytes.begin, each.core); });
-  for (const Access& access : accesses) {
+  std::ranges::sort(accesses, {},
+                    [](const CoreAccess& each) { return std::pair(each.bytes.begin, each.core); });
+  for (const CoreAccess& access : accesses) {
     Leaders* own = nullptr;
     for (Leaders& leaders : by_site) {
       if (leaders[0]->site == access.site && leaders[0]->mode == access.mode) own = &leaders;
-      const Access* rival = leaders[leaders[0]->core == access.core ? 1 : 0];
+      const CoreAccess* rival = leaders[leaders[0]->core == access.core ? 1 : 0];
       if (rival != nullptr && RoundUp(rival->bytes.end, unit) > access.bytes.begin) visit(access, *rival);
     }
     if (own == nullptr) {
@@ -54,16 +54,17 @@ void ForEachOverlap(std::vector<Access>& accesses, uintptr_t unit, const Visit& 
 // Visits pairs that flags do not put in order. The latest access to some bytes stands for the core's earlier
 // ones.
 template <class Visit>
-void ForEachUnordered(std::vector<Access>& accesses, const std::vector<CoreLog>& logs, uintptr_t unit,
+void ForEachUnordered(std::vector<CoreAccess>& accesses, const std::vector<CoreLog>& logs, uintptr_t unit,
                       const Visit& visit) {
-  std::ranges::stable_sort(accesses, {}, [&](const Access& each) { return logs[each.core].TimeOf(each); });
-  std::map<std::tuple<uintptr_t, uintptr_t, int32_t, Mode>, const Access*> latest;
+  std::ranges::stable_sort(accesses, {},
+                           [&](const CoreAccess& each) { return logs[each.core].TimeOf(each); });
+  std::map<std::tuple<uintptr_t, uintptr_t, int32_t, Mode>, const CoreAccess*> latest;
   size_t longest = 0;
-  for (const Access& access : accesses) {
+  for (const CoreAccess& access : accesses) {
     const ByteRange units = {RoundDown(access.bytes.begin, unit), RoundUp(access.bytes.end, unit)};
     for (auto entry = latest.lower_bound({units.begin - std::min(units.begin, longest), 0, 0, Mode::kRead});
          entry != latest.end() && entry->second->bytes.begin < units.end; ++entry) {
-      const Access& earlier = *entry->second;
+      const CoreAccess& earlier = *entry->second;
       if (earlier.core != access.core && earlier.bytes.Intersects(units) &&
           !logs[access.core].Knows(access, earlier))
         visit(access, earlier);
@@ -128,26 +129,26 @@ class LaunchLogs final : public ascendc::GridObserver {
     if (std::ranges::any_of(logs_, &CoreLog::has_too_many_accesses))
       GiveUp(
           "it makes over two million separate accesses, so its blocks' races on the later ones are missed");
-    std::vector<Access> accesses = AccessesOfWrittenMemory();
+    std::vector<CoreAccess> accesses = AccessesOfWrittenMemory();
     const std::vector<bool> is_linked = LinkedByPolls(accesses);
-    const auto is_excused = [&](const Access& a, const Access& b) {
+    const auto is_excused = [&](const CoreAccess& a, const CoreAccess& b) {
       return is_linked[a.core] && is_linked[b.core];
     };
-    ForEachRace(accesses, 1, [&](const Access& a, const Access& b) {
+    ForEachRace(accesses, 1, [&](const CoreAccess& a, const CoreAccess& b) {
       if (!Conflict(a, b) || is_excused(a, b)) return;
       // A read first, then an atomic update, or else the later place in the program, so that a pair is
       // reported one way only.
-      const auto rank = [](const Access& each) {
+      const auto rank = [](const CoreAccess& each) {
         return std::tuple(each.mode == Mode::kRead, each.mode == Mode::kAtomic,
                           each.site->return_addresses.empty() ? nullptr : each.site->return_addresses[0]);
       };
       rank(a) >= rank(b) ? ReportRace(a, b) : ReportRace(b, a);
     });
-    std::erase_if(accesses, [&](const Access& each) {
+    std::erase_if(accesses, [&](const CoreAccess& each) {
       return each.mode != Mode::kStore || logs_[each.core].cleaned_lines.Intersects(each.bytes);
     });
-    for (Access& store : accesses) store.bytes = lines_.AsOnDevice(store.bytes);
-    ForEachRace(accesses, kCacheLine, [&](const Access& a, const Access& b) {
+    for (CoreAccess& store : accesses) store.bytes = lines_.AsOnDevice(store.bytes);
+    ForEachRace(accesses, kCacheLine, [&](const CoreAccess& a, const CoreAccess& b) {
       if (!a.bytes.Intersects(b.bytes) && !is_excused(a, b)) ReportSharedLine(a, b);
     });
   }
@@ -158,22 +159,23 @@ class LaunchLogs final : public ascendc::GridObserver {
 
   // What a kernel orders by flags of its own is not modelled. So nothing is said of two cores that each poll
   // or set such a flag, nor of any if there are other flags to pass that order on.
-  std::vector<bool> LinkedByPolls(std::vector<Access>& accesses) const {
+  std::vector<bool> LinkedByPolls(std::vector<CoreAccess>& accesses) const {
     std::vector<bool> is_linked(logs_.size());
     if (std::ranges::all_of(logs_, [](const CoreLog& log) { return log.flags.empty(); })) return is_linked;
     bool polls = false;
-    const auto is_poll = [&](const Access& read, const Access& write) {
+    const auto is_poll = [&](const CoreAccess& read, const CoreAccess& write) {
       return read.mode == Mode::kRead && write.mode != Mode::kRead &&
              logs_[read.core].flags.Intersects(read.bytes.Common(write.bytes));
     };
-    ForEachRace(accesses, 1,
-                [&](const Access& a, const Access& b) { polls = polls || is_poll(a, b) || is_poll(b, a); });
+    ForEachRace(accesses, 1, [&](const CoreAccess& a, const CoreAccess& b) {
+      polls = polls || is_poll(a, b) || is_poll(b, a);
+    });
     if (!polls) return is_linked;
     GiveUp(
         "some of its blocks poll global memory, so races among those and the ones that they poll are missed");
     RangeSet flags;
     for (const CoreLog& log : logs_) log.flags.ForEach([&](ByteRange flag) { flags.Add(flag); });
-    for (const Access& access : accesses) {
+    for (const CoreAccess& access : accesses) {
       const RangeSet& wanted = access.mode == Mode::kRead ? logs_[access.core].flags : flags;
       if (wanted.Intersects(access.bytes)) is_linked[access.core] = true;
     }
@@ -186,29 +188,29 @@ class LaunchLogs final : public ascendc::GridObserver {
   }
 
   template <class Visit>
-  void ForEachRace(std::vector<Access>& accesses, uintptr_t unit, const Visit& visit) const {
+  void ForEachRace(std::vector<CoreAccess>& accesses, uintptr_t unit, const Visit& visit) const {
     HasCoreFlags() ? ForEachUnordered(accesses, logs_, unit, visit) : ForEachOverlap(accesses, unit, visit);
   }
 
-  std::string NameOf(const Access& access) const { return ascendc::NameOf(crew_, access.core); }
+  std::string NameOf(const CoreAccess& access) const { return ascendc::NameOf(crew_, access.core); }
 
-  std::vector<Access> AccessesOfWrittenMemory() const {
+  std::vector<CoreAccess> AccessesOfWrittenMemory() const {
     RangeSet written;
     for (const CoreLog& log : logs_) {
-      for (const Access& access : log.accesses) {
+      for (const CoreAccess& access : log.accesses) {
         if (access.mode != Mode::kRead) written.Add(access.bytes);
       }
     }
-    std::vector<Access> accesses;
+    std::vector<CoreAccess> accesses;
     for (const CoreLog& log : logs_) {
-      std::ranges::copy_if(log.accesses, std::back_inserter(accesses), [&](const Access& each) {
+      std::ranges::copy_if(log.accesses, std::back_inserter(accesses), [&](const CoreAccess& each) {
         return each.mode != Mode::kRead || written.Intersects(each.bytes);
       });
     }
     return accesses;
   }
 
-  std::vector<Note> NotesOn(uintptr_t address, const Access& other, const char* what) const {
+  std::vector<Note> NotesOn(uintptr_t address, const CoreAccess& other, const char* what) const {
     std::vector<Note> notes = WithAllocation(
         address,
         {{other.site, Format("{} of {} {} {} here", other.site->call, NameOf(other), VerbOf(other), what)}});
@@ -216,7 +218,7 @@ class LaunchLogs final : public ascendc::GridObserver {
     return notes;
   }
 
-  void ReportRace(const Access& access, const Access& other) const {
+  void ReportRace(const CoreAccess& access, const CoreAccess& other) const {
     Report(Kind::kCoreRace, *access.site, other.site, [&] {
       return Description{Format("{} of {} {} {}, which {} {} with no barrier or flag between",
                                 access.site->call, NameOf(access), VerbOf(access),
@@ -225,7 +227,7 @@ class LaunchLogs final : public ascendc::GridObserver {
     });
   }
 
-  void ReportSharedLine(const Access& access, const Access& other) const {
+  void ReportSharedLine(const CoreAccess& access, const CoreAccess& other) const {
     Report(Kind::kSharedCacheLine, *access.site, other.site, [&] {
       const uintptr_t line = lines_.AsOnHost(RoundDown(access.bytes.begin, kCacheLine));
       return Description{

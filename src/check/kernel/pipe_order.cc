@@ -16,16 +16,16 @@ using ascendc::QueueStep;
 using ascendc::Route;
 using ascendc::Use;
 
-using Clock = std::array<uint64_t, kPipeCount>;
+using PipeClock = std::array<uint64_t, kPipeCount>;
 
 // Of each pipe.
-constexpr size_t kMaxAccesses = 512;
+constexpr size_t kMaxPipeAccesses = 512;
 constexpr size_t kMaxForgotten = 65536;
-constexpr size_t kMergeDistance = 6;
+constexpr size_t kPipeMergeDistance = 6;
 
 constexpr size_t IndexOf(Pipe pipe) { return static_cast<size_t>(pipe); }
 
-struct Access {
+struct PipeAccess {
   std::span<const ByteRange> Runs() const { return runs.empty() ? std::span(&bounds, 1) : std::span(runs); }
 
   ByteRange bounds;
@@ -35,7 +35,7 @@ struct Access {
   std::vector<ByteRange> runs;  // sorted; empty if `bounds` has no gaps
 };
 
-const char* VerbOf(const Access& access) { return access.writes ? "writes" : "reads"; }
+const char* VerbOf(const PipeAccess& access) { return access.writes ? "writes" : "reads"; }
 
 std::string MendFor(Kind kind, Route needed) {
   if (kind == Kind::kVectorRace) return "";
@@ -63,7 +63,7 @@ class PipeOrder final : public BlockChecker {
   struct Signal {
     Route route;
     uintptr_t id;
-    Clock clock;
+    PipeClock clock;
     const CallSite* site;
   };
 
@@ -83,18 +83,18 @@ class PipeOrder final : public BlockChecker {
     for (size_t index = operation.uses().size(); index-- > 0;) {
       const Use& use = operation.uses()[index];
       if (use.runs.empty()) continue;
-      Access& access =
-          fresh_.emplace_back(Access{use.Bounds(), use.writes, epochs_[IndexOf(pipe)], nullptr, {}});
+      PipeAccess& access =
+          fresh_.emplace_back(PipeAccess{use.Bounds(), use.writes, epochs_[IndexOf(pipe)], nullptr, {}});
       if (use.runs.size() > 1) access.runs = use.runs;
       if (!std::ranges::is_sorted(access.runs, {}, &ByteRange::begin))
         std::ranges::sort(access.runs, {}, &ByteRange::begin);
-      Clock after_fix{};
+      PipeClock after_fix{};
       for (size_t other = 0; other < kPipeCount; ++other) {
         if (!accesses_[other].empty() && (other != IndexOf(pipe) || needs_barriers))
           Compare(access, pipe, static_cast<Pipe>(other), after_fix);
       }
     }
-    for (Access& access : fresh_) {
+    for (PipeAccess& access : fresh_) {
       // The scalar unit has its value before it issues anything more.
       if (pipe != Pipe::kScalar || access.writes) Remember(pipe, std::move(access));
     }
@@ -165,15 +165,15 @@ class PipeOrder final : public BlockChecker {
            signal.id == static_cast<uintptr_t>(id);
   }
 
-  Clock EndEpoch(Pipe pipe) {
-    Clock clock = known_[IndexOf(pipe)];
+  PipeClock EndEpoch(Pipe pipe) {
+    PipeClock clock = known_[IndexOf(pipe)];
     clock[IndexOf(pipe)] = epochs_[IndexOf(pipe)]++;
     return clock;
   }
 
   // While the scalar unit waits it issues nothing, so what it learns holds for every pipe. Its own stores
   // still need a flag.
-  void Learn(Pipe pipe, const Clock& clock) {
+  void Learn(Pipe pipe, const PipeClock& clock) {
     for (size_t learner = 0; learner < kPipeCount; ++learner) {
       if (learner != IndexOf(pipe) && pipe != Pipe::kScalar) continue;
       for (size_t about = 0; about < kPipeCount; ++about) {
@@ -184,8 +184,8 @@ class PipeOrder final : public BlockChecker {
   }
 
   // `after_fix` is what would be complete once the races reported for this access are fixed.
-  void Compare(const Access& access, Pipe pipe, Pipe other, Clock& after_fix) {
-    const std::deque<Access>& accesses = accesses_[IndexOf(other)];
+  void Compare(const PipeAccess& access, Pipe pipe, Pipe other, PipeClock& after_fix) {
+    const std::deque<PipeAccess>& accesses = accesses_[IndexOf(other)];
     const uint64_t complete = std::max(known_[IndexOf(pipe)][IndexOf(other)], after_fix[IndexOf(other)]);
     for (auto earlier = accesses.rbegin(); earlier != accesses.rend() && earlier->epoch > complete;
          ++earlier) {
@@ -212,14 +212,14 @@ class PipeOrder final : public BlockChecker {
 
   // Only its bytes are kept, and only until every pipe knows that they are complete.
   void ForgetOldest(Pipe pipe) {
-    std::deque<Access>& accesses = accesses_[IndexOf(pipe)];
+    std::deque<PipeAccess>& accesses = accesses_[IndexOf(pipe)];
     Forgotten& forgotten = forgotten_[IndexOf(pipe)];
     const auto is_complete = [&](uint64_t epoch) {
       return std::ranges::all_of(std::array{Pipe::kVector, Pipe::kMte2, Pipe::kMte3}, [&](Pipe other) {
         return other == pipe || known_[IndexOf(other)][IndexOf(pipe)] >= epoch;
       });
     };
-    const Access& oldest = accesses.front();
+    const PipeAccess& oldest = accesses.front();
     if (!is_complete(oldest.epoch)) {
       if (oldest.epoch > forgotten.epoch && is_complete(forgotten.epoch)) forgotten.bytes.Clear();
       if (forgotten.bytes.size() < kMaxForgotten) forgotten.bytes.Add(oldest.bounds);
@@ -228,13 +228,13 @@ class PipeOrder final : public BlockChecker {
     accesses.pop_front();
   }
 
-  void Remember(Pipe pipe, Access access) {
+  void Remember(Pipe pipe, PipeAccess access) {
     access.site = &core().Site();
-    std::deque<Access>& accesses = accesses_[IndexOf(pipe)];
+    std::deque<PipeAccess>& accesses = accesses_[IndexOf(pipe)];
     // A loop that walks through a buffer leaves one entry.
     auto recent = accesses.rbegin();
     for (size_t distance = 0;
-         distance < std::min(kMergeDistance, accesses.size()) && recent->epoch == access.epoch;
+         distance < std::min(kPipeMergeDistance, accesses.size()) && recent->epoch == access.epoch;
          ++distance, ++recent) {
       if (recent->site == access.site && recent->writes == access.writes && recent->runs.empty() &&
           access.runs.empty() && recent->bounds.begin <= access.bounds.end &&
@@ -243,11 +243,11 @@ class PipeOrder final : public BlockChecker {
         return;
       }
     }
-    if (accesses.size() == kMaxAccesses) ForgetOldest(pipe);
+    if (accesses.size() == kMaxPipeAccesses) ForgetOldest(pipe);
     accesses.push_back(std::move(access));
   }
 
-  void ReportRace(const Access& access, const Access& earlier, Route needed, ByteRange common) {
+  void ReportRace(const PipeAccess& access, const PipeAccess& earlier, Route needed, ByteRange common) {
     const Kind kind =
         needed.from == needed.to ? Kind::kVectorRace
         : needed.from == Pipe::kScalar || (needed.to == Pipe::kScalar && needed.from != Pipe::kCube)
@@ -265,11 +265,11 @@ class PipeOrder final : public BlockChecker {
     });
   }
 
-  Clock epochs_;
-  std::array<Clock, kPipeCount> known_{};
-  std::array<std::deque<Access>, kPipeCount> accesses_;
+  PipeClock epochs_;
+  std::array<PipeClock, kPipeCount> known_{};
+  std::array<std::deque<PipeAccess>, kPipeCount> accesses_;
   std::array<Forgotten, kPipeCount> forgotten_;
-  std::vector<Access> fresh_;  // of the current instruction
+  std::vector<PipeAccess> fresh_;  // of the current instruction
   std::vector<Signal> flags_;
   std::vector<Signal> queued_;
   std::vector<Signal> freed_;

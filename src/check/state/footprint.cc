@@ -7,10 +7,11 @@ namespace foothill::check {
 namespace {
 
 // Of what one launch reads, and of what it writes.
-constexpr size_t kMaxRanges = 65536;
+constexpr size_t kMaxFootprintRanges = 65536;
 
 void AddTo(Footprint& footprint, RangeSet& set, ByteRange range) {
-  if (set.size() < kMaxRanges || set.Intersects({range.begin - 1, range.end + 1})) return set.Add(range);
+  if (set.size() < kMaxFootprintRanges || set.Intersects({range.begin - 1, range.end + 1}))
+    return set.Add(range);
   footprint.is_partial = true;
 }
 

@@ -7,10 +7,10 @@ namespace {
 
 // Among the latest reads. That allows for a block that polls the flags of 64 others in turn.
 constexpr ptrdiff_t kReadsOfAPoll = 4;
-constexpr size_t kMaxRanges = 4096;
+constexpr size_t kMaxPolledRanges = 4096;
 
 void AddTo(RangeSet& set, ByteRange bytes) {
-  if (set.size() < kMaxRanges) set.Add(bytes);
+  if (set.size() < kMaxPolledRanges) set.Add(bytes);
 }
 
 }  // namespace

@@ -6,7 +6,7 @@ namespace foothill::check {
 namespace {
 
 // Of each chain.
-constexpr size_t kMaxAccesses = 16384;
+constexpr size_t kMaxChainAccesses = 16384;
 
 }  // namespace
 
@@ -42,7 +42,7 @@ void UnfinishedWork::Remember(StreamAccess access) {
   if (at.IsFinished()) return;
   if (access.is_pinned) pinned_changes_.Add(access.bytes);
   accesses_.Add(std::move(access));
-  if (accesses_.CountOn(*at.chain) <= kMaxAccesses) return;
+  if (accesses_.CountOn(*at.chain) <= kMaxChainAccesses) return;
   const uint64_t oldest = accesses_.OldestOn(*at.chain);
   forgotten_.Add({at.chain, oldest});
   DropUpTo(*at.chain, oldest);

@@ -11,7 +11,6 @@ namespace foothill::cli {
 namespace {
 
 constexpr uint64_t kLargestSource = 64 * kMiB;
-constexpr size_t kLongestPhrase = Tokens::kLongestPhrase;
 
 // Stands for #, so that directives become tokens.
 constexpr std::string_view kHash = "@";
@@ -23,7 +22,7 @@ bool StartsLine(const Tokens& tokens, size_t at) {
 
 size_t FirstOfLine(const Tokens& tokens, size_t at) {
   size_t first = at;
-  while (!StartsLine(tokens, first) && at - first < kLongestPhrase) --first;
+  while (!StartsLine(tokens, first) && at - first < Tokens::kLongestPhrase) --first;
   return first;
 }
 
@@ -57,10 +56,10 @@ bool IsTestedAtCompileTime(const Tokens& tokens, size_t at) {
 std::string OperandAt(const Tokens& tokens, size_t at, int step) {
   if (const size_t partner = tokens.Partner(at); partner != Tokens::kNone) {
     const auto [open, close] = std::minmax(at, partner);
-    return close - open < kLongestPhrase ? tokens.Text(open + 1, close) : "";
+    return close - open < Tokens::kLongestPhrase ? tokens.Text(open + 1, close) : "";
   }
   size_t far = at;
-  for (size_t parts = 0; parts < kLongestPhrase && tokens[far + step] == ":" &&
+  for (size_t parts = 0; parts < Tokens::kLongestPhrase && tokens[far + step] == ":" &&
                          tokens[far + 2 * step] == ":" && tokens.IsWord(far + 3 * step);
        ++parts)
     far += 3 * step;
