@@ -77,6 +77,16 @@ foreach(program foothill npu-smi)
                                               INSTALL_RPATH "$ORIGIN/../lib64" BUILD_WITH_INSTALL_RPATH ON)
 endforeach()
 
+foothill_unity_when_sanitized(foothill_base foothill_runtime foothill_ascendc foothill_opbase foothill_check nnopbase opapi
+                              foothill)
+if(FOOTHILL_SANITIZE)
+  # Optimising instrumented code is slow, and these hardly run: a wide set of loops replaces the baseline.
+  target_compile_options(foothill PRIVATE -O0)
+  if(FOOTHILL_WIDE_ISAS)
+    target_compile_options(foothill_simd_baseline PRIVATE -O0)
+  endif()
+endif()
+
 foothill_program(foothill-write-headers cli/write_headers.cc cli/c_headers.cc)
 add_custom_command(
   OUTPUT operator_headers.stamp

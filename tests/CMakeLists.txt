@@ -4,6 +4,7 @@ add_subdirectory(fuzz)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
 add_library(test_support STATIC ${support_sources})
+foothill_unity_when_sanitized(test_support)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC Foothill::foothill GTest::gtest Threads::Threads ${CMAKE_DL_LIBS})
 list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
@@ -16,6 +17,7 @@ function(foothill_test_program folder)
   add_executable(${folder}_test ${sources})
   target_link_libraries(${folder}_test PRIVATE test_support)
   target_compile_options(${folder}_test PRIVATE -O1) # quicker to build, and quick enough to run
+  foothill_unity_when_sanitized(${folder}_test)
 endfunction()
 
 function(foothill_test name folder filter)
@@ -30,6 +32,10 @@ foothill_test(runtime runtime "-Blocking.*:Fork.*" ${two_small_devices})
 foothill_test(runtime.blocking runtime "Blocking.*:Concurrency.*" ${two_small_devices} ASCEND_LAUNCH_BLOCKING=1)
 
 foothill_test_program(opbase)
+if(FOOTHILL_SANITIZE) # these two compute little themselves
+  target_compile_options(runtime_test PRIVATE -O0)
+  target_compile_options(opbase_test PRIVATE -O0)
+endif()
 foothill_test(opbase opbase "*")
 
 if(NOT CMAKE_CROSSCOMPILING)

@@ -11,12 +11,14 @@ target_link_libraries(check_test PRIVATE test_support json)
 target_compile_options(check_test PRIVATE -O0)
 target_compile_definitions(check_test PRIVATE CASES="$<TARGET_FILE:check_cases>")
 add_dependencies(check_test check_cases foothill)
+foothill_unity_when_sanitized(check_test)
 
 if(FOOTHILL_SANITIZE STREQUAL "thread")
   # Some of the faulty programs have real races. By default TSan sleeps for a second at the end of each program.
   foothill_test(check check "Twins.*" TSAN_OPTIONS=atexit_sleep_ms=0)
 elseif(FOOTHILL_SANITIZE)
   foothill_test(check check "Twins.*:Faults.AreReported*:Suppressions.*:Trace.Shows*")
+  set_tests_properties(check PROPERTIES COST 1) # the longest starts first
 else()
   foothill_test(check check "-Mutants.*:Faults.AreReported*")
   foothill_test(check.mutants check "Mutants.*")
