@@ -1,7 +1,7 @@
 // Each of these adds the observers of one file. start.cc has their order.
 #pragma once
 
-#include "base/system/process.h"
+#include "base/debug/subscribe.h"
 
 namespace foothill::check {
 
@@ -23,17 +23,8 @@ void CheckKernelRules();
 void CheckPipeOrder();
 void CheckCoreOrder();
 
-void LogCalls();
-void WriteTimeline();
-
 // At exit.
 void ReportLeaks();
 void EndProtection();
-
-// Makes the one Observer of the process listen to the events of each of these interfaces.
-template <class Observer, class... Interfaces>
-void Subscribe() {
-  (Interfaces::All().push_back(&Immortal<Observer>()), ...);
-}
 
 }  // namespace foothill::check

@@ -1,11 +1,10 @@
-// Starts the checkers and tracers that the settings ask for, and ends a checked process.
+// Starts the checkers that the settings ask for, and ends a checked process.
 #include <algorithm>
 #include <cstdlib>
 #include <mutex>
 
 #include "base/settings.h"
 #include "check/checkers.h"
-#include "check/report/append_file.h"
 #include "check/report/reporter.h"
 #include "check/state/lock.h"
 
@@ -51,22 +50,14 @@ void StartCheckers() {
   is_checking = true;
 }
 
-bool Start() try {
-  if (!AreObserversAskedFor()) return false;
-  const Settings& settings = GetSettings();
-  if (settings.logs_calls) LogCalls();
-  if (!settings.trace_file.empty()) WriteTimeline();
-  if (settings.checking != Checking::kOff) StartCheckers();
-  return true;
-} catch (const Error& error) {
-  Append(STDERR_FILENO, Format("foothill: {}\n", error.what()));
-  throw;
+void StartIfAskedFor() {
+  if (GetSettings().checking != Checking::kOff) StartCheckers();
 }
 
-// First of all, so that a fork takes the checkers' lock only after it has waited for the work that needs it.
-[[gnu::constructor(101)]] void Register() {
+// Before all other code but the tracers', so that a fork takes the checkers' lock only after it has waited for the work that needs it.
+[[gnu::constructor(102)]] void Register() {
   Lock::PrepareForForks();
-  SetObserverStart(Start);
+  AddObserverStart(StartIfAskedFor);
   if (AreObserversAskedFor()) FinishAtExit();
 }
 

@@ -4,20 +4,25 @@
 #include <optional>
 
 #include "base/debug/call_site.h"
+#include "base/settings.h"
+#include "base/system/append_file.h"
 #include "base/system/process.h"
 #include "base/util/error.h"
 
 namespace foothill {
 namespace {
 
-bool (*start_observers)() = nullptr;
+using Starts = std::vector<void (*)()>;
 
 struct Start {
   Start() {
     try {
-      may_be_observed = start_observers != nullptr && start_observers();
+      may_be_observed = AreObserversAskedFor();
+      if (!may_be_observed) return;
+      for (const auto start : Immortal<Starts>()) start();
     } catch (...) {
       failure = CurrentError();
+      Append(STDERR_FILENO, Format("foothill: {}\n", failure->what()));
     }
   }
 
@@ -30,7 +35,7 @@ std::atomic<bool> may_be_observed = true;
 
 std::vector<CallObserver*>& CallObserver::All() { return Immortal<std::vector<CallObserver*>>(); }
 
-void SetObserverStart(bool (*start)()) { start_observers = start; }
+void AddObserverStart(void (*start)()) { Immortal<Starts>().push_back(start); }
 
 bool StartObservers() noexcept { return !Immortal<Start>().failure; }
 

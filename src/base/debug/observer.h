@@ -41,10 +41,10 @@ inline bool MayBeObserved() {
   return __builtin_expect(may_be_observed.load(std::memory_order_relaxed), false);
 }
 
-// `start` runs at the first call, and adds the observers that the settings ask for. It returns whether it
-// added any. If it throws, every call fails with its error.
-void SetObserverStart(bool (*start)());
-// Runs it if it has not run. False if it has thrown.
+// If the settings ask for any observers, the first call runs each `start`, in the order in which they were
+// added. If one throws, every call fails with its error.
+void AddObserverStart(void (*start)());
+// Runs them if they have not run. False if one has thrown.
 bool StartObservers() noexcept;
 
 template <class Observer, class... Parameters, class... Arguments>

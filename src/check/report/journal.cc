@@ -56,10 +56,6 @@ Finding FindingFrom(const Json& json) {
 
 }  // namespace
 
-std::string JsonString(std::string_view text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 std::string StartEntry() { return Dumped({{"version", kReportVersion}}); }
 
 std::string FindingEntry(const Finding& finding) {

@@ -14,9 +14,6 @@ namespace foothill::check {
 
 inline constexpr int kReportVersion = 1;
 
-// With its quotes. Bytes that are not UTF-8 become U+FFFD.
-std::string JsonString(std::string_view text);
-
 // That a process is being checked.
 std::string StartEntry();
 std::string FindingEntry(const Finding& finding);

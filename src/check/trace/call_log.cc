@@ -1,9 +1,10 @@
 // FOOTHILL_TRACE=1: a line for each call, on standard error.
-#include "check/checkers.h"
-#include "check/report/append_file.h"
+#include "base/debug/subscribe.h"
+#include "base/settings.h"
+#include "base/system/append_file.h"
 #include "check/trace/traced_call.h"
 
-namespace foothill::check {
+namespace foothill::trace {
 namespace {
 
 class CallLog final : public CallTracer<CallLog> {
@@ -16,8 +17,11 @@ class CallLog final : public CallTracer<CallLog> {
   }
 };
 
+void StartCallLog() {
+  if (GetSettings().logs_calls) Subscribe<CallLog, CallObserver, RuntimeObserver>();
+}
+
+[[gnu::constructor(101)]] void RegisterCallLog() { AddObserverStart(StartCallLog); }
+
 }  // namespace
-
-void LogCalls() { Subscribe<CallLog, CallObserver, RuntimeObserver>(); }
-
-}  // namespace foothill::check
+}  // namespace foothill::trace

@@ -4,16 +4,15 @@
 #include <cerrno>
 #include <cstdio>
 #include <map>
+#include <nlohmann/json.hpp>
 
 #include "ascendc/core.h"
 #include "base/settings.h"
-#include "check/checkers.h"
-#include "check/report/append_file.h"
-#include "check/report/journal.h"
-#include "check/state/lock.h"
+#include "base/debug/subscribe.h"
+#include "base/system/append_file.h"
 #include "check/trace/traced_call.h"
 
-namespace foothill::check {
+namespace foothill::trace {
 namespace {
 
 // Above every thread id of Linux.
@@ -21,6 +20,11 @@ constexpr int kFirstStreamTrack = 1 << 23;
 constexpr size_t kMaxStreamTracks = 4096;
 
 int trace_file = -1;
+
+// With its quotes. Bytes that are not UTF-8 become U+FFFD.
+std::string JsonString(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
 
 std::string Microseconds(TraceClock::duration duration) {
   const int64_t nanoseconds = std::chrono::nanoseconds(duration).count();
@@ -124,7 +128,7 @@ class Timeline final : public CallTracer<Timeline>, public ascendc::KernelObserv
 
   // Work has two events, so that what was running at a crash is in the file.
   void OnWorkBegin(const Work& work) override {
-    const Lock lock;
+    const std::lock_guard lock(mutex_);
     WriteEvent(CategoryOf(work), work.name, TrackOf(work), TraceClock::now(), R"("ph":"B")",
                "\"details\":" + JsonString(DetailsOf(work)));
     running_[&work] = {TraceClock::now(), nullptr};
@@ -132,7 +136,7 @@ class Timeline final : public CallTracer<Timeline>, public ascendc::KernelObserv
 
   void OnWorkEnd(const Work& work) override {
     const TraceClock::time_point end = TraceClock::now();
-    const Lock lock;
+    const std::lock_guard lock(mutex_);
     const Running running = running_.extract(&work).mapped();
     std::string arguments = "\"cpu_us\":" + Microseconds(end - running.begin);
     if (const KernelTotals* totals = running.totals.get()) {
@@ -146,7 +150,7 @@ class Timeline final : public CallTracer<Timeline>, public ascendc::KernelObserv
   std::unique_ptr<ascendc::GridObserver> Watch(const ascendc::LaunchState& /*launch*/) override {
     const Work* work = Work::Current();
     if (work == nullptr) return std::make_unique<GridSpans>("a kernel's", std::make_shared<KernelTotals>());
-    const Lock lock;
+    const std::lock_guard lock(mutex_);
     std::shared_ptr<KernelTotals>& totals = running_.at(work).totals;
     if (!totals) totals = std::make_shared<KernelTotals>();
     return std::make_unique<GridSpans>(work->name, totals);
@@ -162,17 +166,20 @@ class Timeline final : public CallTracer<Timeline>, public ascendc::KernelObserv
     return track;
   }
 
+  ForkSafeMutex mutex_;
   std::map<const Work*, Running> running_;
   std::map<std::string, int> tracks_;
 };
 
-}  // namespace
-
-void WriteTimeline() {
+void StartTimeline() {
+  if (GetSettings().trace_file.empty()) return;
   trace_file = OpenForAppending(GetSettings().trace_file, "FOOTHILL_TRACE_FILE");
   Immortal<Timeline>().NameProcess();
   OnFork(nullptr, nullptr, [] { Immortal<Timeline>().NameProcess(); });
   Subscribe<Timeline, CallObserver, RuntimeObserver, ascendc::KernelObserver>();
 }
 
-}  // namespace foothill::check
+[[gnu::constructor(101)]] void RegisterTimeline() { AddObserverStart(StartTimeline); }
+
+}  // namespace
+}  // namespace foothill::trace

@@ -9,7 +9,7 @@
 #include "base/util/error.h"
 #include "runtime/observer.h"
 
-namespace foothill::check {
+namespace foothill::trace {
 
 using TraceClock = std::chrono::steady_clock;
 
@@ -74,4 +74,4 @@ class CallTracer : public CallObserver, public RuntimeObserver {
   }
 };
 
-}  // namespace foothill::check
+}  // namespace foothill::trace

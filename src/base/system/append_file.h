@@ -10,7 +10,7 @@
 
 #include "base/util/error.h"
 
-namespace foothill::check {
+namespace foothill {
 
 // It stays open for the life of the process. `variable` is the setting that named it.
 inline int OpenForAppending(const std::string& path, const char* variable) {
@@ -28,4 +28,4 @@ inline void Append(int file, std::string_view text) {
   }
 }
 
-}  // namespace foothill::check
+}  // namespace foothill
