@@ -5,12 +5,13 @@ foothill_layer_headers(ascendc USES compute runtime)
 foothill_layer_headers(opbase USES ascendc)
 foothill_layer_headers(ops USES opbase)
 foothill_layer_headers(check USES ascendc)
+foothill_layer_headers(trace USES ascendc)
 foothill_layer_headers(cli USES opbase check)
 
 # libfoothill_core holds all state and all the machinery.
 foothill_toolkit_library(foothill_core core)
 target_link_libraries(foothill_core PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-foreach(layer base compute runtime ascendc opbase check)
+foreach(layer base compute runtime ascendc opbase check trace)
   foothill_sources_in(sources ${layer} ${layer}/*)
   list(FILTER sources EXCLUDE REGEX "(/api/[^/]+|_simd)\\.cc$") # these have targets of their own, below
   foothill_core_objects(foothill_${layer} ${layer} ${sources})
@@ -25,6 +26,7 @@ endif()
 set_source_files_properties(ascendc/fiber.cc PROPERTIES COMPILE_OPTIONS "${no_shadow_stack};-fno-lto")
 target_link_libraries(foothill_runtime PRIVATE json)
 target_link_libraries(foothill_check PRIVATE json)
+target_link_libraries(foothill_trace PRIVATE json)
 
 # The inner loops, once per instruction set. src/compute/simd/target.h tells how the copies are kept apart.
 set(highway_target_avx2 HWY_AVX2)
@@ -66,7 +68,7 @@ function(foothill_program target)
   target_link_options(${target} PRIVATE LINKER:--no-as-needed)
 endfunction()
 
-foothill_sources_in(cli_sources cli cli/package)
+foothill_sources_in(cli_sources cli cli/*)
 list(FILTER cli_sources EXCLUDE REGEX "/(write_headers|npu_smi)\\.cc$")
 foothill_program(foothill ${cli_sources})
 target_link_libraries(foothill PRIVATE cli11 json)

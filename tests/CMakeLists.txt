@@ -13,7 +13,7 @@ target_compile_definitions(
                       CMAKE_COMMAND="${CMAKE_COMMAND}" EMULATOR="${emulator}")
 
 function(foothill_test_program folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
   add_executable(${folder}_test ${sources})
   target_link_libraries(${folder}_test PRIVATE test_support)
   target_compile_options(${folder}_test PRIVATE -O1) # quicker to build, and quick enough to run

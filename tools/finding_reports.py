@@ -1,4 +1,4 @@
-"""Writes docs/findings.md from what `foothill check` says of the tests' faulty programs."""
+"""Writes docs/reference/findings.md from what `foothill check` says of the tests' faulty programs."""
 
 import re
 import subprocess
@@ -8,7 +8,7 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[1]
 INTRODUCTION = """# Findings
 
-One report of [`foothill check`](checking.md) for each kind, as it is printed but for the folders of files.
+One report of [`foothill check`](../guide/checking.md) for each kind, as it is printed but for the folders of files.
 The programs are in `tests/check/programs/`, each with the line that fixes it.
 `tools/finding_reports.py` writes this page.
 """
@@ -35,7 +35,7 @@ def main(build: Path) -> None:
         report = output if severity == "note" else output.partition("foothill check: ")[0]
         report = re.sub(r"/\S*/", "", report)
         page += f"\n## {kind}\n\n{severity.capitalize()}. {meaning}.\n\n```\n{report}```\n"
-    (CHECKOUT / "docs/findings.md").write_text(page)
+    (CHECKOUT / "docs/reference/findings.md").write_text(page)
 
 
 if __name__ == "__main__":

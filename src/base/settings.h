@@ -1,4 +1,4 @@
-// The environment variables that configure a process. docs/settings.md describes them.
+// The environment variables that configure a process. docs/reference/settings.md describes them.
 #pragma once
 
 #include <cstdint>

@@ -4,7 +4,7 @@
 #include <csignal>
 #include <iostream>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 
 namespace foothill::cli {
 namespace {

@@ -91,7 +91,7 @@ TEST(Faults, AreReportedWithTheirKindAndLines) { ExpectReports(1); }
 TEST(Faults, ComeInEachOfTwentyRuns) { ExpectReports(20); }
 
 TEST(Faults, EveryKindHasTwoProgramsAndAReportInTheManual) {
-  const std::string manual = TextOf(SOURCE_ROOT "/docs/findings.md");
+  const std::string manual = TextOf(SOURCE_ROOT "/docs/reference/findings.md");
   const std::vector<Case> cases = ReadCases();
   const auto severities = Severities();
   ASSERT_GE(severities.size(), 40U);
@@ -141,7 +141,7 @@ TEST(Misses, OfUnprotectedMemoryAreInTheSummary) {
 
 // Each item of that section ends with a comment that names its programs.
 TEST(Misses, AreThoseOfTheManual) {
-  const std::string manual = TextOf(SOURCE_ROOT "/docs/checking.md");
+  const std::string manual = TextOf(SOURCE_ROOT "/docs/guide/checking.md");
   const size_t start = manual.find("## What it misses");
   const std::string section = manual.substr(start, manual.find("\n## ", start) - start);
   std::set<std::string> listed;

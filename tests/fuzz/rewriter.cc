@@ -1,12 +1,12 @@
 // Any text is either refused, or rewritten with every line where it was and without growing out of bounds.
-#include "cli/rewriter.h"
+#include "cli/cc/rewriter.h"
 
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 
 #include "base/util/error.h"
-#include "cli/launchers.h"
+#include "cli/cc/launchers.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) try {
   using namespace foothill::cli;

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*/*.md"))]
 
 
 def snippets(page, language):
@@ -44,7 +44,7 @@ def test_the_commands_of_the_readme(examples):
 
 
 def test_the_tutorial(folder):
-    page = CHECKOUT / "docs" / "operator-tutorial.md"
+    page = CHECKOUT / "docs" / "authoring" / "operator-tutorial.md"
     (start, call), (functor, reference) = snippets(page, "sh"), snippets(page, "cpp")
     assert shell(start).returncode == 0
 
@@ -63,4 +63,4 @@ def test_the_operator_table_is_current():
     table = subprocess.check_output(
         [sys.executable, CHECKOUT / "tools/operator_table.py"], input=description, text=True
     )
-    assert table == (CHECKOUT / "docs" / "operator-table.md").read_text(), "run ./dev format"
+    assert table == (CHECKOUT / "docs" / "operators" / "operator-table.md").read_text(), "run ./dev format"

@@ -5,7 +5,7 @@
 #include "base/system/files.h"
 #include "base/util/error.h"
 #include "base/util/integer.h"
-#include "cli/tokens.h"
+#include "cli/cc/tokens.h"
 
 namespace foothill::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "compute/core/row_matrix.h"
 #include "compute/core/traffic.h"
 #include "compute/elementwise/elementwise.h"
-#include "compute/norm/normalizing_kernels.h"
+#include "compute/norm/normalize_kernels.h"
 #include "compute/reduce/fold_kernels.h"
 
 namespace foothill::compute {

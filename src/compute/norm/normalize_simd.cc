@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "compute/core/traffic.h"
-#include "compute/norm/normalizing_kernels.h"
+#include "compute/norm/normalize_kernels.h"
 #include "compute/simd/math.h"
 #include "compute/simd/row_parts.h"
 

@@ -1,5 +1,5 @@
 // Maths functions on vectors of float or double, right for every input: NaN, infinities and subnormals too.
-// docs/elementwise.md has the error bounds. Doubles go through the C library, a lane at a time.
+// docs/operators/elementwise.md has the error bounds. Doubles go through the C library, a lane at a time.
 //
 // Polynomials are minimax fits on the ranges that their comments give, highest power first.
 #pragma once

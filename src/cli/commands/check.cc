@@ -1,0 +1,102 @@
+// foothill check
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+
+#include "base/util/error.h"
+#include "check/report/filters.h"
+#include "check/report/journal.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/observed_program.h"
+
+namespace foothill::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+class JournalFile {
+ public:
+  JournalFile() : path_(fs::absolute(fs::temp_directory_path() / "foothill-check-XXXXXX")) {
+    const int file = mkstemp(path_.data());
+    if (file < 0) Fail(ACL_ERROR_FAILURE, "cannot make a file in {}", fs::temp_directory_path().string());
+    close(file);
+  }
+  ~JournalFile() { unlink(path_.c_str()); }
+  JournalFile(const JournalFile&) = delete;
+  JournalFile& operator=(const JournalFile&) = delete;
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+std::string Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// Each is read here first, so that a bad one is refused before the program starts.
+void PassOnFilters(const CheckOptions& options) {
+  const std::string disabled = Join(options.disabled, ",");
+  check::ParseKinds(disabled, "--disable");
+  check::ParseKinds(Variable("FOOTHILL_CHECK_DISABLE"), "FOOTHILL_CHECK_DISABLE");
+  setenv("FOOTHILL_CHECK_DISABLE", Format("{},{}", Variable("FOOTHILL_CHECK_DISABLE"), disabled).c_str(), 1);
+  const std::string file = options.suppressions.empty()
+                               ? std::string(Trim(Variable("FOOTHILL_CHECK_SUPPRESSIONS")))
+                               : options.suppressions;
+  if (file.empty()) return;
+  [[maybe_unused]] const check::Suppressions suppressions(file);
+  if (!fs::is_regular_file(file))
+    Fail(ACL_ERROR_INVALID_PARAM, "{} must be a regular file, since each process reads it", file);
+  setenv("FOOTHILL_CHECK_SUPPRESSIONS", fs::absolute(file).c_str(), 1);
+}
+
+void CheckWritable(const std::string& path) {
+  const fs::path target = fs::exists(path) ? fs::path(path) : fs::absolute(path).parent_path();
+  if (fs::is_directory(path) || access(target.c_str(), W_OK) != 0)
+    Fail(ACL_ERROR_INVALID_PARAM, "cannot write {}", path);
+}
+
+}  // namespace
+
+int ListChecks() {
+  for (const check::KindInfo& kind : check::kKinds)
+    std::cout << std::left << std::setw(19) << kind.name << std::setw(9) << NameOf(kind.severity)
+              << kind.meaning << '\n';
+  return 0;
+}
+
+int CheckProgram(const CheckOptions& options) {
+  PassOnFilters(options);
+  CheckRunnable(options.command[0]);
+  if (!options.json.empty()) CheckWritable(options.json);
+  const bool is_strict = options.is_strict || Lowercase(Trim(Variable("FOOTHILL_CHECK"))) == "strict";
+  const JournalFile file;
+  setenv("FOOTHILL_CHECK", "1", 1);
+  setenv("FOOTHILL_CHECK_JOURNAL", file.path().c_str(), 1);
+  // The handler of a protection fault allocates. That is safe, since the fault is never inside the allocator.
+  setenv("TSAN_OPTIONS", Format("report_signal_unsafe=0 {}", Variable("TSAN_OPTIONS")).c_str(), 1);
+  const int status = RunObserved(options.command);
+  const check::Journal journal = check::ReadJournal(file.path());
+  if (journal.process_count == 0) {
+    WarnOfNoUse("check", options.command[0]);
+  } else {
+    std::cerr << check::Summary(journal.findings);
+  }
+  if (!options.json.empty() &&
+      !(std::ofstream(options.json) << check::JsonReport(journal, options.command, status) << std::flush))
+    Fail(ACL_ERROR_FAILURE, "cannot write {}", options.json);
+  if (journal.damaged_count > 0)
+    std::cerr << Format(
+        "foothill check: error: findings may be lost, because {} is damaged; is its disk full?\n",
+        file.path());
+  return status != 0
+             ? status
+             : static_cast<int>(journal.damaged_count > 0 || check::AnyFails(journal.findings, is_strict));
+}
+
+}  // namespace foothill::cli

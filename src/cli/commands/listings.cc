@@ -1,0 +1,96 @@
+// `foothill info`, `foothill env` and `foothill ops`.
+#include <algorithm>
+#include <cstring>
+#include <iomanip>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "base/settings.h"
+#include "base/util/error.h"
+#include "cli/commands/commands.h"
+#include "cli/cc/toolchain.h"
+#include "opbase/registry.h"
+
+namespace foothill::cli {
+
+namespace {
+
+// The same on every chip.
+nlohmann::ordered_json AsJson(const std::vector<const OperatorInfo*>& operators) {
+  using Json = nlohmann::ordered_json;
+  Json all = Json::array();
+  for (const OperatorInfo* info : operators) {
+    Json parameters = Json::array();
+    for (const ParameterInfo& parameter : info->parameters) {
+      parameters.push_back(
+          {{"type", parameter.c_type}, {"name", parameter.name}, {"may_be_null", parameter.may_be_null}});
+    }
+    all.push_back({{"name", info->name},
+                   {"header", Format("aclnnop/aclnn_{}.h", info->traits.header)},
+                   {"summary", info->traits.summary},
+                   {"dtypes", SplitWords(ReplaceAll(ToText(info->traits.dtypes), ",", ""))},
+                   {"parameters", parameters}});
+  }
+  return {{"version", 1}, {"operators", all}};
+}
+
+}  // namespace
+
+int ShowInfo() {
+  const Settings& settings = GetSettings();
+  std::vector<const char*> isas;
+  for (const Isa isa : UsableIsas()) isas.push_back(NameOf(isa));
+  const auto line = [](const char* label, const std::string& value) {
+    std::cout << std::left << std::setw(18) << label << value << '\n';
+  };
+  line("version:", FOOTHILL_VERSION);
+  line("chip:", Format("{} ({}, simulated on the CPU)", settings.chip->name, settings.chip->family->name));
+  line("devices:", ToText(settings.device_count));
+  line("device memory:", SizeText(settings.device_memory_bytes) + " each");
+  line("threads:", ToText(settings.thread_count));
+  line("instruction set:", Format("{} (available: {})", NameOf(settings.isa), Join(isas)));
+  line("launches:", settings.launch_blocking ? "blocking" : "asynchronous");
+  return 0;
+}
+
+int ShowEnvironment(bool only_prefix) {
+  const std::string root = ToolkitRoot();
+  if (only_prefix) {
+    std::cout << root << '\n';
+    return 0;
+  }
+  const auto quoted = [&](const char* part) {
+    return Format("'{}{}'", ReplaceAll(root, "'", "'\\''"), part);
+  };
+  for (const char* variable : {"ASCEND_TOOLKIT_HOME", "ASCEND_HOME_PATH"})
+    std::cout << Format("export {}={}\n", variable, quoted(""));
+  for (const auto& [variable, part] : {std::pair{"PATH", "/bin"},
+                                       {"LD_LIBRARY_PATH", "/lib64"},
+                                       {"CMAKE_PREFIX_PATH", ""},
+                                       {"PKG_CONFIG_PATH", "/lib64/pkgconfig"}}) {
+    std::cout << Format("export {}={}\"${{}:+:${}}\"\n", variable, quoted(part), variable, variable);
+  }
+  return 0;
+}
+
+int ListOperators(const std::string& filter, bool as_json) {
+  const Chip& chip = *GetSettings().chip;
+  std::vector<const OperatorInfo*> operators = RegisteredOperators();
+  std::erase_if(operators, [&](const OperatorInfo* info) {
+    return Lowercase(info->name).find(Lowercase(filter)) == std::string::npos;
+  });
+  if (operators.empty()) Fail(ACL_ERROR_OP_NOT_FOUND, "no operator has \"{}\" in its name", filter);
+  if (as_json) {
+    std::cout << AsJson(operators).dump(1) << '\n';
+    return 0;
+  }
+  size_t width = 0;
+  for (const OperatorInfo* info : operators) width = std::max(width, std::strlen(info->name));
+  for (const OperatorInfo* info : operators) {
+    std::cout << std::left << std::setw(static_cast<int>(width) + 2) << info->name
+              << ToText(chip.Supported(info->traits.dtypes)) << '\n';
+  }
+  return 0;
+}
+
+}  // namespace foothill::cli

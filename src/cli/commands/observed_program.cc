@@ -1,0 +1,66 @@
+#include "cli/commands/observed_program.h"
+
+#include <unistd.h>
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+#include <iostream>
+#include <sstream>
+
+#include "base/system/subprocess.h"
+#include "base/util/error.h"
+
+namespace foothill::cli {
+namespace {
+
+std::atomic<pid_t> child = 0;
+std::atomic<int> early_signal = 0;
+
+void Forward(int signal, siginfo_t* info, void* /*context*/) {
+  if (child == 0) {
+    early_signal = signal;
+  } else if (info->si_code != SI_KERNEL) {  // a terminal has told the program too
+    kill(child, signal);
+  }
+}
+
+}  // namespace
+
+void CheckRunnable(const std::string& program) {
+  const auto is_runnable = [](const std::filesystem::path& path) {
+    return access(path.c_str(), X_OK) == 0 && !std::filesystem::is_directory(path);
+  };
+  const bool is_path = program.find('/') != std::string::npos;
+  if (is_path && is_runnable(program)) return;
+  const char* search_path = std::getenv("PATH");
+  std::istringstream folders(search_path != nullptr ? search_path : "/bin:/usr/bin");
+  for (std::string folder; !is_path && std::getline(folders, folder, ':');) {
+    if (is_runnable(std::filesystem::path(folder) / program)) return;
+  }
+  Fail(ACL_ERROR_INVALID_PARAM, "cannot run \"{}\": there is no such program{}", program,
+       is_runnable(program) ? Format(" in PATH; write ./{}", program) : "");
+}
+
+int RunObserved(const std::vector<std::string>& command) {
+  struct sigaction action = {};
+  action.sa_sigaction = Forward;
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
+    struct sigaction previous = {};
+    sigaction(signal, nullptr, &previous);
+    if (previous.sa_handler != SIG_IGN) sigaction(signal, &action, nullptr);
+  }
+  child = StartProgram(command);
+  if (early_signal != 0) kill(child, early_signal);
+  const int status = WaitForProgram(child);
+  child = 0;
+  return status;
+}
+
+void WarnOfNoUse(const char* subcommand, const std::string& program) {
+  std::cerr << "foothill " << subcommand << ": warning: " << program
+            << " made no call to Foothill; is it linked with these libraries?\n";
+}
+
+}  // namespace foothill::cli

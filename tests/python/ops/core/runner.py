@@ -1,0 +1,210 @@
+"""Runs one sample in Foothill and in PyTorch, and compares."""
+
+import itertools
+import math
+import random
+
+import torch
+
+import foothill
+from ops.core.entry import HALVES, WIDE_UNSIGNED, Out
+
+OPERATORS = set(dir(foothill.aclnn))
+
+
+def each_tensor(arguments, change):
+    def changed(value):
+        if isinstance(value, list):
+            return [changed(member) for member in value]
+        return change(value) if isinstance(value, torch.Tensor) else value
+
+    return [changed(argument) for argument in arguments]
+
+
+def widened(tensor):
+    """Foothill computes half types in float32, and PyTorch lacks wide unsigned arithmetic."""
+    return (
+        tensor.float()
+        if tensor.dtype in HALVES
+        else tensor.long()
+        if tensor.dtype in WIDE_UNSIGNED
+        else tensor.clone()
+    )
+
+
+def expected_outputs(entry, arguments, dtype):
+    inputs = [argument for argument in arguments if not isinstance(argument, Out)]
+    results = entry.reference(*each_tensor(inputs, widened))
+    results = [results] if isinstance(results, torch.Tensor) else list(results)
+    wide = widened(torch.empty(0, dtype=dtype)).dtype
+    markers = [argument for argument in arguments if isinstance(argument, Out)]
+    return [
+        result.to(marker.dtype or (dtype if result.dtype == wide else result.dtype))
+        for marker, result in zip(markers, results, strict=True)
+    ]
+
+
+def garbage(shape, dtype):
+    """What an output holds beforehand must not matter."""
+    return torch.full(shape, math.nan if dtype.is_floating_point or dtype.is_complex else 77).to(dtype)
+
+
+def strided(tensor):
+    """The same values, with the axes in any order in memory, gaps between them, and an offset."""
+    order = random.sample(range(tensor.dim()), tensor.dim())
+    strides, size = [0] * tensor.dim(), random.choice([1, 1, 2])
+    for axis in order:
+        strides[axis] = size
+        size = size * max(tensor.shape[axis], 1) + random.choice([0, 0, 3])
+    return garbage([size + 5], tensor.dtype).as_strided(tensor.shape, strides, 3).copy_(tensor)
+
+
+def bytes_of(tensor):
+    return torch.empty(0, dtype=torch.uint8).set_(tensor.untyped_storage())
+
+
+def run(name, arguments, outputs):
+    """Also makes sure that no byte changes but those of the outputs' elements."""
+    tensors = []
+    each_tensor(arguments, tensors.append)
+    before = [bytes_of(tensor).clone() for tensor in tensors]
+    # A copy of bools would not keep bytes other than 0 and 1.
+    targets = [output.view(torch.uint8) if output.dtype == torch.bool else output for output in outputs]
+    saved = [target.clone() for target in targets]
+    getattr(foothill.aclnn, name)(*arguments)
+    results = [output.clone() for output in outputs]
+    for target, old in zip(targets, saved, strict=True):
+        target.copy_(old)
+    for tensor, old in zip(tensors, before, strict=True):
+        assert torch.equal(bytes_of(tensor), old), f"{name} wrote outside its outputs"
+    return results
+
+
+def compare(entry, results, expected, description):
+    for result, wanted in zip(results, expected, strict=True):
+        exception = entry.tolerances.get(wanted.dtype)
+        limits = {"rtol": exception.rtol, "atol": exception.atol} if exception else {}
+        if wanted.dtype in WIDE_UNSIGNED:
+            result, wanted = result.long(), wanted.long()
+        torch.testing.assert_close(
+            result, wanted, equal_nan=True, msg=lambda text: f"{description}\n{text}", **limits
+        )
+
+
+def described(name, arguments):
+    return (
+        f"{name}{tuple(each_tensor(arguments, lambda each: (each.dtype, tuple(each.shape), each.stride())))}"
+    )
+
+
+def in_place_name(entry):
+    return entry.in_place_name or f"Inplace{entry.name}"
+
+
+def forms(entry):
+    return [name for name in (entry.name, in_place_name(entry)) if name in OPERATORS]
+
+
+def prototype(entry):
+    return getattr(foothill.aclnn, forms(entry)[0]).prototype
+
+
+def claimed(entry):
+    return [getattr(torch, name) for name in prototype(entry).dtypes]
+
+
+def with_outputs(arguments, outputs):
+    remaining = iter(outputs)
+    return [next(remaining) if isinstance(argument, Out) else argument for argument in arguments]
+
+
+def without_first_output(arguments):
+    first = next(index for index, argument in enumerate(arguments) if isinstance(argument, Out))
+    return arguments[:first] + arguments[first + 1 :]
+
+
+def is_like(value, wanted):
+    return isinstance(value, torch.Tensor) and (value.shape, value.dtype) == (wanted.shape, wanted.dtype)
+
+
+def check(entry, arguments, dtype, layout=torch.clone, alias=False):
+    """Runs each form of the operator that the sample suits, and returns how many that was."""
+    expected = expected_outputs(entry, arguments, dtype)
+    calls = []
+
+    def prepared():
+        outputs = [layout(garbage(wanted.shape, wanted.dtype)) for wanted in expected]
+        return each_tensor(arguments, layout), outputs
+
+    if entry.name in OPERATORS:
+        targets = (
+            [index for index, value in enumerate(arguments) if is_like(value, expected[0])]
+            if alias
+            else [None]
+        )
+        for target in targets:
+            given, outputs = prepared()
+            if target is not None:
+                outputs[0] = given[target]
+            calls.append((entry.name, with_outputs(given, outputs), outputs))
+    if in_place_name(entry) in OPERATORS and not alias and is_like(arguments[0], expected[0]):
+        given, outputs = prepared()
+        calls.append(
+            (
+                in_place_name(entry),
+                with_outputs(without_first_output(given), outputs[1:]),
+                [given[0], *outputs[1:]],
+            )
+        )
+    for name, given, outputs in calls:
+        compare(entry, run(name, given, outputs), expected, described(name, given))
+    return len(calls)
+
+
+def overlapping(first, second):
+    """Dense tensors like these two, of which the second starts an element or so after the first."""
+    shift = max(first.element_size(), second.element_size())
+    memory = torch.zeros(shift + max(first.nbytes, second.nbytes), dtype=torch.uint8)
+    return [
+        memory[start : start + tensor.nbytes].view(tensor.dtype).view(tensor.shape)
+        for tensor, start in ((first, 0), (second, shift))
+    ]
+
+
+def check_overlaps(entry, arguments, dtype):
+    """Lays each output over each input in turn, and returns how many calls that was."""
+    expected = expected_outputs(entry, arguments, dtype)
+    inputs = []
+    each_tensor(arguments, inputs.append)
+    for (index, wanted), shared in itertools.product(enumerate(expected), inputs):
+        outputs = [garbage(each.shape, each.dtype) for each in expected]
+        moved, outputs[index] = overlapping(shared, wanted)
+        moved.copy_(shared)
+        given = each_tensor(arguments, lambda each, old=shared, new=moved: new if each is old else each)
+        given = with_outputs(given, outputs)
+        compare(entry, run(entry.name, given, outputs), expected, described(entry.name, given))
+    return len(expected) * len(inputs)
+
+
+def check_one_tensor_for_all(entry, arguments, dtype):
+    """Passes one tensor as the first output and as every input like it, as in bmm(x, x, out=x)."""
+    wanted = expected_outputs(entry, arguments, dtype)[0]
+    inputs = []
+    each_tensor(arguments, inputs.append)
+    alike = [each for each in inputs if is_like(each, wanted) and each.dtype == dtype]
+    if len(alike) < 2:
+        return
+    for name in forms(entry):
+        shared = alike[-1].clone()
+        given = each_tensor(
+            arguments, lambda each, new=shared: new if any(each is x for x in alike) else each
+        )
+        expected = expected_outputs(entry, given, dtype)
+        outputs = [shared, *(garbage(each.shape, each.dtype) for each in expected[1:])]
+        if name == entry.name:
+            given = with_outputs(given, outputs)
+        elif given[0] is shared:
+            given = with_outputs(without_first_output(given), outputs[1:])
+        else:
+            continue
+        compare(entry, run(name, given, outputs), expected, described(name, given))

@@ -1,0 +1,142 @@
+"""Softmaxes and normalisations, against their formulas in float64."""
+
+import math
+
+import torch
+
+from ops.reduce.reduce import bad_axes, each_axis, exactly
+from ops.core.entry import OUT, Entry, Out
+
+EPSILON = 1e-5
+SQUARES_OVERFLOW = "whether a sum of huge terms or their squares overflows depends on its order and width"
+
+
+def softmax(name, function):
+    return Entry(
+        name,
+        lambda make: ((x, dim, OUT) for x, dim in each_axis(make, low=-20, high=20)),
+        exactly(function),
+        lambda make: bad_axes(make, lambda x, dim, out: (x, dim, out)),
+    )
+
+
+def cross_entropy(logits, labels):
+    return -(labels * logits.log_softmax(1)).sum(1), logits.softmax(1) - labels
+
+
+def layers(make):
+    """Shapes, with the last extents to normalise over."""
+    return [(shape, shape[-axes:]) for shape in make.shapes for axes in (1, 2) if len(shape) >= axes]
+
+
+def statistic(make):
+    return Out(torch.float64 if make.dtype == torch.float64 else torch.float32)
+
+
+def normalized(x, axes, weight, bias, eps, centres=True):
+    dims = list(range(-axes, 0))
+    mean = x.mean(dims, True)
+    centred = x - mean if centres else x
+    rstd = (centred.square().mean(dims, True) + eps).rsqrt()
+    return centred * rstd * (1 if weight is None else weight) + (0 if bias is None else bias), mean, rstd
+
+
+def weights_and_biases(make, shape):
+    return [(make(shape), make(shape)), (None, None), (make(shape), None), (None, make(shape))]
+
+
+def group_samples(make):
+    if make.is_empty:
+        sizes = [((0, 4, 3), 2), ((2, 4, 0), 2), ((2, 0, 3), 1)]
+    else:
+        sizes = [((2, 6, 5, 7), 3), ((3, 8), 2), ((1, 4, 67), 4), ((2, 4, 2, 1, 2, 1, 2, 3), 1)]
+    for shape, groups in sizes:
+        for weight, bias in weights_and_biases(make, shape[1:2]):
+            extents = (*shape[:2], math.prod(shape[2:]))
+            yield make(shape), weight, bias, *extents, groups, EPSILON, OUT, *[statistic(make)] * 2
+
+
+def group_norm(x, weight, bias, batch, channels, area, groups, eps):
+    grouped = (groups, channels // groups, 1)
+    weight, bias = (None if each is None else each.reshape(grouped) for each in (weight, bias))
+    out, mean, rstd = normalized(x.reshape(batch, *grouped[:2], area), 2, weight, bias, eps)
+    return out.reshape(x.shape), mean.reshape(batch, groups), rstd.reshape(batch, groups)
+
+
+def rms_norm(x, gamma, eps):
+    out, _, rstd = normalized(x, gamma.dim(), gamma, None, eps, centres=False)
+    return out, rstd
+
+
+ENTRIES = [
+    softmax("Softmax", torch.softmax),
+    softmax("LogSoftmax", torch.log_softmax),
+    Entry(
+        "SoftmaxCrossEntropyWithLogits",
+        lambda make: (
+            (make(shape), make(shape, low=0, high=1), OUT, OUT)
+            for shape in ([(0, 3), (3, 0)] if make.is_empty else [(3, 5), (1, 1), (67, 131)])
+        ),
+        exactly(cross_entropy),
+        lambda make: [
+            ((make(3), make(3), make(1), make(3)), "must have rank 2"),
+            ((make(2, 3), make(2, 4), make(2), make(2, 3)), "labels has shape [2, 4]"),
+        ],
+        no_huge_values=SQUARES_OVERFLOW,
+    ),
+    Entry(
+        "LayerNorm",
+        lambda make: (
+            (make(shape), list(layer), weight, bias, EPSILON, OUT, *[statistic(make)] * 2)
+            for shape, layer in layers(make)
+            for weight, bias in weights_and_biases(make, layer)
+        ),
+        exactly(lambda x, layer, *rest: normalized(x, len(layer), *rest)),
+        lambda make: [
+            ((make(2, 3), [2], None, None, EPSILON, make(2, 3), None, None), "normalizedShape is [2]"),
+            ((make(2, 3), [], None, None, EPSILON, make(2, 3), None, None), "normalizedShape is []"),
+            ((make(2, 3), [1] * 9, None, None, EPSILON, make(2, 3), None, None), "normalizedShape is [1, 1"),
+            ((make(2, 3), [3], make(2), None, EPSILON, make(2, 3), None, None), "weight has shape [2]"),
+            ((make(2, 3), [3], None, None, EPSILON, make(2, 3), make(3), None), "meanOut has shape [3]"),
+        ],
+        no_huge_values=SQUARES_OVERFLOW,
+    ),
+    Entry(
+        "GroupNorm",
+        group_samples,
+        exactly(group_norm),
+        lambda make: [
+            ((make(2, 4, 3), None, None, *sizes, EPSILON, make(2, 4, 3), None, None), cause)
+            for sizes, cause in [
+                ((2, 4, 3, 3), "groups is 3"),
+                ((2, 4, 3, 0), "groups is 0"),
+                ((2, 4, 2**62, 2), "N, C and HxW are"),
+            ]
+        ],
+        no_huge_values=SQUARES_OVERFLOW,
+    ),
+    Entry(
+        "RmsNorm",
+        lambda make: (
+            (make(shape), make(layer), EPSILON, OUT, statistic(make)) for shape, layer in layers(make)
+        ),
+        exactly(rms_norm),
+        lambda make: [
+            ((make(2, 3), make(2), EPSILON, make(2, 3), make(2)), "the shape of gamma is [2]"),
+            ((make(2, 3), make(3), EPSILON, make(2, 3), make(3)), "rstdOut has shape [3]"),
+        ],
+        no_huge_values=SQUARES_OVERFLOW,
+    ),
+    Entry(
+        "AddRmsNorm",
+        lambda make: (
+            (make(shape), make(shape), make(layer), EPSILON, OUT, statistic(make), OUT)
+            for shape, layer in layers(make)
+        ),
+        exactly(lambda a, b, gamma, eps: (*rms_norm(a + b, gamma, eps), a + b)),
+        lambda make: [
+            ((make(2, 3), make(3), make(3), EPSILON, make(2, 3), make(2), make(2, 3)), "x2 has shape [3]")
+        ],
+        no_huge_values=SQUARES_OVERFLOW,
+    ),
+]

@@ -1,0 +1,176 @@
+"""Operators that put elements in other places, and Arange."""
+
+import math
+
+import torch
+from torch.nn import functional
+
+from ops.core.entry import OUT, Entry, Out
+
+HUGE = 2**63 - 1
+
+
+def arange_samples(make):
+    ranges = [(3, 3, 1)] if make.is_empty else [(0, 100, 1), (120, 5, -7), (1, 2, HUGE), (0, 70001, 1)]
+    if make.is_float and not make.is_empty:
+        ranges += [(0.5, 7.1, 0.3), (1, -2, -0.125)]
+    return ((*numbers, Out(make.dtype)) for numbers in ranges)
+
+
+def arange(*numbers):
+    if any(isinstance(number, float) for number in numbers):
+        return torch.arange(*numbers, dtype=torch.float64)
+    return torch.tensor(range(*numbers), dtype=torch.int64)
+
+
+def permute_samples(make):
+    for shape in make.shapes:
+        yield make(shape), [-1 - axis for axis in range(len(shape))], OUT
+        yield make(shape), torch.randperm(len(shape)).tolist(), OUT
+    yield make(9, 9), [1, 0], OUT
+
+
+def slice_samples(make):
+    for shape in filter(None, make.shapes):
+        for bounds in [(1, HUGE, 2), (-HUGE - 1, -1, 1), (0, HUGE, 1), (2, 1, 1), (-1, HUGE, HUGE)]:
+            yield make(shape), -1, *bounds, OUT
+        yield make(shape), 0, 1, 30, 3, OUT
+
+
+def repeat_samples(make):
+    for shape in make.shapes:
+        for repeats in ([2] * len(shape), [1] * len(shape), [3, *[1] * len(shape)][:8], [0] * len(shape)):
+            yield make(shape), repeats, OUT
+
+
+def interleave_samples(make):
+    for shape in filter(None, make.shapes):
+        for repeats, dim in [(2, -1), (3, 0), (1, 0), (0, -1)]:
+            yield make(shape), repeats, dim, repeats * shape[dim], OUT
+
+
+def roll_samples(make):
+    for shape in make.shapes:
+        yield make(shape), [-5], [], OUT
+        if shape:
+            yield make(shape), [1], [-1], OUT
+            yield make(shape), [2**61, -4, 2], [0, -1, 0], OUT
+
+
+def pad_samples(make):
+    for shape in make.shapes:
+        yield make(shape), [1, 0] * len(shape), make.number(1.5), OUT
+        if shape:
+            yield make(shape), [2, 40], make.number(0), OUT
+        if shape and shape[-1]:
+            yield make(shape), [-1, 1], make.number(1), OUT
+            yield make(shape), [3, -shape[-1]], make.number(1), OUT
+
+
+def reflection_samples(make):
+    for shape in [(0, 2, 9)] if make.is_empty else [(3, 9), (2, 3, 70)]:
+        for padding in [(2, 3), (8, 0), (0, 8), (-2, 5), (2, -2), (0, 0)]:
+            yield make(shape), list(padding), OUT
+
+
+def triangle(name, reference):
+    return Entry(
+        name,
+        lambda make: (
+            (make(shape), diagonal, OUT)
+            for shape in make.shapes
+            if len(shape) >= 2
+            for diagonal in (0, 1, -2, 66, HUGE, -HUGE - 1)
+        ),
+        lambda x, diagonal: reference(x, max(min(diagonal, 1000), -1000)),
+        lambda make: [((make(3), 0, make(3)), "must have a rank from 2")],
+    )
+
+
+ENTRIES = [
+    Entry(
+        "Arange",
+        arange_samples,
+        arange,
+        lambda make: [
+            ((0, 3, 0, make(3)), "step is 0"),
+            ((0, 3, -1, make(3)), "away from end"),
+            ((0, math.inf, 1, make(3)), "end is not finite"),
+            ((0, 4, 1, make(3)), "shape [4]"),
+            ((-HUGE - 1, HUGE, 1, make(3)), "shape [18446744073709551615]"),
+            ((0, 3, 1.0, make(3, dtype=torch.int32)), "cannot hold"),
+        ],
+    ),
+    Entry(
+        "Permute",
+        permute_samples,
+        torch.permute,
+        lambda make: [
+            ((make(2, 2), [0], make(2, 2)), "dims has 1 values"),
+            ((make(2, 2), [0, -2], make(2, 2)), "axis 0 twice"),
+            ((make(2, 2), [0, 2], make(2, 2)), "no axis"),
+            ((make(2, 2), [0, 1], make(2, 2, dtype=torch.int8)), "must have that of self"),
+        ],
+    ),
+    Entry(
+        "Slice",
+        slice_samples,
+        lambda x, dim, start, end, step: x.movedim(dim, 0)[max(start, -999) : end : min(step, 999)].movedim(
+            0, dim
+        ),
+        lambda make: [((make(3), 0, 0, 3, 0, make(3)), "must be positive")],
+    ),
+    Entry(
+        "Repeat",
+        repeat_samples,
+        torch.Tensor.repeat,
+        lambda make: [
+            ((make(2, 2), [1], make(2, 2)), "repeats has 1 values"),
+            ((make(2), [-1], make(2)), "negative"),
+            ((make(2), [HUGE], make(2)), "overflow"),
+        ],
+    ),
+    Entry(
+        "RepeatInterleaveIntWithDim",
+        interleave_samples,
+        lambda x, repeats, dim, _: x.repeat_interleave(repeats, dim),
+        lambda make: [
+            ((make(2), -1, 0, 2, make(2)), "negative"),
+            ((make(2), 2, 0, 5, make(4)), "outputSize is 5"),
+            ((make(2), HUGE, 0, 2, make(2)), "overflow"),
+        ],
+    ),
+    Entry(
+        "Roll",
+        roll_samples,
+        torch.roll,
+        lambda make: [
+            ((make(2), [1, 1], [0], make(2)), "shifts has 2"),
+            ((make(2), [1], [1], make(2)), "no axis"),
+        ],
+    ),
+    Entry(
+        "ConstantPadNd",
+        pad_samples,
+        torch.constant_pad_nd,
+        lambda make: [
+            ((make(2), [1], 0, make(3)), "must have pairs"),
+            ((make(2), [-3, 4], 0, make(3)), "cuts more"),
+            ((make(2), [HUGE, HUGE], 0, make(0)), "overflow"),
+        ],
+    ),
+    Entry(
+        "ReflectionPad1d",
+        reflection_samples,
+        lambda x, padding: x[
+            ..., functional.pad(torch.arange(0.0, x.shape[-1])[None], padding, "reflect")[0].long()
+        ],
+        lambda make: [
+            ((make(1, 3), [3, 0], make(1, 6)), "less than the last extent"),
+            ((make(1, 3), [-2, -1], make(1, 0)), "leaves nothing"),
+            ((make(1, 3), [1], make(1, 4)), "must have 2"),
+        ],
+    ),
+    triangle("Tril", torch.tril),
+    triangle("Triu", torch.triu),
+]
