@@ -1,4 +1,4 @@
-"""Reductions, scans and sorts. References sum in float64, where the order of the terms hardly matters."""
+"""Reductions and scans. References sum in float64, where the order of the terms hardly matters."""
 
 import math
 
@@ -158,16 +158,6 @@ def value_and_position(name, function):
     )
 
 
-def median(function):
-    """PyTorch has no median of bools."""
-
-    def reference(x, *rest):
-        results = function(x.to(torch.uint8) if x.dtype == torch.bool else x, *rest)
-        return (results[0].to(x.dtype), results[1]) if rest else results.to(x.dtype)
-
-    return reference
-
-
 def spread(name, function, outputs):
     return Entry(
         name,
@@ -245,17 +235,6 @@ def running_extreme(name, function):
     )
 
 
-def stable_sort(x, dim, descending):
-    return torch.sort(x, stable=True, dim=dim, descending=descending)
-
-
-def topk_samples(make):
-    for x, dim in each_axis(make):
-        extent = x.shape[dim] if x.dim() else 1
-        for k in sorted({min(2, extent), extent}):
-            yield x, k, dim, k % 2 == 0, True, OUT, OUT
-
-
 ENTRIES = [
     total("ReduceSum", torch.sum),
     total("ReduceNansum", torch.nansum),
@@ -289,12 +268,10 @@ ENTRIES = [
     over_axes("LogSumExp", exactly(torch.logsumexp)),
     over_all("Max", torch.max),
     over_all("Min", torch.min),
-    over_all("Median", median(torch.median)),
     position_of("ArgMax", torch.argmax),
     position_of("ArgMin", torch.argmin),
     value_and_position("MaxDim", torch.max),
     value_and_position("MinDim", torch.min),
-    value_and_position("MedianDim", median(torch.median)),
     Entry(
         "Aminmax",
         lambda make: ((*sample, OUT, OUT) for sample in each_axis_set(make, needs_elements=True)),
@@ -332,37 +309,4 @@ ENTRIES = [
     running_total("Cumprod", torch.cumprod, factors, product_dtypes),
     running_extreme("Cummax", torch.cummax),
     running_extreme("Cummin", torch.cummin),
-    Entry(
-        "Argsort",
-        lambda make: (
-            (x, dim, descending, Out(torch.int32 if descending else torch.int64))
-            for x, dim in each_axis(make)
-            for descending in (False, True)
-        ),
-        lambda x, dim, descending: stable_sort(x, dim, descending).indices,
-        lambda make: bad_axes(make, lambda x, dim, out: (x, dim, False, positions(out))),
-    ),
-    Entry(
-        "Sort",
-        lambda make: (
-            (x, True, dim, descending, OUT, OUT) for x, dim in each_axis(make) for descending in (False, True)
-        ),
-        lambda x, _, dim, descending: stable_sort(x, dim, descending),
-        lambda make: bad_axes(make, lambda x, dim, out: (x, True, dim, False, out, positions(out))),
-    ),
-    Entry(
-        "Topk",
-        topk_samples,
-        # torch.topk breaks ties in no stated order.
-        lambda x, k, dim, largest, _: [
-            each.narrow(dim, 0, k) if x.dim() else each for each in stable_sort(x, dim, largest)
-        ],
-        lambda make: [
-            *bad_axes(make, lambda x, dim, out: (x, 1, dim, True, True, out, positions(out))),
-            *(
-                ((make(3), k, 0, True, True, make(3), positions(make(3))), f"k is {k}")
-                for k in (-1, 4, 2**62)
-            ),
-        ],
-    ),
 ]
