@@ -43,7 +43,7 @@ if(FOOTHILL_BUILD_TESTS)
                          GIT_SHALLOW ON)
     FetchContent_MakeAvailable(googletest)
     foreach(target gtest gtest_main gmock gmock_main)
-      target_compile_options(${target} PRIVATE -w) # its warnings are not ours to mend
+      target_compile_options(${target} PRIVATE -w) # its warnings are not ours to fix
     endforeach()
   endif()
 endif()

@@ -87,11 +87,11 @@ Core::Lease Core::ForNumber(LaunchState& launch, int64_t number) {
     }
   }
   if (!core) core.reset(new Core(MapCoreMemory()));
-  core->state = {.registers = {launch.crew.IndexOf(number), launch.block_count, nullptr,
+  core->state = {.registers = {launch.counts.IndexOf(number), launch.block_count, nullptr,
                                launch.settings.workspace, launch.settings.tiling_key},
-                 .crew = launch.crew};
+                 .counts = launch.counts};
   core->number_ = number;
-  core->is_cube_ = launch.crew.IsCube(number);
+  core->is_cube_ = launch.counts.IsCube(number);
   core->launch_ = &launch;
   core->status_ = Status::kRunnable;
   core->known_global_count_ = 0;
@@ -170,8 +170,8 @@ void Core::Enter() {
 }
 
 std::string Core::Place() const {
-  return Format("{} of {}{}{}", NameOf(state.crew, number_),
-                is_cube() ? state.crew.blocks : state.crew.vectors(),
+  return Format("{} of {}{}{}", NameOf(state.counts, number_),
+                is_cube() ? state.counts.blocks : state.counts.vectors(),
                 instruction_ != nullptr ? Format(", {}", instruction_) : "",
                 InnermostLine({trace_.frames.data(), static_cast<size_t>(trace_.depth)}));
 }
@@ -274,17 +274,17 @@ void Core::WaitAtBarrier(int64_t participants) {
   Suspend(Status::kAtBarrier);
 }
 
-void Core::JoinCrew(const Crew& crew) {
+void Core::JoinCrew(const CoreCounts& counts) {
   bool agrees = false;
   {
     const std::lock_guard lock(launch_->declaration_mutex);
-    if (!launch_->declared_crew) launch_->declared_crew = crew;
-    agrees = launch_->declared_crew == crew && state.crew == Crew{crew.blocks};
+    if (!launch_->declared_crew) launch_->declared_crew = counts;
+    agrees = launch_->declared_crew == counts && state.counts == CoreCounts{counts.blocks};
   }
   if (!agrees) Fault("the kernel has already declared other cores");
-  state.crew = crew;
-  is_cube_ = crew.IsCube(number_);
-  if (crew.size() > crew.blocks) Yield();  // so that the others start beside it
+  state.counts = counts;
+  is_cube_ = counts.IsCube(number_);
+  if (counts.size() > counts.blocks) Yield();  // so that the others start beside it
 }
 
 void Core::Signal(const CoreFlag& flag, Pipe after) {

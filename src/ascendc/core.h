@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "ascendc/core_signals.h"
-#include "ascendc/crew.h"
+#include "ascendc/core_counts.h"
 #include "ascendc/fiber.h"
 #include "ascendc/observer.h"
 #include "base/types/view.h"
@@ -43,9 +43,9 @@ struct LaunchState {
   OperatorSettings settings;
   std::vector<std::unique_ptr<GridObserver>> observers{};
   // It changes between rounds, to what the cores have declared.
-  Crew crew{block_count};
+  CoreCounts counts{block_count};
   std::mutex declaration_mutex{};
-  std::optional<Crew> declared_crew{};
+  std::optional<CoreCounts> declared_crew{};
   CoreSignals signals{};
   // Whether blocks that poll note where they are, since the launch may be about to end there.
   bool may_be_stuck = false;
@@ -67,11 +67,11 @@ struct StackTrace {
 // What instructions see and change. A block starts with these values.
 struct CoreState {
   abi::CoreRegisters registers{};
-  Crew crew{};
+  CoreCounts counts{};
   bool has_declared_task = false;
   // Whether the device's compiler would insert the barriers that --cce-auto-sync stands for.
   bool has_auto_sync = true;
-  // Whether it has acted on its crew, which then must not change.
+  // Whether it has acted on its counts, which then must not change.
   bool has_asked_kind = false;
   bool has_counted_cores = false;
   uint32_t signal_count = 0;
@@ -114,7 +114,7 @@ class Core {
   void Run();
 
   Status status() const { return status_; }
-  // In its Crew.
+  // In its CoreCounts.
   int64_t number() const { return number_; }
   bool is_cube() const { return is_cube_; }
   bool is_waiting() const { return status_ == Status::kAtBarrier || status_ == Status::kAwaitingFlag; }
@@ -185,7 +185,7 @@ class Core {
   bool IsOverflowing(const void* address) const;
   const LaunchState& launch() const { return *launch_; }
 
-  void JoinCrew(const Crew& crew);
+  void JoinCrew(const CoreCounts& counts);
   void WaitAtBarrier(int64_t participants);
   void Signal(const CoreFlag& flag, Pipe after);
   void WaitFor(const CoreFlag& flag);

@@ -15,14 +15,14 @@ struct Cores {
 };
 
 // A flag is raised for all of the second when all of the first have set it.
-std::pair<Cores, Cores> PartiesOf(const Crew& crew, Mode mode, int64_t core) {
-  const int64_t block = crew.BlockOf(core);
-  const Cores vectors = {block * crew.vectors_per_block, (block + 1) * crew.vectors_per_block};
-  const Cores cube = {crew.vectors() + block, crew.vectors() + block + 1};
+std::pair<Cores, Cores> PartiesOf(const CoreCounts& counts, Mode mode, int64_t core) {
+  const int64_t block = counts.BlockOf(core);
+  const Cores vectors = {block * counts.vectors_per_block, (block + 1) * counts.vectors_per_block};
+  const Cores cube = {counts.vectors() + block, counts.vectors() + block + 1};
   if (mode == Mode::kVectorsOfABlock) return {vectors, vectors};
   if (mode == Mode::kCubeAndVectors)
-    return crew.IsCube(core) ? std::pair(cube, vectors) : std::pair(vectors, cube);
-  const Cores kind = crew.IsCube(core) ? Cores{crew.vectors(), crew.size()} : Cores{0, crew.vectors()};
+    return counts.IsCube(core) ? std::pair(cube, vectors) : std::pair(vectors, cube);
+  const Cores kind = counts.IsCube(core) ? Cores{counts.vectors(), counts.size()} : Cores{0, counts.vectors()};
   return {kind, kind};
 }
 
@@ -57,11 +57,11 @@ bool CoreSignals::Post(const CoreFlag& flag, const SignalOrigin& origin) {
   return ++count_ <= kMostWaiting;
 }
 
-void CoreSignals::Deliver(const Crew& crew) {
+void CoreSignals::Deliver(const CoreCounts& counts) {
   for (auto entry = posted_.begin(); entry != posted_.end();) {
     const Setter key = entry->first;
     const auto [mode, id, first] = key;
-    const auto [setters, receivers] = PartiesOf(crew, mode, first);
+    const auto [setters, receivers] = PartiesOf(counts, mode, first);
     int64_t missing = first == setters.begin ? first : setters.end + 1;
     while (missing < setters.end && posted_.contains({mode, id, missing})) ++missing;
     if (missing != setters.end) {

@@ -10,7 +10,7 @@
 #include <tuple>
 #include <vector>
 
-#include "ascendc/crew.h"
+#include "ascendc/core_counts.h"
 #include "base/debug/call_site.h"
 
 namespace foothill::ascendc {
@@ -41,7 +41,7 @@ class CoreSignals {
 
   // The rest is called between rounds.
 
-  void Deliver(const Crew& crew);
+  void Deliver(const CoreCounts& counts);
   // The settings that have raised the flag for this core; none if it is not raised.
   std::vector<SignalOrigin> Take(int64_t core, const CoreFlag& flag);
   // A cross-core flag that no core has waited for, and its id.

@@ -39,7 +39,7 @@ class Grid {
       const bool has_started_blocks = StartBlocks();
       RunRound();
       ThrowLowestFault();
-      launch_.crew = launch_.declared_crew.value_or(launch_.crew);
+      launch_.counts = launch_.declared_crew.value_or(launch_.counts);
       const bool has_passed_flags = PassFlags();
       const bool has_opened_barrier = OpenBarrier();
       const bool is_stalled = !resident_.empty() && !has_started_blocks && !has_passed_flags &&
@@ -49,20 +49,20 @@ class Grid {
                               });
       is_stalled ? ThrowIfDeadlocked() : spin_watch_.NoteProgress();
       launch_.may_be_stuck = spin_watch_.is_probing();
-    } while (!resident_.empty() || next_block_ < launch_.crew.size());
+    } while (!resident_.empty() || next_block_ < launch_.counts.size());
     ThrowIfUnmatched();
     for (const auto& observer : launch_.observers) observer->OnFinish();
   }
 
  private:
   struct Resident {
-    int64_t block;     // its number in the crew
+    int64_t block;     // its number in the counts
     Core::Lease core;  // taken when the block first runs
   };
 
   bool StartBlocks() {
     const int64_t count =
-        std::min(launch_.crew.size() - next_block_, kMaxResidentBlocks - std::ssize(resident_));
+        std::min(launch_.counts.size() - next_block_, kMaxResidentBlocks - std::ssize(resident_));
     for (int64_t index = 0; index < count; ++index) resident_.push_back({next_block_++, nullptr});
     return count > 0;
   }
@@ -105,7 +105,7 @@ class Grid {
   }
 
   bool PassFlags() {
-    launch_.signals.Deliver(launch_.crew);
+    launch_.signals.Deliver(launch_.counts);
     return std::ranges::count_if(resident_, [](const Resident& each) {
              return each.core->status() == Status::kAwaitingFlag && each.core->TryPassFlag();
            }) > 0;
@@ -119,7 +119,7 @@ class Grid {
     const Error error(
         ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
         Format("{} sets cross-core flag {}, but no CrossCoreWaitFlag takes it before the kernel ends",
-               NameOf(launch_.crew, origin.core), id),
+               NameOf(launch_.counts, origin.core), id),
         {Mistake::kFlag});
     Publish(&CallObserver::OnFailure, std::cref(*origin.site), std::cref(error));
     Fail({Mistake::kPublished}, error.code(), "{}{}: {}", origin.site->call,

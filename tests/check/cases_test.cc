@@ -110,7 +110,7 @@ TEST(Twins, AreSilent) {
   for (const Case& each : ReadCases()) {
     if (each.is_missed) continue;
     if (each.kind.empty() && !each.name.starts_with("Correct")) continue;
-    const Checked checked = Check(folder, kCases + " " + each.name + " mended", "--strict");
+    const Checked checked = Check(folder, kCases + " " + each.name + " fixed", "--strict");
     EXPECT_EQ(checked.output, "foothill check: 0 errors and 0 warnings\n") << each.name;
     EXPECT_EQ(checked.status, 0) << each.name;
   }

@@ -180,7 +180,7 @@ TEST(Suppressions, ABadLineIsRefusedWithItsNumber) {
     folder.Write("bad", text);
     for (const std::string& way : {kFoothill + " check --suppressions bad -- ",
                                    std::string("FOOTHILL_CHECK=1 FOOTHILL_CHECK_SUPPRESSIONS=bad ")}) {
-      const Outcome outcome = folder.Run(way + kMistaken + " mended");
+      const Outcome outcome = folder.Run(way + kMistaken + " fixed");
       EXPECT_TRUE(outcome.status != 0 && outcome.Says(cause)) << outcome;
     }
   }

@@ -29,7 +29,7 @@ Traced Trace(const std::string& arguments) {
 }
 
 TEST(Trace, ShowsCallsAndWorkOnItsStream) {
-  const Traced traced = Trace("SecondStreamWithoutWait mended");
+  const Traced traced = Trace("SecondStreamWithoutWait fixed");
   EXPECT_EQ(traced.status, 0);
   EXPECT_EQ(traced.events.at(0).at("args").at("version"), 1);
   EXPECT_EQ(traced.Named("aclrtCreateStream", "X").size(), 2U);
@@ -46,7 +46,7 @@ TEST(Trace, ShowsCallsAndWorkOnItsStream) {
 }
 
 TEST(Trace, ShowsBlocksAndWhatAKernelMoves) {
-  const Traced traced = Trace("SharesRoundedUp mended");
+  const Traced traced = Trace("SharesRoundedUp fixed");
   EXPECT_EQ(traced.Named("SharesRoundedUpKernel block", "X").size(), 4U);
   const json totals = traced.Named("SharesRoundedUpKernel", "E").at(0).at("args");
   EXPECT_EQ(totals.at("blocks"), 4);

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int kCrossCoreIds = 11;
 
-Crew CrewFor(TaskType type, int64_t blocks) {
+CoreCounts CrewFor(TaskType type, int64_t blocks) {
   const int vectors = GetSettings().chip->family->vector_cores_per_cube;
   switch (type) {
     case TaskType::kCubeOnly:
@@ -32,9 +32,9 @@ void CheckCrossCoreId(Core& core, int64_t id) {
 
 CoreFlag NamedFlag(Core& core, int32_t block, int32_t event) {
   core.state.has_counted_cores = true;
-  if (block < 0 || block >= core.state.crew.vectors())
+  if (block < 0 || block >= core.state.counts.vectors())
     core.Fault(Mistake::kFlag, "blockIdx is {}, but there are {} vector cores", block,
-               core.state.crew.vectors());
+               core.state.counts.vectors());
   return {CoreFlag::Mode::kNamedCore, event, block};
 }
 
@@ -43,14 +43,14 @@ CoreFlag NamedFlag(Core& core, int32_t block, int32_t event) {
 void DeclareTask(const char* name, TaskType type, bool is_default) {
   Core& core = Core::Executing(name);
   if (std::exchange(core.state.has_declared_task, true) && is_default) return;
-  const Crew crew = CrewFor(type, core.state.crew.blocks);
-  if (crew == core.state.crew) return;
+  const CoreCounts counts = CrewFor(type, core.state.counts.blocks);
+  if (counts == core.state.counts) return;
   if (core.state.has_counted_cores || (type == TaskType::kCubeOnly && core.state.has_asked_kind)) {
     core.Fault(
         "this changes the kernel's cores, which it has already asked about; start the entry with "
         "KERNEL_TASK_TYPE_DEFAULT");
   }
-  core.JoinCrew(crew);
+  core.JoinCrew(counts);
 }
 
 // Host code may ask too, since g_coreType is a constant on a device.
@@ -64,7 +64,7 @@ bool IsCubeCore() {
 int64_t CoresOfThisKindPerBlock(const char* name) {
   Core& core = Core::Executing(name);
   core.state.has_counted_cores = true;
-  return core.is_cube() ? 1 : core.state.crew.vectors_per_block;
+  return core.is_cube() ? 1 : core.state.counts.vectors_per_block;
 }
 
 void SyncAll(int64_t participants) { SyncCores(participants, /*with_cubes=*/false); }
@@ -72,8 +72,8 @@ void SyncAll(int64_t participants) { SyncCores(participants, /*with_cubes=*/fals
 void SyncCores(int64_t participants, bool with_cubes) {
   Core& core = Core::Executing("SyncAll");
   core.state.has_counted_cores = true;
-  const Crew& crew = core.state.crew;
-  const int64_t cores = with_cubes || crew.vectors() == 0 ? crew.size() : crew.vectors();
+  const CoreCounts& counts = core.state.counts;
+  const int64_t cores = with_cubes || counts.vectors() == 0 ? counts.size() : counts.vectors();
   if (participants < 0 || participants > cores)
     core.Fault(Mistake::kDeadlock, "deadlock: usedCores is {}, but there are {} blocks", participants, cores);
   if (participants == 0) participants = cores;
@@ -87,9 +87,9 @@ void SetCrossCoreFlag(int mode, int pipe, int64_t id) {
   core.state.has_counted_cores = true;
   CheckCrossCoreId(core, id);
   const CoreFlag flag = {static_cast<CoreFlag::Mode>(mode), static_cast<int>(id)};
-  const Crew& crew = core.state.crew;
+  const CoreCounts& counts = core.state.counts;
   if (flag.mode == CoreFlag::Mode::kCubeAndVectors &&
-      (crew.cubes_per_block == 0 || crew.vectors_per_block == 0)) {
+      (counts.cubes_per_block == 0 || counts.vectors_per_block == 0)) {
     core.Fault(
         Mistake::kFlag,
         "mode 2 joins a cube core and its vector cores, but this kernel runs on one kind only; it needs "

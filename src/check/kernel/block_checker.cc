@@ -13,7 +13,7 @@ void BlockChecker::ReportInBlock(Kind kind, const CallSite& site, const CallSite
                                  FunctionRef<Description()> describe) const {
   Report(kind, site, other, [&] {
     Description description = describe();
-    description.notes.push_back(LaunchNote(work_, NameOf(core_.state.crew, core_.number())));
+    description.notes.push_back(LaunchNote(work_, NameOf(core_.state.counts, core_.number())));
     return description;
   });
 }

@@ -42,7 +42,7 @@ class Logger final : public ascendc::BlockObserver {
     }
     const bool is_scalar = operation.pipe == Pipe::kScalar;
     for (const ascendc::Use& use : operation.uses()) {
-      if (use.is_local || use.runs.empty() || core_.state.crew.size() == 1) continue;
+      if (use.is_local || use.runs.empty() || core_.state.counts.size() == 1) continue;
       polls_.OnAccess(use);
       const Mode mode = !use.writes           ? Mode::kRead
                         : operation.is_atomic ? Mode::kAtomic
@@ -106,7 +106,7 @@ class Logger final : public ascendc::BlockObserver {
 
   bool HasRoomForFlags() {
     log_.has_too_many_flags = log_.has_too_many_flags || log_.sent.size() + log_.knowledge.size() >
-                                                             kMaxFlags / core_.state.crew.size() + 64;
+                                                             kMaxFlags / core_.state.counts.size() + 64;
     return !log_.has_too_many_flags;
   }
 
@@ -129,7 +129,7 @@ class Logger final : public ascendc::BlockObserver {
         return;
       }
     }
-    if (accesses.size() >= kMaxAccesses / core_.state.crew.size()) {
+    if (accesses.size() >= kMaxAccesses / core_.state.counts.size()) {
       log_.has_too_many_accesses = true;
       return;
     }

@@ -108,7 +108,7 @@ class CacheLines {
 class LaunchLogs final : public ascendc::GridObserver {
  public:
   explicit LaunchLogs(const ascendc::LaunchState& launch)
-      : crew_(launch.crew), logs_(launch.block_count * ascendc::kMostCoresPerBlock) {}
+      : counts_(launch.counts), logs_(launch.block_count * ascendc::kMostCoresPerBlock) {}
 
  private:
   std::unique_ptr<ascendc::BlockObserver> Watch(ascendc::Core& core) override {
@@ -192,7 +192,7 @@ class LaunchLogs final : public ascendc::GridObserver {
     HasCoreFlags() ? ForEachUnordered(accesses, logs_, unit, visit) : ForEachOverlap(accesses, unit, visit);
   }
 
-  std::string NameOf(const CoreAccess& access) const { return ascendc::NameOf(crew_, access.core); }
+  std::string NameOf(const CoreAccess& access) const { return ascendc::NameOf(counts_, access.core); }
 
   std::vector<CoreAccess> AccessesOfWrittenMemory() const {
     RangeSet written;
@@ -237,7 +237,7 @@ class LaunchLogs final : public ascendc::GridObserver {
     });
   }
 
-  const ascendc::Crew& crew_;
+  const ascendc::CoreCounts& counts_;
   std::vector<CoreLog> logs_;  // by number
   const Work* work_ = Work::Current();
   const CacheLines lines_{work_};

@@ -37,7 +37,7 @@ struct PipeAccess {
 
 const char* VerbOf(const PipeAccess& access) { return access.writes ? "writes" : "reads"; }
 
-std::string MendFor(Kind kind, Route needed) {
+std::string FixFor(Kind kind, Route needed) {
   if (kind == Kind::kVectorRace) return "";
   if (needed.from == Pipe::kCube)
     return "call IterateAll with waitIterateAll, and WaitIterateAll before this";
@@ -261,7 +261,7 @@ class PipeOrder final : public BlockChecker {
                  needed.from),
           WithOwner(common.begin,
                     {{earlier.site, Format("{} {} them here", earlier.site->call, VerbOf(earlier))}}),
-          MendFor(kind, needed)};
+          FixFor(kind, needed)};
     });
   }
 

@@ -51,7 +51,7 @@ std::string FullText(const Finding& finding) {
     text += Format("foothill: note: that is in {}; source lines need -g1 and addr2line\n",
                    stack[0].function.empty() ? "a function without a name" : stack[0].function);
   }
-  if (!finding.mend.empty()) text += Format("    mend: {}\n", finding.mend);
+  if (!finding.fix.empty()) text += Format("    fix: {}\n", finding.fix);
   return text;
 }
 

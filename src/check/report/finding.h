@@ -21,7 +21,7 @@ struct Finding {
   std::string identity;  // equal for repeats, in any process of one program
   Remark what;
   std::vector<Remark> notes;
-  std::string mend;
+  std::string fix;
   uint64_t count = 1;
 };
 

@@ -35,7 +35,7 @@ Json ToJson(const Finding& finding) {
   json.update(ToJson(finding.what));
   json["notes"] = Json::array();
   for (const Remark& note : finding.notes) json["notes"].push_back(ToJson(note));
-  json["mend"] = finding.mend;
+  json["mend"] = finding.fix;  // the key of format 1
   return json;
 }
 

@@ -59,7 +59,7 @@ struct KindInfo {
   std::string_view name;
   Severity severity;
   const char* meaning;
-  const char* mend;
+  const char* fix;
 };
 
 // In the order of Kind.

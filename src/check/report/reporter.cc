@@ -75,7 +75,7 @@ class Reporter {
                        identity,
                        {description.text, StackOf(&site)},
                        {},
-                       description.mend.empty() ? InfoOf(kind).mend : description.mend,
+                       description.fix.empty() ? InfoOf(kind).fix : description.fix,
                        0};
     for (const Note& note : description.notes) {
       if (!note.text.empty()) finding.notes.push_back({note.text, StackOf(note.site)});

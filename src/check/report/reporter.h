@@ -18,7 +18,7 @@ struct Note {
 struct Description {
   std::string text;
   std::vector<Note> notes{};
-  std::string mend{};  // instead of the kind's usual one
+  std::string fix{};  // instead of the kind's usual one
 };
 
 // Reads the settings, and throws if one is bad.

@@ -44,7 +44,7 @@ struct EntryParameter {
 };
 
 struct Definition {
-  // Throws an Error that names `source_file` and says how to mend the definition.
+  // Throws an Error that names `source_file` and says how to fix the definition.
   Definition(std::string type_name, std::string source_file, const ops::OpDef& written);
 
   // What a call has for one tensor parameter; nothing where any will do.

@@ -10,7 +10,7 @@
 
 CASE(WorkerWithoutDevice, "no-device") {
   std::thread([&] {
-    if (mended) aclrtSetDevice(0);
+    if (fixed) aclrtSetDevice(0);
     void* memory = nullptr;
     aclrtMalloc(&memory, 256, ACL_MEM_MALLOC_HUGE_FIRST);  // reported
   }).join();
@@ -22,7 +22,7 @@ CASE(WorkerOnTheDefaultStream, "no-device") {
   aclrtGetCurrentContext(&context);
   std::thread([&] {
     int32_t device = 0;
-    if (aclrtGetDevice(&device) != ACL_SUCCESS && mended) aclrtSetCurrentContext(context);
+    if (aclrtGetDevice(&device) != ACL_SUCCESS && fixed) aclrtSetCurrentContext(context);
     aclrtSynchronizeStream(nullptr);  // reported
   }).join();
   RUN(InplaceZero, nullptr, x);
@@ -31,7 +31,7 @@ CASE(WorkerOnTheDefaultStream, "no-device") {
 CASE(ScalarsInALoop, "leak") {
   for (float value = 0; value < 5; ++value) {
     aclScalar* scalar = aclCreateScalar(&value, ACL_FLOAT);  // reported
-    if (mended) aclDestroyScalar(scalar);
+    if (fixed) aclDestroyScalar(scalar);
   }
 }
 
@@ -41,18 +41,18 @@ CASE(RepeatableExecutorKept, "leak") {
   aclnnInplaceZeroGetWorkspaceSize(Tensor(Fresh(256), 64), &size, &executor);  // reported
   aclSetAclOpExecutorRepeatable(executor);
   aclnnInplaceZero(nullptr, 0, executor, nullptr);
-  if (mended) aclDestroyAclOpExecutor(executor);
+  if (fixed) aclDestroyAclOpExecutor(executor);
 }
 
 CASE(MemberDestroyedAfterItsList, "dead-handle") {
   aclTensor* member = NewTensor(Fresh(256), 64);
   aclDestroyTensorList(aclCreateTensorList(&member, 1));  // noted
-  if (!mended) aclDestroyTensor(member);                  // reported
+  if (!fixed) aclDestroyTensor(member);                  // reported
 }
 
 CASE(StreamUsedAfterItsEnd, "dead-handle") {
   aclrtStream stream = NewStream();
-  if (!mended) aclrtDestroyStream(stream);  // noted
+  if (!fixed) aclrtDestroyStream(stream);  // noted
   aclrtSynchronizeStream(stream);           // reported
 }
 
@@ -60,10 +60,10 @@ CASE(LaunchedTwice, "executor-reuse") {
   uint64_t size = 0;
   aclOpExecutor* executor = nullptr;
   aclnnInplaceZeroGetWorkspaceSize(Tensor(Fresh(256), 64), &size, &executor);  // noted
-  if (mended) aclSetAclOpExecutorRepeatable(executor);
+  if (fixed) aclSetAclOpExecutorRepeatable(executor);
   aclnnInplaceZero(nullptr, 0, executor, nullptr);  // noted
   aclnnInplaceZero(nullptr, 0, executor, nullptr);  // reported
-  if (mended) aclDestroyAclOpExecutor(executor);
+  if (fixed) aclDestroyAclOpExecutor(executor);
 }
 
 CASE(DestroyedAfterItsLaunch, "executor-reuse") {
@@ -71,7 +71,7 @@ CASE(DestroyedAfterItsLaunch, "executor-reuse") {
   aclOpExecutor* executor = nullptr;
   aclnnInplaceExpGetWorkspaceSize(Tensor(Zeros(256), 64), &size, &executor);
   aclnnInplaceExp(nullptr, 0, executor, nullptr);  // noted
-  if (!mended) aclDestroyAclOpExecutor(executor);  // reported
+  if (!fixed) aclDestroyAclOpExecutor(executor);  // reported
 }
 
 CASE(WorkspaceOfAnotherCall, "small-workspace") {
@@ -79,7 +79,7 @@ CASE(WorkspaceOfAnotherCall, "small-workspace") {
   uint64_t size = 0;
   aclOpExecutor* executor = nullptr;
   aclnnShiftGetWorkspaceSize(x, Tensor(Zeros(4), 1), nullptr, x, &size, &executor);
-  aclnnShift(Fresh(mended ? size : 64), size, executor, nullptr);  // reported
+  aclnnShift(Fresh(fixed ? size : 64), size, executor, nullptr);  // reported
 }
 
 CASE(WorkspaceLeftOut, "small-workspace") {
@@ -87,7 +87,7 @@ CASE(WorkspaceLeftOut, "small-workspace") {
   uint64_t size = 0;
   aclOpExecutor* executor = nullptr;
   aclnnShiftGetWorkspaceSize(x, Tensor(Zeros(4), 1), nullptr, x, &size, &executor);
-  aclnnShift(mended ? Fresh(size) : nullptr, mended ? size : 0, executor, nullptr);  // reported
+  aclnnShift(fixed ? Fresh(size) : nullptr, fixed ? size : 0, executor, nullptr);  // reported
 }
 
 CASE(WorkspaceFreedBeforeSync, "freed-in-use") {
@@ -97,7 +97,7 @@ CASE(WorkspaceFreedBeforeSync, "freed-in-use") {
   aclnnShiftGetWorkspaceSize(x, Tensor(Zeros(4), 1), nullptr, x, &size, &executor);
   uint8_t* workspace = Fresh(size);
   aclnnShift(workspace, size, executor, nullptr);  // noted
-  if (mended) aclrtSynchronizeStream(nullptr);
+  if (fixed) aclrtSynchronizeStream(nullptr);
   aclrtFree(workspace);  // reported
 }
 
@@ -106,7 +106,7 @@ CASE(SyncWhileCapturing, "sync-in-capture") {
   aclTensor* x = Tensor(Fresh(256), 64);
   aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL);  // noted
   RUN(InplaceZero, stream, x);
-  if (!mended) aclrtSynchronizeStream(stream);  // reported
+  if (!fixed) aclrtSynchronizeStream(stream);  // reported
   aclmdlRI graph = nullptr;
   if (aclmdlRICaptureEnd(stream, &graph) == ACL_SUCCESS) aclmdlRIExecuteAsync(graph, stream);
 }
@@ -116,29 +116,29 @@ CASE(BlockingCopyWhileCapturing, "sync-in-capture") {
   uint8_t* x = Fresh(256);
   uint8_t* source = Pinned(256);
   aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL);  // noted
-  if (mended) aclrtMemcpyAsync(x, 256, source, 256, kToDevice, stream);
-  if (!mended) aclrtMemcpy(x, 256, source, 256, kToDevice);  // reported
+  if (fixed) aclrtMemcpyAsync(x, 256, source, 256, kToDevice, stream);
+  if (!fixed) aclrtMemcpy(x, 256, source, 256, kToDevice);  // reported
   aclmdlRI graph = nullptr;
   aclmdlRICaptureEnd(stream, &graph);
 }
 
 CASE(ProductOfIntegers, "dtype") {
   const int64_t shape[] = {4, 4};
-  const aclDataType dtype = mended ? ACL_FLOAT : ACL_INT32;
+  const aclDataType dtype = fixed ? ACL_FLOAT : ACL_INT32;
   aclTensor* x = aclCreateTensor(shape, 2, dtype, nullptr, 0, ACL_FORMAT_ND, shape, 2, Zeros(64));
   RUN(Mm, nullptr, x, x, x, 0);  // reported
   aclDestroyTensor(x);
 }
 
 CASE(UndefinedDType, "dtype") {
-  RUN(InplaceZero, nullptr, Tensor(Fresh(256), 64, mended ? ACL_FLOAT : ACL_DT_UNDEFINED));  // reported
+  RUN(InplaceZero, nullptr, Tensor(Fresh(256), 64, fixed ? ACL_FLOAT : ACL_DT_UNDEFINED));  // reported
 }
 
 CASE(ValuesForADeviceTensor, "ignored-write") {
   aclOpExecutor executor;
   const op::Shape shape = {2};
   const aclTensor* tensor =
-      mended ? executor.AllocHostTensor(shape, op::DT_FLOAT) : executor.AllocTensor(shape, op::DT_FLOAT);
+      fixed ? executor.AllocHostTensor(shape, op::DT_FLOAT) : executor.AllocTensor(shape, op::DT_FLOAT);
   const float values[] = {1, 2};
   tensor->SetFloatData(values, 2, op::DT_FLOAT);  // reported
 }
@@ -146,14 +146,14 @@ CASE(ValuesForADeviceTensor, "ignored-write") {
 CASE(ElementOfACallersTensor, "ignored-write") {
   aclOpExecutor executor;
   const aclTensor* tensor =
-      mended ? executor.AllocHostTensor(op::Shape{4}, op::DT_INT32) : Tensor(Fresh(16), 4, ACL_INT32);
+      fixed ? executor.AllocHostTensor(op::Shape{4}, op::DT_INT32) : Tensor(Fresh(16), 4, ACL_INT32);
   tensor->SetData(1, 7, op::DT_INT32);  // reported
 }
 
 CASE(ShapesThatDiffer, "failed-call") {
-  RUN(Exp, nullptr, Tensor(Zeros(256), 64), Tensor(Fresh(256), mended ? 64 : 32));  // reported
+  RUN(Exp, nullptr, Tensor(Zeros(256), 64), Tensor(Fresh(256), fixed ? 64 : 32));  // reported
 }
 
 CASE(NoSuchDevice, "failed-call") {
-  aclrtSetDevice(mended ? 0 : 7);  // reported
+  aclrtSetDevice(fixed ? 0 : 7);  // reported
 }

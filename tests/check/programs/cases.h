@@ -1,4 +1,4 @@
-// Small programs with one mistake each. With `mended` set, each is its own correct twin.
+// Small programs with one mistake each. With `fixed` set, each is its own correct twin.
 //
 // The tests read this source: a report must point at the line marked `reported`, and have a note at each line
 // marked `noted`.
@@ -10,13 +10,13 @@
 #include "acl/acl.h"
 #include "aclnn/acl_meta.h"
 
-bool AddCase(const char* name, void (*body)(bool mended));
+bool AddCase(const char* name, void (*body)(bool fixed));
 
 // An empty kind is for a program that is not a faulty one with a twin.
 #define CASE(name, kind)                                 \
   static void name(bool);                                \
   static const bool name##_added = AddCase(#name, name); \
-  static void name([[maybe_unused]] bool mended)
+  static void name([[maybe_unused]] bool fixed)
 
 // One for a line of the manual's "What it misses". The mistake goes unreported, but with `in_sight` much the
 // same mistake is reported as `kind`.

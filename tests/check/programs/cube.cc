@@ -32,7 +32,7 @@ Product ProductOf(GM_ADDR x) {
 KERNEL_CASE(BaseBlockTooLarge, "cube-overflow", 1) {
   TPipe pipe;
   Product product;
-  const TCubeTiling tiling = Tiling(mended ? 128 : 256);
+  const TCubeTiling tiling = Tiling(fixed ? 128 : 256);
   REGIST_MATMUL_OBJ(&pipe, nullptr, product, &tiling);  // reported
 }
 
@@ -42,14 +42,14 @@ KERNEL_CASE(TooMuchInL1, "cube-overflow", 1) {
   TBuf<TPosition::A1> a;
   TBuf<TPosition::B1> b;
   pipe.InitBuffer(a, 300000);                    // noted
-  pipe.InitBuffer(b, mended ? 200000 : 300000);  // reported
+  pipe.InitBuffer(b, fixed ? 200000 : 300000);  // reported
 }
 
 KERNEL_CASE(ProductReadTooSoon, "pipe-race", 1) {
   TPipe pipe;
   Product product = ProductOf(x);
   product.IterateAll<false>(Global(y), 0, false, true);  // noted
-  mended ? product.WaitIterateAll() : PipeBarrier<PIPE_ALL>();
+  fixed ? product.WaitIterateAll() : PipeBarrier<PIPE_ALL>();
   DataCopy(Tile(pipe), Global(y), kTile);  // reported
 }
 
@@ -59,17 +59,17 @@ KERNEL_CASE(FactorRefilledTooSoon, "pipe-race", 1) {
   Product product = ProductOf(x);
   for (int step = 0; step < 2; ++step) {
     DataCopy(Global(x), ones, kTile);                                               // reported
-    mended ? product.IterateAll(Global(y)) : product.IterateAll<false>(Global(y));  // noted
+    fixed ? product.IterateAll(Global(y)) : product.IterateAll<false>(Global(y));  // noted
   }
 }
 
 KERNEL_CASE(BothVectorCoresMultiply, "core-race", 1) {
   REGIST_MATMUL_OBJ(nullptr, nullptr);
-  ProductOf(x).IterateAll(Global(y)[mended ? GetBlockIdx() * kTile : 0]);  // reported
+  ProductOf(x).IterateAll(Global(y)[fixed ? GetBlockIdx() * kTile : 0]);  // reported
 }
 
 KERNEL_CASE(ProductAddedToFreshMemory, "uninitialized", 1) {
-  ProductOf(x).IterateAll(Global(y), mended ? 0 : 1);  // reported
+  ProductOf(x).IterateAll(Global(y), fixed ? 0 : 1);  // reported
 }
 
 KERNEL_CASE(CubeRunsAhead, "core-race", 2) {
@@ -80,11 +80,11 @@ KERNEL_CASE(CubeRunsAhead, "core-race", 2) {
     if ASCEND_IS_AIC {
       ProductOf(x).IterateAll(shared);  // noted
       CrossCoreSetFlag<2, PIPE_FIX>(0);
-      if (mended) CrossCoreWaitFlag(1);
+      if (fixed) CrossCoreWaitFlag(1);
     } else {
       CrossCoreWaitFlag(0);
       DataCopy(Tile(pipe), shared, kTile);  // reported
-      if (mended) CrossCoreSetFlag<2, PIPE_MTE2>(1);
+      if (fixed) CrossCoreSetFlag<2, PIPE_MTE2>(1);
     }
   }
 }
@@ -92,7 +92,7 @@ KERNEL_CASE(CubeRunsAhead, "core-race", 2) {
 KERNEL_CASE(FlagOnTheWrongPipe, "core-race", 2) {
   TPipe pipe;
   DataCopy(Global(x)[GetBlockIdx() * kTile], TileOfOnes(pipe), kTile);  // noted
-  mended ? CrossCoreSetFlag<0, PIPE_MTE3>(0) : CrossCoreSetFlag<0, PIPE_V>(0);
+  fixed ? CrossCoreSetFlag<0, PIPE_MTE3>(0) : CrossCoreSetFlag<0, PIPE_V>(0);
   CrossCoreWaitFlag(0);
   DataCopy(Tile(pipe), Global(x)[(1 - GetBlockIdx()) * kTile], kTile);  // reported
 }
@@ -101,7 +101,7 @@ KERNEL_CASE(CrossCoreFlagLeftSet, "unmatched-flag", 1) {
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);
   if ASCEND_IS_AIC {
     CrossCoreSetFlag<2, PIPE_FIX>(3);  // reported
-  } else if (mended || GetSubBlockIdx() == 0) {
+  } else if (fixed || GetSubBlockIdx() == 0) {
     CrossCoreWaitFlag(3);
   }
 }
@@ -132,9 +132,9 @@ KERNEL_CASE(FusedResultCopiedOutTooSoon, "pipe-race", 1) {
       const LocalTensor<float> tile = queue.AllocTensor<float>();
       product.GetTensorC<true>(tile, false, true);
       Relu(tile, tile, kTile);  // noted
-      if (mended) queue.EnQue(tile), queue.DeQue<float>();
+      if (fixed) queue.EnQue(tile), queue.DeQue<float>();
       DataCopy(Global(y)[step * kTile], tile, kTile);  // reported
-      if (!mended) return;
+      if (!fixed) return;
       queue.FreeTensor(tile);
     }
   }

@@ -35,7 +35,7 @@ CASE(TransposedGap, "uninitialized") {
   aclIntArray* dims = aclCreateIntArray(order, 2);
   uint8_t* y = Zeros(64);
   RUN(Permute, nullptr, Matrix(PartlyWritten(64, 16), 4, 4), dims, Matrix(y, 4, 4));
-  RUN(InplaceExp, nullptr, Tensor(y + (mended ? 0 : 4), 4, ACL_FLOAT, 4));  // reported
+  RUN(InplaceExp, nullptr, Tensor(y + (fixed ? 0 : 4), 4, ACL_FLOAT, 4));  // reported
   aclDestroyIntArray(dims);
 }
 
@@ -45,31 +45,31 @@ CASE(SlicedAndConvertedGap, "uninitialized") {
   RUN(Slice, nullptr, Tensor(PartlyWritten(64, 32), 16), 0, 0, 16, 2, Tensor(y, 8));
   RUN(Cast, nullptr, Tensor(y, 8), ACL_INT8, Tensor(z, 8, ACL_INT8));
   aclrtSynchronizeStream(nullptr);
-  aclrtMemcpy(Host(), 8, z, mended ? 4 : 5, kToHost);  // reported
+  aclrtMemcpy(Host(), 8, z, fixed ? 4 : 5, kToHost);  // reported
 }
 
 CASE(TriangleThatKeepsAGap, "uninitialized") {
   uint8_t* x = PartlyWritten(16, 4);
   aclrtMemset(x + 8, 8, 0, 8);
-  RUN(InplaceTril, nullptr, Matrix(x, 2, 2), mended ? 0 : 1);
+  RUN(InplaceTril, nullptr, Matrix(x, 2, 2), fixed ? 0 : 1);
   RUN(InplaceExp, nullptr, Tensor(x, 4));  // reported
 }
 
 CASE(MaskThatLeavesAGap, "uninitialized") {
   uint8_t* x = PartlyWritten(64, 32);
   uint8_t* mask = Zeros(16);
-  aclrtMemset(mask + 8, 8, 1, mended ? 8 : 7);
+  aclrtMemset(mask + 8, 8, 1, fixed ? 8 : 7);
   RUN(InplaceMaskedFillScalar, nullptr, Tensor(x, 16), Tensor(mask, 16, ACL_BOOL), Zero());
   RUN(InplaceExp, nullptr, Tensor(x, 16));  // reported
 }
 
 CASE(MaskNeverWritten, "uninitialized") {
-  aclTensor* mask = Tensor(PartlyWritten(16, mended ? 16 : 15), 16, ACL_BOOL);
+  aclTensor* mask = Tensor(PartlyWritten(16, fixed ? 16 : 15), 16, ACL_BOOL);
   RUN(InplaceMaskedFillScalar, nullptr, Tensor(Zeros(64), 16), mask, Zero());  // reported
 }
 
 CASE(IndicesNeverWritten, "uninitialized") {
-  aclTensor* index = Tensor(PartlyWritten(16, mended ? 16 : 8), 2, ACL_INT64);
+  aclTensor* index = Tensor(PartlyWritten(16, fixed ? 16 : 8), 2, ACL_INT64);
   RUN(IndexSelect, nullptr, Tensor(Zeros(64), 16), 0, index, Tensor(Fresh(8), 2));  // reported
 }
 
@@ -78,7 +78,7 @@ CASE(RowOfACacheNeverAppended, "uninitialized") {
   uint8_t* rows = Fresh(6);
   RUN(InplaceIndexCopy, nullptr, cache, 0, Tensor(Indices({1, 5}), 2, ACL_INT64),
       Matrix(Zeros(6), 2, 3, ACL_INT8));
-  RUN(IndexSelect, nullptr, cache, 0, Tensor(Indices({5, mended ? 1 : 2}), 2, ACL_INT64),
+  RUN(IndexSelect, nullptr, cache, 0, Tensor(Indices({5, fixed ? 1 : 2}), 2, ACL_INT64),
       Matrix(rows, 2, 3, ACL_INT8));
   aclrtSynchronizeStream(nullptr);
   aclrtMemcpy(Host(), 6, rows, 6, kToHost);  // reported
@@ -87,20 +87,20 @@ CASE(RowOfACacheNeverAppended, "uninitialized") {
 CASE(GapInAViewOfManyRuns, "uninitialized") {
   constexpr int64_t kCount = 100000;
   uint8_t* x = Fresh(8 * kCount);
-  RUN(InplaceZero, nullptr, Tensor(x, mended ? kCount : kCount - 1, ACL_FLOAT, 2));
+  RUN(InplaceZero, nullptr, Tensor(x, fixed ? kCount : kCount - 1, ACL_FLOAT, 2));
   RUN(InplaceExp, nullptr, Tensor(x, kCount, ACL_FLOAT, 2));  // reported
 }
 
 CASE(RawStoresStopShort, "uninitialized") {
   uint8_t* y = Fresh(1000);
-  LAUNCH(StoreBytes, 1)(y, mended ? 1000 : 996, 1);
+  LAUNCH(StoreBytes, 1)(y, fixed ? 1000 : 996, 1);
   aclrtSynchronizeStream(nullptr);
   aclrtMemcpy(Host(), 1000, y, 1000, kToHost);  // reported
 }
 
 CASE(TestHelpersOutputNeverWritten, "uninitialized") {
   const foothill::testing::DeviceTensor out(ACL_FLOAT16, {1});
-  LAUNCH(StoreBytes, 1)(static_cast<uint8_t*>(out.data()), mended ? 2 : 0, 0xCD);
+  LAUNCH(StoreBytes, 1)(static_cast<uint8_t*>(out.data()), fixed ? 2 : 0, 0xCD);
   aclrtSynchronizeStream(nullptr);
   aclrtMemcpy(Host(), 2, out.data(), 2, kToHost);  // reported
 }
@@ -108,7 +108,7 @@ CASE(TestHelpersOutputNeverWritten, "uninitialized") {
 KERNEL_CASE(OffsetsNeverWritten, "uninitialized", 1) {
   TPipe pipe;
   const LocalTensor<int32_t> offsets = Tile(pipe).ReinterpretCast<int32_t>();
-  Duplicate(offsets, 0, mended ? 8 : 7);
+  Duplicate(offsets, 0, fixed ? 8 : 7);
   Gather(Tile(pipe), TileOfOnes(pipe), offsets.ReinterpretCast<uint32_t>(), 0, 8);  // reported
 }
 

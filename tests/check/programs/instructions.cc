@@ -4,14 +4,14 @@
 
 KERNEL_CASE(TailCopiedIn, "partial-block", 1) {
   TPipe pipe;
-  DataCopy(Tile(pipe), Global(x), mended ? 24 : 20);  // reported
+  DataCopy(Tile(pipe), Global(x), fixed ? 24 : 20);  // reported
 }
 
 KERNEL_CASE(TailCopiedOut, "partial-block", 1) {
   TPipe pipe;
   const LocalTensor<float> tile = TileOfOnes(pipe);
-  if (mended) DataCopyPad(Global(y), tile, DataCopyExtParams(1, 12, 0, 0, 0));
-  if (!mended) DataCopy(Global(y), tile, 3);  // reported
+  if (fixed) DataCopyPad(Global(y), tile, DataCopyExtParams(1, 12, 0, 0, 0));
+  if (!fixed) DataCopy(Global(y), tile, 3);  // reported
 }
 
 KERNEL_CASE(TooManyBuffers, "ub-overflow", 2) {
@@ -19,52 +19,52 @@ KERNEL_CASE(TooManyBuffers, "ub-overflow", 2) {
   TQue<TPosition::VECIN, 1> in;
   TQue<TPosition::VECOUT, 1> out;
   pipe.InitBuffer(in, 2, 65536);                // noted
-  pipe.InitBuffer(out, mended ? 1 : 2, 49152);  // reported
+  pipe.InitBuffer(out, fixed ? 1 : 2, 49152);  // reported
 }
 
 KERNEL_CASE(BytesAsACount, "ub-overflow", 1) {
   TPipe pipe;
-  Duplicate(Tile(pipe), 0.0F, mended ? kTile : kTileBytes);  // reported
+  Duplicate(Tile(pipe), 0.0F, fixed ? kTile : kTileBytes);  // reported
 }
 
 KERNEL_CASE(CountRoundedUp, "buffer-overrun", 1) {
   TPipe pipe;
-  Duplicate(Tile(pipe, mended ? 256 : 160), 0.0F, 64);  // reported
+  Duplicate(Tile(pipe, fixed ? 256 : 160), 0.0F, 64);  // reported
 }
 
 KERNEL_CASE(ElementPastTheEnd, "buffer-overrun", 1) {
   TPipe pipe;
-  Tile(pipe).SetValue(mended ? kTile - 1 : kTile, 1);  // reported
+  Tile(pipe).SetValue(fixed ? kTile - 1 : kTile, 1);  // reported
 }
 
 KERNEL_CASE(OffsetOfOneElement, "misaligned", 1) {
   TPipe pipe;
   const LocalTensor<float> ones = TileOfOnes(pipe);
-  Adds(Tile(pipe), ones[mended ? 8 : 1], 1.0F, 8);  // reported
+  Adds(Tile(pipe), ones[fixed ? 8 : 1], 1.0F, 8);  // reported
 }
 
 KERNEL_CASE(RowsPackedTightly, "misaligned", 1) {
   TPipe pipe;
   const LocalTensor<float> rows = Tile(pipe);
   for (uint32_t row = 0; row < 3; ++row)
-    DataCopy(rows[row * (mended ? 16 : 12)], Global(x)[row * 12], 8);  // reported
+    DataCopy(rows[row * (fixed ? 16 : 12)], Global(x)[row * 12], 8);  // reported
 }
 
 KERNEL_CASE(ShiftedInPlace, "operand-overlap", 1) {
   TPipe pipe;
   const LocalTensor<float> tile = TileOfOnes(pipe);
-  Adds(tile[mended ? 0 : 8], tile, 1.0F, 32);  // reported
+  Adds(tile[fixed ? 0 : 8], tile, 1.0F, 32);  // reported
 }
 
 KERNEL_CASE(FoldedUnevenly, "operand-overlap", 1) {
   TPipe pipe;
   const LocalTensor<float> tile = TileOfOnes(pipe);
-  Add(tile, tile, tile[24], mended ? 24 : 40);  // reported
+  Add(tile, tile, tile[24], fixed ? 24 : 40);  // reported
 }
 
 KERNEL_CASE(LastBlockRunsOver, "out-of-bounds", 4) {
   TPipe pipe;
-  const uint32_t share = mended ? 256 : 320;
+  const uint32_t share = fixed ? 256 : 320;
   DataCopy(Global(y)[GetBlockIdx() * share], TileOfOnes(pipe, 4 * share), share);  // reported
 }
 
@@ -77,7 +77,7 @@ __global__ __aicore__ void ReadTile(GM_ADDR x);
 
 CASE(KernelLeavesItsPiece, "out-of-bounds") {
   uint8_t* pool = Fresh(4096);
-  foothill_pool_take(pool, mended ? 250 : 128);  // noted
+  foothill_pool_take(pool, fixed ? 250 : 128);  // noted
   LAUNCH(ReadTile, 1)(pool);                     // noted
 }
 
@@ -88,23 +88,23 @@ __global__ __aicore__ void ReadTile(GM_ADDR x) {
 
 KERNEL_CASE(TailRoundedUp, "padding-write", 1) {
   TPipe pipe;
-  DataCopy(Global(y)[mended ? 1016 : 1020], TileOfOnes(pipe), 8);  // reported
+  DataCopy(Global(y)[fixed ? 1016 : 1020], TileOfOnes(pipe), 8);  // reported
 }
 
 CASE(HostArrayForAKernel, "host-pointer") {
-  LAUNCH(FillWithOnes, 1)(mended ? Fresh(256) : Host(), kTile);  // reported
+  LAUNCH(FillWithOnes, 1)(fixed ? Fresh(256) : Host(), kTile);  // reported
 }
 
 CASE(KernelResultCopiedEarly, "missing-sync") {
   uint8_t* y = Fresh(kTileBytes);
   LAUNCH(FillWithOnes, 1)(y, kTile);  // noted
-  if (mended) aclrtSynchronizeStream(nullptr);
+  if (fixed) aclrtSynchronizeStream(nullptr);
   aclrtMemcpy(Host(), kTileBytes, y, kTileBytes, kToHost);  // reported
 }
 
 CASE(TailNeverWritten, "uninitialized") {
   uint8_t* y = Fresh(kTileBytes);
-  LAUNCH(FillWithOnes, 1)(y, mended ? kTile : kTile - 8);
+  LAUNCH(FillWithOnes, 1)(y, fixed ? kTile : kTile - 8);
   aclrtSynchronizeStream(nullptr);
   aclrtMemcpy(Host(), kTileBytes, y, kTileBytes, kToHost);  // reported
 }
@@ -120,7 +120,7 @@ __global__ __aicore__ void Accumulate(GM_ADDR y, bool clears) {
 
 CASE(SumsNeverCleared, "uninitialized") {
   uint8_t* y = Zeros(kTileBytes);
-  LAUNCH(Accumulate, 1)(y, mended);
+  LAUNCH(Accumulate, 1)(y, fixed);
   aclrtSynchronizeStream(nullptr);
   aclrtMemcpy(Host(), kTileBytes, y, kTileBytes, kToHost);  // reported
 }
@@ -133,7 +133,7 @@ KERNEL_CASE(ReductionOverThePadding, "uninitialized", 1) {
   Sync<HardEvent::MTE2_V>();
   Exp(row, row, kTile);
   PipeBarrier<PIPE_V>();
-  ReduceSum(sum, row, Tile(pipe), mended ? 40 : kTile);
+  ReduceSum(sum, row, Tile(pipe), fixed ? 40 : kTile);
   Sync<HardEvent::V_S>();
   Global(y).SetValue(0, sum.GetValue(0));  // reported
 }
@@ -142,7 +142,7 @@ KERNEL_CASE(AtomicsIntoFreshMemory, "uninitialized", 4) {
   TPipe pipe;
   const LocalTensor<float> ones = TileOfOnes(pipe);
   SetAtomicAdd<float>();
-  DataCopy(Global(mended ? x : y), ones, kTile);  // reported
+  DataCopy(Global(fixed ? x : y), ones, kTile);  // reported
   SetAtomicNone();
 }
 
@@ -150,31 +150,31 @@ KERNEL_CASE(AtomicAddNeverEnded, "atomic-left-on", 2) {
   TPipe pipe;
   SetAtomicAdd<float>();
   DataCopy(Global(x), TileOfOnes(pipe), kTile);  // reported
-  if (mended) SetAtomicNone();
+  if (fixed) SetAtomicNone();
 }
 
 KERNEL_CASE(EarlyReturnInAtomicMode, "atomic-left-on", 2) {
   TPipe pipe;
   SetAtomicMax<float>();
   DataCopy(Global(x), TileOfOnes(pipe), kTile);  // reported
-  if (GetBlockIdx() == 1 && !mended) return;
+  if (GetBlockIdx() == 1 && !fixed) return;
   SetAtomicNone();
 }
 
 KERNEL_CASE(BufferNeverSet, "kernel-fault", 1) {
   TPipe pipe;
-  DataCopy(Tile(pipe), mended ? Global(x) : GlobalTensor<float>(), kTile);  // reported
+  DataCopy(Tile(pipe), fixed ? Global(x) : GlobalTensor<float>(), kTile);  // reported
 }
 
 KERNEL_CASE(TooManyRows, "kernel-fault", 1) {
   TPipe pipe;
-  const DataCopyExtParams rows(mended ? 1024 : 4096, 1, 0, 0, 0);
+  const DataCopyExtParams rows(fixed ? 1024 : 4096, 1, 0, 0, 0);
   DataCopyPad(Tile(pipe, 131072).ReinterpretCast<uint8_t>(), Global<uint8_t>(x), rows, {});  // reported
 }
 
 KERNEL_CASE(SourceShorterThanTheCount, "buffer-overrun", 1) {
   TPipe pipe;
-  const LocalTensor<float> source = TileOfOnes(pipe, mended ? 480 : 256);
+  const LocalTensor<float> source = TileOfOnes(pipe, fixed ? 480 : 256);
   TileOfOnes(pipe);
   Adds(Tile(pipe, 512), source, 1.0F, 128);  // reported
 }
@@ -183,14 +183,14 @@ KERNEL_CASE(ElementOfTheNextBuffer, "buffer-overrun", 1) {
   TPipe pipe;
   const LocalTensor<float> first = TileOfOnes(pipe);
   TileOfOnes(pipe);
-  Global(y).SetValue(0, first.GetValue(mended ? kTile - 1 : kTile));  // reported
+  Global(y).SetValue(0, first.GetValue(fixed ? kTile - 1 : kTile));  // reported
 }
 
 KERNEL_CASE(RawPointerRunsOn, "out-of-bounds", 1) {
   volatile uint8_t* const bytes = y;
   // AddressSanitizer would end the program before the guard page is reached.
   [&]() __attribute__((no_sanitize("address"))) {
-    for (int index = 0; index < (mended ? 4096 : 8192); ++index) bytes[index] = 1;  // reported
+    for (int index = 0; index < (fixed ? 4096 : 8192); ++index) bytes[index] = 1;  // reported
   }();
 }
 
@@ -203,9 +203,9 @@ KERNEL_CASE(ComputeAfterFreeTensor, "freed-tensor", 1) {
     DataCopy(tile, Global(x), kTile);
     queue.EnQue(tile);
     queue.DeQue<float>();
-    if (!mended) queue.FreeTensor(tile);  // noted
+    if (!fixed) queue.FreeTensor(tile);  // noted
     Adds(Tile(pipe), tile, 1.0F, kTile);  // reported
-    if (!mended) return;
+    if (!fixed) return;
     queue.FreeTensor(tile);
   }
 }
@@ -217,18 +217,18 @@ KERNEL_CASE(CopyOutAfterFreeTensor, "freed-tensor", 1) {
   const LocalTensor<float> tile = queue.AllocTensor<float>();
   Duplicate(tile, 1.0F, kTile);
   PipeBarrier<PIPE_ALL>();
-  queue.FreeTensor(mended ? queue.AllocTensor<float>() : tile);  // noted
+  queue.FreeTensor(fixed ? queue.AllocTensor<float>() : tile);  // noted
   DataCopy(Global(y), tile[8], 8);                               // reported
 }
 
 KERNEL_CASE(CounterModeNeverEnded, "mask-left-on", 1) {
   SetMaskCount();
   SetVectorMask<float>(0, 8);  // reported
-  if (mended) SetMaskNorm(), ResetMask();
+  if (fixed) SetMaskNorm(), ResetMask();
 }
 
 KERNEL_CASE(MaskNeverReset, "mask-left-on", 1) {
   TPipe pipe;
   SetVectorMask<float>(8);  // reported
-  if (mended) Duplicate(Tile(pipe), 0.0F, 16, 1, 1, 8);
+  if (fixed) Duplicate(Tile(pipe), 0.0F, 16, 1, 1, 8);
 }

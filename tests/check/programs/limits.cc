@@ -1,4 +1,4 @@
-// Correct programs on which the checker gives up, and says so. With `mended` they stay within its limit.
+// Correct programs on which the checker gives up, and says so. With `fixed` they stay within its limit.
 #include <unistd.h>
 
 #include <cstdlib>
@@ -52,7 +52,7 @@ __global__ __aicore__ void PassFlags(int count) {
 }  // namespace
 
 CASE(BlocksThatPoll, "unchecked") {
-  LAUNCH(Relay, mended ? 1 : 4)(Zeros(4096), Fresh(4096));  // reported
+  LAUNCH(Relay, fixed ? 1 : 4)(Zeros(4096), Fresh(4096));  // reported
 }
 
 CASE(KernelThatWaitsForALaterOne, "unchecked") {
@@ -64,9 +64,9 @@ CASE(KernelThatWaitsForALaterOne, "unchecked") {
     aclrtMemsetAsync(x, 64, 7, 64, producer);
     LAUNCH_ON(producer, RaiseFlag, 1)(flag);
   };
-  if (mended) produce();
-  LAUNCH_ON(mended ? producer : nullptr, CopyOnceFlagged, 1)(flag, x, y);  // reported
-  if (!mended) produce();
+  if (fixed) produce();
+  LAUNCH_ON(fixed ? producer : nullptr, CopyOnceFlagged, 1)(flag, x, y);  // reported
+  if (!fixed) produce();
   if (aclrtSynchronizeDevice() != ACL_SUCCESS) std::exit(4);
   aclrtMemcpy(Host(), 4, y, 4, kToHost);
   if (Host()[0] != 7) std::exit(4);
@@ -79,41 +79,41 @@ CASE(KernelThatWaitsForTheHost, "unchecked") {
     aclrtMemset(x, 64, 7, 64);
     aclrtMemset(flag, 64, 1, 1);
   };
-  if (mended) produce();
+  if (fixed) produce();
   LAUNCH(CopyOnceFlagged, 1)(flag, x, Fresh(64));  // reported
-  if (!mended) produce();
+  if (!fixed) produce();
 }
 
 CASE(ManyUnfinishedAccesses, "unchecked") {
   uint8_t* x = Fresh(17000);
-  for (int index = 0; index < (mended ? 16384 : 17000); ++index)
+  for (int index = 0; index < (fixed ? 16384 : 17000); ++index)
     aclrtMemsetAsync(x + index, 1, 0, 1, nullptr);
   aclrtMemset(Fresh(1), 1, 0, 1);  // reported
 }
 
 CASE(ManyPiecesInOneLaunch, "unchecked") {
-  LAUNCH(ReadPieces, 1)(Zeros(140000), mended ? 65536 : 70000);  // reported
+  LAUNCH(ReadPieces, 1)(Zeros(140000), fixed ? 65536 : 70000);  // reported
 }
 
 // With many blocks, each has a small share of the limit.
 CASE(ManyAccessesOfOneBlock, "unchecked") {
-  LAUNCH(RereadPieces, 256)(Zeros(64), mended ? 8000 : 9000);  // reported
+  LAUNCH(RereadPieces, 256)(Zeros(64), fixed ? 8000 : 9000);  // reported
 }
 
 CASE(ManyFlagsBetweenCores, "unchecked") {
-  LAUNCH(PassFlags, 2)(mended ? 100 : 66000);  // reported
+  LAUNCH(PassFlags, 2)(fixed ? 100 : 66000);  // reported
 }
 
 KERNEL_CASE(ManyAccessesOfOnePipe, "unchecked", 1) {
   TPipe pipe;
   const LocalTensor<float> tile = Tile(pipe, 600 * 64);
   for (uint32_t index = 0; index < 600; ++index) Duplicate(tile[16 * index], 1.0F, 8);
-  if (mended) Sync<HardEvent::V_MTE3>();
+  if (fixed) Sync<HardEvent::V_MTE3>();
   DataCopy(Global(y), tile, 8);  // reported
 }
 
 CASE(ManyIndices, "unchecked") {
-  const int64_t count = mended ? 4096 : 4097;
+  const int64_t count = fixed ? 4096 : 4097;
   uint8_t* table = Zeros(1024);
   aclTensor* picked = Tensor(Indices(std::vector<int64_t>(count)), count, ACL_INT64);
   aclrtMemsetAsync(table + 512, 512, 0, 512, NewStream());
@@ -125,12 +125,12 @@ CASE(ManyCallsWhileAKernelIsHeld, "unchecked") {
   uint8_t* x = Zeros(64);
   aclrtLaunchCallback([](void*) {}, nullptr, ACL_CALLBACK_BLOCK, stream);
   LAUNCH_ON(stream, ReadPieces, 1)(x, 1);
-  for (int call = 0; call < (mended ? 4096 : 4097); ++call) aclrtMemset(x + 8, 1, 0, 1);  // reported
+  for (int call = 0; call < (fixed ? 4096 : 4097); ++call) aclrtMemset(x + 8, 1, 0, 1);  // reported
   aclrtProcessReport(-1);
 }
 
 CASE(ManyAllocations, "unchecked") {
-  for (int each = 0; each < (mended ? 100 : 16385); ++each) {
+  for (int each = 0; each < (fixed ? 100 : 16385); ++each) {
     void* memory = nullptr;
     aclrtMalloc(&memory, 1, ACL_MEM_MALLOC_HUGE_FIRST);  // reported
   }
@@ -138,7 +138,7 @@ CASE(ManyAllocations, "unchecked") {
 
 CASE(ManyPinnedPieces, "unchecked") {
   const size_t page = sysconf(_SC_PAGESIZE);
-  const size_t count = mended ? 100 : 8200;
+  const size_t count = fixed ? 100 : 8200;
   uint8_t* x = Fresh(page);
   char* pinned = nullptr;
   aclrtMallocHost(reinterpret_cast<void**>(&pinned), 2 * count * page);
@@ -147,8 +147,8 @@ CASE(ManyPinnedPieces, "unchecked") {
 }
 
 CASE(ManyUndefinedPieces, "unchecked") {
-  const int64_t count = mended ? 1000 : 270000;
+  const int64_t count = fixed ? 1000 : 270000;
   RUN(InplaceZero, nullptr, Tensor(Fresh(2 * count), count, ACL_INT8, 2));  // reported
 }
 
-CASE(MuchUnprotectedMemory, "") { Fresh((mended ? 1 : 257) << 20); }
+CASE(MuchUnprotectedMemory, "") { Fresh((fixed ? 1 : 257) << 20); }

@@ -1,4 +1,4 @@
-// check_cases NAME [mended]
+// check_cases NAME [fixed]
 #include <pthread.h>
 
 #include <cstring>

@@ -11,7 +11,7 @@ CASE(CopyBeforeSync, "missing-sync") {
   uint8_t* x = Zeros(256);
   aclrtStream stream = NewStream();
   RUN(InplaceExp, stream, Tensor(x, 64));  // noted
-  if (mended) aclrtSynchronizeStream(stream);
+  if (fixed) aclrtSynchronizeStream(stream);
   aclrtMemcpy(Host(), 256, x, 256, kToHost);  // reported
 }
 
@@ -22,7 +22,7 @@ CASE(SecondStreamWithoutWait, "missing-sync") {
   aclrtEvent event = NewEvent();
   RUN(InplaceExp, first, x);  // noted
   aclrtRecordEvent(event, first);
-  if (mended) aclrtStreamWaitEvent(second, event);
+  if (fixed) aclrtStreamWaitEvent(second, event);
   RUN(Exp, second, x, Tensor(Fresh(256), 64));  // reported
 }
 
@@ -32,7 +32,7 @@ CASE(EventRecordedTooEarly, "missing-sync") {
   aclrtEvent event = NewEvent();
   aclrtRecordEvent(event, stream);
   RUN(Exp, stream, Tensor(x, 64), Tensor(Fresh(256), 64));  // noted
-  if (mended) aclrtRecordEvent(event, stream);
+  if (fixed) aclrtRecordEvent(event, stream);
   aclrtSynchronizeEvent(event);
   aclrtMemset(x, 256, 0, 256);  // reported
 }
@@ -40,13 +40,13 @@ CASE(EventRecordedTooEarly, "missing-sync") {
 CASE(InterleavedViewsOnTwoStreams, "missing-sync") {
   uint8_t* x = Zeros(1024);
   RUN(InplaceZero, NewStream(), Tensor(x, 64, ACL_FLOAT, 2));                     // noted
-  RUN(InplaceZero, NewStream(), Tensor(x + (mended ? 4 : 8), 64, ACL_FLOAT, 2));  // reported
+  RUN(InplaceZero, NewStream(), Tensor(x + (fixed ? 4 : 8), 64, ACL_FLOAT, 2));  // reported
 }
 
 CASE(PinnedResultReadEarly, "missing-sync") {
   uint8_t* result = Pinned(256);
   aclrtMemcpyAsync(result, 256, Zeros(256), 256, kToHost, nullptr);  // noted
-  if (mended) aclrtSynchronizeStream(nullptr);
+  if (fixed) aclrtSynchronizeStream(nullptr);
   Host()[0] = result[5];  // reported
 }
 
@@ -55,39 +55,39 @@ CASE(PinnedSourceRefilledEarly, "missing-sync") {
   uint8_t* halves = Pinned(2 * kHalf);
   aclrtMemcpyAsync(Fresh(kHalf), kHalf, halves, kHalf, kToDevice, nullptr);  // noted
   Host()[0] = halves[0];
-  halves[mended ? kHalf : 0] = 1;  // reported
+  halves[fixed ? kHalf : 0] = 1;  // reported
 }
 
 CASE(TensorLargerThanAllocation, "out-of-bounds") {
-  RUN(InplaceZero, nullptr, Tensor(Fresh(mended ? 1024 : 256), 256));  // reported
+  RUN(InplaceZero, nullptr, Tensor(Fresh(fixed ? 1024 : 256), 256));  // reported
 }
 
 CASE(TensorLargerThanPiece, "out-of-bounds") {
   uint8_t* pool = Fresh(4096);
-  foothill_pool_take(pool + 512, mended ? 256 : 64);  // noted
+  foothill_pool_take(pool + 512, fixed ? 256 : 64);  // noted
   RUN(InplaceZero, nullptr, Tensor(pool + 512, 64));  // reported
 }
 
 CASE(CopyLargerThanAllocation, "out-of-bounds") {
-  aclrtMemcpy(Fresh(mended ? 512 : 128), 512, Host(), 512, kToDevice);  // reported
+  aclrtMemcpy(Fresh(fixed ? 512 : 128), 512, Host(), 512, kToDevice);  // reported
 }
 
 CASE(OneElementTooMany, "padding-write") {
-  RUN(InplaceZero, nullptr, Tensor(Fresh(40), mended ? 10 : 11));  // reported
+  RUN(InplaceZero, nullptr, Tensor(Fresh(40), fixed ? 10 : 11));  // reported
 }
 
 CASE(LaunchAfterFree, "use-after-free") {
   uint8_t* x = Zeros(256);
-  if (!mended) aclrtFree(x);                // noted
+  if (!fixed) aclrtFree(x);                // noted
   RUN(InplaceExp, nullptr, Tensor(x, 64));  // reported
 }
 
 CASE(PieceUsedAfterReturn, "use-after-free") {
   uint8_t* pool = Fresh(4096);
   foothill_pool_take(pool, 256);
-  if (!mended) foothill_pool_return(pool);      // noted
+  if (!fixed) foothill_pool_return(pool);      // noted
   RUN(InplaceZero, nullptr, Tensor(pool, 64));  // reported
-  if (mended) foothill_pool_return(pool);
+  if (fixed) foothill_pool_return(pool);
   foothill_pool_take(pool, 0);
   foothill_pool_return(pool);
 }
@@ -95,7 +95,7 @@ CASE(PieceUsedAfterReturn, "use-after-free") {
 CASE(InputFreedBeforeSync, "freed-in-use") {
   uint8_t* x = Zeros(256);
   RUN(Exp, nullptr, Tensor(x, 64), Tensor(Fresh(256), 64));  // noted
-  if (mended) aclrtSynchronizeDevice();
+  if (fixed) aclrtSynchronizeDevice();
   aclrtFree(x);  // reported
 }
 
@@ -103,31 +103,31 @@ CASE(PinnedSourceFreedBeforeSync, "freed-in-use") {
   uint8_t* source = Pinned(256);
   aclrtStream stream = NewStream();
   aclrtMemcpyAsync(Fresh(256), 256, source, 256, kToDevice, stream);  // noted
-  aclrtSynchronizeStream(mended ? stream : nullptr);
+  aclrtSynchronizeStream(fixed ? stream : nullptr);
   aclrtFreeHost(source);  // reported
 }
 
 CASE(FreedTwice, "bad-free") {
   uint8_t* x = Fresh(256);
   aclrtFree(x);                     // noted
-  aclrtFree(mended ? nullptr : x);  // reported
+  aclrtFree(fixed ? nullptr : x);  // reported
 }
 
 CASE(FreedByTheWrongCall, "bad-free") {
   uint8_t* x = Pinned(256);
-  (mended ? aclrtFreeHost : aclrtFree)(x);  // reported
+  (fixed ? aclrtFreeHost : aclrtFree)(x);  // reported
 }
 
 CASE(InputNeverCopied, "uninitialized") {
   uint8_t* x = Fresh(256);
-  aclrtMemcpy(x, 256, Host(), mended ? 256 : 64, kToDevice);
+  aclrtMemcpy(x, 256, Host(), fixed ? 256 : 64, kToDevice);
   RUN(InplaceExp, nullptr, Tensor(x, 64));  // reported
 }
 
 CASE(GapsOfAStridedOutput, "uninitialized") {
   uint8_t* x = Fresh(64);
   RUN(InplaceZero, nullptr, Tensor(x, 32, ACL_INT8, 2));
-  if (mended) RUN(InplaceZero, nullptr, Tensor(x + 1, 32, ACL_INT8, 2));
+  if (fixed) RUN(InplaceZero, nullptr, Tensor(x + 1, 32, ACL_INT8, 2));
   aclrtSynchronizeStream(nullptr);
   aclrtMemcpy(Host(), 64, x, 64, kToHost);  // reported
 }
@@ -139,39 +139,39 @@ CASE(UndefinedValuesMovedAround, "uninitialized") {
   aclrtMemset(x, 256, 0, 128);
   aclrtMemcpy(y, 256, x, 256, kOnDevice);
   RUN(InplaceCopy, nullptr, Tensor(z, 64), Tensor(y, 64));
-  RUN(InplaceExp, nullptr, Tensor(z, mended ? 32 : 64));  // reported
+  RUN(InplaceExp, nullptr, Tensor(z, fixed ? 32 : 64));  // reported
 }
 
 CASE(PieceKeepsNothing, "uninitialized") {
   uint8_t* pool = Zeros(4096);
   foothill_pool_take(pool, 256);
-  if (mended) aclrtMemset(pool, 256, 0, 256);
+  if (fixed) aclrtMemset(pool, 256, 0, 256);
   RUN(InplaceExp, nullptr, Tensor(pool, 64));  // reported
 }
 
 CASE(TensorOverHostMemory, "host-pointer") {
-  RUN(InplaceZero, nullptr, Tensor(mended ? Pinned(256) : Host(), 64));  // reported
+  RUN(InplaceZero, nullptr, Tensor(fixed ? Pinned(256) : Host(), 64));  // reported
 }
 
 CASE(CopyTheWrongWayRound, "copy-kind") {
-  aclrtMemcpy(Host(), 256, Zeros(256), 256, mended ? kToHost : kToDevice);  // reported
+  aclrtMemcpy(Host(), 256, Zeros(256), 256, fixed ? kToHost : kToDevice);  // reported
 }
 
 CASE(DeviceCopyFromTheHost, "copy-kind") {
-  aclrtMemcpyAsync(Fresh(256), 256, mended ? Pinned(256) : Host(), 256, kOnDevice, nullptr);  // reported
+  aclrtMemcpyAsync(Fresh(256), 256, fixed ? Pinned(256) : Host(), 256, kOnDevice, nullptr);  // reported
 }
 
 CASE(HostReadsAResult, "host-access") {
   uint8_t* x = Zeros(256);
   for (int step = 0; step < 100; ++step) RUN(InplaceZero, nullptr, Tensor(x, 64));
   aclrtSynchronizeStream(nullptr);
-  if (mended) aclrtMemcpy(Host(), 1, x + 7, 1, kToHost);
-  if (!mended) Host()[0] = x[7];  // reported
+  if (fixed) aclrtMemcpy(Host(), 1, x + 7, 1, kToHost);
+  if (!fixed) Host()[0] = x[7];  // reported
 }
 
 CASE(PlainMemcpyToTheDevice, "host-access") {
   const size_t size = 1000 + Host()[0];
   uint8_t* x = Fresh(size);
-  if (mended) aclrtMemcpy(x, size, Host(), size, kToDevice);
-  if (!mended) std::memcpy(x, Host(), size);  // reported
+  if (fixed) aclrtMemcpy(x, size, Host(), size, kToDevice);
+  if (!fixed) std::memcpy(x, Host(), size);  // reported
 }

@@ -5,7 +5,7 @@ KERNEL_CASE(ComputeBeforeTheCopy, "pipe-race", 2) {
   TPipe pipe;
   const LocalTensor<float> tile = Tile(pipe);
   DataCopy(tile, Global(x), kTile);  // noted
-  if (mended) Sync<HardEvent::MTE2_V>();
+  if (fixed) Sync<HardEvent::MTE2_V>();
   Exp(tile, tile, kTile);  // reported
 }
 
@@ -16,7 +16,7 @@ KERNEL_CASE(BufferRefilledTooSoon, "pipe-race", 1) {
     DataCopy(tile, Global(x)[start], kTile);  // reported
     Sync<HardEvent::MTE2_MTE3>();
     DataCopy(Global(y)[start], tile, kTile);  // noted
-    if (mended) Sync<HardEvent::MTE3_MTE2>();
+    if (fixed) Sync<HardEvent::MTE3_MTE2>();
   }
 }
 
@@ -24,7 +24,7 @@ template <class Queue>
 void CopyThrough(GM_ADDR x, GM_ADDR y);
 
 KERNEL_CASE(InputQueueCopiedOut, "pipe-race", 1) {
-  if (mended) return CopyThrough<TQueBind<TPosition::VECIN, TPosition::VECOUT, 1>>(x, y);
+  if (fixed) return CopyThrough<TQueBind<TPosition::VECIN, TPosition::VECOUT, 1>>(x, y);
   CopyThrough<TQue<TPosition::VECIN, 1>>(x, y);
 }
 
@@ -42,7 +42,7 @@ void CopyThrough(GM_ADDR x, GM_ADDR y) {
 KERNEL_CASE(OwnResultReadBack, "pipe-race", 1) {
   TPipe pipe;
   DataCopy(Global(y), TileOfOnes(pipe), kTile);  // noted
-  if (mended) Sync<HardEvent::MTE3_MTE2>();
+  if (fixed) Sync<HardEvent::MTE3_MTE2>();
   DataCopy(Tile(pipe), Global(y), kTile);  // reported
 }
 
@@ -51,7 +51,7 @@ KERNEL_CASE(ChainWithoutBarrier, "vector-race", 1) {
   TPipe pipe;
   const LocalTensor<float> tile = TileOfOnes(pipe);
   Muls(tile, tile, 2.0F, kTile);  // noted
-  if (mended) PipeBarrier<PIPE_V>();
+  if (fixed) PipeBarrier<PIPE_V>();
   Exp(tile, tile, kTile);  // reported
 }
 
@@ -60,7 +60,7 @@ KERNEL_CASE(InterleavedBlocks, "vector-race", 1) {
   TPipe pipe;
   const LocalTensor<float> tile = Tile(pipe, 1024);
   Duplicate(tile, 0.0F, kTile, 1, 2, 16);                   // noted
-  Duplicate(tile[mended ? 8 : 16], 1.0F, kTile, 1, 2, 16);  // reported
+  Duplicate(tile[fixed ? 8 : 16], 1.0F, kTile, 1, 2, 16);  // reported
 }
 
 KERNEL_CASE(SumReadTooSoon, "scalar-race", 1) {
@@ -68,7 +68,7 @@ KERNEL_CASE(SumReadTooSoon, "scalar-race", 1) {
   TPipe pipe;
   const LocalTensor<float> sum = Tile(pipe);
   ReduceSum(sum, TileOfOnes(pipe), Tile(pipe), kTile);  // noted
-  if (mended) Sync<HardEvent::V_S>();
+  if (fixed) Sync<HardEvent::V_S>();
   Global(y).SetValue(0, sum.GetValue(0));  // reported
 }
 
@@ -77,7 +77,7 @@ KERNEL_CASE(ScalarsCopiedTooSoon, "scalar-race", 1) {
   TPipe pipe;
   const LocalTensor<float> tile = Tile(pipe);
   for (uint32_t index = 0; index < kTile; ++index) tile.SetValue(index, index);  // noted
-  if (mended) Sync<HardEvent::S_MTE3>();
+  if (fixed) Sync<HardEvent::S_MTE3>();
   DataCopy(Global(y), tile, kTile);  // reported
 }
 
@@ -87,7 +87,7 @@ KERNEL_CASE(BufferNeverFreed, "queue-misuse", 1) {
   pipe.InitBuffer(queue, 2, kTileBytes);
   for (int step = 0; step < 3; ++step) {
     const LocalTensor<float> tile = queue.AllocTensor<float>();  // reported
-    if (mended) queue.FreeTensor(tile);
+    if (fixed) queue.FreeTensor(tile);
   }
 }
 
@@ -96,13 +96,13 @@ KERNEL_CASE(NothingToDequeue, "queue-misuse", 1) {
   TQue<TPosition::VECOUT, 1> queue;
   pipe.InitBuffer(queue, 1, kTileBytes);
   const LocalTensor<float> tile = queue.AllocTensor<float>();
-  if (mended) queue.EnQue(tile);
+  if (fixed) queue.EnQue(tile);
   queue.DeQue<float>();  // reported
 }
 
 KERNEL_CASE(WaitForAnotherId, "unmatched-flag", 1) {
   SetFlag<HardEvent::MTE2_V>(0);
-  WaitFlag<HardEvent::MTE2_V>(mended ? 0 : 1);  // reported
+  WaitFlag<HardEvent::MTE2_V>(fixed ? 0 : 1);  // reported
 }
 
 KERNEL_CASE(LastFlagLeftSet, "unmatched-flag", 2) {
@@ -110,39 +110,39 @@ KERNEL_CASE(LastFlagLeftSet, "unmatched-flag", 2) {
     if (step > 0) WaitFlag<HardEvent::MTE3_MTE2>(0);
     SetFlag<HardEvent::MTE3_MTE2>(0);  // reported
   }
-  if (mended) WaitFlag<HardEvent::MTE3_MTE2>(0);
+  if (fixed) WaitFlag<HardEvent::MTE3_MTE2>(0);
 }
 
 KERNEL_CASE(IdleBlockReturnsEarly, "deadlock", 4) {
-  if (GetBlockIdx() == 3 && !mended) return;
+  if (GetBlockIdx() == 3 && !fixed) return;
   SyncAll();  // reported
 }
 
 KERNEL_CASE(BarrierInAnUnevenLoop, "deadlock", 2) {
-  const int64_t tiles = mended ? 3 : 2 + GetBlockIdx();
+  const int64_t tiles = fixed ? 3 : 2 + GetBlockIdx();
   for (int64_t tile = 0; tile < tiles; ++tile) SyncAll();  // reported
 }
 
-KERNEL_CASE(BlocksOfAnotherChip, "wide-barrier", mended ? 40 : 48) {
+KERNEL_CASE(BlocksOfAnotherChip, "wide-barrier", fixed ? 40 : 48) {
   SyncAll();  // reported
 }
 
 KERNEL_CASE(ABlockForEachRow, "wide-barrier", 300) {
-  if (mended) return;
+  if (fixed) return;
   for (int step = 0; step < 2; ++step) SyncAll();  // reported
 }
 
 KERNEL_CASE(SharesRoundedUp, "core-race", 4) {
   TPipe pipe;
   const GlobalTensor<float> share = Global(y)[GetBlockIdx() * 20];
-  if (mended) DataCopyPad(share, TileOfOnes(pipe), DataCopyExtParams(1, 80, 0, 0, 0));
-  if (!mended) DataCopy(share, TileOfOnes(pipe), 24);  // reported
+  if (fixed) DataCopyPad(share, TileOfOnes(pipe), DataCopyExtParams(1, 80, 0, 0, 0));
+  if (!fixed) DataCopy(share, TileOfOnes(pipe), 24);  // reported
 }
 
 KERNEL_CASE(PartialSumsReadTooSoon, "core-race", 4) {
   TPipe pipe;
   DataCopy(Global(x)[GetBlockIdx() * 8], TileOfOnes(pipe), 8);  // noted
-  mended ? SyncAll() : PipeBarrier<PIPE_ALL>();
+  fixed ? SyncAll() : PipeBarrier<PIPE_ALL>();
   if (GetBlockIdx() == 3) DataCopy(Tile(pipe), Global(x), 32);  // reported
 }
 
@@ -150,20 +150,20 @@ KERNEL_CASE(ClearedWhileOthersAdd, "core-race", 2) {
   TPipe pipe;
   const LocalTensor<float> ones = TileOfOnes(pipe);
   if (GetBlockIdx() == 0) DataCopy(Global(x), ones, kTile);  // noted
-  if (mended) SyncAll();
+  if (fixed) SyncAll();
   SetAtomicAdd<float>();
   DataCopy(Global(x), ones, kTile);  // reported
   SetAtomicNone();
 }
 
 KERNEL_CASE(AScalarForEachBlock, "shared-cache-line", 4) {
-  Global(y).SetValue(GetBlockIdx() * (mended ? 16 : 1), 1);  // reported
+  Global(y).SetValue(GetBlockIdx() * (fixed ? 16 : 1), 1);  // reported
 }
 
 KERNEL_CASE(SharesOfOddLength, "shared-cache-line", 3) {
   const GlobalTensor<int16_t> share = Global<int16_t>(y)[GetBlockIdx() * 100];
   for (int index = 0; index < 100; ++index) share.SetValue(index, index);  // reported
-  if (mended) DataCacheCleanAndInvalid<int16_t, CacheLine::ENTIRE_DATA_CACHE>(share);
+  if (fixed) DataCacheCleanAndInvalid<int16_t, CacheLine::ENTIRE_DATA_CACHE>(share);
 }
 
 // The compiler orders the vector instructions, and the scalar unit with every pipe. So its wait for Muls also
@@ -175,7 +175,7 @@ KERNEL_CASE(CopyOutOfWhatNoScalarHasRead, "pipe-race", 1) {
   tile.SetValue(0, tile.GetValue(1));
   Abs(tile, tile, kTile);
   Muls(tile, tile, tile.GetValue(0), kTile);  // noted
-  if (mended) tile.SetValue(0, tile.GetValue(1));
+  if (fixed) tile.SetValue(0, tile.GetValue(1));
   DataCopy(Global(y), tile, kTile);  // reported
 }
 
@@ -187,23 +187,23 @@ KERNEL_CASE(UpdatesAfterMuchReading, "core-race", 4) {
   for (int update = 0; update < 16; ++update) {
     if (GetBlockIdx() > 0) DataCopy(tile, Global(x), kTile);  // reported
     PipeBarrier<PIPE_ALL>();
-    if (GetBlockIdx() == 0) DataCopy(Global(x)[mended ? kTile : 0], TileOfOnes(pipe), kTile);  // noted
+    if (GetBlockIdx() == 0) DataCopy(Global(x)[fixed ? kTile : 0], TileOfOnes(pipe), kTile);  // noted
   }
 }
 
 KERNEL_CASE(CleanOfAnotherLine, "shared-cache-line", 2) {
   Global(y).SetValue(GetBlockIdx(), 1);  // reported
-  DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(Global(mended ? y : x));
+  DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(Global(fixed ? y : x));
 }
 
 // Block 1 waits for block 0 by a flag. That says nothing of the other two.
 KERNEL_CASE(RaceBesideAPoll, "core-race", 4) {
   TPipe pipe;
   const int64_t block = GetBlockIdx();
-  if (block == 0 && !mended) Global<int32_t>(x).SetValue(0, 1);
-  while (block == 1 && !mended && Global<int32_t>(x).GetValue(0) == 0) {
+  if (block == 0 && !fixed) Global<int32_t>(x).SetValue(0, 1);
+  while (block == 1 && !fixed && Global<int32_t>(x).GetValue(0) == 0) {
   }
-  if (block >= 2) DataCopy(Global(y)[mended ? block * kTile : 0], TileOfOnes(pipe), kTile);  // reported
+  if (block >= 2) DataCopy(Global(y)[fixed ? block * kTile : 0], TileOfOnes(pipe), kTile);  // reported
 }
 
 __global__ __aicore__ void StoreOwnShare(GM_ADDR y, int share);
@@ -211,7 +211,7 @@ __global__ __aicore__ void StoreOwnShare(GM_ADDR y, int share);
 // The array does not start a line here, but would on a device.
 CASE(LinesOfAnArrayOnTheHost, "shared-cache-line") {
   FOOTHILL_LAUNCHER("StoreOwnShare", foothill::abi::Grid::InCaller(2), StoreOwnShare)(Host() + 16,
-                                                                                      mended ? 32 : 12);
+                                                                                      fixed ? 32 : 12);
 }
 
 __global__ __aicore__ void StoreOwnShare(GM_ADDR y, int share) {

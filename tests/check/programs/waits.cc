@@ -49,14 +49,14 @@ __global__ __aicore__ void Clear(GM_ADDR x) {
 CASE(ElapsedTimeShowsTheEnd, "missing-sync") {
   const Produced produced = Produce();
   float milliseconds = 0;
-  if (mended) aclrtEventElapsedTime(&milliseconds, produced.event, produced.event);
+  if (fixed) aclrtEventElapsedTime(&milliseconds, produced.event, produced.event);
   aclrtMemcpy(Host(), 256, produced.x, 256, kToHost);  // reported
 }
 
 CASE(WaitStatusShowsTheEnd, "missing-sync") {
   const Produced produced = Produce();
   aclrtEventWaitStatus status = ACL_EVENT_WAIT_STATUS_NOT_READY;
-  if (mended) aclrtStreamWaitEvent(NewStream(), produced.event);
+  if (fixed) aclrtStreamWaitEvent(NewStream(), produced.event);
   while (status != ACL_EVENT_WAIT_STATUS_COMPLETE) aclrtQueryEventWaitStatus(produced.event, &status);
   aclrtMemcpy(Host(), 256, produced.x, 256, kToHost);  // reported
 }
@@ -64,7 +64,7 @@ CASE(WaitStatusShowsTheEnd, "missing-sync") {
 CASE(EventResetBeforeItsSync, "missing-sync") {
   const Produced produced = Produce();
   aclrtResetEvent(produced.event, produced.stream);
-  if (mended) aclrtSynchronizeEvent(produced.event);
+  if (fixed) aclrtSynchronizeEvent(produced.event);
   aclrtMemcpy(Host(), 256, produced.x, 256, kToHost);  // reported
 }
 
@@ -72,7 +72,7 @@ CASE(CallbackThatHoldsNothingBack, "missing-sync") {
   aclrtStream stream = NewStreamWithCallbacks();
   uint8_t* x = Zeros(256);
   const auto read = [](void* data) { aclrtMemcpy(Host(), 256, data, 256, kToHost); };  // reported
-  aclrtLaunchCallback(read, x, mended ? ACL_CALLBACK_BLOCK : ACL_CALLBACK_NO_BLOCK, stream);
+  aclrtLaunchCallback(read, x, fixed ? ACL_CALLBACK_BLOCK : ACL_CALLBACK_NO_BLOCK, stream);
   aclrtMemsetAsync(x, 256, 1, 256, stream);  // noted
   aclrtProcessReport(-1);
 }
@@ -81,7 +81,7 @@ CASE(CallbackThatWaitsForAnotherStream, "missing-sync") {
   static Produced produced = Produce();
   aclrtStream stream = NewStreamWithCallbacks();
   const auto wait = [](void* event) { event != nullptr ? aclrtSynchronizeEvent(event) : 0; };
-  aclrtLaunchCallback(wait, mended ? produced.event : nullptr, ACL_CALLBACK_BLOCK, stream);
+  aclrtLaunchCallback(wait, fixed ? produced.event : nullptr, ACL_CALLBACK_BLOCK, stream);
   aclrtMemsetAsync(produced.x, 256, 2, 256, stream);  // reported
   aclrtProcessReport(-1);
 }
@@ -91,9 +91,9 @@ CASE(HeldResultReadEarly, "missing-sync") {
   uint8_t* result = Pinned(256);
   aclrtLaunchCallback([](void*) {}, nullptr, ACL_CALLBACK_BLOCK, stream);
   aclrtMemcpyAsync(result, 256, Zeros(256), 256, kToHost, stream);  // noted
-  if (mended) aclrtProcessReport(-1), aclrtSynchronizeStream(stream);
+  if (fixed) aclrtProcessReport(-1), aclrtSynchronizeStream(stream);
   Host()[0] = result[0];  // reported
-  if (!mended) aclrtProcessReport(-1);
+  if (!fixed) aclrtProcessReport(-1);
 }
 
 CASE(HeldKernelsResultCopiedEarly, "missing-sync") {
@@ -101,9 +101,9 @@ CASE(HeldKernelsResultCopiedEarly, "missing-sync") {
   uint8_t* x = Zeros(kTileBytes);
   aclrtLaunchCallback([](void*) {}, nullptr, ACL_CALLBACK_BLOCK, stream);
   LAUNCH_ON(stream, Clear, 1)(x);  // noted
-  if (mended) aclrtProcessReport(-1), aclrtSynchronizeStream(stream);
+  if (fixed) aclrtProcessReport(-1), aclrtSynchronizeStream(stream);
   aclrtMemcpy(Host(), 4, x, 4, kToHost);  // reported
-  if (!mended) aclrtProcessReport(-1);
+  if (!fixed) aclrtProcessReport(-1);
 }
 
 // Each callback passes its step's result to a system call, while the next steps are queued.
@@ -128,7 +128,7 @@ CASE(RaceInsideAGraph, "missing-sync") {
   aclrtStream first = NewStream();
   aclrtStream second = BeginWithFork(first);
   aclrtMemsetAsync(x, 256, 1, 256, first);
-  if (mended) Join(second, first);
+  if (fixed) Join(second, first);
   LAUNCH_ON(second, Clear, 1)(x);
   Join(first, second);
   aclmdlRI graph = nullptr;
@@ -144,7 +144,7 @@ CASE(StreamNeverRejoins, "unjoined-stream") {
   aclrtStream first = NewStream();
   aclrtStream second = BeginWithFork(first);
   aclrtMemsetAsync(x, 256, 1, 256, second);
-  if (mended) Join(first, second);
+  if (fixed) Join(first, second);
   aclmdlRI graph = nullptr;
   aclmdlRICaptureEnd(first, &graph);  // reported
 }
@@ -157,7 +157,7 @@ CASE(StreamGoesOnAfterItsJoin, "unjoined-stream") {
   Join(third, second);
   Join(first, third);
   aclrtMemsetAsync(x, 256, 1, 256, third);
-  if (mended) Join(second, third), Join(first, second);
+  if (fixed) Join(second, third), Join(first, second);
   aclmdlRI graph = nullptr;
   aclmdlRICaptureEnd(first, &graph);  // reported
 }
@@ -165,7 +165,7 @@ CASE(StreamGoesOnAfterItsJoin, "unjoined-stream") {
 CASE(RowsOfOneTableOnTwoStreams, "missing-sync") {
   aclTensor* table = Matrix(Zeros(1024), 4, 64);
   aclTensor* written = Tensor(Indices({0, 2}), 2, ACL_INT64);
-  aclTensor* picked = Tensor(Indices({3, mended ? 1 : 2}), 2, ACL_INT64);
+  aclTensor* picked = Tensor(Indices({3, fixed ? 1 : 2}), 2, ACL_INT64);
   RUN(InplaceIndexCopy, NewStream(), table, 0, written, Matrix(Zeros(512), 2, 64));  // noted
   RUN(IndexSelect, NewStream(), table, 0, picked, Matrix(Fresh(512), 2, 64));        // reported
 }
@@ -175,7 +175,7 @@ CASE(ManyLookupsInATableOnItsWay, "missing-sync") {
   aclTensor* picked = Tensor(Indices(std::vector<int64_t>(5000)), 5000, ACL_INT64);
   aclrtMemsetAsync(table, 1024, 0, 1024, nullptr);  // noted
   aclTensor* out = Tensor(Fresh(20000), 5000);
-  RUN(IndexSelect, mended ? nullptr : NewStream(), Tensor(table, 256), 0, picked, out);  // reported
+  RUN(IndexSelect, fixed ? nullptr : NewStream(), Tensor(table, 256), 0, picked, out);  // reported
 }
 
 CASE(RelayWithAGap, "missing-sync") {
@@ -183,7 +183,7 @@ CASE(RelayWithAGap, "missing-sync") {
   aclrtStream last = NewStream();
   for (int leg = 0; leg < 40; ++leg) {
     aclrtStream next = NewStream();
-    if (mended || leg != 30) Join(next, last);
+    if (fixed || leg != 30) Join(next, last);
     aclrtMemsetAsync(x, 256, leg, 256, last = next);  // reported
   }
 }

@@ -9,12 +9,12 @@
 namespace foothill::ascendc {
 
 // Cores are numbered from the vector cores on to the cube cores.
-struct Crew {
+struct CoreCounts {
   int64_t blocks;
   int vectors_per_block = 1;
   int cubes_per_block = 0;
 
-  bool operator==(const Crew&) const = default;
+  bool operator==(const CoreCounts&) const = default;
 
   int64_t vectors() const { return blocks * vectors_per_block; }
   int64_t size() const { return vectors() + blocks * cubes_per_block; }
@@ -25,8 +25,8 @@ struct Crew {
 };
 
 // "block 3" or "cube core 1"
-inline std::string NameOf(const Crew& crew, int64_t core) {
-  return Format("{} {}", crew.IsCube(core) ? "cube core" : "block", crew.IndexOf(core));
+inline std::string NameOf(const CoreCounts& counts, int64_t core) {
+  return Format("{} {}", counts.IsCube(core) ? "cube core" : "block", counts.IndexOf(core));
 }
 
 inline constexpr int kMostCoresPerBlock = 3;
