@@ -274,12 +274,12 @@ void Core::WaitAtBarrier(int64_t participants) {
   Suspend(Status::kAtBarrier);
 }
 
-void Core::JoinCrew(const CoreCounts& counts) {
+void Core::DeclareCores(const CoreCounts& counts) {
   bool agrees = false;
   {
     const std::lock_guard lock(launch_->declaration_mutex);
-    if (!launch_->declared_crew) launch_->declared_crew = counts;
-    agrees = launch_->declared_crew == counts && state.counts == CoreCounts{counts.blocks};
+    if (!launch_->declared_counts) launch_->declared_counts = counts;
+    agrees = launch_->declared_counts == counts && state.counts == CoreCounts{counts.blocks};
   }
   if (!agrees) Fault("the kernel has already declared other cores");
   state.counts = counts;

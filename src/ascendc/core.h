@@ -45,7 +45,7 @@ struct LaunchState {
   // It changes between rounds, to what the cores have declared.
   CoreCounts counts{block_count};
   std::mutex declaration_mutex{};
-  std::optional<CoreCounts> declared_crew{};
+  std::optional<CoreCounts> declared_counts{};
   CoreSignals signals{};
   // Whether blocks that poll note where they are, since the launch may be about to end there.
   bool may_be_stuck = false;
@@ -71,7 +71,7 @@ struct CoreState {
   bool has_declared_task = false;
   // Whether the device's compiler would insert the barriers that --cce-auto-sync stands for.
   bool has_auto_sync = true;
-  // Whether it has acted on its counts, which then must not change.
+  // Whether it has acted on the launch's core counts, which then must not change.
   bool has_asked_kind = false;
   bool has_counted_cores = false;
   uint32_t signal_count = 0;
@@ -185,7 +185,7 @@ class Core {
   bool IsOverflowing(const void* address) const;
   const LaunchState& launch() const { return *launch_; }
 
-  void JoinCrew(const CoreCounts& counts);
+  void DeclareCores(const CoreCounts& counts);
   void WaitAtBarrier(int64_t participants);
   void Signal(const CoreFlag& flag, Pipe after);
   void WaitFor(const CoreFlag& flag);

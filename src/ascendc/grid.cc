@@ -39,7 +39,7 @@ class Grid {
       const bool has_started_blocks = StartBlocks();
       RunRound();
       ThrowLowestFault();
-      launch_.counts = launch_.declared_crew.value_or(launch_.counts);
+      launch_.counts = launch_.declared_counts.value_or(launch_.counts);
       const bool has_passed_flags = PassFlags();
       const bool has_opened_barrier = OpenBarrier();
       const bool is_stalled = !resident_.empty() && !has_started_blocks && !has_passed_flags &&
@@ -56,7 +56,7 @@ class Grid {
 
  private:
   struct Resident {
-    int64_t block;     // its number in the counts
+    int64_t block;     // its number among the cores
     Core::Lease core;  // taken when the block first runs
   };
 

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int kCrossCoreIds = 11;
 
-CoreCounts CrewFor(TaskType type, int64_t blocks) {
+CoreCounts CoreCountsFor(TaskType type, int64_t blocks) {
   const int vectors = GetSettings().chip->family->vector_cores_per_cube;
   switch (type) {
     case TaskType::kCubeOnly:
@@ -43,14 +43,14 @@ CoreFlag NamedFlag(Core& core, int32_t block, int32_t event) {
 void DeclareTask(const char* name, TaskType type, bool is_default) {
   Core& core = Core::Executing(name);
   if (std::exchange(core.state.has_declared_task, true) && is_default) return;
-  const CoreCounts counts = CrewFor(type, core.state.counts.blocks);
+  const CoreCounts counts = CoreCountsFor(type, core.state.counts.blocks);
   if (counts == core.state.counts) return;
   if (core.state.has_counted_cores || (type == TaskType::kCubeOnly && core.state.has_asked_kind)) {
     core.Fault(
         "this changes the kernel's cores, which it has already asked about; start the entry with "
         "KERNEL_TASK_TYPE_DEFAULT");
   }
-  core.JoinCrew(counts);
+  core.DeclareCores(counts);
 }
 
 // Host code may ask too, since g_coreType is a constant on a device.
