@@ -35,6 +35,38 @@ foothill_header_library(
 foothill_header_library(
   cli11 HEADER CLI/CLI.hpp REPOSITORY https://github.com/CLIUtils/CLI11.git TAG v2.4.2 FOLDER include)
 
+# Most builds of GCC come with libbacktrace, in the compiler's own folder, where clang finds it too.
+execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libbacktrace.a OUTPUT_VARIABLE with_compiler
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+cmake_path(GET with_compiler PARENT_PATH compiler_folder)
+find_library(libbacktrace_LIBRARY libbacktrace.a HINTS "${compiler_folder}")
+find_file(libbacktrace_HEADER backtrace.h HINTS "${compiler_folder}/include" NO_CMAKE_FIND_ROOT_PATH)
+set(folder "${PROJECT_BINARY_DIR}/libbacktrace")
+if(libbacktrace_LIBRARY AND libbacktrace_HEADER AND NOT FETCHCONTENT_SOURCE_DIR_LIBBACKTRACE)
+  add_library(libbacktrace INTERFACE)
+  target_link_libraries(libbacktrace INTERFACE "${libbacktrace_LIBRARY}")
+else()
+  message(STATUS "Downloading libbacktrace, since the system has no copy")
+  FetchContent_Declare(libbacktrace GIT_REPOSITORY https://github.com/ianlancetaylor/libbacktrace.git
+                       GIT_TAG 7e2b7da3d6568d2e4e78658f22e701746a48d7e1)
+  FetchContent_MakeAvailable(libbacktrace)
+  set(sources dwarf.c elf.c fileline.c mmap.c mmapio.c posix.c sort.c state.c)
+  list(TRANSFORM sources PREPEND "${libbacktrace_SOURCE_DIR}/")
+  add_library(libbacktrace STATIC ${sources})
+  # What its configure script would find on any 64-bit Linux.
+  file(CONFIGURE OUTPUT "${folder}/private/config.h" CONTENT "")
+  target_include_directories(libbacktrace PRIVATE "${folder}/private")
+  target_compile_definitions(
+    libbacktrace PRIVATE _GNU_SOURCE BACKTRACE_ELF_SIZE=64 HAVE_ATOMIC_FUNCTIONS HAVE_DECL_GETPAGESIZE HAVE_DECL_STRNLEN
+                         HAVE_DL_ITERATE_PHDR HAVE_FCNTL HAVE_LINK_H HAVE_LSTAT HAVE_READLINK HAVE_SYNC_FUNCTIONS)
+  target_compile_options(libbacktrace PRIVATE -w)
+  set(libbacktrace_HEADER "${libbacktrace_SOURCE_DIR}/backtrace.h")
+endif()
+# The header's neighbours may be GCC's own, which another compiler must not see.
+configure_file("${libbacktrace_HEADER}" "${folder}/backtrace.h" COPYONLY)
+target_include_directories(libbacktrace SYSTEM INTERFACE "${folder}")
+target_link_options(libbacktrace INTERFACE LINKER:--wrap=dl_iterate_phdr) # see src/base/debug/symbolizer.cc
+
 if(FOOTHILL_BUILD_TESTS)
   find_package(GTest QUIET)
   if(NOT TARGET GTest::gmock)

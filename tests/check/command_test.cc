@@ -162,6 +162,22 @@ TEST(Suppressions, MatchACallAFunctionAFileOrALine) {
   }
 }
 
+// The debug information has the path relative to the compiler's folder. No tool is needed to read it.
+TEST(Findings, NameTheWholePathOfASourceThatWasCompiledByARelativeOne) {
+  const ScratchFolder folder;
+  folder.Write("project/src/main.c",
+               "#include \"acl/acl.h\"\nint main() {\n  aclrtSetDevice(99);\n  return 0;\n}\n");
+  folder.Write("known", "failed-call: project/src/main.c:3");
+  const Outcome built =
+      folder.Run("cd project && mkdir out && " + kFoothill + " cc -gdwarf-5 src/main.c -o out/app");
+  ASSERT_EQ(built.status, 0) << built;
+  EXPECT_TRUE(Check(folder, "project/out/app", "", "PATH=").Says("/project/src/main.c:3: "));
+  EXPECT_TRUE(Check(folder, "project/out/app", "--suppressions known").findings().empty());
+  ASSERT_EQ(folder.Run("rm project/src/main.c").status, 0);
+  EXPECT_EQ(Check(folder, "project/out/app").findings().at(0).at("stack")[0].at("file"), "src/main.c");
+  EXPECT_TRUE(Check(folder, "project/out/app", "--suppressions known").findings().empty());
+}
+
 TEST(Suppressions, AreReadAsPeopleSaveThem) {
   const ScratchFolder folder;
   folder.Write("known", "\xEF\xBB\xBFversion: 1\r\n# 已知问题\r\n\r\n\tCOPY-KIND：　memory.cc  # 待修复\r\n");

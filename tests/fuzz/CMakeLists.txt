@@ -9,6 +9,7 @@ foreach(parser rewriter source_scan suppressions)
   if(FOOTHILL_SANITIZE MATCHES "fuzzer")
     add_executable(fuzz_${parser} ${parser}.cc ${${parser}_sources} $<TARGET_OBJECTS:foothill_base>)
     target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+    target_link_libraries(fuzz_${parser} PRIVATE libbacktrace)
   else()
     add_library(fuzz_${parser} OBJECT ${parser}.cc) # so that it is compiled and linted with the rest
   endif()

@@ -1,5 +1,3 @@
-// Lines come from binutils' addr2line, which is there wherever programs are compiled, and is run only for a
-// report.
 #include "base/debug/source_lines.h"
 
 #include <dlfcn.h>
@@ -7,14 +5,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <filesystem>
-#include <map>
 #include <optional>
-#include <sstream>
 #include <string_view>
 
-#include "base/system/subprocess.h"
+#include "base/debug/symbolizer.h"
 #include "base/util/text.h"
 
 namespace foothill {
@@ -34,7 +29,6 @@ constexpr std::array<std::string_view, 9> kLibraryHeaders = {
     "/.foothill/generated/", "foothill/ascendc/",  "include/opdev/",
     "foothill/pool.h",       "lib/matmul_intf.h",  "/include/c++/",
     "-linux-gnu/bits/",      "/usr/include/bits/", "/sysdeps/"};
-constexpr size_t kLongestFunctionName = 300;
 
 // The module and offset of the call that returns here.
 std::optional<SourcePlace> Locate(const void* return_address) {
@@ -55,35 +49,9 @@ std::optional<SourcePlace> Locate(const void* return_address) {
   return place;
 }
 
-// Some versions of addr2line give a header's function the wrong file under DWARF 5.
+// For code whose debug information is missing, and so does not show that it comes from a header.
 bool IsOfKernelApi(std::string_view function) {
   return function.substr(0, function.find_first_of("<(")).find("foothill::abi::") != std::string_view::npos;
-}
-
-using Levels = std::vector<SourcePlace>;
-
-// addr2line prints each address, and then a function and a place for each level of inlining.
-void Symbolize(const std::string& module, std::map<uintptr_t, Levels>& by_offset) {
-  std::vector<std::string> command = {"addr2line",  "--addresses", "--inlines", "--functions",
-                                      "--demangle", "--exe",       module};
-  for (const auto& [offset, levels] : by_offset)
-    command.push_back(ToText(reinterpret_cast<const void*>(offset)));
-  std::istringstream lines(OutputOf(command));
-  uintptr_t offset = 0;
-  for (std::string function, where; std::getline(lines, function);) {
-    if (function.starts_with("0x")) {
-      offset = std::strtoull(function.c_str(), nullptr, 16);
-      continue;
-    }
-    if (!std::getline(lines, where)) return;
-    where = where.substr(0, where.rfind(" (discriminator"));
-    const size_t colon = where.rfind(':');
-    const auto line =
-        colon != std::string::npos ? static_cast<int>(std::strtol(&where[colon + 1], nullptr, 10)) : 0;
-    by_offset[offset].push_back({module, offset,
-                                 function == "??" ? "" : function.substr(0, kLongestFunctionName),
-                                 line > 0 ? where.substr(0, colon) : "", line});
-  }
 }
 
 }  // namespace
@@ -116,22 +84,14 @@ std::vector<ByteRange> ProgramCode() {
 }
 
 std::vector<SourcePlace> PlacesOf(std::span<void* const> return_addresses) {
-  std::vector<SourcePlace> calls;
-  std::map<std::string, std::map<uintptr_t, Levels>> by_module;
-  for (const void* address : return_addresses) {
-    if (const std::optional<SourcePlace> call = Locate(address)) {
-      by_module[call->module][call->offset];
-      calls.push_back(*call);
-    }
-  }
-  for (auto& [module, by_offset] : by_module) Symbolize(module, by_offset);
   std::vector<SourcePlace> places;
-  for (const SourcePlace& call : calls) {
-    const Levels& levels = by_module[call.module][call.offset];
-    if (levels.empty()) places.push_back(call);
-    std::ranges::copy_if(levels, std::back_inserter(places), [](const SourcePlace& level) {
-      return !HasAny(level.file, kLibraryHeaders) && level.function != "_start" &&
-             !IsOfKernelApi(level.function);
+  for (const void* address : return_addresses) {
+    const std::optional<SourcePlace> call = Locate(address);
+    if (!call) continue;
+    const uintptr_t base = reinterpret_cast<uintptr_t>(address) - 1 - call->offset;
+    std::ranges::copy_if(Symbolize(*call, base), std::back_inserter(places), [](const SourcePlace& level) {
+      const std::string file = std::filesystem::path(level.file).lexically_normal();
+      return !HasAny(file, kLibraryHeaders) && level.function != "_start" && !IsOfKernelApi(level.function);
     });
   }
   return places;
@@ -142,8 +102,8 @@ std::string InnermostLine(std::span<void* const> return_addresses) {
   const auto found = std::ranges::find_if(places, [](const SourcePlace& place) { return place.line > 0; });
   if (found != places.end()) return Format(" at {} in {}", *found, found->function);
   if (places.empty()) return "";
-  return Format(" at {}{}{} (a line needs -g1 and addr2line)", places[0],
-                places[0].function.empty() ? "" : " in ", places[0].function);
+  return Format(" at {}{}{} (a line needs -g1)", places[0], places[0].function.empty() ? "" : " in ",
+                places[0].function);
 }
 
 }  // namespace foothill

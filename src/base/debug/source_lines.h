@@ -29,7 +29,7 @@ std::string ModuleOf(const void* return_address);
 std::vector<ByteRange> ProgramCode();
 
 // Innermost first, with inlined calls spelled out, and without the headers of the kernel API and of the C++
-// library. Slow: it runs addr2line.
+// library. Slow at first: it reads each module's debug information.
 std::vector<SourcePlace> PlacesOf(std::span<void* const> return_addresses);
 
 // " at add.cpp:12 in KernelAdd::Compute", for the innermost place that has a line. Without debug information

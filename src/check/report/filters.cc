@@ -38,10 +38,21 @@ bool MatchesPath(std::string_view pattern, std::string_view path) {
   return true;
 }
 
+// A source that was not found has only the path that the compiler was given, so any folders may come before
+// it.
+bool MatchesSource(std::string_view pattern, std::string_view path) {
+  if (MatchesPath(pattern, path)) return true;
+  for (size_t slash = 0; !path.starts_with('/') && (slash = pattern.find('/')) != std::string_view::npos;) {
+    pattern.remove_prefix(slash + 1);
+    if (!pattern.starts_with('*') && Matches(pattern, path)) return true;
+  }
+  return false;
+}
+
 bool MatchesPlace(std::string_view pattern, const SourcePlace& place) {
   const std::string_view function = place.function;
   return Matches(pattern, function) || Matches(pattern, function.substr(0, function.find('('))) ||
-         MatchesPath(pattern, place.file) || MatchesPath(pattern, ToText(place)) ||
+         MatchesSource(pattern, place.file) || MatchesSource(pattern, ToText(place)) ||
          MatchesPath(pattern, place.module);
 }
 

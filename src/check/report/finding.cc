@@ -48,7 +48,7 @@ std::string FullText(const Finding& finding) {
   // The innermost place is often in a wrapper that the whole program shares.
   for (const Remark& note : finding.notes) text += Line(note, "note") + "\n" + Callers(note.stack, 1);
   if (!stack.empty() && stack[0].line == 0) {
-    text += Format("foothill: note: that is in {}; source lines need -g1 and addr2line\n",
+    text += Format("foothill: note: that is in {}; source lines need -g1\n",
                    stack[0].function.empty() ? "a function without a name" : stack[0].function);
   }
   if (!finding.fix.empty()) text += Format("    fix: {}\n", finding.fix);

@@ -13,10 +13,10 @@
 #include "base/system/subprocess.h"
 #include "base/util/error.h"
 #include "base/util/integer.h"
-#include "cli/commands/commands.h"
 #include "cli/cc/launchers.h"
 #include "cli/cc/rewriter.h"
 #include "cli/cc/toolchain.h"
+#include "cli/commands/commands.h"
 
 namespace foothill::cli {
 namespace {
@@ -147,9 +147,9 @@ class Driver {
  public:
   explicit Driver(const Words& words) : line_(words), compiler_(Compiler()) {
     // The user's options come later, and win. Kernels pun types and narrow in braces, and a fault's line
-    // comes from its return addresses, by an addr2line that may misread clang's DWARF 5.
-    Append(compiler_, {"-std=gnu++17", "-gdwarf-4", "-g1", "-fno-optimize-sibling-calls",
-                       "-fno-strict-aliasing", "-fstack-clash-protection", "-Wno-narrowing"});
+    // comes from its return addresses.
+    Append(compiler_, {"-std=gnu++17", "-g1", "-fno-optimize-sibling-calls", "-fno-strict-aliasing",
+                       "-fstack-clash-protection", "-Wno-narrowing"});
   }
 
   int Run() {

@@ -122,10 +122,9 @@ class PackageBuilder {
 
   BuildStep CompileStep(const fs::path& source, const Words& more_flags) {
     const fs::path object = ScratchFile("objects", source, ".o");
-    const Words flags =
-        Joined({{"-O1", "-gdwarf-4", "-g1", "-fPIC", "-fno-strict-aliasing", "-Wno-narrowing"},
-                project_.IncludeFlags(source, "op_host"),
-                more_flags});
+    const Words flags = Joined({{"-O1", "-g1", "-fPIC", "-fno-strict-aliasing", "-Wno-narrowing"},
+                                project_.IncludeFlags(source, "op_host"),
+                                more_flags});
     Note(source, flags);
     return {Shown(source),
             object,
