@@ -1,6 +1,7 @@
 // What the kernel headers call in libascendcl. An instruction describes its operands, and compiled code
-// checks and runs it, so kernels build quickly and their speed does not hang on their compiler flags. Not for
-// kernels to use: it may change in any release.
+// checks and runs it, so kernels build quickly and their speed does not hang on their compiler flags. Kernels
+// do not use it directly. Compiled kernels depend on its symbols, numbers and layouts, so a release only adds
+// to it; a test pins them.
 //
 // `name` is the instruction, for messages. A call that finds a fault does not return: its block is abandoned.
 #pragma once

@@ -15,8 +15,8 @@ extern const char foothill_this_library __asm__("__dso_handle") __attribute__((v
 #pragma GCC visibility push(default)
 namespace foothill::abi {
 
-// Rises when a class that packages share with the library changes. A package of another version is refused
-// with a message that says to rebuild it.
+// Of the classes that packages share with the library. Every release must go on loading version 1; a package
+// of a version that the library does not know is refused with a message that says to rebuild it.
 inline constexpr int kPackageVersion = 1;
 
 // Two packages may have operators of one name, and each finds its own.
