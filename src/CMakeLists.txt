@@ -10,7 +10,7 @@ foothill_layer_headers(cli USES opbase check)
 
 # libfoothill_core holds all state and all the machinery.
 foothill_toolkit_library(foothill_core core)
-target_link_libraries(foothill_core PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(foothill_core PRIVATE libbacktrace Threads::Threads ${CMAKE_DL_LIBS})
 foreach(layer base compute runtime ascendc opbase check trace)
   foothill_sources_in(sources ${layer} ${layer}/*)
   list(FILTER sources EXCLUDE REGEX "(/api/[^/]+|_simd)\\.cc$") # these have targets of their own, below
@@ -24,6 +24,7 @@ else()
   set(no_shadow_stack -mbranch-protection=bti)
 endif()
 set_source_files_properties(ascendc/fiber.cc PROPERTIES COMPILE_OPTIONS "${no_shadow_stack};-fno-lto")
+target_link_libraries(foothill_base PRIVATE libbacktrace)
 target_link_libraries(foothill_runtime PRIVATE json)
 target_link_libraries(foothill_check PRIVATE json)
 target_link_libraries(foothill_trace PRIVATE json)
@@ -31,19 +32,26 @@ target_link_libraries(foothill_trace PRIVATE json)
 # The inner loops, once per instruction set. src/compute/simd/target.h tells how the copies are kept apart.
 set(highway_target_avx2 HWY_AVX2)
 set(highway_target_avx512 HWY_AVX3)
+set(highway_target_baseline ${highway_target_${FOOTHILL_BASELINE_ISA}})
 foothill_sources_in(simd_sources compute/*)
 list(FILTER simd_sources INCLUDE REGEX "_simd\\.cc$")
 foreach(isa baseline ${FOOTHILL_WIDE_ISAS})
   foothill_core_objects(foothill_simd_${isa} compute ${simd_sources})
   target_link_libraries(foothill_simd_${isa} PRIVATE highway)
   target_compile_definitions(
-    foothill_simd_${isa} PRIVATE FOOTHILL_ISA=${isa} HWY_COMPILE_ONLY_STATIC
+    foothill_simd_${isa} PRIVATE FOOTHILL_ISA=${isa} FOOTHILL_IS_BASELINE=$<STREQUAL:${isa},baseline>
+                                 HWY_COMPILE_ONLY_STATIC
                                  "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
-  if(NOT isa STREQUAL baseline)
+  if(highway_target_${isa})
     target_compile_definitions(foothill_simd_${isa} PRIVATE HWY_BASELINE_TARGETS=${highway_target_${isa}})
   endif()
   # Tensors may have any alignment, which Highway's unaligned loads allow but their pointer types do not say.
   target_compile_options(foothill_simd_${isa} PRIVATE -fno-sanitize=alignment -fno-strict-aliasing)
+  if(FOOTHILL_SANITIZE MATCHES "address")
+    # These checks double the time to compile the loops, in which ASan sees any stray access anyway.
+    target_compile_options(foothill_simd_${isa} PRIVATE -fno-sanitize-address-use-after-scope
+                                                        -fno-sanitize=null,vptr,object-size,pointer-overflow)
+  endif()
 endforeach()
 foreach(target foothill_base foothill_compute)
   target_compile_definitions(${target} PRIVATE "FOOTHILL_HAVE_AVX2=$<IN_LIST:avx2,${FOOTHILL_WIDE_ISAS}>"
@@ -79,14 +87,17 @@ foreach(program foothill npu-smi)
                                               INSTALL_RPATH "$ORIGIN/../lib64" BUILD_WITH_INSTALL_RPATH ON)
 endforeach()
 
-foothill_unity_when_sanitized(foothill_base foothill_runtime foothill_ascendc foothill_opbase foothill_check nnopbase opapi
-                              foothill)
+# The inner loops stay apart: headers are little of their time, and each file can have a core.
+set(unit_targets foothill_base foothill_compute foothill_runtime foothill_ascendc foothill_opbase foothill_check
+                 foothill_trace ascendcl nnopbase opapi foothill)
+foothill_unity(${unit_targets})
 if(FOOTHILL_SANITIZE)
-  # Optimising instrumented code is slow, and these hardly run: a wide set of loops replaces the baseline.
-  target_compile_options(foothill PRIVATE -O0)
-  if(FOOTHILL_WIDE_ISAS)
-    target_compile_options(foothill_simd_baseline PRIVATE -O0)
-  endif()
+  # Optimising instrumented code takes longer than it saves, but for the loops that compute.
+  foreach(target IN LISTS unit_targets)
+    target_compile_options(${target} PRIVATE -O0)
+  endforeach()
+else()
+  target_compile_options(foothill PRIVATE -O1) # it mostly waits for the compiler
 endif()
 
 foothill_program(foothill-write-headers cli/write_headers.cc cli/c_headers.cc)

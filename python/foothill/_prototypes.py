@@ -32,7 +32,7 @@ ALIASES = {"int": "int32_t", "unsigned": "uint32_t", "long": "int64_t", "size_t"
 STUB_PREAMBLE = '''"""The built-in aclnn operators. Generated from their descriptions."""
 
 from collections.abc import Sequence
-from typing import Protocol, SupportsFloat, TypeAlias
+from typing import Any, Protocol, SupportsFloat, TypeAlias
 
 class _HasDLPack(Protocol):
     def __dlpack__(self) -> object: ...
@@ -48,6 +48,8 @@ class Parameter:
     c_type: str
     name: str
     may_be_null: bool = False
+    is_resized: bool = False
+    """An output whose shape depends on the data. The call returns the part that it filled."""
 
     @property
     def kind(self) -> str:
@@ -71,7 +73,9 @@ class Prototype:
     dtypes: tuple[str, ...] = ()
 
     def signature(self) -> str:
-        return f"{self.name}({', '.join(parameter.annotated() for parameter in self.parameters)}) -> None"
+        parameters = ", ".join(parameter.annotated() for parameter in self.parameters)
+        result = "Any" if any(parameter.is_resized for parameter in self.parameters) else "None"
+        return f"{self.name}({parameters}) -> {result}"
 
     def documentation(self) -> str:
         dtypes = f"\n\nDtypes, as far as the chip has them: {', '.join(self.dtypes)}." if self.dtypes else ""
@@ -83,7 +87,10 @@ def from_description(text: str) -> list[Prototype]:
     return [
         Prototype(
             entry["name"].removeprefix("aclnn"),
-            tuple(Parameter(each["type"], each["name"], each["may_be_null"]) for each in entry["parameters"]),
+            tuple(
+                Parameter(each["type"], each["name"], each["may_be_null"], each.get("is_resized", False))
+                for each in entry["parameters"]
+            ),
             entry["summary"] + ".",
             tuple(entry["dtypes"]),
         )

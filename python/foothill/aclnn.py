@@ -4,6 +4,10 @@ Each takes the arguments of its aclnn<Name>GetWorkspaceSize but for the last two
 are written:
 
     foothill.aclnn.Add(x, y, 1.0, out)
+
+One whose result has a size that depends on the data returns the part of its output that it filled:
+
+    positions = foothill.aclnn.Nonzero(x, out)
 """
 
 import ctypes

@@ -108,7 +108,7 @@ void EnsureDevice() {
   Check(aclrtSetDevice(0));
 }
 
-void LaunchAndWait(std::span<const BorrowedMemory> arrays, FunctionRef<aclError(aclrtStream)> launch) {
+void LaunchAndWait(std::span<BorrowedMemory> arrays, FunctionRef<aclError(aclrtStream)> launch) {
   thread_local std::optional<ThreadStream> stream;
   if (!stream) {
     EnsureDevice();

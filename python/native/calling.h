@@ -61,6 +61,6 @@ void SleepIfEnded(const Body& body) try {
 }
 
 // Calls `launch` with this thread's stream, and waits for the work. The GIL is released meanwhile.
-void LaunchAndWait(std::span<const BorrowedMemory> arrays, FunctionRef<aclError(aclrtStream)> launch);
+void LaunchAndWait(std::span<BorrowedMemory> arrays, FunctionRef<aclError(aclrtStream)> launch);
 
 }  // namespace foothill::python

@@ -10,12 +10,12 @@
 namespace foothill::python {
 namespace {
 
-using Kind = abi::ValueType::Kind;
+using ValueKind = abi::ValueType::Kind;
 
 // Nothing for a struct.
 std::optional<DType> DTypeFor(abi::ValueType type) {
-  if (type.kind == Kind::kBFloat) return DType::kBFloat16;
-  return type.kind == Kind::kOther
+  if (type.kind == ValueKind::kBFloat) return DType::kBFloat16;
+  return type.kind == ValueKind::kOther
              ? std::nullopt
              : PlainDType("?biuf"[static_cast<int>(type.kind)], static_cast<int>(type.size));
 }
@@ -47,14 +47,14 @@ Array MemoryOf(nb::handle object, const char* name) {
 
 std::string ValueOf(nb::handle object, const char* name, const abi::KernelParameter& parameter) {
   switch (parameter.type.kind) {
-    case Kind::kBool:
+    case ValueKind::kBool:
       return BytesOf(IntegerOf(object, name, 8, true) != 0);
-    case Kind::kSigned:
-    case Kind::kUnsigned:
-      return BytesOf(IntegerOf(object, name, parameter.size, parameter.type.kind == Kind::kSigned),
+    case ValueKind::kSigned:
+    case ValueKind::kUnsigned:
+      return BytesOf(IntegerOf(object, name, parameter.size, parameter.type.kind == ValueKind::kSigned),
                      parameter.size);
-    case Kind::kFloat:
-    case Kind::kBFloat:
+    case ValueKind::kFloat:
+    case ValueKind::kBFloat:
       return BytesOf(*Scalar::Of(FloatOf(object, name)).To(*DTypeFor(parameter.type)).data(), parameter.size);
     default:
       const nb::object bytes = AsBytes(object);

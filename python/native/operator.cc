@@ -40,6 +40,19 @@ class Converted {
     call.AddInteger(IntegerOf(object, name, size_t{1} << width, kind < Kind::kUInt8));
   }
 
+  // After the wait: None, one output, or a tuple of several.
+  nb::object ResizedOutputs() const {
+    const auto is_resized = [](const TensorArgument& each) {
+      return each.descriptor->result_shape != nullptr;
+    };
+    if (std::ranges::none_of(tensors_, is_resized)) return nb::none();
+    nb::list parts;
+    for (const TensorArgument& each : tensors_) {
+      if (is_resized(each)) parts.append(each.object[nb::slice(each.descriptor->dims[0])]);
+    }
+    return parts.size() == 1 ? nb::object(parts[0]) : nb::tuple(parts);
+  }
+
   ForeignCall call;
   SmallVector<BorrowedMemory, 8> arrays;
 
@@ -47,6 +60,11 @@ class Converted {
   struct Descriptor {
     const void* handle;
     void (*destroy)(const void*);
+  };
+
+  struct TensorArgument {
+    const TensorDescriptor* descriptor;
+    nb::handle object;
   };
 
   // A list's members are destroyed one by one, like the rest.
@@ -58,14 +76,17 @@ class Converted {
 
   static bool Truth(nb::handle object, const char* name) { return IntegerOf(object, name, 8, true) != 0; }
 
-  const aclTensor* TensorOf(nb::handle object, const char* name) {
+  const TensorDescriptor* TensorOf(nb::handle object, const char* name) {
     std::optional<Array> array = Array::Of(object, name);
     if (!array) ThrowWrongType(name, "an array or a tensor", object);
     arrays.push_back(array->Borrowed(name));
     if (array->imported.is_valid()) imported_.push_back(std::move(array->imported));
     if (array->owner.is_valid()) owners_.push_back(array->owner.release());
-    return Own<aclTensor>(CreateTensor(array->shape.data(), array->shape.size(), array->strides.data(), 0,
-                                       array->dtype, ACL_FORMAT_ND, nullptr, 0, array->data));
+    const TensorDescriptor* descriptor =
+        CreateTensor(array->shape.data(), array->shape.size(), array->strides.data(), 0, array->dtype,
+                     ACL_FORMAT_ND, nullptr, 0, array->data);
+    Own<aclTensor>(descriptor);
+    return descriptor;
   }
 
   const aclScalar* ScalarOf(nb::handle object, const char* name) {
@@ -101,7 +122,7 @@ class Converted {
   const void* PointerTo(Kind kind, nb::handle object, const char* name) {
     switch (kind) {
       case Kind::kTensor:
-        return TensorOf(object, name);
+        return tensors_.push_back({TensorOf(object, name), object}).descriptor;
       case Kind::kScalar:
         return ScalarOf(object, name);
       case Kind::kTensorList:
@@ -126,7 +147,8 @@ class Converted {
   }
 
   SmallVector<Descriptor, 8> descriptors_;
-  SmallVector<nb::handle, 8> owners_;  // each holds a reference
+  SmallVector<TensorArgument, 8> tensors_;  // but for the members of lists
+  SmallVector<nb::handle, 8> owners_;       // each holds a reference
   std::vector<nb::ndarray<nb::ro>> imported_;
 };
 
@@ -157,7 +179,7 @@ Operator::Operator(std::string name, uintptr_t first_call, uintptr_t second_call
   for (const int kind : kinds) kinds_.push_back(static_cast<Kind>(kind));
 }
 
-void Operator::Call(const nb::args& positional, const nb::kwargs& keywords) const {
+nb::object Operator::Call(const nb::args& positional, const nb::kwargs& keywords) const {
   const Arguments arguments = Bind(name_, names_, positional, keywords);
   Converted converted;
   SleepIfEnded([&] {
@@ -183,6 +205,9 @@ void Operator::Call(const nb::args& positional, const nb::kwargs& keywords) cons
     return reinterpret_cast<SecondCall*>(second_call_)(workspace, workspace_size, unlaunched.release(),
                                                        stream);
   });
+  nb::object result = nb::none();
+  SleepIfEnded([&] { result = converted.ResizedOutputs(); });
+  return result;
 }
 
 }  // namespace foothill::python

@@ -41,7 +41,8 @@ class Operator {
   Operator(std::string name, uintptr_t first_call, uintptr_t second_call,
            const std::vector<std::string>& names, const std::vector<int>& kinds);
 
-  void Call(const nb::args& positional, const nb::kwargs& keywords) const;
+  // The result is None, or else the filled part of each output whose shape depends on the data.
+  nb::object Call(const nb::args& positional, const nb::kwargs& keywords) const;
 
  private:
   std::string name_;

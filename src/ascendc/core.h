@@ -11,8 +11,8 @@
 #include <string>
 #include <vector>
 
-#include "ascendc/core_signals.h"
 #include "ascendc/core_counts.h"
+#include "ascendc/core_signals.h"
 #include "ascendc/fiber.h"
 #include "ascendc/observer.h"
 #include "base/types/view.h"

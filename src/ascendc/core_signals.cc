@@ -22,7 +22,8 @@ std::pair<Cores, Cores> PartiesOf(const CoreCounts& counts, Mode mode, int64_t c
   if (mode == Mode::kVectorsOfABlock) return {vectors, vectors};
   if (mode == Mode::kCubeAndVectors)
     return counts.IsCube(core) ? std::pair(cube, vectors) : std::pair(vectors, cube);
-  const Cores kind = counts.IsCube(core) ? Cores{counts.vectors(), counts.size()} : Cores{0, counts.vectors()};
+  const Cores kind =
+      counts.IsCube(core) ? Cores{counts.vectors(), counts.size()} : Cores{0, counts.vectors()};
   return {kind, kind};
 }
 

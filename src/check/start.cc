@@ -54,7 +54,8 @@ void StartIfAskedFor() {
   if (GetSettings().checking != Checking::kOff) StartCheckers();
 }
 
-// Before all other code but the tracers', so that a fork takes the checkers' lock only after it has waited for the work that needs it.
+// Before all other code but the tracers', so that a fork takes the checkers' lock only after it has waited
+// for the work that needs it.
 [[gnu::constructor(102)]] void Register() {
   Lock::PrepareForForks();
   AddObserverStart(StartIfAskedFor);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/util/integer.h"
+#include "opbase/result_shape.h"
 #include "opbase/tensor_details.h"
 
 namespace foothill {
@@ -59,7 +60,10 @@ TensorDescriptor::TensorDescriptor(std::span<const int64_t> view_dims, const int
       data(storage),
       defect(FindLayout(*this, strides, layout)) {}
 
-TensorDescriptor::~TensorDescriptor() { delete details_.load(std::memory_order_acquire); }
+TensorDescriptor::~TensorDescriptor() {
+  if (result_shape) result_shape->Detach();
+  delete details_.load(std::memory_order_acquire);
+}
 
 void TensorDescriptor::SetView(std::span<const int64_t> view_dims, const int64_t* strides) {
   dims.clear();

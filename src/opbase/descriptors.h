@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "base/types/scalar.h"
@@ -14,6 +15,7 @@
 
 namespace foothill {
 
+class ResultShape;
 struct TensorDetails;
 
 // Any dtype and shape can be described, because it is the operator that refuses them, with its own code.
@@ -42,6 +44,7 @@ struct TensorDescriptor : aclTensor {
   void* data;
   Layout layout;  // valid if there is no defect
   Defect defect;
+  std::shared_ptr<ResultShape> result_shape;  // once it has been an output whose size depends on data
 
  private:
   mutable std::atomic<TensorDetails*> details_ = nullptr;

@@ -1,33 +1,50 @@
 #include "opbase/executor.h"
 
-#include <algorithm>
+#include <array>
+#include <vector>
 
-#include "base/util/function_ref.h"
 #include "opbase/recording.h"
 #include "runtime/device.h"
 
 namespace foothill {
-namespace {
 
-void ForEachCounted(Plan& plan, Counted counted, FunctionRef<void(Argument&)> visit) {
-  for (Argument& argument : plan.arguments) {
-    if (argument.is_input && counted != Counted::kOutputs) visit(argument);
+// Finds an argument by the numbers that callers use, in constant time however long the lists are.
+struct Executor::Numbering {
+  struct Order {
+    std::vector<int> tensors;
+    std::vector<std::vector<int>> members;  // for each parameter; none, unless it is a list
+  };
+
+  explicit Numbering(const Plan& finished)
+      : operand_count(finished.operands.size()), is_used(finished.arguments.size()) {
+    for (const Operand& operand : finished.operands) {
+      if (!operand.layout.shape.IsEmpty()) is_used[operand.argument] = true;
+    }
+    for (const bool outputs : {false, true}) {
+      for (int index = 0; index < static_cast<int>(finished.arguments.size()); ++index) {
+        const Argument& argument = finished.arguments[index];
+        if (!(outputs ? argument.is_output : argument.is_input)) continue;
+        for (const Counted counted :
+             {Counted::kInputsThenOutputs, outputs ? Counted::kOutputs : Counted::kInputs}) {
+          Order& order = orders[static_cast<size_t>(counted)];
+          if (argument.name.member != ArgumentName::kAbsent) order.tensors.push_back(index);
+          if (argument.name.member <= 0) order.members.emplace_back();
+          if (argument.name.member >= 0 && !order.members.empty()) order.members.back().push_back(index);
+        }
+      }
+    }
   }
-  for (Argument& argument : plan.arguments) {
-    if (argument.is_output && counted != Counted::kInputs) visit(argument);
+
+  // Empty tensors often have no address.
+  void Bind(Plan& finished, int argument, void* storage) const {
+    if (is_used[argument]) NotNull(storage, "addr", ACLNN_ERR_INNER_NULLPTR);
+    finished.arguments[argument].storage = storage;
   }
-}
 
-// Empty tensors often have no address.
-void Bind(Plan& plan, Argument& argument, void* storage) {
-  const bool is_used = std::ranges::any_of(plan.operands, [&](const Operand& operand) {
-    return &plan.arguments[operand.argument] == &argument && !operand.layout.shape.IsEmpty();
-  });
-  if (is_used) NotNull(storage, "addr", ACLNN_ERR_INNER_NULLPTR);
-  argument.storage = storage;
-}
-
-}  // namespace
+  size_t operand_count;
+  std::vector<bool> is_used;
+  std::array<Order, 3> orders;  // by Counted
+};
 
 Plan& Executor::FinishedPlan() {
   Recording* recording = Recording::Find(*this);
@@ -60,30 +77,33 @@ aclnnStatus RunExecutor(const char* function, aclOpExecutor* executor, aclrtStre
   return status;
 }
 
-void Rebind(Plan& plan, Counted counted, size_t index, void* storage) {
-  size_t count = 0;
-  ForEachCounted(plan, counted, [&](Argument& argument) {
-    if (argument.name.member != ArgumentName::kAbsent && count++ == index) Bind(plan, argument, storage);
-  });
-  if (index >= count)
-    Fail(ACLNN_ERR_PARAM_INVALID, "index is {}, but {} has {} such tensors", index, plan.name, count);
+// An authored operator may record more after a first rebinding.
+const Executor::Numbering& Executor::NumberingOf(const Plan& finished) {
+  if (!numbering_ || numbering_->operand_count != finished.operands.size() ||
+      numbering_->is_used.size() != finished.arguments.size())
+    numbering_ = std::make_shared<Numbering>(finished);
+  return *numbering_;
 }
 
-void RebindMember(Plan& plan, Counted counted, size_t index, size_t member, void* storage) {
-  size_t parameters = 0;
-  bool found = false;
-  ForEachCounted(plan, counted, [&](Argument& argument) {
-    if (argument.name.member <= 0) ++parameters;
-    if (parameters - 1 != index || argument.name.member < 0 ||
-        static_cast<size_t>(argument.name.member) != member)
-      return;
-    Bind(plan, argument, storage);
-    found = true;
-  });
-  if (!found) {
-    Fail(ACLNN_ERR_PARAM_INVALID, "{} has no list at irIndex {} with a member at relativeIndex {}", plan.name,
-         index, member);
+void Executor::Rebind(Counted counted, size_t index, void* storage) {
+  Plan& finished = FinishedPlan();
+  const Numbering& numbering = NumberingOf(finished);
+  const std::vector<int>& tensors = numbering.orders[static_cast<size_t>(counted)].tensors;
+  if (index >= tensors.size())
+    Fail(ACLNN_ERR_PARAM_INVALID, "index is {}, but {} has {} such tensors", index, finished.name,
+         tensors.size());
+  numbering.Bind(finished, tensors[index], storage);
+}
+
+void Executor::RebindMember(Counted counted, size_t index, size_t member, void* storage) {
+  Plan& finished = FinishedPlan();
+  const Numbering& numbering = NumberingOf(finished);
+  const auto& lists = numbering.orders[static_cast<size_t>(counted)].members;
+  if (index >= lists.size() || member >= lists[index].size()) {
+    Fail(ACLNN_ERR_PARAM_INVALID, "{} has no list at irIndex {} with a member at relativeIndex {}",
+         finished.name, index, member);
   }
+  numbering.Bind(finished, lists[index][member], storage);
 }
 
 }  // namespace foothill

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "base/settings.h"
+#include "opbase/plan/temporaries.h"
+#include "opbase/result_shape.h"
 
 namespace foothill {
 namespace {
@@ -41,6 +43,14 @@ void CheckFormat(const ArgumentName& name, const TensorDescriptor& tensor, Forma
                                                : ", NHWC, HWCN, NC, NDHWC or");
 }
 
+template <class Handle>
+void CheckMember(const ListMember<Handle>& member, const ArgumentName& name) {
+  if (member.descriptor == nullptr) Fail(ACLNN_ERR_PARAM_NULLPTR, "{} is null", name);
+  if (!IsAlive(member))
+    Fail({Mistake::kDeadHandle, member.descriptor}, ACLNN_ERR_PARAM_INVALID, "{} has already been destroyed",
+         name);
+}
+
 }  // namespace
 
 void CheckGeometry(const ArgumentName& name, const TensorDescriptor& tensor) {
@@ -62,18 +72,13 @@ void CheckGeometry(const ArgumentName& name, const TensorDescriptor& tensor) {
 }
 
 const TensorDescriptor& AliveMember(const ListMember<aclTensor>& member, const ArgumentName& name) {
-  if (member.descriptor == nullptr) Fail(ACLNN_ERR_PARAM_NULLPTR, "{} is null", name);
-  if (!IsAlive(member))
-    Fail({Mistake::kDeadHandle, member.descriptor}, ACLNN_ERR_PARAM_INVALID, "{} has already been destroyed",
-         name);
+  CheckMember(member, name);
   return static_cast<const TensorDescriptor&>(*member.descriptor);
 }
 
-std::string ToText(const Tensor& tensor) { return Format("{} {}", tensor.name, tensor.shape()); }
-
-Planner::Planner(const OperatorInfo& info)
-    : info_(info), chip_(*GetSettings().chip), executor_(Executors().Create()) {
-  executor_->plan.name = info.name;
+Planner::Planner(const OperatorInfo& info, UnreleasedExecutor executor)
+    : PlanBuilder(executor->plan), info_(info), chip_(*GetSettings().chip), executor_(std::move(executor)) {
+  plan().name = info.name;
 }
 
 Tensor Planner::TakeTensor(const aclTensor* descriptor, ArgumentName name, bool is_input, bool is_output,
@@ -82,18 +87,39 @@ Tensor Planner::TakeTensor(const aclTensor* descriptor, ArgumentName name, bool 
   CheckDType(name, tensor.dtype, dtypes);
   CheckFormat(name, tensor, info_.traits.formats);
   CheckGeometry(name, tensor);
-  if (MayBeObserved()) AddToSignature(executor_->plan, name, tensor.dtype, tensor.dims);
-  auto& arguments = executor_->plan.arguments;
+  if (MayBeObserved()) AddToSignature(plan(), name, tensor.dtype, tensor.dims);
+  auto& arguments = plan().arguments;
   arguments.push_back({name, tensor.data, is_input, is_output});
   return {name, static_cast<int>(arguments.size()) - 1, tensor.dtype, tensor.offset, tensor.layout};
 }
 
-std::vector<Tensor> Planner::TakeInputList(const aclTensorList* list, const char* name) {
-  std::vector<Tensor> tensors;
-  for (const ListMember<aclTensor>& member : Alive(list, name).members) {
+Tensor Planner::TakeResizedOutput(aclTensor* descriptor, const char* name, DTypeSet dtypes) {
+  TensorDescriptor& tensor = Alive(descriptor, name);
+  CheckDType({name}, tensor.dtype, dtypes);
+  // Queued work may be writing the shape of one that has a cell.
+  if (!tensor.result_shape) {
+    CheckFormat({name}, tensor, info_.traits.formats);
+    CheckGeometry({name}, tensor);
+    tensor.result_shape = std::make_shared<ResultShape>(tensor);
+  }
+  ResultShape& cell = *Keep(tensor.result_shape);
+  if (MayBeObserved()) AddToSignature(plan(), {name}, tensor.dtype, cell.room().shape.extents());
+  plan().has_result_shapes = true;
+  plan().arguments.push_back({{name}, tensor.data, /*is_input=*/false, /*is_output=*/true}).result_shape =
+      &cell;
+  return {{name}, static_cast<int>(plan().arguments.size()) - 1, tensor.dtype, tensor.offset, cell.room()};
+}
+
+ListArgument<Tensor> Planner::TakeList(const aclTensorList* list, const char* name, bool is_input,
+                                       bool is_output) {
+  const auto& members = Alive(list, name).members;
+  ListArgument<Tensor> tensors;
+  tensors.name = name;
+  tensors.reserve(members.size());
+  for (const ListMember<aclTensor>& member : members) {
     const ArgumentName member_name = {name, static_cast<int>(tensors.size())};
-    tensors.push_back(TakeTensor(&AliveMember(member, member_name), member_name, /*is_input=*/true,
-                                 /*is_output=*/false, dtypes()));
+    tensors.push_back(
+        TakeTensor(&AliveMember(member, member_name), member_name, is_input, is_output, dtypes()));
   }
   return tensors;
 }
@@ -104,27 +130,23 @@ ScalarArgument Planner::TakeScalar(const aclScalar* descriptor, const char* name
   return {value, name};
 }
 
-std::span<const int64_t> Planner::Keep(std::vector<int64_t> values) {
-  struct Kept {
-    std::vector<int64_t> values;
-    std::shared_ptr<void> earlier;
-  };
-  std::shared_ptr<void>& resources = executor_->plan.resources;
-  const auto kept = std::make_shared<Kept>(Kept{std::move(values), resources});
-  resources = kept;
-  return kept->values;
+ListArgument<ScalarArgument> Planner::TakeScalarList(const aclScalarList* list, const char* name) const {
+  ListArgument<ScalarArgument> scalars;
+  scalars.name = name;
+  for (const ListMember<aclScalar>& member : Alive(list, name).members) {
+    CheckMember(member, {name, static_cast<int>(scalars.size())});
+    scalars.push_back(TakeScalar(member.descriptor, name));
+  }
+  return scalars;
 }
 
-Cost Planner::AddElementwiseOperands(const Tensor& out, std::span<const Tensor* const> inputs) {
-  auto& operands = executor_->plan.operands;
-  operands.push_result([&] { return out.As(Access::kWrite); });
-  Cost cost = out.AccessCost();
-  for (const Tensor* input : inputs) {
-    Operand& operand = operands.push_result([&] { return input->As(Access::kReadInStep); });
-    if (input->shape() != out.shape()) operand.layout = input->layout.BroadcastTo(out.shape());
-    cost += input->AccessCost();
+aclOpExecutor* Planner::Release() {
+  // Temporaries come after the caller's tensors.
+  if (!plan().arguments.empty() && plan().arguments.end()[-1].is_temporary) {
+    ForwardCopies(plan());
+    LayOutTemporaries(plan());
   }
-  return cost;
+  return executor_.release();
 }
 
 void Planner::CheckDType(const ArgumentName& name, DType dtype, DTypeSet allowed) const {

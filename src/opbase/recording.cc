@@ -1,13 +1,10 @@
 #include "opbase/recording.h"
 
 #include <algorithm>
-#include <deque>
-#include <map>
 #include <set>
 
 #include "base/settings.h"
-#include "compute/elementwise/elementwise.h"
-#include "opbase/workspace_layout.h"
+#include "opbase/plan/temporaries.h"
 
 namespace foothill {
 namespace {
@@ -18,13 +15,6 @@ DType MovableAs(const ArgumentName& name, DType dtype) {
   if (BitsOf(dtype) == 8) return DType::kUInt8;
   if (BitsOf(dtype) == 32) return DType::kUInt32;
   Refuse("{} has dtype {}, whose elements cannot be moved one by one", name, dtype);
-}
-
-// The bytes that an operand covers, counted from its storage. It must not be empty.
-std::pair<int64_t, int64_t> ReachOf(const Operand& operand) {
-  const ByteRange bytes = View{nullptr, operand.dtype, operand.layout}.Bytes();
-  const int64_t start = operand.offset * SizeOf(operand.dtype);
-  return {start + static_cast<int64_t>(bytes.begin), start + static_cast<int64_t>(bytes.end)};
 }
 
 }  // namespace
@@ -40,20 +30,16 @@ const char* Interned(std::string_view text) {
   return (found != texts.all.end() ? found : texts.all.emplace(text).first)->c_str();
 }
 
-struct Recording::Resources {
-  std::vector<std::shared_ptr<Storage>> storages;  // one for each argument
-  std::deque<Body> bodies;
-};
-
 Recording& Recording::Of(aclOpExecutor& executor) {
   if (!executor.recording_) executor.recording_ = std::make_shared<Recording>();
   return *executor.recording_;
 }
 
-Recording::Recording() : resources_(std::make_shared<Resources>()) {
+Recording::Recording()
+    : storages_(builder_.Keep(std::vector<std::shared_ptr<Storage>>())),
+      bodies_(builder_.Keep(std::deque<Body>())) {
   plan_.name = "an authored operator";
-  plan_.resources = resources_;
-  plan_.only_moves = true;  // a step is a copy, or else hands addresses to a kernel
+  plan_.is_authored = true;
 }
 
 Recording::~Recording() {
@@ -101,8 +87,8 @@ TensorDescriptor& Recording::NewView(const TensorDescriptor& of, std::span<const
 }
 
 int Recording::FindArgument(const TensorDescriptor& tensor) const {
-  const auto found = std::ranges::find(resources_->storages, tensor.Details().storage);
-  return found != resources_->storages.end() ? static_cast<int>(found - resources_->storages.begin()) : -1;
+  const auto found = std::ranges::find(storages_, tensor.Details().storage);
+  return found != storages_.end() ? static_cast<int>(found - storages_.begin()) : -1;
 }
 
 int Recording::AddArgument(const TensorDescriptor& tensor, ArgumentName name, bool is_input, bool is_output) {
@@ -112,7 +98,8 @@ int Recording::AddArgument(const TensorDescriptor& tensor, ArgumentName name, bo
   }
   const bool is_callers = storage->kind == Storage::Kind::kCallers;
   if (is_callers && MayBeObserved()) AddToSignature(plan_, name, tensor.dtype, tensor.dims);
-  resources_->storages.push_back(storage);
+  storages_.push_back(storage);
+  if (storage->kind == Storage::Kind::kWorkspace) return builder_.Temporary(tensor.dtype, {}, name).argument;
   plan_.arguments.push_back({name, tensor.data, is_callers && is_input, is_callers && is_output});
   return static_cast<int>(plan_.arguments.size()) - 1;
 }
@@ -128,7 +115,7 @@ void Recording::Declare(const TensorDescriptor& tensor, ArgumentName name, bool 
 }
 
 void Recording::DeclareAbsent(const char* name, bool is_input, bool is_output) {
-  resources_->storages.push_back(std::make_shared<Storage>());
+  storages_.push_back(std::make_shared<Storage>());
   plan_.arguments.push_back({{name, ArgumentName::kAbsent}, nullptr, is_input, is_output});
 }
 
@@ -142,38 +129,37 @@ const TensorDescriptor& Recording::DeclareTwin(const TensorDescriptor& tensor, A
   return twin;
 }
 
-Operand Recording::OperandOf(const TensorDescriptor& tensor, ArgumentName name, Access access,
-                             bool is_output) {
+Tensor Recording::TensorOf(const TensorDescriptor& tensor, ArgumentName name, bool is_raw, bool is_output) {
   const int known = FindArgument(tensor);
   if (known >= 0) name = plan_.arguments[known].name;
   CheckGeometry(name, tensor);
-  Operand operand = {known, access, tensor.dtype, tensor.offset, tensor.layout};
+  Tensor seen = {name, known, tensor.dtype, tensor.offset, tensor.layout};
   const int bits = BitsOf(tensor.dtype);
   if (HasPrivateFormat(tensor) || (bits % 8 != 0 && IsContiguous(tensor))) {
     const int64_t size =
         ge::GetSizeInBytes(Describe(tensor).GetShapeSize(), static_cast<op::DataType>(tensor.dtype));
-    if (access != Access::kRaw && HasPrivateFormat(tensor)) {
+    if (!is_raw && HasPrivateFormat(tensor)) {
       Refuse("{} has the private format {}, which only a kernel can read", name, NameOf(tensor.format));
     }
     if (size < 0 || size > int64_t{1} << 56) Refuse("the storage shape of {} has no valid size", name);
     if (tensor.offset * bits % 8 != 0) Refuse("the offset of {} is not a whole number of bytes", name);
-    operand = {known, access, DType::kUInt8, tensor.offset * bits / 8, Layout::Dense(Shape::Of({size}))};
+    seen = {name, known, DType::kUInt8, tensor.offset * bits / 8, Layout::Dense(Shape::Of({size}))};
   }
-  operand.dtype = MovableAs(name, operand.dtype);
+  seen.dtype = MovableAs(name, seen.dtype);
   const Storage& storage = *tensor.Details().storage;
-  if (storage.kind != Storage::Kind::kCallers && !operand.layout.shape.IsEmpty()) {
-    const auto [begin, end] = ReachOf(operand);
+  if (storage.kind != Storage::Kind::kCallers && !seen.IsEmpty()) {
+    const auto [begin, end] = seen.As(Access::kRaw).Reach();
     if (begin < 0 ||
         (storage.kind == Storage::Kind::kHost && static_cast<uint64_t>(end) > storage.host_size)) {
       Refuse("{} covers bytes {} to {}, outside its storage", name, begin, end);
     }
   }
-  if (known < 0) operand.argument = AddArgument(tensor, name, !is_output, is_output);
-  return operand;
+  if (known < 0) seen.argument = AddArgument(tensor, name, !is_output, is_output);
+  return seen;
 }
 
 Operand Recording::RawOperand(const TensorDescriptor& tensor, ArgumentName name, bool is_output) {
-  return OperandOf(tensor, name, Access::kRaw, is_output);
+  return TensorOf(tensor, name, /*is_raw=*/true, is_output).As(Access::kRaw);
 }
 
 TensorDescriptor& Recording::Contiguous(const TensorDescriptor& tensor) {
@@ -185,26 +171,16 @@ TensorDescriptor& Recording::Contiguous(const TensorDescriptor& tensor) {
 }
 
 void Recording::AddCopy(const TensorDescriptor& to, const TensorDescriptor& from) {
-  const Operand source = OperandOf(from, {"the source"}, Access::kReadInStep, false);
-  const Operand operands[] = {OperandOf(to, {"the target"}, Access::kWrite, true), source};
-  const Shape& shape = source.layout.shape;
-  if (operands[0].layout.shape != shape)
-    Refuse("the shapes {} and {} differ", shape, operands[0].layout.shape);
-  if (shape.IsEmpty()) return;
-  const auto bytes =
-      static_cast<double>(shape.ElementCount() * (SizeOf(operands[0].dtype) + SizeOf(source.dtype)));
-  AddStep(operands, Cost::OfBytes(bytes), [](std::span<const View> views, const AccessRules& /*rules*/) {
-    compute::Copy(views[0], views[1]);
-  });
+  const Tensor source = TensorOf(from, {"the source"}, /*is_raw=*/false, /*is_output=*/false);
+  const Tensor target = TensorOf(to, {"the target"}, /*is_raw=*/false, /*is_output=*/true);
+  if (target.shape() != source.shape()) Refuse("the shapes {} and {} differ", source.shape(), target.shape());
+  builder_.AddCopy(target, source);
 }
 
 void Recording::AddStep(std::span<const Operand> operands, Cost cost, Body body) {
-  const Body* kept = &resources_->bodies.emplace_back(std::move(body));
-  for (const Operand& operand : operands) plan_.operands.push_back(operand);
-  plan_.steps.push_back(
-      {operands.size(),
-       StepBody([kept](std::span<const View> views, const AccessRules& rules) { (*kept)(views, rules); })});
-  plan_.cost += cost;
+  const Body* kept = &bodies_.emplace_back(std::move(body));
+  builder_.AddStep(operands, cost,
+                   [kept](std::span<const View> views, const AccessRules& rules) { (*kept)(views, rules); });
 }
 
 void Recording::Spoil(const Error& cause) {
@@ -212,28 +188,9 @@ void Recording::Spoil(const Error& cause) {
 }
 
 uint64_t Recording::WorkspaceSize() {
-  if (steps_laid_out_ == plan_.steps.size()) return plan_.workspace_size;
-  std::map<int, size_t> index_of_argument;
-  std::vector<Intermediate> intermediates;
-  const Operand* operand = plan_.operands.data();
-  for (size_t step = 0; step < plan_.steps.size(); ++step) {
-    for (const Operand* end = operand + plan_.steps[step].operand_count; operand != end; ++operand) {
-      if (resources_->storages[operand->argument]->kind != Storage::Kind::kWorkspace ||
-          operand->layout.shape.IsEmpty())
-        continue;
-      const auto [entry, is_new] = index_of_argument.try_emplace(operand->argument, intermediates.size());
-      if (is_new) intermediates.push_back({0, step, step});
-      Intermediate& intermediate = intermediates[entry->second];
-      intermediate.size = std::max<uint64_t>(intermediate.size, ReachOf(*operand).second);
-      intermediate.last_step = step;
-    }
-  }
-  plan_.workspace_size = LayOutWorkspace(intermediates);
-  for (const auto& [argument, index] : index_of_argument) {
-    plan_.arguments[argument].workspace_offset = static_cast<int64_t>(intermediates[index].offset);
-  }
+  if (steps_laid_out_ != plan_.steps.size()) LayOutTemporaries(plan_);
   steps_laid_out_ = plan_.steps.size();
-  return plan_.workspace_size;
+  return plan_.scratch_size;
 }
 
 Plan& Recording::Finish() {

@@ -1,6 +1,7 @@
 // An authored operator's first call: the descriptors that its executor hands out, and the plan over them.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -75,16 +76,17 @@ class Recording {
   Plan& Finish();
 
  private:
-  struct Resources;
-
   TensorDescriptor& NewTensor(std::span<const int64_t> shape, const int64_t* strides, int64_t offset,
                               DType dtype, aclFormat format, void* data);
   int AddArgument(const TensorDescriptor& tensor, ArgumentName name, bool is_input, bool is_output);
   int FindArgument(const TensorDescriptor& tensor) const;
-  Operand OperandOf(const TensorDescriptor& tensor, ArgumentName name, Access access, bool is_output);
+  // As a step sees it. Only a kernel, which is what `is_raw` says, may get one in a private format.
+  Tensor TensorOf(const TensorDescriptor& tensor, ArgumentName name, bool is_raw, bool is_output);
 
   Plan plan_;
-  std::shared_ptr<Resources> resources_;
+  PlanBuilder builder_{plan_};
+  std::vector<std::shared_ptr<Storage>>& storages_;  // one for each argument; the plan keeps them
+  std::deque<Body>& bodies_;
   std::vector<std::function<void()>> destroyers_;
   size_t steps_laid_out_ = 0;
   std::optional<Error> failure_;

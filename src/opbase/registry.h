@@ -21,6 +21,8 @@ struct OperatorTraits {
   const char* header;  // <header> in aclnnop/aclnn_<header>.h
   DTypeSet dtypes;     // of the tensors that hold its data, on a chip that has them all
   const char* summary;
+  // There is also Inplace<Name>. It lacks the first output, and writes that result to the first parameter.
+  bool in_place = false;
   Formats formats = Formats::kBase;
   const char* declarations = "";  // C text for its header: companions that are no operators
 };
@@ -29,6 +31,7 @@ struct ParameterInfo {
   const char* c_type;
   const char* name;
   bool may_be_null;
+  bool is_resized;  // an output whose shape depends on the data
 };
 
 struct OperatorInfo {
@@ -39,9 +42,9 @@ struct OperatorInfo {
 };
 
 // Libraries register their operators as they load. `info` must last as long as the process.
-struct OperatorRegistration {
-  explicit OperatorRegistration(const OperatorInfo& info) noexcept;
-};
+void RegisterOperator(const OperatorInfo& info) noexcept;
+// Returns the description of the form, which lacks the parameter at `output`.
+const OperatorInfo& RegisterInPlaceForm(const OperatorInfo& info, size_t output) noexcept;
 
 // Sorted by name.
 std::vector<const OperatorInfo*> RegisteredOperators();

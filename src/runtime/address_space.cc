@@ -62,6 +62,19 @@ std::optional<std::string> FindHostFault(ByteRange bytes) {
 
 thread_local std::span<const BorrowedMemory> borrowed_by_this_thread;
 
+constexpr size_t kMostUnsorted = 64;
+
+std::pair<uintptr_t, uintptr_t> BoundsOf(const BorrowedMemory& memory) {
+  return {memory.bytes.begin, memory.bytes.end};
+}
+
+// A shortcut, for a long list: whether the longest of the last arrays to start at or before `bytes` has them.
+const BorrowedMemory* FindSorted(std::span<const BorrowedMemory> borrowed, ByteRange bytes) {
+  if (borrowed.size() <= kMostUnsorted) return nullptr;
+  const auto after = std::ranges::upper_bound(borrowed, std::pair(bytes.begin, UINTPTR_MAX), {}, BoundsOf);
+  return after != borrowed.begin() && after[-1].bytes.Contains(bytes) ? &after[-1] : nullptr;
+}
+
 // Its end counts too, which is where an empty array is.
 bool HasAddress(const BorrowedMemory& memory, const void* address) {
   return memory.bytes.Contains(ByteRange::Of(address, 0));
@@ -69,8 +82,10 @@ bool HasAddress(const BorrowedMemory& memory, const void* address) {
 
 }  // namespace
 
-Borrowing::Borrowing(std::span<const BorrowedMemory> memory)
-    : outer_(std::exchange(borrowed_by_this_thread, memory)) {}
+Borrowing::Borrowing(std::span<BorrowedMemory> memory)
+    : outer_(std::exchange(borrowed_by_this_thread, memory)) {
+  if (memory.size() > kMostUnsorted) std::ranges::sort(memory, {}, BoundsOf);
+}
 
 Borrowing::~Borrowing() { borrowed_by_this_thread = outer_; }
 
@@ -136,6 +151,11 @@ std::optional<std::string> FindAccessFault(const void* base, ByteRange bytes, co
     if (region == nullptr) region = space.Containing(bytes.begin);
     if (region == nullptr) region = space.Touching(bytes);
     if (region != nullptr) return FindRegionFault(*region, bytes, rules.time, usable);
+  }
+  if (const BorrowedMemory* memory = FindSorted(rules.borrowed, bytes);
+      memory != nullptr && HasAddress(*memory, base)) {
+    if (usable != nullptr) *usable = memory->bytes;
+    return std::nullopt;
   }
   const BorrowedMemory* overrun = nullptr;
   for (const BorrowedMemory& memory : rules.borrowed) {

@@ -76,7 +76,8 @@ struct BorrowedMemory {
 // Lends memory to the launches that this thread makes while it lives. It must wait for them before it ends.
 class Borrowing {
  public:
-  explicit Borrowing(std::span<const BorrowedMemory> memory);
+  // It sorts a long list, such as that of a Foreach operator, so that each operand is found quickly.
+  explicit Borrowing(std::span<BorrowedMemory> memory);
   ~Borrowing();
   Borrowing(const Borrowing&) = delete;
   Borrowing& operator=(const Borrowing&) = delete;

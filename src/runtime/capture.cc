@@ -241,6 +241,10 @@ void RefuseBlockingCopyInCapture(const char* function) {
          "since it would happen once and not at each replay; use the Async form, or the RELAXED mode");
 }
 
+void RefuseInCapture(const char* function, const Stream& stream, const char* why) {
+  Refuse(function, On(stream), why);
+}
+
 void Replay(aclmdlRI graph, Stream& stream) {
   const auto captured = FinishedGraph(graph).work;
   if (MayBeObserved() && captured->lanes.size() > 1 && !IsCapturing(stream))

@@ -47,6 +47,8 @@ bool JoinCapture(Stream& stream, CapturedRecord record);
 void RefuseWaitInCapture(const char* function, const Stream& stream);
 void RefuseWaitInCapture(const char* function, int device);
 void RefuseBlockingCopyInCapture(const char* function);
+// The same for any call on the stream. `why` ends the message.
+void RefuseInCapture(const char* function, const Stream& stream, const char* why);
 
 // A call that fails its checks becomes a fault in the stream.
 void Replay(aclmdlRI graph, Stream& stream);

@@ -63,8 +63,10 @@ void MoveRows(void* destination, size_t destination_pitch, const void* source, s
 }
 
 Work CopyWork(const char* name, Stream* stream, Touch destination, Touch source) {
-  return {
-      name, Work::Kind::kCopy, stream, {{std::move(destination), std::move(source)}}, /*only_moves=*/true};
+  return {name,
+          Work::Kind::kCopy,
+          stream,
+          {{.touches = {std::move(destination), std::move(source)}, .only_moves = true}}};
 }
 
 Work CopyWork(const char* name, Stream* stream, void* destination, const void* source, size_t size) {
@@ -73,7 +75,8 @@ Work CopyWork(const char* name, Stream* stream, void* destination, const void* s
 }
 
 Work FillWork(const char* name, Stream* stream, void* destination, size_t size) {
-  return {name, Work::Kind::kFill, stream, {{Touch::OfBytes("devPtr", destination, size, true)}}};
+  return {
+      name, Work::Kind::kFill, stream, {{.touches = {Touch::OfBytes("devPtr", destination, size, true)}}}};
 }
 
 // Does it in the caller.

@@ -58,8 +58,12 @@ const Work* Work::Current() { return current_work; }
 
 bool Work::RunsKernel() const {
   return kind == Kind::kKernel || std::ranges::any_of(steps, [](const auto& step) {
-           return std::ranges::any_of(step, &Touch::is_opaque);
+           return std::ranges::any_of(step.touches, &Touch::is_opaque);
          });
+}
+
+bool Work::HasIndexedTouch() const {
+  return std::ranges::any_of(steps, [](const WorkStep& step) { return step.list_pieces != nullptr; });
 }
 
 std::vector<RuntimeObserver*>& RuntimeObserver::All() { return Immortal<std::vector<RuntimeObserver*>>(); }

@@ -27,8 +27,22 @@ struct Touch {
   bool is_opaque = false;    // it goes to a kernel, which may use any part of it
   bool is_internal = false;  // Foothill, not the program, chose the address
   bool steers = false;       // its values choose what a move puts where
-  bool is_indexed =
-      false;  // it is a table, of which only the pieces that Work::list_pieces gives are touched
+  bool is_indexed = false;   // it is a table, of which only the pieces that list_pieces gives are touched
+  bool is_partly_written = false;  // only the part that OnPartWritten gives, if any
+};
+
+struct WorkStep {
+  using PieceVisit = FunctionRef<void(ByteRange other_side, ByteRange of_table)>;
+
+  std::vector<Touch> touches;
+  // Input values reach the output unchanged, or are not read at all.
+  bool only_moves = false;
+  // For an operator's step that only moves: runs it on other memory, with a view for each of its touches.
+  std::function<void(std::span<const View>)> rerun{};
+  // For a step with an indexed touch, while it is about to run. Each piece of the table goes with one of
+  // the other side, which is empty for a fill. False, with none listed, if there are more than `limit`.
+  std::function<bool(int64_t limit, PieceVisit)> list_pieces{};
+  bool combines = false;  // the table's pieces are updated, not replaced
 };
 
 // An operator, a kernel launch, a copy or a fill.
@@ -41,26 +55,17 @@ struct Work {
   const char* name;
   Kind kind;
   Stream* stream;  // null if the call itself does the work
-  std::vector<std::vector<Touch>> steps;
-  // Input values reach the output unchanged, or are not read at all.
-  bool only_moves = false;
+  std::vector<WorkStep> steps;
   std::shared_ptr<const std::string> signature{};  // an operator's tensors, with dtypes and shapes
   std::span<const BorrowedMemory> borrowed{};
   std::vector<const void*> pointers{};  // among the arguments of a kernel
-
-  // For an operator that only moves: runs a step on other memory, with a view for each of its touches.
-  std::function<void(size_t step, std::span<const View>)> rerun{};
-  // For work with an indexed touch, while its step is about to run. Each piece of the table goes with one of
-  // the other side, which is empty for a fill. False, with none listed, if there are more than `limit`.
-  using PieceVisit = FunctionRef<void(ByteRange other_side, ByteRange of_table)>;
-  std::function<bool(int64_t limit, PieceVisit)> list_pieces{};
-  bool combines = false;  // the table's pieces are updated, not replaced
 
   const CallSite* site = nullptr;
   // What puts it in order with other work: its stream, or in a graph, the stream that it was captured from.
   const Stream* lane = nullptr;
 
   bool RunsKernel() const;
+  bool HasIndexedTouch() const;
 };
 
 // Memory as the program gets it: an allocation, or a mapping of physical memory.
@@ -94,6 +99,8 @@ class RuntimeObserver {
   virtual void OnLaunch(const Work& /*work*/) {}
   virtual void OnWorkBegin(const Work& /*work*/) {}
   virtual void OnStepBegin(const Work& /*work*/, size_t /*step*/) {}
+  // Of the current work.
+  virtual void OnPartWritten(const View& /*part*/) {}
   virtual void OnStepEnd(const Work& /*work*/, size_t /*step*/) {}
   // Also after a fault.
   virtual void OnWorkEnd(const Work& /*work*/) {}

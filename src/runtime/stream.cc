@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/debug/dcheck.h"
 #include "base/settings.h"
 #include "base/system/float_mode.h"
 #include "base/system/process.h"
@@ -29,6 +30,9 @@ constexpr size_t kMaxFaults = 64;
 
 // For a kernel that waits for the host in a way that cannot be recognised.
 constexpr auto kLongestCheckedLaunch = std::chrono::seconds(5);
+
+// More goes back to the system after each use.
+constexpr size_t kMostKeptScratch = 256 * kMiB;
 
 thread_local Stream* running_stream = nullptr;
 
@@ -287,6 +291,18 @@ void Stream::Synchronize() {
   if (!IsIdle()) Scheduler::Get().Await(lock, *MarkLocked());
   PublishSynchronized(lock, *this);
   ThrowFaultUpTo(last_launch);
+}
+
+Stream::Scratch Stream::TakeScratch(size_t size) {
+  FOOTHILL_DCHECK(running_stream == this);
+  if (scratch_.size >= size) return std::exchange(scratch_, {});
+  scratch_ = {};
+  return {AllocateBuffer(size), size};
+}
+
+void Stream::ReturnScratch(Scratch scratch) {
+  FOOTHILL_DCHECK(running_stream == this);
+  if (scratch.size <= kMostKeptScratch) scratch_ = std::move(scratch);
 }
 
 bool Stream::CanRunFront() const {

@@ -11,6 +11,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/system/buffer.h"
 #include "base/util/error.h"
 #include "base/util/function_ref.h"
 
@@ -94,6 +95,15 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   void Synchronize();
 
+  // Memory for the temporaries of the work that is running, which alone may call these. Work that is only
+  // queued holds none, and what one piece of work returns serves the next.
+  struct Scratch {
+    Buffer memory;
+    size_t size = 0;
+  };
+  Scratch TakeScratch(size_t size);
+  void ReturnScratch(Scratch scratch);
+
   // A plain run prints a kernel's fault, since most programs never ask for its text. This is for a client
   // that always does.
   void KeepFaultsQuiet() { is_quiet_ = true; }
@@ -135,6 +145,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   const int device_;
   const std::string name_;
+  Scratch scratch_;
   std::deque<Entry> queue_;
   uint64_t launch_count_ = 0;
   bool running_ = false;

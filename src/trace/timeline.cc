@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "ascendc/core.h"
-#include "base/settings.h"
 #include "base/debug/subscribe.h"
+#include "base/settings.h"
 #include "base/system/append_file.h"
 #include "trace/traced_call.h"
 

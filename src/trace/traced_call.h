@@ -24,7 +24,7 @@ struct TracedCall {
 inline std::string DetailsOf(const Work& work) {
   if (work.signature) return *work.signature;
   if (work.kind != Work::Kind::kCopy && work.kind != Work::Kind::kFill) return "";
-  return Format("{} bytes", work.steps[0][0].view.layout.shape.ElementCount());
+  return Format("{} bytes", work.steps[0].touches[0].view.layout.shape.ElementCount());
 }
 
 // Gives Tracer::OnCall each call that the program itself makes.

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -64,3 +65,11 @@ def test_the_operator_table_is_current():
         [sys.executable, CHECKOUT / "tools/operator_table.py"], input=description, text=True
     )
     assert table == (CHECKOUT / "docs" / "operators" / "operator-table.md").read_text(), "run ./dev format"
+
+
+def test_the_composite_of_the_contributors_page_is_the_real_one_and_is_short():
+    page = CHECKOUT / "docs" / "internals" / "contributing.md"
+    operator, entry = snippets(page, "cpp")[0], textwrap.indent(snippets(page, "py")[0], "    ")
+    assert operator in (CHECKOUT / "src/ops/norm/softmax.cc").read_text()
+    assert entry in (CHECKOUT / "tests/python/ops/norm/softmax.py").read_text()
+    assert len((operator + entry).splitlines()) <= 25

@@ -11,16 +11,6 @@ namespace test {
 
 using Doubles = std::vector<double>;
 
-class Ints {
- public:
-  explicit Ints(const Dims& values)
-      : array_(aclCreateIntArray(values.data(), values.size()), aclDestroyIntArray) {}
-  operator const aclIntArray*() const { return array_.get(); }
-
- private:
-  std::shared_ptr<aclIntArray> array_;
-};
-
 inline Doubles Read(const Tensor& tensor) {
   Doubles values;
   for (const Value& value : tensor.Read()) values.push_back(static_cast<double>(value.real()));

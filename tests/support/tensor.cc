@@ -154,11 +154,28 @@ const Tensor& Tensor::Fill(const std::function<Value()>& next) const {
   return *this;
 }
 
-Tensor::operator aclTensor*() const {
+aclTensor* Tensor::NewDescriptor() const {
   const int64_t too_short = 1;  // real programs understate their storage, so it must not matter
-  aclTensor* descriptor = aclCreateTensor(shape.data(), shape.size(), dtype, strides.data(), offset, format,
-                                          &too_short, 1, storage ? storage->data() + misalignment : nullptr);
-  return descriptors.emplace_back(descriptor, aclDestroyTensor).get();
+  return aclCreateTensor(shape.data(), shape.size(), dtype, strides.data(), offset, format, &too_short, 1,
+                         storage ? storage->data() + misalignment : nullptr);
+}
+
+Tensor::operator aclTensor*() const {
+  return descriptors.emplace_back(NewDescriptor(), aclDestroyTensor).get();
+}
+
+List::List(const std::vector<Tensor>& members) {
+  std::vector<const aclTensor*> descriptors(members.size());
+  std::ranges::transform(members, descriptors.begin(), &Tensor::NewDescriptor);
+  list_.reset(aclCreateTensorList(descriptors.data(), descriptors.size()), aclDestroyTensorList);
+}
+
+Dims ShapeOf(const aclTensor* descriptor) {
+  int64_t* extents = nullptr;
+  uint64_t rank = 0;
+  Must(aclGetViewShape(descriptor, &extents, &rank));
+  const std::unique_ptr<int64_t[]> owner(extents);
+  return {extents, extents + rank};
 }
 
 std::ostream& operator<<(std::ostream& stream, const Tensor& tensor) {

@@ -67,6 +67,8 @@ struct Tensor {
   void Write(const Values& values) const;
   const Tensor& Fill(const std::function<Value()>& next) const;
 
+  // The caller destroys it.
+  aclTensor* NewDescriptor() const;
   // A new descriptor, which lives as long as this tensor.
   operator aclTensor*() const;
 
@@ -84,6 +86,29 @@ class Scalar {
  private:
   std::shared_ptr<aclScalar> descriptor_;
 };
+
+class Ints {
+ public:
+  explicit Ints(const Dims& values)
+      : array_(aclCreateIntArray(values.data(), values.size()), aclDestroyIntArray) {}
+  operator const aclIntArray*() const { return array_.get(); }
+
+ private:
+  std::shared_ptr<aclIntArray> array_;
+};
+
+// Of new descriptors, which it owns.
+class List {
+ public:
+  explicit List(const std::vector<Tensor>& members);
+  operator aclTensorList*() const { return list_.get(); }
+
+ private:
+  std::shared_ptr<aclTensorList> list_;
+};
+
+// By aclGetViewShape.
+Dims ShapeOf(const aclTensor* descriptor);
 
 // Made before an operator runs, to show afterwards that it wrote the elements of `out` and nothing else.
 class WriteCheck {

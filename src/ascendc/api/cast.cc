@@ -120,7 +120,7 @@ class Conversion {
       return true;
     }
     if (to_ == Type::kHalf && is_nearest_even) {
-      static const LaneFunction clamp(compute::FindLoops("clamp_to_float16").uniform[DType::kFloat32]);
+      static const LaneFunction clamp(compute::loops::ClampToFloat16().uniform[DType::kFloat32]);
       clamp(bytes, {bytes}, {}, count);
     }
     return to_ == Type::kFloat || is_nearest_even;

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "base/debug/dcheck.h"
+
 namespace foothill::ascendc {
 namespace {
 
@@ -19,29 +21,56 @@ uint8_t* BlockOf(const abi::Operand& operand, int64_t repeat, int64_t block) {
   return operand.local.data + (repeat * operand.repeat_stride + block * operand.block_stride) * kBlockBytes;
 }
 
+// For the functions that have a loop of their own, but for kCopy.
 const compute::LoopFamily& FamilyOf(abi::Function function) {
-  // In the order of abi::Function. kCopy needs none.
-  static constexpr std::array kNames = {
-      "larger",     "scaled_sum",      "scaled_sum", "product",     "quotient",
-      "larger",     "smaller",         "and",        "or",          "xor",
-      "scaled_sum", "leaky_relu",      "shift_left", "shift_right", "not",
-      "abs",        "larger",          "sign",       "round",       "ceil",
-      "sqrt",       "rsqrt",           "reciprocal", "exact_exp",   "exact_log",
-      "exact_sin",  "exact_cos",       "exact_atan", "exact_tanh",  "exact_sigmoid",
-      "exact_erf",  "exact_tanh_gelu", "floor",      "trunc"};
-  static_assert(kNames.size() == static_cast<size_t>(abi::Function::kTrunc) + 1);
-  static const auto families = [] {
-    std::array<const compute::LoopFamily*, kNames.size()> found{};
-    std::ranges::transform(kNames, found.begin(), [](const char* name) { return &compute::FindLoops(name); });
-    return found;
+  using enum abi::Function;
+  using namespace compute::loops;
+  static constexpr auto kLoops = [] {
+    const std::pair<abi::Function, Loops*> pairs[] = {{kAdd, Add},
+                                                      {kSub, Add},
+                                                      {kAxpy, Add},
+                                                      {kMul, Mul},
+                                                      {kDiv, Div},
+                                                      {kMax, Maximum},
+                                                      {kRelu, Maximum},
+                                                      {kMin, Minimum},
+                                                      {kAnd, BitwiseAnd},
+                                                      {kOr, BitwiseOr},
+                                                      {kXor, BitwiseXor},
+                                                      {kNot, BitwiseNot},
+                                                      {kGelu, ExactGeluTanh},
+                                                      {kLeakyRelu, LeakyRelu},
+                                                      {kShiftLeft, ShiftLeft},
+                                                      {kShiftRight, ShiftRight},
+                                                      {kAbs, Abs},
+                                                      {kSign, Sign},
+                                                      {kRound, Round},
+                                                      {kCeil, Ceil},
+                                                      {kFloor, Floor},
+                                                      {kTrunc, Trunc},
+                                                      {kSqrt, Sqrt},
+                                                      {kRsqrt, Rsqrt},
+                                                      {kReciprocal, Reciprocal},
+                                                      {kExp, ExactExp},
+                                                      {kLog, ExactLog},
+                                                      {kSin, ExactSin},
+                                                      {kCos, ExactCos},
+                                                      {kAtan, ExactAtan},
+                                                      {kTanh, ExactTanh},
+                                                      {kSigmoid, ExactSigmoid},
+                                                      {kErf, ExactErf}};
+    std::array<Loops*, static_cast<size_t>(kTrunc) + 1> by_number{};
+    for (const auto& [each, loops] : pairs) by_number.at(static_cast<size_t>(each)) = loops;
+    return by_number;
   }();
-  return *families[static_cast<size_t>(function)];
+  FOOTHILL_DCHECK(function != kCopy && function <= kTrunc);
+  return kLoops[static_cast<size_t>(function)]();
 }
 
 void RunDense(const compute::Loop& loop, void* out, const Sources& in, const Repeats& repeats, int64_t count,
               const compute::Parameters* parameters) {
   compute::RunLoop(loop,
-                   {static_cast<std::byte*>(out),
+                   {{static_cast<std::byte*>(out)},
                     {reinterpret_cast<const std::byte*>(in[0]), reinterpret_cast<const std::byte*>(in[1])},
                     {repeats[0], repeats[1]},
                     count,

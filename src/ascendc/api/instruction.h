@@ -7,7 +7,7 @@
 
 #include "ascendc/core.h"
 #include "base/util/function_ref.h"
-#include "compute/core/loop.h"
+#include "compute/elementwise/loops.h"
 
 namespace foothill::ascendc {
 
@@ -20,7 +20,8 @@ inline LaneMask FirstLanes(int64_t count) {
 }
 inline bool HasLane(LaneMask mask, int64_t lane) { return (mask >> lane & 1) != 0; }
 
-inline DType DTypeOf(const abi::Operand& operand) { return static_cast<DType>(operand.type); }
+inline DType DTypeOf(abi::Type type) { return static_cast<DType>(type); }
+inline DType DTypeOf(const abi::Operand& operand) { return DTypeOf(operand.type); }
 inline int64_t BitsOf(abi::Type type) {
   return type == abi::Type::kInt4 ? 4 : 8 * SizeOf(static_cast<DType>(type));
 }

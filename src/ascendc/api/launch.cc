@@ -48,7 +48,7 @@ struct KernelCall {
     return {.name = name,
             .kind = Work::Kind::kKernel,
             .stream = stream,
-            .steps = {{}},
+            .steps = {WorkStep()},
             .borrowed = rules.borrowed,
             .pointers = pointers};
   }

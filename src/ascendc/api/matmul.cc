@@ -16,8 +16,6 @@ namespace {
 // Of the results that are converted or added atomically at a time.
 constexpr int64_t kPanel = 256;
 
-DType DTypeOf(Type type) { return static_cast<DType>(type); }
-
 // A matrix that has passed the checks.
 struct Placed {
   const MatmulOperand& operand;

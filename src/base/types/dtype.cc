@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "base/debug/dcheck.h"
 #include "base/util/text.h"
 
 namespace foothill {
@@ -79,6 +80,7 @@ std::string ToText(DTypeSet dtypes) {
 }
 
 DType Promote(DType a, DType b) {
+  FOOTHILL_DCHECK(a == b || (kArithmeticTypes.Has(a) && kArithmeticTypes.Has(b)));
   if (a == b) return a;
   if (KindOf(a) < KindOf(b)) std::swap(a, b);
   if (a == DType::kComplex64 && b == DType::kFloat64) return DType::kComplex128;

@@ -101,8 +101,7 @@ class DTypeSet {
     return other;
   }
 
- private:
-  uint64_t bits_ = 0;
+  uint64_t bits_ = 0;  // public, so that a set can be a template argument
 };
 
 std::string ToText(DTypeSet dtypes);

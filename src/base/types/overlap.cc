@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "base/debug/dcheck.h"
 #include "base/util/integer.h"
 
 namespace foothill {
@@ -82,6 +83,7 @@ bool MayOverlap(const View& a, const View& b) {
 }
 
 bool MayOverlapItself(const Layout& layout) {
+  FOOTHILL_DCHECK(!layout.shape.IsEmpty());
   // No overlap if each axis steps past everything that the axes with smaller strides reach.
   for (int axis = 0; axis < layout.shape.rank; ++axis) {
     if (layout.shape[axis] == 1) continue;

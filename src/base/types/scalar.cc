@@ -1,5 +1,6 @@
 #include "base/types/scalar.h"
 
+#include "base/debug/dcheck.h"
 #include "base/util/integer.h"
 
 namespace foothill {
@@ -26,6 +27,9 @@ Scalar::Scalar(const void* value, DType dtype) : dtype_(dtype) {
   std::memcpy(bytes_.data(), value, CeilDiv(BitsOf(dtype), 8));
 }
 
-Scalar Scalar::To(DType dtype) const { return kConverters[dtype_][dtype](data()); }
+Scalar Scalar::To(DType dtype) const {
+  FOOTHILL_DCHECK(kAllTypes.Has(dtype_) && kAllTypes.Has(dtype));
+  return kConverters[dtype_][dtype](data());
+}
 
 }  // namespace foothill

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "base/debug/dcheck.h"
 #include "base/util/text.h"
 
 namespace foothill {
 
 Shape Shape::Of(std::initializer_list<int64_t> extents) {
+  FOOTHILL_DCHECK(extents.size() <= kMaxRank);
   Shape shape;
   for (const int64_t extent : extents) shape.dims[shape.rank++] = extent;
   return shape;
@@ -42,6 +44,7 @@ Layout Layout::Dense(const Shape& shape) {
 }
 
 Layout Layout::BroadcastTo(const Shape& target) const {
+  FOOTHILL_DCHECK(BroadcastsTo(shape, target));
   Layout result{.shape = target};
   for (int axis = 0; axis < shape.rank; ++axis)
     result.strides[target.rank - shape.rank + axis] = strides[axis];

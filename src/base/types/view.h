@@ -10,6 +10,7 @@
 #include <span>
 #include <string>
 
+#include "base/debug/dcheck.h"
 #include "base/types/dtype.h"
 
 namespace foothill {
@@ -82,6 +83,7 @@ struct ByteRange {
   }
   // They must intersect.
   ByteRange Common(const ByteRange& other) const {
+    FOOTHILL_DCHECK(begin <= other.end && other.begin <= end);
     return {std::max(begin, other.begin), std::min(end, other.end)};
   }
   bool operator==(const ByteRange&) const = default;
@@ -97,6 +99,7 @@ struct View {
 
   // From the lowest byte of any element to the highest. The view must not be empty.
   ByteRange Bytes() const {
+    FOOTHILL_DCHECK(!layout.shape.IsEmpty());
     const int64_t size = SizeOf(dtype);
     ByteRange range = ByteRange::Of(data, size);
     for (int axis = 0; axis < layout.shape.rank; ++axis) {

@@ -16,6 +16,12 @@ class SmallVector {
   static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= alignof(std::max_align_t));
 
  public:
+  // Uninitialised memory for so many elements.
+  template <size_t kCount>
+  struct Room {
+    alignas(T) std::byte bytes[kCount * sizeof(T)];
+  };
+
   SmallVector() {}  // NOLINT(modernize-use-equals-default): a defaulted one would zero the storage
   explicit SmallVector(std::span<const T> values) {
     Reserve(values.size());
@@ -25,6 +31,12 @@ class SmallVector {
   SmallVector(const SmallVector& other) : SmallVector(std::span<const T>(other.data_, other.size_)) {}
   SmallVector& operator=(const SmallVector&) = delete;
   ~SmallVector() { ReleaseHeap(); }
+
+  // The vector grows into `room`, which must outlive it, before it takes to the heap. A copy does not.
+  template <size_t kCount>
+  void GrowInto(Room<kCount>& room) {
+    room_ = {reinterpret_cast<T*>(room.bytes), kCount};
+  }
 
   // `value` must not be an element of this vector.
   T& push_back(const T& value) {
@@ -39,6 +51,10 @@ class SmallVector {
   }
 
   void clear() { size_ = 0; }
+  void truncate(size_t size) {
+    FOOTHILL_DCHECK(size <= size_);
+    size_ = size;
+  }
 
   size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
@@ -60,7 +76,9 @@ class SmallVector {
  private:
   void Reserve(size_t capacity) {
     if (capacity <= capacity_) return;
-    T* larger = static_cast<T*>(::operator new(capacity * sizeof(T)));
+    if (capacity <= room_.size()) capacity = room_.size();
+    T* larger =
+        capacity == room_.size() ? room_.data() : static_cast<T*>(::operator new(capacity * sizeof(T)));
     std::memcpy(larger, data_, size_ * sizeof(T));
     ReleaseHeap();
     data_ = larger;
@@ -68,13 +86,14 @@ class SmallVector {
   }
 
   void ReleaseHeap() {
-    if (capacity_ > kInline) ::operator delete(data_);
+    if (capacity_ > kInline && data_ != room_.data()) ::operator delete(data_);
   }
 
-  alignas(T) std::byte inline_[kInline * sizeof(T)];
   T* data_ = reinterpret_cast<T*>(inline_);
   size_t size_ = 0;
   size_t capacity_ = kInline;
+  std::span<T> room_;
+  alignas(T) std::byte inline_[kInline * sizeof(T)];
 };  // NOLINTEND(bugprone-multi-level-*,bugprone-sizeof-expression)
 
 }  // namespace foothill

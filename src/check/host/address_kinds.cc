@@ -10,7 +10,7 @@ class AddressKinds final : public RuntimeObserver {
   void OnLaunch(const Work& work) override {
     if (work.kind != Work::Kind::kOperator || !work.borrowed.empty()) return;
     for (const auto& step : work.steps) {
-      for (const Touch& touch : step) {
+      for (const Touch& touch : step.touches) {
         if (!touch.is_internal && IsPageable(touch.base))
           ReportHostPointer(*work.site, touch.name, touch.base);
       }

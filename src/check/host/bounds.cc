@@ -87,7 +87,7 @@ class Bounds final : public RuntimeObserver {
       Report(kind, *work.site, nullptr, describe);
     };
     for (const auto& step : work.steps) {
-      for (const Touch& touch : step) {
+      for (const Touch& touch : step.touches) {
         if (touch.is_internal) continue;
         CheckNotReturned(*work.site, touch.name, touch.base);
         Check({*work.site, touch.name, reinterpret_cast<uintptr_t>(touch.base), touch.view.Bytes(),

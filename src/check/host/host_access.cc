@@ -96,7 +96,7 @@ class HostAccess final : public RuntimeObserver, public CallObserver {
   }
 
   void OnStepBegin(const Work& work, size_t step) override {
-    for (const Touch& touch : work.steps[step]) {
+    for (const Touch& touch : work.steps[step].touches) {
       if (!touch.is_opaque) Open(touch.view.Bytes());
     }
   }

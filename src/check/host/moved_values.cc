@@ -35,10 +35,10 @@ void FollowCopy(const View& to, const View& from, MovedValues& moved) {
   }
 }
 
-void FollowLookup(const Work& work, const Touch& table, MovedValues& moved) {
-  work.list_pieces(INT64_MAX, [&](ByteRange other_side, ByteRange of_table) {
+void FollowLookup(const WorkStep& step, const Touch& table, MovedValues& moved) {
+  step.list_pieces(INT64_MAX, [&](ByteRange other_side, ByteRange of_table) {
     if (!table.writes) return FollowPiece(other_side.begin, of_table, moved);
-    work.combines ? FollowPiece(of_table.begin, of_table, moved) : moved.undefined.Remove(of_table);
+    step.combines ? FollowPiece(of_table.begin, of_table, moved) : moved.undefined.Remove(of_table);
     FollowPiece(of_table.begin, other_side, moved);
   });
 }
@@ -73,8 +73,8 @@ class StandIn {
 
 // The step runs twice on stand-ins: with ones for all its values, and then with zeros for the undefined ones.
 // Every dtype holds both, so the results differ just where an undefined value has gone.
-void FollowByRerun(const Work& work, size_t step, MovedValues& moved) {
-  const std::vector<Touch>& touches = work.steps[step];
+void FollowByRerun(const WorkStep& step, MovedValues& moved) {
+  const std::vector<Touch>& touches = step.touches;
   std::vector<std::pair<size_t, ByteRange>> undefined;  // with the index of the touch
   {
     const Lock lock;
@@ -93,12 +93,12 @@ void FollowByRerun(const Work& work, size_t step, MovedValues& moved) {
     views.push_back(touch.steers ? touch.view : stand_ins[index].emplace(touch.view).view());
     if (IsMoved(touch)) stand_ins[index]->FillWithOnes();
   }
-  work.rerun(step, views);
+  step.rerun(views);
   const View& out = touches[0].view;
   const StandIn second(out);
   views[0] = second.view();
   for (const auto& [index, part] : undefined) stand_ins[index]->ZeroElementsIn(part);
-  work.rerun(step, views);
+  step.rerun(views);
   const size_t size = SizeOf(out.dtype);
   const auto differs = [&](uintptr_t at) {
     return std::memcmp(stand_ins[0]->At(at), second.At(at), size) != 0;
@@ -114,20 +114,20 @@ void FollowByRerun(const Work& work, size_t step, MovedValues& moved) {
 
 }  // namespace
 
-MovedValues FollowMove(const Work& work, size_t step) try {
-  const std::vector<Touch>& touches = work.steps[step];
+MovedValues FollowMove(const Work& work, const WorkStep& step) try {
+  const std::vector<Touch>& touches = step.touches;
   MovedValues moved;
   {
     const Lock lock;
     if (std::ranges::none_of(touches, [&](const Touch& touch) {
-          return (IsMoved(touch) || (touch.is_indexed && work.combines)) &&
+          return (IsMoved(touch) || (touch.is_indexed && step.combines)) &&
                  UndefinedMemory::Get().MayHaveAny(touch.view.Bytes());
         }))
       return moved;
     if (work.kind == Work::Kind::kCopy) FollowCopy(touches[0].view, touches[1].view, moved);
-    if (work.list_pieces) FollowLookup(work, *std::ranges::find_if(touches, &Touch::is_indexed), moved);
+    if (step.list_pieces) FollowLookup(step, *std::ranges::find_if(touches, &Touch::is_indexed), moved);
   }
-  if (work.rerun) FollowByRerun(work, step, moved);
+  if (step.rerun) FollowByRerun(step, moved);
   return moved;
 } catch (const Error&) {
   return {};  // the step itself is about to fail in the same way

@@ -13,6 +13,6 @@ struct MovedValues {
 
 // Called before the step runs, without the checkers' lock. It finds where the step will put undefined bytes.
 // The table of an indexing operator costs only what the indices pick.
-MovedValues FollowMove(const Work& work, size_t step);
+MovedValues FollowMove(const Work& work, const WorkStep& step);
 
 }  // namespace foothill::check

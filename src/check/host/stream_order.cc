@@ -66,14 +66,14 @@ class StreamOrder final : public RuntimeObserver, public ascendc::KernelObserver
       ReportUnchecked(*work.site,
                       "a stream has over 16,384 unfinished accesses, so races with its oldest are missed");
     for (const auto& step : work.steps) {
-      for (const Touch& touch : step) {
+      for (const Touch& touch : step.touches) {
         // What a kernel is given is known now, and what an index picks only when the work runs.
         if (!touch.is_internal && !touch.is_indexed)
           Enter({launch, touch.name, touch.view, touch.view.Bytes(), touch.writes});
       }
     }
     launches_[&work] = launch;
-    if (work.RunsKernel() || work.list_pieces) ++unknown_count_;
+    if (work.RunsKernel() || work.HasIndexedTouch()) ++unknown_count_;
   }
 
   void OnWorkBegin(const Work& work) override {
@@ -81,13 +81,14 @@ class StreamOrder final : public RuntimeObserver, public ascendc::KernelObserver
     launches_.at(&work)->has_begun = true;
   }
 
-  void OnStepBegin(const Work& work, size_t step) override {
-    if (!work.list_pieces) return;
-    const Touch& table = *std::ranges::find_if(work.steps[step], &Touch::is_indexed);
+  void OnStepBegin(const Work& work, size_t number) override {
+    const WorkStep& step = work.steps[number];
+    if (!step.list_pieces) return;
+    const Touch& table = *std::ranges::find_if(step.touches, &Touch::is_indexed);
     if (IsPageable(table.view.data)) return;
     RangeSet pieces;
     const bool is_listed =
-        work.list_pieces(kMaxPieces, [&](ByteRange /*other_side*/, ByteRange piece) { pieces.Add(piece); });
+        step.list_pieces(kMaxPieces, [&](ByteRange /*other_side*/, ByteRange piece) { pieces.Add(piece); });
     const Lock lock;
     const std::shared_ptr<Launch>& launch = launches_.at(&work);
     if (is_listed) return EnterLate(launch, table.name, pieces, table.writes);
@@ -97,7 +98,7 @@ class StreamOrder final : public RuntimeObserver, public ascendc::KernelObserver
   void OnWorkEnd(const Work& work) override {
     const Lock lock;
     launches_.erase(&work);
-    if ((work.RunsKernel() || work.list_pieces) && --unknown_count_ == 0) host_accesses_.clear();
+    if ((work.RunsKernel() || work.HasIndexedTouch()) && --unknown_count_ == 0) host_accesses_.clear();
   }
 
   std::unique_ptr<ascendc::GridObserver> Watch(const ascendc::LaunchState& /*launch*/) override {

@@ -43,11 +43,18 @@ void ReportUse(const Work& work, const Touch& touch, uintptr_t address) {
   });
 }
 
-void DefineWritten(const Work& work, const Touch& touch) {
+void DefineWritten(const WorkStep& step, const Touch& touch) {
   UndefinedMemory& memory = UndefinedMemory::Get();
   if (!memory.MayHaveAny(touch.view.Bytes())) return;
   if (!touch.is_indexed) return ForEachRun(touch.view, [&](ByteRange run) { memory.Define(run); });
-  work.list_pieces(INT64_MAX, [&](ByteRange /*other_side*/, ByteRange of_table) { memory.Define(of_table); });
+  step.list_pieces(INT64_MAX, [&](ByteRange /*other_side*/, ByteRange of_table) { memory.Define(of_table); });
+}
+
+void NoteUndefined(const Touch& touch, RangeSet& noted) {
+  UndefinedMemory& memory = UndefinedMemory::Get();
+  if (!memory.MayHaveAny(touch.view.Bytes())) return;
+  ForEachRun(touch.view,
+             [&](ByteRange run) { memory.ForEachIn(run, [&](ByteRange part) { noted.Add(part); }); });
 }
 
 class FreshMemory final : public RuntimeObserver {
@@ -91,28 +98,39 @@ class UndefinedValues final : public RuntimeObserver {
     --waiting_work_;
     const Lock lock;
     moving_.erase(&work);
+    spare_.erase(&work);
     if (UndefinedMemory::Get().TakeOverflow()) ReportUnchecked(*work.site, kTooManyUndefined);
   }
 
   // The output counts as written from here on, so that no poison can land on what the step writes.
-  void OnStepBegin(const Work& work, size_t step) override {
-    const std::vector<Touch>& touches = work.steps[step];
+  void OnStepBegin(const Work& work, size_t number) override {
+    const WorkStep& step = work.steps[number];
+    const std::vector<Touch>& touches = step.touches;
     if (touches.empty() || std::ranges::any_of(touches, &Touch::is_opaque)) return;
-    MovedValues moved = work.only_moves ? FollowMove(work, step) : MovedValues();
+    MovedValues moved = step.only_moves ? FollowMove(work, step) : MovedValues();
     const Lock lock;
     const bool reaches_host = !moved.undefined.empty() && IsOnHost(touches[0]);
     for (const Touch& touch : touches) {
-      if (touch.writes || (work.only_moves && !touch.steers && !reaches_host)) continue;
+      if (touch.writes || (step.only_moves && !touch.steers && !reaches_host)) continue;
       if (const std::optional<ByteRange> found = FindUndefined(touch)) ReportUse(work, touch, found->begin);
     }
     for (const Touch& touch : touches) {
-      if (touch.writes) DefineWritten(work, touch);
+      if (touch.is_partly_written) NoteUndefined(touch, spare_[&work]);
+      if (touch.writes) DefineWritten(step, touch);
     }
     if (!moved.undefined.empty() && !reaches_host) moving_[&work] = std::move(moved);
   }
 
+  void OnPartWritten(const View& part) override {
+    const Lock lock;
+    RangeSet& spare = spare_[Work::Current()];
+    if (!spare.empty()) ForEachRun(part, [&](ByteRange run) { spare.Remove(run); });
+  }
+
   void OnStepEnd(const Work& work, size_t /*step*/) override {
     const Lock lock;
+    if (const auto spare = spare_.extract(&work))
+      spare.mapped().ForEach([](ByteRange bytes) { UndefinedMemory::Get().MarkUnwritten(bytes); });
     const auto node = moving_.extract(&work);
     if (node.empty()) return;
     const MovedValues& moved = node.mapped();
@@ -123,6 +141,8 @@ class UndefinedValues final : public RuntimeObserver {
   }
 
   std::unordered_map<const Work*, MovedValues> moving_;  // by the steps that are running
+  // Of those steps too: what was undefined in an output that they may write only in part.
+  std::unordered_map<const Work*, RangeSet> spare_;
   std::atomic<int64_t> waiting_work_ = 0;
 };
 

@@ -68,8 +68,9 @@ class KernelRules final : public BlockChecker {
   void OnSyncAll(int64_t participants) override {
     const Chip& chip = *GetSettings().chip;
     const ascendc::CoreCounts& counts = core().state.counts;
-    const int64_t room = counts == ascendc::CoreCounts{counts.blocks} ? chip.vector_cores()
-                                                            : chip.cube_cores * (counts.size() / counts.blocks);
+    const int64_t room = counts == ascendc::CoreCounts{counts.blocks}
+                             ? chip.vector_cores()
+                             : chip.cube_cores * (counts.size() / counts.blocks);
     if (participants <= room || core().number() != 0) return;
     ReportInBlock(Kind::kWideBarrier, core().Site(), nullptr, [&] {
       return Description{Format("SyncAll waits for {} blocks, but {} runs only {} at a time", participants,

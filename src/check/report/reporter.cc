@@ -5,8 +5,8 @@
 #include <tuple>
 
 #include "base/settings.h"
-#include "base/system/process.h"
 #include "base/system/append_file.h"
+#include "base/system/process.h"
 #include "check/report/filters.h"
 #include "check/report/journal.h"
 #include "check/state/lock.h"

@@ -7,8 +7,8 @@
 
 #include "base/settings.h"
 #include "base/util/error.h"
-#include "cli/commands/commands.h"
 #include "cli/cc/toolchain.h"
+#include "cli/commands/commands.h"
 #include "opbase/registry.h"
 
 namespace foothill::cli {
@@ -24,6 +24,7 @@ nlohmann::ordered_json AsJson(const std::vector<const OperatorInfo*>& operators)
     for (const ParameterInfo& parameter : info->parameters) {
       parameters.push_back(
           {{"type", parameter.c_type}, {"name", parameter.name}, {"may_be_null", parameter.may_be_null}});
+      if (parameter.is_resized) parameters.back()["is_resized"] = true;
     }
     all.push_back({{"name", info->name},
                    {"header", Format("aclnnop/aclnn_{}.h", info->traits.header)},

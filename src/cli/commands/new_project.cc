@@ -7,8 +7,8 @@
 #include "base/system/files.h"
 #include "base/util/error.h"
 #include "base/util/names.h"
-#include "cli/commands/commands.h"
 #include "cli/cc/toolchain.h"
+#include "cli/commands/commands.h"
 #include "opbase/registry.h"
 
 namespace foothill::cli {

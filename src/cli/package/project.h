@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "cli/cc/toolchain.h"
 #include "cli/commands/commands.h"
 #include "cli/package/source_scan.h"
-#include "cli/cc/toolchain.h"
 
 namespace foothill::cli {
 

@@ -18,12 +18,12 @@ namespace {
 // A task packs every key and value once, so it should have many rows.
 constexpr int64_t kMaxTaskRows = 264;
 constexpr int64_t kStripRows = 2 * kTileRows;
-constexpr int64_t kMaxThinRows = 4;
+constexpr int64_t kMaxThinQueries = 4;
 // Of a block of keys with its values; they stay in the second-level cache.
 constexpr int64_t kBlockFloats = 64 * kKiB;
 constexpr int64_t kMaxBlockKeys = 256;
 // Multiply-adds; fewer are not worth handing to another thread.
-constexpr int64_t kSmallestTask = 128 * kKiB;
+constexpr int64_t kSmallestAttentionTask = 128 * kKiB;
 
 Matrix HeadOf(const View& view, int64_t batch, int64_t head) {
   Matrix matrix = Matrix::Of(view);
@@ -51,12 +51,13 @@ class BlockedAttention {
         task_rows_(RoundUp(CeilDiv(rows_, CeilDiv(rows_, kMaxTaskRows)), kTileRows)),
         block_keys_(std::clamp(RoundDown(kBlockFloats / (depth_ + width_), kMaxPanelCols), kMaxPanelCols,
                                kMaxBlockKeys)),
-        is_thin_(rows_ <= kMaxThinRows && HasDenseAxis(Matrix::Of(views.key)) &&
+        is_thin_(rows_ <= kMaxThinQueries && HasDenseAxis(Matrix::Of(views.key)) &&
                  HasDenseAxis(Matrix::Of(views.value))) {}
 
   void Execute() const {
     const int64_t parts = CeilDiv(rows_, task_rows_);
-    const int64_t grain = std::max<int64_t>(kSmallestTask / task_rows_ / (depth_ + width_) / (keys_ + 1), 1);
+    const int64_t grain =
+        std::max<int64_t>(kSmallestAttentionTask / task_rows_ / (depth_ + width_) / (keys_ + 1), 1);
     ParallelFor(views_.out.layout.shape[0] * key_heads_ * parts, grain, [&](int64_t begin, int64_t end) {
       const Scratch scratch = TakeScratch();
       for (int64_t index = begin; index < end; ++index) {

@@ -18,12 +18,12 @@ namespace {
 constexpr int kFirstSpatialAxis = 2;
 
 // The last axes, as far as they can be walked as one.
-struct MergedAxes {
+struct JoinedAxes {
   int first;
   int64_t extent = 1;
   int64_t stride = 0;
 
-  MergedAxes(const Layout& layout, int lowest) : first(layout.shape.rank) {
+  JoinedAxes(const Layout& layout, int lowest) : first(layout.shape.rank) {
     for (; first > lowest; --first) {
       if (layout.shape[first - 1] == 1) continue;
       if (extent == 1) stride = layout.strides[first - 1];
@@ -42,7 +42,7 @@ void Correlate(const View& out, const View& input, View filters, const View* bia
                Rounding rounding) {
   Buffer dense_filters;
   const bool has_terms = !filters.layout.shape.IsEmpty();
-  if (has_terms && MergedAxes(filters.layout, 2).first > 2) {
+  if (has_terms && JoinedAxes(filters.layout, 2).first > 2) {
     dense_filters = AllocateBuffer(filters.layout.shape.ElementCount() * SizeOf(filters.dtype));
     const View copy = {dense_filters.get(), filters.dtype, Layout::Dense(filters.layout.shape)};
     Copy(copy, filters);
@@ -51,14 +51,14 @@ void Correlate(const View& out, const View& input, View filters, const View* bia
   const int64_t groups = filters.layout.shape[0];
   const int64_t rows = filters.layout.shape[1];
   const int64_t channels = filters.layout.shape[2];
-  const MergedAxes terms(has_terms ? filters.layout : Layout{Shape::Of({0, 0, 0})}, 2);
+  const JoinedAxes terms(has_terms ? filters.layout : Layout{Shape::Of({0, 0, 0})}, 2);
   const View filter_rows = {filters.data,
                             filters.dtype,
                             {Shape::Of({groups, rows, terms.extent}),
                              {filters.layout.strides[0], filters.layout.strides[1], terms.stride}}};
   if (has_terms && TryCorrelateDirectly(out, input, filter_rows, bias, window, rounding)) return;
   // Spatial axes of `out` that do not merge with the last become batch axes, after the image and the group.
-  const MergedAxes positions(out.layout, kFirstSpatialAxis);
+  const JoinedAxes positions(out.layout, kFirstSpatialAxis);
   const Shape& shape = out.layout.shape;
   const auto& strides = out.layout.strides;
   const int64_t planes = positions.first > 2 ? shape[2] : 1;
@@ -83,7 +83,7 @@ void Correlate(const View& out, const View& input, View filters, const View* bia
   const GemmOptions options = {.beta = 1, .rounding = rounding};
 
   const auto& input_strides = input.layout.strides;
-  const MergedAxes pixels(input.layout, kFirstSpatialAxis);
+  const JoinedAxes pixels(input.layout, kFirstSpatialAxis);
   if (std::ranges::all_of(window, IsPointwise) && planes * lines == 1 && pixels.first == kFirstSpatialAxis) {
     const View right =
         matrices(input, channels, pixels.extent,

@@ -15,10 +15,10 @@ namespace {
 constexpr int64_t kMaxFiltersPerChannel = 4;
 constexpr int64_t kMaxTaps = 256;
 // A band should stay in the first-level cache, and must not be much larger.
-constexpr int64_t kBandFloats = 4 * kKiB;
+constexpr int64_t kDepthwiseBandFloats = 4 * kKiB;
 constexpr int64_t kMaxBandFloats = 64 * kKiB;
 // Multiply-adds; fewer are not worth handing to another thread.
-constexpr int64_t kSmallestTask = 128 * kKiB;
+constexpr int64_t kSmallestDepthwiseTask = 128 * kKiB;
 // The axes of the views, and of the options.
 enum : int { kDepth = 2, kHeight, kWidth };
 enum : int { kZ, kY, kX };
@@ -52,12 +52,12 @@ struct Depthwise {
 
   void Execute() const {
     const int64_t band_lines =
-        std::min(std::max<int64_t>(kBandFloats / pitch - span, 0) / options.stride[kY] + 1, lines);
+        std::min(std::max<int64_t>(kDepthwiseBandFloats / pitch - span, 0) / options.stride[kY] + 1, lines);
     const int64_t bands = CeilDiv(lines, band_lines);
     std::array<int64_t, kMaxTaps> offsets{};
     for (int64_t tap = 0; tap < tap_rows * tap_cols; ++tap)
       offsets[tap] = tap / tap_cols * options.dilation[kY] * pitch + tap % tap_cols * options.dilation[kX];
-    const int64_t grain = CeilDiv(kSmallestTask, band_lines * pitch * tap_rows * tap_cols);
+    const int64_t grain = CeilDiv(kSmallestDepthwiseTask, band_lines * pitch * tap_rows * tap_cols);
     ParallelFor(out.layout.shape[0] * options.groups * bands, grain, [&](int64_t begin, int64_t end) {
       auto* sums =
           reinterpret_cast<float*>(ThreadScratch((band_lines + RowsUnder(band_lines)) * pitch * kFloatSize));

@@ -30,7 +30,7 @@ constexpr int64_t kMaxStep = 4;
 constexpr int64_t kMaxPitch = 4 * kKiB;
 constexpr int64_t kMaxPaddedFloats = 256 * kKiB;
 // Multiply-adds; fewer are not worth handing to another thread.
-constexpr int64_t kSmallestTask = 128 * kKiB;
+constexpr int64_t kSmallestDirectTask = 128 * kKiB;
 
 // From the lowest input that an output reads to the highest.
 int64_t Span(const TapAxis& axis) { return (axis.taps - 1) * std::abs(axis.tap_step); }
@@ -102,7 +102,7 @@ class DirectConvolution {
     const int64_t bands = CeilDiv(high_.outputs, task_lines_);
     const int64_t parts = CeilDiv(group_filters_, task_filters_);
     const int64_t grain =
-        CeilDiv(kSmallestTask / (task_filters_ * task_lines_ * pitch_) + 1, planes_ * taps_);
+        CeilDiv(kSmallestDirectTask / (task_filters_ * task_lines_ * pitch_) + 1, planes_ * taps_);
     ParallelFor(Slices() * bands * parts, grain, [&](int64_t begin, int64_t end) {
       for (int64_t index = begin; index < end; ++index) {
         const int64_t slice = index / parts / bands;

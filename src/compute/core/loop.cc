@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include "base/util/error.h"
+#include "base/debug/dcheck.h"
 #include "base/util/integer.h"
 #include "compute/core/kernels.h"
 
@@ -42,7 +42,9 @@ void FillBlock(Block& block, const std::byte* value, int64_t size) {
 // stalls the processor.
 [[gnu::always_inline]] inline void Slice(const Loop& loop, const Run& run, int64_t start, int64_t count,
                                          Run& part) {
-  part.out = run.out + start * SizeOf(loop.out);
+  const int64_t written = start * SizeOf(loop.out);
+  part.out[0] = run.out[0] + written;
+  for (int output = 1; output < loop.output_count; ++output) part.out[output] = run.out[output] + written;
   for (int input = 0; input < loop.input_count; ++input) {
     if (!part.repeats[input]) part.in[input] = run.in[input] + start * SizeOf(loop.in[input]);
   }
@@ -52,7 +54,7 @@ void FillBlock(Block& block, const std::byte* value, int64_t size) {
 // Less than a block goes through padded copies, so that every element meets the same instructions wherever
 // a run happens to be split.
 void RunPadded(const Loop& loop, Run& part) {
-  Block out;
+  std::array<Block, kMaxOutputs> out;
   std::array<Block, kMaxInputs> in;
   for (int input = 0; input < loop.input_count; ++input) {
     if (part.repeats[input]) continue;
@@ -61,15 +63,18 @@ void RunPadded(const Loop& loop, Run& part) {
     std::memcpy(in[input].bytes, part.in[input], part.count * size);
     part.in[input] = in[input].bytes;
   }
-  std::byte* target = std::exchange(part.out, out.bytes);
+  std::array<std::byte*, kMaxOutputs> targets;
+  for (int output = 0; output < loop.output_count; ++output)
+    targets[output] = std::exchange(part.out[output], out[output].bytes);
   const int64_t count = std::exchange(part.count, kLoopBlock);
   loop.blocks(part);
-  std::memcpy(target, out.bytes, count * SizeOf(loop.out));
+  for (int output = 0; output < loop.output_count; ++output)
+    std::memcpy(targets[output], out[output].bytes, count * SizeOf(loop.out));
 }
 
 // How many elements come before the first whole cache line of the output; all of them if none starts one.
 int64_t CountBeforeLine(const Loop& loop, const Run& run) {
-  const auto gap = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(run.out) % kCacheLine);
+  const auto gap = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(run.out[0]) % kCacheLine);
   const int shift = std::countr_zero(static_cast<uint64_t>(SizeOf(loop.out)));
   return (gap >> shift << shift) == gap ? std::min(gap >> shift, run.count) : run.count;
 }
@@ -77,12 +82,13 @@ int64_t CountBeforeLine(const Loop& loop, const Run& run) {
 }  // namespace
 
 void RunLoop(const Loop& loop, const Run& run) {
+  FOOTHILL_DCHECK(loop.blocks != nullptr && (!run.bypass_cache || loop.output_count == 1));
   Run part;
   part.parameters = run.parameters;
   std::array<Block, kMaxInputs> repeated;
-  bool in_place = false;
+  bool may_be_in_place = loop.output_count > 1;
   for (int input = 0; input < loop.input_count; ++input) {
-    in_place = in_place || run.in[input] == run.out;
+    may_be_in_place = may_be_in_place || run.in[input] == run.out[0];
     part.repeats[input] = run.repeats[input];
     part.in[input] = repeated[input].bytes;
     if (run.repeats[input]) FillBlock(repeated[input], run.in[input], SizeOf(loop.in[input]));
@@ -99,7 +105,7 @@ void RunLoop(const Loop& loop, const Run& run) {
     part.bypass_cache = false;
     part.far_operands = 0;
     // Computing a few elements twice is cheaper than padding, unless they would leave the cache in between.
-    if (!in_place && !run.bypass_cache && end >= kLoopBlock) {
+    if (!may_be_in_place && !run.bypass_cache && end >= kLoopBlock) {
       Slice(loop, run, end - kLoopBlock, kLoopBlock, part);
       loop.blocks(part);
     } else {
@@ -118,7 +124,7 @@ void CopyBytes(std::byte* to, const std::byte* from, int64_t size, bool bypass_c
     return;
   }
   RunLoop(CastLoop(DType::kInt32, DType::kInt32),
-          {to, {from}, {}, size / 4, nullptr, bypass_cache, far_operands});
+          {{to}, {from}, {}, size / 4, nullptr, bypass_cache, far_operands});
 }
 
 const Loop& CastLoop(DType to, DType from) { return ActiveKernels().cast_loops[to][from]; }

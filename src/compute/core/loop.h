@@ -4,7 +4,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
 
 #include "base/types/dtype.h"
 #include "base/types/scalar.h"
@@ -12,7 +11,8 @@
 
 namespace foothill::compute {
 
-inline constexpr int kMaxInputs = 3;
+inline constexpr int kMaxInputs = 6;
+inline constexpr int kMaxOutputs = 3;
 inline constexpr int kMaxParameters = 3;
 
 // Compiled loops handle whole blocks of this many elements only. RunLoop deals with the rest, once for all.
@@ -24,14 +24,14 @@ using Parameters = std::array<Scalar, kMaxParameters>;
 inline constexpr uint8_t kFarOutput = 1;
 constexpr uint8_t FarInput(int input) { return 2 << input; }
 
-// Dense runs of elements at any alignment. `out` may equal an input, but not otherwise overlap one.
+// Dense runs of elements at any alignment. An output may equal an input, but not otherwise overlap one.
 struct Run {
-  std::byte* out;
+  std::array<std::byte*, kMaxOutputs> out;
   std::array<const std::byte*, kMaxInputs> in;
   std::array<bool, kMaxInputs> repeats;  // the input is one value, not a run
   int64_t count;
   const Parameters* parameters;
-  bool bypass_cache;  // the caller ends with FenceBypassedStores
+  bool bypass_cache;  // for a loop with one output; the caller ends with FenceBypassedStores
   // The operands that are worth fetching ahead, past the end of this run too.
   uint8_t far_operands = 0;
 };
@@ -41,8 +41,9 @@ struct Loop {
   // and `out` starts a cache line if the cache is bypassed.
   void (*blocks)(const Run& run) = nullptr;
   int input_count = 0;
-  DType out{};
+  DType out{};  // of every output
   std::array<DType, kMaxInputs> in{};
+  int output_count = 1;
 };
 
 void RunLoop(const Loop& loop, const Run& run);
@@ -52,14 +53,10 @@ void CopyBytes(std::byte* to, const std::byte* from, int64_t size, bool bypass_c
 
 // The loops of one functor. `blocks` is null for a dtype that it lacks.
 struct LoopFamily {
-  std::string_view name;
   PerDType<Loop> uniform;
   // The second input has the WidenedDType, so that a scalar beside a half tensor keeps its precision.
   PerDType<Loop> wide_second;
 };
-
-// For the chosen instruction set. Names are those in the tables of families.h; any other throws.
-const LoopFamily& FindLoops(std::string_view name);
 
 // By the rules of Convert. Between equal dtypes it copies bytes.
 const Loop& CastLoop(DType to, DType from);

@@ -32,7 +32,7 @@ void ConvertRows(Plane to, DType to_dtype, Plane from, DType from_dtype, const R
   const Loop& loop = CastLoop(to_dtype, from_dtype);
   const Parameters none{};
   for (int64_t row = 0; row < (is_one_run ? 1 : window.rows); ++row) {
-    RunLoop(loop, {.out = to.At(row, 0),
+    RunLoop(loop, {.out = {to.At(row, 0)},
                    .in = {from.At(row, 0)},
                    .repeats = {},
                    .count = is_one_run ? window.rows * window.cols : window.cols,

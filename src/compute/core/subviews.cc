@@ -1,8 +1,11 @@
 #include "compute/core/subviews.h"
 
+#include "base/debug/dcheck.h"
+
 namespace foothill::compute {
 
 View SliceOf(View view, int axis, int64_t start, int64_t count, int64_t step) {
+  FOOTHILL_DCHECK(count > 0 && start >= 0 && start + (count - 1) * step < view.layout.shape[axis]);
   int64_t& stride = view.layout.strides[axis];
   view.data += start * stride * SizeOf(view.dtype);
   view.layout.shape.dims[axis] = count;

@@ -3,37 +3,47 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/debug/dcheck.h"
 #include "base/util/integer.h"
 
 namespace foothill::compute {
 
-Walk::Walk(const View& out, std::span<const View> inputs)
-    : operand_count_(static_cast<int>(inputs.size()) + 1) {
-  const auto view = [&](int operand) -> const View& { return operand == 0 ? out : inputs[operand - 1]; };
-  for (int operand = 0; operand < operand_count_; ++operand) data_[operand] = view(operand).data;
-  for (int index = out.layout.shape.rank - 1; index >= 0; --index) {
-    Axis axis = {.extent = out.layout.shape[index], .strides = {}};
-    if (axis.extent == 1) continue;
-    for (int operand = 0; operand < operand_count_; ++operand) {
-      axis.strides[operand] = view(operand).layout.strides[index] * SizeOf(view(operand).dtype);
+Walk::Walk(std::span<const View> outs, std::span<const View> inputs)
+    : operand_count_(static_cast<int>(outs.size() + inputs.size())) {
+  const Shape& shape = outs[0].layout.shape;
+  FOOTHILL_DCHECK(operand_count_ <= kMaxOperands && !shape.IsEmpty());
+  int operand = 0;
+  for (const std::span<const View> views : {outs, inputs}) {
+    for (const View& view : views) {
+      FOOTHILL_DCHECK(view.layout.shape == shape);
+      data_[operand++] = view.data;
     }
-    InsertByOutputStride(axis);
+  }
+  for (int index = shape.rank - 1; index >= 0; --index) {
+    if (shape[index] != 1) Insert(outs, inputs, index);
   }
   MergeAxes();
   ChooseRowAxis();
   while (rank_ < 2) axes_[rank_++] = {.extent = 1, .strides = {}};
 }
 
-void Walk::InsertByOutputStride(Axis axis) {
-  if (axis.strides[0] < 0) {
-    for (int operand = 0; operand < operand_count_; ++operand) {
-      data_[operand] += (axis.extent - 1) * axis.strides[operand];
-      axis.strides[operand] = -axis.strides[operand];
-    }
-  }
+// Keeps the axes ordered by the first output's stride, which it makes positive.
+inline void Walk::Insert(std::span<const View> outs, std::span<const View> inputs, int index) {
+  const auto stride_of = [index](const View& view) {
+    return view.layout.strides[index] * SizeOf(view.dtype);
+  };
+  const int64_t stride = stride_of(outs[0]);
   int at = rank_++;
-  for (; at > 0 && axes_[at - 1].strides[0] > axis.strides[0]; --at) axes_[at] = axes_[at - 1];
-  axes_[at] = axis;
+  for (; at > 0 && axes_[at - 1].strides[0] > std::abs(stride); --at) axes_[at] = axes_[at - 1];
+  Axis& axis = axes_[at];
+  axis.extent = outs[0].layout.shape[index];
+  int64_t* next = axis.strides.data();
+  for (const View& view : outs) *next++ = stride_of(view);
+  for (const View& view : inputs) *next++ = stride_of(view);
+  for (int operand = 0; stride < 0 && operand < operand_count_; ++operand) {
+    data_[operand] += (axis.extent - 1) * axis.strides[operand];
+    axis.strides[operand] = -axis.strides[operand];
+  }
 }
 
 void Walk::MergeAxes() {
@@ -70,7 +80,7 @@ Tile Walk::FirstPlanes() const {
   Tile tile;
   tile.rows = axes_[1].extent;
   tile.cols = axes_[0].extent;
-  for (int operand = 0; operand < kMaxOperands; ++operand) {
+  for (int operand = 0; operand < operand_count_; ++operand) {
     tile.planes[operand] = {data_[operand], axes_[1].strides[operand], axes_[0].strides[operand]};
   }
   return tile;

@@ -12,21 +12,22 @@
 
 namespace foothill::compute {
 
-inline constexpr int kMaxOperands = kMaxInputs + 1;
+inline constexpr int kMaxOperands = kMaxOutputs + kMaxInputs;
 
 struct Tile {
   int64_t rows;
   int64_t cols;
-  std::array<Plane, kMaxOperands> planes;  // the output, then the inputs
+  std::array<Plane, kMaxOperands> planes;  // the outputs, then the inputs; the rest are not set
 };
 
-// Orders the axes as the output lies in memory, and merges those that every view crosses in one stride. The
-// innermost axis becomes the columns. The rows are the next one, or else the axis along which a transposed
-// input is densest.
+// Orders the axes as the first output lies in memory, and merges those that every view crosses in one stride.
+// The innermost axis becomes the columns. The rows are the next one, or else the axis along which a
+// transposed input is densest.
 class Walk {
  public:
-  // All views have the output's shape, which is not empty.
-  Walk(const View& out, std::span<const View> inputs);
+  // All views have one shape, which is not empty.
+  Walk(std::span<const View> outs, std::span<const View> inputs);
+  Walk(const View& out, std::span<const View> inputs) : Walk(std::span(&out, 1), inputs) {}
 
   // The rows and columns at index 0 of all other axes.
   Tile FirstPlanes() const;
@@ -43,14 +44,14 @@ class Walk {
     std::array<int64_t, kMaxOperands> strides;  // in bytes
   };
 
-  void InsertByOutputStride(Axis axis);
+  void Insert(std::span<const View> outs, std::span<const View> inputs, int index);
   void MergeAxes();
   void ChooseRowAxis();
 
   int operand_count_;
   int rank_ = 0;
   bool has_transposed_input_ = false;
-  std::array<std::byte*, kMaxOperands> data_{};
+  std::array<std::byte*, kMaxOperands> data_;
   std::array<Axis, kMaxRank> axes_;  // innermost first
 };
 

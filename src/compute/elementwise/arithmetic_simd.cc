@@ -1,177 +1,158 @@
-// Element-wise arithmetic. Each operator is a functor (see loop_builder.h) and a line in kFamilies.
-#include "compute/elementwise/families.h"
+// Element-wise arithmetic. Each operator is a functor (see loop_builder.h) and a line at the end.
 #include "compute/elementwise/family_simd.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::compute::FOOTHILL_ISA {
 namespace {
 
-// Subtraction too, with alpha negated.
-struct ScaledSum {
-  static constexpr DTypeSet kTypes = kArithmeticTypes;
-  static constexpr int kParameters = 1;
+// a + alpha * b, rounded once where the instruction set has a fused multiply-add.
+struct AddOp : On<kArithmeticTypes, 1> {
   HWY_INLINE static auto Apply(auto a, auto b, auto alpha) { return MulAdd(alpha, b, a); }
 };
 
-struct Product : Functor {
-  static constexpr DTypeSet kTypes = kArithmeticTypes;
+struct MulOp : On<kArithmeticTypes> {
   HWY_INLINE static auto Apply(auto a, auto b) { return Mul(a, b); }
 };
 
-struct Quotient : Functor {
-  static constexpr DTypeSet kTypes = kFloatTypes | kComplexTypes;
+struct DivOp : On<kFloatTypes | kComplexTypes> {
   HWY_INLINE static auto Apply(auto a, auto b) { return Div(a, b); }
 };
 
-struct Larger : Functor {
-  static constexpr DTypeSet kTypes = kRealTypes;
+// NaN if either is, as for the minimum.
+struct MaximumOp : On<kRealTypes> {
   HWY_INLINE static auto Apply(auto a, auto b) { return MaxOrNaN(a, b); }
 };
 
-struct Smaller : Functor {
-  static constexpr DTypeSet kTypes = kRealTypes;
+struct MinimumOp : On<kRealTypes> {
   HWY_INLINE static auto Apply(auto a, auto b) { return MinOrNaN(a, b); }
 };
 
 constexpr DTypeSet kWords = {DType::kInt16, DType::kUInt16, DType::kInt32, DType::kUInt32};
 
-struct OnFloats : Functor {
-  static constexpr DTypeSet kTypes = kFloatTypes - DTypeSet{DType::kBFloat16};
-};
+constexpr DTypeSet kBits = kWords | kIntegerTypes | DTypeSet{DType::kBool};
+// Kernels call these on float16 itself.
+constexpr DTypeSet kKernelFloats = kFloatTypes - DTypeSet{DType::kBFloat16};
+constexpr DTypeSet kKernelNumbers = kKernelFloats | kIntegerTypes;
 
-struct OnWords : Functor {
-  static constexpr DTypeSet kTypes = kWords;
-};
-
-struct OnBits : Functor {
-  static constexpr DTypeSet kTypes = kWords | kIntegerTypes | DTypeSet{DType::kBool};
-};
-
-struct BitwiseAnd : OnBits {
+struct BitwiseAndOp : On<kBits> {
   HWY_INLINE static auto Apply(auto a, auto b) { return a & b; }
   HWY_INLINE static Bool Apply(Bool a, Bool b) { return MinOrNaN(a, b); }
 };
 
-struct BitwiseOr : OnBits {
+struct BitwiseOrOp : On<kBits> {
   HWY_INLINE static auto Apply(auto a, auto b) { return a | b; }
   HWY_INLINE static Bool Apply(Bool a, Bool b) { return MaxOrNaN(a, b); }
 };
 
-struct BitwiseXor : OnBits {
+struct BitwiseXorOp : On<kBits> {
   HWY_INLINE static auto Apply(auto a, auto b) { return a ^ b; }
   HWY_INLINE static Bool Apply(Bool a, Bool b) { return {(a.byte != 0) != (b.byte != 0)}; }
 };
 
-struct BitwiseNot : OnBits {
+struct BitwiseNotOp : On<kBits> {
   HWY_INLINE static auto Apply(auto a) { return ~a; }
   HWY_INLINE static Bool Apply(Bool a) { return {a.byte == 0}; }
 };
 
 // Both shifts take 0 to 32 bits. A signed type keeps its sign when shifted right.
-struct LeftShift : OnWords {
+struct ShiftLeftOp : On<kWords> {
   HWY_INLINE static auto Apply(auto a, auto bits) { return static_cast<uint64_t>(a) << bits; }
 };
 
-struct RightShift : OnWords {
+struct ShiftRightOp : On<kWords> {
   HWY_INLINE static auto Apply(auto a, auto bits) { return static_cast<int64_t>(a) >> bits; }
 };
 
-struct LeakyRelu : OnFloats {
+struct LeakyReluOp : On<kKernelFloats> {
   HWY_INLINE static auto Apply(auto a, auto slope) {
     return IfThenElse(Lt(a, Constant(a, 0)), Mul(a, slope), a);
   }
 };
 
-struct OnNumbers : Functor {
-  static constexpr DTypeSet kTypes = OnFloats::kTypes | kIntegerTypes;
-};
-
-struct Magnitude : OnNumbers {
+struct AbsOp : On<kKernelNumbers> {
   HWY_INLINE static auto Apply(auto a) { return Abs(a); }
   HWY_INLINE static uint8_t Apply(uint8_t a) { return a; }
 };
 
-struct Negated : OnNumbers {
+struct NegOp : On<kKernelNumbers> {
   HWY_INLINE static auto Apply(Vector auto a) { return Neg(a); }
   HWY_INLINE static auto Apply(std::integral auto a) { return Mul(a, static_cast<decltype(a)>(-1)); }
 };
 
 // 0 for NaN.
-struct Signum : OnNumbers {
+struct SignOp : On<kKernelNumbers> {
   HWY_INLINE static auto Apply(Vector auto a) {
     return IfThenElseZero(Gt(Abs(a), Constant(a, 0)), CopySign(Constant(a, 1), a));
   }
   HWY_INLINE static int Apply(std::integral auto a) { return a > 0 ? 1 : a != 0 ? -1 : 0; }
 };
 
-struct SquareRoot : OnFloats {
+struct SqrtOp : On<kKernelFloats> {
   HWY_INLINE static auto Apply(auto a) { return Sqrt(a); }
 };
 
-struct Reciprocal : OnFloats {
+struct ReciprocalOp : On<kKernelFloats> {
   HWY_INLINE static auto Apply(auto a) { return Div(Constant(a, 1), a); }
 };
 
-struct ReciprocalRoot : OnFloats {
-  HWY_INLINE static auto Apply(auto a) { return Reciprocal::Apply(Sqrt(a)); }
+struct RsqrtOp : On<kKernelFloats> {
+  HWY_INLINE static auto Apply(auto a) { return ReciprocalOp::Apply(Sqrt(a)); }
 };
 
 // Highway's scalar rounding goes through an integer, and loses the sign of zero.
 #define FOOTHILL_ROUNDING(Name, library, instruction)                          \
-  struct Name : OnNumbers {                                                    \
+  struct Name : On<kKernelNumbers> {                                           \
     HWY_INLINE static auto Apply(Vector auto a) {                              \
       return HWY_TARGET == HWY_SCALAR ? EachLane(a, library) : instruction(a); \
     }                                                                          \
     HWY_INLINE static auto Apply(std::integral auto a) { return a; }           \
   }
-FOOTHILL_ROUNDING(RoundedToEven, std::rint, Round);
-FOOTHILL_ROUNDING(RoundedUp, std::ceil, Ceil);
-FOOTHILL_ROUNDING(RoundedDown, std::floor, Floor);
-FOOTHILL_ROUNDING(Truncated, std::trunc, Trunc);
+FOOTHILL_ROUNDING(RoundOp, std::rint, Round);
+FOOTHILL_ROUNDING(CeilOp, std::ceil, Ceil);
+FOOTHILL_ROUNDING(FloorOp, std::floor, Floor);
+FOOTHILL_ROUNDING(TruncOp, std::trunc, Trunc);
 
-struct Fraction : OnFloats {
-  HWY_INLINE static auto Apply(auto a) { return Sub(a, Truncated::Apply(a)); }
+struct FracOp : On<kKernelFloats> {
+  HWY_INLINE static auto Apply(auto a) { return Sub(a, TruncOp::Apply(a)); }
 };
 
 // Finite values only.
-struct ClampedToFloat16 : Functor {
-  static constexpr DTypeSet kTypes = {DType::kFloat32};
+struct ClampToFloat16Op : On<DTypeSet{DType::kFloat32}> {
   HWY_INLINE static auto Apply(auto a) {
     const auto largest = Constant(a, 65504);
     return IfThenElse(And(Gt(Abs(a), largest), Lt(Abs(a), Constant(a, HUGE_VAL))), CopySign(largest, a), a);
   }
 };
 
-constexpr LoopFamily kFamilies[] = {
-    Family<ScaledSum, 2>("scaled_sum"),
-    Family<Product, 2>("product"),
-    Family<Quotient, 2>("quotient"),
-    Family<Larger, 2>("larger"),
-    Family<Smaller, 2>("smaller"),
-    Family<BitwiseAnd, 2>("and"),
-    Family<BitwiseOr, 2>("or"),
-    Family<BitwiseXor, 2>("xor"),
-    Family<LeftShift, 2>("shift_left"),
-    Family<RightShift, 2>("shift_right"),
-    Family<LeakyRelu, 2>("leaky_relu"),
-    Family<BitwiseNot, 1>("not"),
-    Family<Magnitude, 1>("abs"),
-    Family<Signum, 1>("sign"),
-    Family<SquareRoot, 1>("sqrt"),
-    Family<Reciprocal, 1>("reciprocal"),
-    Family<ReciprocalRoot, 1>("rsqrt"),
-    Family<RoundedToEven, 1>("round"),
-    Family<ClampedToFloat16, 1>("clamp_to_float16"),
-    Family<RoundedUp, 1>("ceil"),
-    Family<RoundedDown, 1>("floor"),
-    Family<Truncated, 1>("trunc"),
-    Family<Fraction, 1>("frac"),
-    Family<Negated, 1>("negated"),
-};
-
 }  // namespace
-
-constinit const Families kArithmeticLoops = kFamilies;
-
 }  // namespace foothill::compute::FOOTHILL_ISA
 HWY_AFTER_NAMESPACE();
+
+namespace foothill::compute {
+
+FOOTHILL_LOOPS(Add, Family<AddOp, 2>());
+FOOTHILL_LOOPS(Mul, Family<MulOp, 2>());
+FOOTHILL_LOOPS(Div, Family<DivOp, 2>());
+FOOTHILL_LOOPS(Maximum, Family<MaximumOp, 2>());
+FOOTHILL_LOOPS(Minimum, Family<MinimumOp, 2>());
+FOOTHILL_LOOPS(BitwiseAnd, Family<BitwiseAndOp, 2>());
+FOOTHILL_LOOPS(BitwiseOr, Family<BitwiseOrOp, 2>());
+FOOTHILL_LOOPS(BitwiseXor, Family<BitwiseXorOp, 2>());
+FOOTHILL_LOOPS(ShiftLeft, Family<ShiftLeftOp, 2>());
+FOOTHILL_LOOPS(ShiftRight, Family<ShiftRightOp, 2>());
+FOOTHILL_LOOPS(LeakyRelu, Family<LeakyReluOp, 2>());
+FOOTHILL_LOOPS(BitwiseNot, Family<BitwiseNotOp, 1>());
+FOOTHILL_LOOPS(Abs, Family<AbsOp, 1>());
+FOOTHILL_LOOPS(Neg, Family<NegOp, 1>());
+FOOTHILL_LOOPS(Sign, Family<SignOp, 1>());
+FOOTHILL_LOOPS(Sqrt, Family<SqrtOp, 1>());
+FOOTHILL_LOOPS(Rsqrt, Family<RsqrtOp, 1>());
+FOOTHILL_LOOPS(Reciprocal, Family<ReciprocalOp, 1>());
+FOOTHILL_LOOPS(Round, Family<RoundOp, 1>());
+FOOTHILL_LOOPS(Ceil, Family<CeilOp, 1>());
+FOOTHILL_LOOPS(Floor, Family<FloorOp, 1>());
+FOOTHILL_LOOPS(Trunc, Family<TruncOp, 1>());
+FOOTHILL_LOOPS(Frac, Family<FracOp, 1>());
+FOOTHILL_LOOPS(ClampToFloat16, Family<ClampToFloat16Op, 1>());
+
+}  // namespace foothill::compute

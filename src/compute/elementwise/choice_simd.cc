@@ -1,7 +1,6 @@
-// Element-wise operators that compare and choose. Their functors take single elements, but for `Clamped`.
+// Element-wise operators that compare and choose. Those that give a bool, and SWhere, take single elements.
 #include <bit>
 
-#include "compute/elementwise/families.h"
 #include "compute/elementwise/family_simd.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -27,40 +26,32 @@ HWY_INLINE bool AreEqual(T a, T b) {
 }
 
 // Comparisons have loops for the half types, so that an operand of another dtype is rounded on its way in.
-struct Equal : Functor {
-  static constexpr DTypeSet kTypes = kArithmeticTypes;
+struct EqOp : On<kArithmeticTypes> {
   HWY_INLINE static Bool Apply(auto a, auto b) { return {AreEqual(a, b)}; }
 };
 
-struct Unequal : Equal {
+struct NeOp : EqOp {
   HWY_INLINE static Bool Apply(auto a, auto b) { return {!AreEqual(a, b)}; }
 };
 
-struct Less : Functor {
-  static constexpr DTypeSet kTypes = kRealTypes;
+struct LtOp : On<kRealTypes> {
   HWY_INLINE static Bool Apply(auto a, auto b) { return {Plain(a) < Plain(b)}; }
 };
 
-struct NotAbove : Less {
+struct LeOp : LtOp {
   HWY_INLINE static Bool Apply(auto a, auto b) { return {Plain(a) <= Plain(b)}; }
 };
 
-struct OnFloats : Functor {
-  static constexpr DTypeSet kTypes = kFloatTypes - kHalfTypes;
-};
-
-struct SignBit : OnFloats {
+struct SignbitOp : On<kWideFloats> {
   // g++ 12 crashes when it vectorises std::signbit here.
   HWY_INLINE static Bool Apply(auto a) { return {std::bit_cast<hwy::MakeSigned<decltype(a)>>(a) < 0}; }
 };
 
-struct Finite : OnFloats {
+struct IsFiniteOp : On<kWideFloats> {
   HWY_INLINE static Bool Apply(auto a) { return {std::abs(a) < INFINITY}; }
 };
 
-struct Close {
-  static constexpr DTypeSet kTypes = kFloatTypes;
-  static constexpr int kParameters = 3;
+struct IsCloseOp : On<kFloatTypes, 3> {
   HWY_INLINE static Bool Apply(auto a, auto b, auto rtol, auto atol, auto nan_equals_nan) {
     const auto gap = std::abs(a - b);
     return {a == b || (gap < INFINITY && gap <= atol + rtol * std::abs(b)) ||
@@ -69,25 +60,20 @@ struct Close {
 };
 
 template <bool kBoth, bool kOne>
-struct Logic : Functor {
-  static constexpr DTypeSet kTypes = {DType::kBool};
+struct LogicalOp : On<DTypeSet{DType::kBool}> {
   HWY_INLINE static Bool Apply(Bool a, Bool b) { return {Plain(a) == Plain(b) ? kBoth && Plain(a) : kOne}; }
 };
 
 // The upper limit wins, and a NaN over both.
-struct Clamped : Functor {
-  static constexpr DTypeSet kTypes = kOrdered;
+struct ClampTensorOp : On<kOrdered> {
   HWY_INLINE static auto Apply(auto a, auto low, auto high) { return MinOrNaN(MaxOrNaN(a, low), high); }
 };
 
-struct ClampedByNumbers : Clamped {
-  static constexpr DTypeSet kTypes = kRealTypes;
-  static constexpr int kParameters = 2;
+struct ClampOp : On<kRealTypes, 2> {
+  HWY_INLINE static auto Apply(auto a, auto low, auto high) { return ClampTensorOp::Apply(a, low, high); }
 };
 
-struct Threshold {
-  static constexpr DTypeSet kTypes = kOrdered - DTypeSet{DType::kBool};
-  static constexpr int kParameters = 2;
+struct ThresholdOp : On<kOrdered - DTypeSet{DType::kBool}, 2> {
   template <class T>
   HWY_INLINE static T Apply(T a, T limit, T value) {
     if constexpr (Vector<T>) {
@@ -98,38 +84,37 @@ struct Threshold {
   }
 };
 
-struct Chosen : Functor {
+struct SWhereOp : On<kArithmeticTypes> {
   HWY_INLINE static auto Apply(Bool condition, auto a, auto b) { return Plain(condition) ? a : b; }
 };
 
-consteval LoopFamily Where() {
-  LoopFamily family = {.name = "where", .uniform = {}, .wide_second = {}};
+consteval LoopFamily SWhereFamily() {
+  LoopFamily family;
   ForEachElementType([&]<class T>(DType dtype) {
-    if constexpr (kArithmeticTypes.Has(kDTypeOf<T>)) family.uniform[dtype] = kLoopOf<Chosen, T, Bool, T, T>;
+    if constexpr (SWhereOp::kTypes.Has(kDTypeOf<T>)) family.uniform[dtype] = kLoopOf<SWhereOp, T, Bool, T, T>;
   });
   return family;
 }
 
-constexpr LoopFamily kFamilies[] = {
-    Family<Equal, 2, Bool>("equal"),
-    Family<Unequal, 2, Bool>("unequal"),
-    Family<Less, 2, Bool>("less"),
-    Family<NotAbove, 2, Bool>("not_above"),
-    Family<SignBit, 1, Bool>("sign_bit"),
-    Family<Finite, 1, Bool>("finite"),
-    Family<Close, 2, Bool>("close"),
-    Family<Logic<true, false>, 2, Bool>("logical_and"),
-    Family<Logic<true, true>, 2, Bool>("logical_or"),
-    Family<Logic<false, true>, 2, Bool>("logical_xor"),
-    Family<Clamped, 3>("clamp"),
-    Family<ClampedByNumbers, 1>("clamp_by_numbers"),
-    Family<Threshold, 1>("threshold"),
-    Where(),
-};
-
 }  // namespace
-
-constinit const Families kChoiceLoops = kFamilies;
-
 }  // namespace foothill::compute::FOOTHILL_ISA
 HWY_AFTER_NAMESPACE();
+
+namespace foothill::compute {
+
+FOOTHILL_LOOPS(Eq, Family<EqOp, 2, Bool>());
+FOOTHILL_LOOPS(Ne, Family<NeOp, 2, Bool>());
+FOOTHILL_LOOPS(Lt, Family<LtOp, 2, Bool>());
+FOOTHILL_LOOPS(Le, Family<LeOp, 2, Bool>());
+FOOTHILL_LOOPS(IsClose, Family<IsCloseOp, 2, Bool>());
+FOOTHILL_LOOPS(Signbit, Family<SignbitOp, 1, Bool>());
+FOOTHILL_LOOPS(IsFinite, Family<IsFiniteOp, 1, Bool>());
+FOOTHILL_LOOPS(LogicalAnd, Family<LogicalOp<true, false>, 2, Bool>());
+FOOTHILL_LOOPS(LogicalOr, Family<LogicalOp<true, true>, 2, Bool>());
+FOOTHILL_LOOPS(LogicalXor, Family<LogicalOp<false, true>, 2, Bool>());
+FOOTHILL_LOOPS(Clamp, Family<ClampOp, 1>());
+FOOTHILL_LOOPS(Threshold, Family<ThresholdOp, 1>());
+FOOTHILL_LOOPS(ClampTensor, Family<ClampTensorOp, 3>());
+FOOTHILL_LOOPS(SWhere, SWhereFamily());
+
+}  // namespace foothill::compute

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/debug/dcheck.h"
 #include "base/system/buffer.h"
 #include "base/system/host.h"
 #include "base/system/thread_pool.h"
@@ -48,24 +49,27 @@ Plane StagedPlane(std::byte* data, int64_t size, int64_t cols) {
 // Each row of each plane is dense, or for an input may be one value.
 void RunRows(const Loop& loop, const Tile& tile, const Parameters* parameters, bool bypass_cache,
              uint8_t far_operands) {
+  const Plane* inputs = tile.planes.data() + loop.output_count;
   bool is_one_run = IsDense(tile.planes[0], SizeOf(loop.out), tile.rows, tile.cols);
+  for (int output = 1; output < loop.output_count; ++output)
+    is_one_run = is_one_run && IsDense(tile.planes[output], SizeOf(loop.out), tile.rows, tile.cols);
   for (int input = 0; input < loop.input_count && tile.rows > 1; ++input) {
-    const Plane& plane = tile.planes[input + 1];
+    const Plane& plane = inputs[input];
     is_one_run =
         is_one_run && (IsOneValue(plane) || IsDense(plane, SizeOf(loop.in[input]), tile.rows, tile.cols));
   }
-  Run run = {.out = nullptr,
-             .in = {},
-             .repeats = {},
-             .count = is_one_run ? tile.rows * tile.cols : tile.cols,
-             .parameters = parameters,
-             .bypass_cache = bypass_cache,
-             .far_operands = far_operands};
+  Run run;
+  run.count = is_one_run ? tile.rows * tile.cols : tile.cols;
+  run.parameters = parameters;
+  run.bypass_cache = bypass_cache;
+  run.far_operands = far_operands;
   for (int64_t row = 0; row < (is_one_run ? 1 : tile.rows); ++row) {
     if (bypass_cache && !is_one_run) FetchRaggedEnds(tile.planes[0], row + 2, tile.cols);
-    run.out = tile.planes[0].At(row, 0);
+    run.out[0] = tile.planes[0].At(row, 0);
+    for (int output = 1; output < loop.output_count; ++output)
+      run.out[output] = tile.planes[output].At(row, 0);
     for (int input = 0; input < loop.input_count; ++input) {
-      const Plane& plane = tile.planes[input + 1];
+      const Plane& plane = inputs[input];
       run.in[input] = plane.At(row, 0);
       run.repeats[input] = run.count > tile.cols ? IsOneValue(plane) : plane.col_stride == 0;
     }
@@ -74,30 +78,38 @@ void RunRows(const Loop& loop, const Tile& tile, const Parameters* parameters, b
 }
 
 void CastRows(Plane to, DType to_dtype, Plane from, DType from_dtype, int64_t rows, int64_t cols) {
-  RunRows(CastLoop(to_dtype, from_dtype), {rows, cols, {to, from}}, nullptr, false, 0);
+  Tile tile;
+  tile.rows = rows;
+  tile.cols = cols;
+  tile.planes[0] = to;
+  tile.planes[1] = from;
+  RunRows(CastLoop(to_dtype, from_dtype), tile, nullptr, false, 0);
 }
 
 // One Map call. A loop needs dense rows of its own dtypes; an operand that has not is staged through scratch.
 class Mapping {
  public:
-  Mapping(const Loop& loop, const View& out, std::span<const View> inputs, const Parameters& parameters)
+  Mapping(const Loop& loop, std::span<const View> outs, std::span<const View> inputs,
+          const Parameters& parameters)
       : loop_(loop),
         parameters_(parameters),
-        walk_(out, inputs),
-        element_count_(out.layout.shape.ElementCount()) {
+        walk_(outs, inputs),
+        element_count_(outs[0].layout.shape.ElementCount()),
+        first_input_(loop.output_count),
+        operand_count_(loop.output_count + loop.input_count) {
     const Tile whole = walk_.FirstPlanes();
     gathers_rows_ = whole.rows > 1 && whole.cols < kShortRow;
-    for (int index = 0; index <= loop.input_count; ++index) {
+    for (int index = 0; index < operand_count_; ++index) {
       Operand& operand = operands_[index];
-      operand.dtype = index == 0 ? out.dtype : inputs[index - 1].dtype;
-      operand.loop_dtype = index == 0 ? loop.out : loop.in[index - 1];
+      operand.dtype = IsOutput(index) ? outs[index].dtype : inputs[index - first_input_].dtype;
+      operand.loop_dtype = IsOutput(index) ? loop.out : loop.in[index - first_input_];
       operand.is_scattered = IsScattered(whole, index);
       is_staged_ = is_staged_ || operand.is_scattered || operand.dtype != operand.loop_dtype;
       widest_ = std::max({widest_, SizeOf(operand.dtype), SizeOf(operand.loop_dtype)});
       if (!IsOneValue(whole.planes[index])) bytes_per_element_ += SizeOf(operand.dtype);
     }
-    is_plain_copy_ = &loop == &CastLoop(out.dtype, out.dtype);
-    if (IsFar(element_count_ * bytes_per_element_)) PlanTraffic(whole, out, inputs);
+    is_plain_copy_ = &loop == &CastLoop(outs[0].dtype, outs[0].dtype);
+    if (IsFar(element_count_ * bytes_per_element_)) PlanTraffic(whole, outs[0], inputs);
   }
 
   void Execute() const {
@@ -142,12 +154,14 @@ class Mapping {
     std::array<Held, kMaxOperands> held;
   };
 
+  bool IsOutput(int index) const { return index < first_input_; }
+
   bool IsScattered(const Tile& whole, int index) const {
     const Plane& plane = whole.planes[index];
     const int64_t size = SizeOf(operands_[index].dtype);
-    if (IsOneValue(plane)) return index == 0 && whole.cols > 1;
+    if (IsOneValue(plane)) return IsOutput(index) && whole.cols > 1;
     if (gathers_rows_) return !IsDense(plane, size, whole.rows, whole.cols);
-    return plane.col_stride != size && (index == 0 || plane.col_stride != 0);
+    return plane.col_stride != size && (IsOutput(index) || plane.col_stride != 0);
   }
 
   void PlanTraffic(const Tile& whole, const View& out, std::span<const View> inputs) {
@@ -158,21 +172,20 @@ class Mapping {
     };
     const bool in_place =
         std::ranges::any_of(inputs, [&](const View& input) { return input.data == out.data; });
-    bypass_cache_ = !in_place && !operands_[0].is_scattered && out.dtype == loop_.out &&
-                    OutgrowsCache(element_count_ * bytes_per_element_);
+    bypass_cache_ = !in_place && loop_.output_count == 1 && !operands_[0].is_scattered &&
+                    out.dtype == loop_.out && OutgrowsCache(element_count_ * bytes_per_element_);
     // A transposition takes short pieces of many rows, so what follows a piece is not needed next.
     if (is_staged_ && walk_.HasTransposedInput()) return;
     if (!in_place && is_streamed(0)) far_operands_ = kFarOutput;
     for (int input = 0; input < loop_.input_count; ++input) {
-      if (is_streamed(input + 1)) far_operands_ |= FarInput(input);
+      if (is_streamed(first_input_ + input)) far_operands_ |= FarInput(input);
     }
   }
 
   // A few tasks per thread, so that a slow thread delays little.
   int64_t TaskElements() const {
     const int64_t bytes = std::max<int64_t>(bytes_per_element_, 1);
-    if (element_count_ <= kSmallestTaskBytes / (kMaxOperands * kMaxElementSize))
-      return element_count_ + kLoopBlock;
+    if (element_count_ * bytes <= kSmallestTaskBytes) return element_count_ + kLoopBlock;
     const int64_t even_share = CeilDiv(element_count_, int64_t{2} * ParallelWidth());
     return RoundUp(std::clamp(even_share, kSmallestTaskBytes / bytes, kLargestTaskBytes / bytes), 1024);
   }
@@ -181,35 +194,46 @@ class Mapping {
     // The odd size keeps the buffers in different sets of the cache.
     const int64_t size = RoundUp(tile_elements * widest_, 4096) + 576;
     Staging staging{};
-    staging.unconverted = ThreadScratch((loop_.input_count + 2) * size);
-    for (int index = 0; index <= loop_.input_count; ++index) {
+    staging.unconverted = ThreadScratch((operand_count_ + 1) * size);
+    for (int index = 0; index < operand_count_; ++index) {
       staging.of_operand[index] = staging.unconverted + (index + 1) * size;
     }
     return staging;
   }
 
   void RunTile(const Tile& tile, Staging& staging) const {
-    const Operand& out = operands_[0];
-    const PlaneCopy copy_out = ActiveKernels().plane_copies[out.dtype];
     if (is_plain_copy_ && is_staged_ && !bypass_cache_) {
-      copy_out(tile.planes[0], tile.planes[1], tile.rows, tile.cols);
+      ActiveKernels().plane_copies[loop_.out](tile.planes[0], tile.planes[1], tile.rows, tile.cols);
       return;
     }
-    Tile staged = tile;
-    for (int index = 1; index <= loop_.input_count; ++index)
-      staged.planes[index] = StageInput(tile, index, staging);
-    const bool converts = out.dtype != out.loop_dtype;
-    if (converts || out.is_scattered) {
-      staged.planes[0] = StagedPlane(staging.of_operand[0], SizeOf(out.loop_dtype), tile.cols);
-    }
+    Tile staged;
+    staged.rows = tile.rows;
+    staged.cols = tile.cols;
+    for (int index = 0; index < operand_count_; ++index)
+      staged.planes[index] =
+          IsOutput(index) ? OutputPlane(tile, index, staging) : StageInput(tile, index, staging);
     RunRows(loop_, staged, &parameters_, bypass_cache_, far_operands_);
-    Plane result = staged.planes[0];
-    if (converts) {
-      result =
-          out.is_scattered ? StagedPlane(staging.unconverted, SizeOf(out.dtype), tile.cols) : tile.planes[0];
-      CastRows(result, out.dtype, staged.planes[0], out.loop_dtype, tile.rows, tile.cols);
+    for (int index = 0; index < first_input_; ++index) Unstage(tile, index, staged.planes[index], staging);
+  }
+
+  // Where the loop writes.
+  Plane OutputPlane(const Tile& tile, int index, const Staging& staging) const {
+    const Operand& out = operands_[index];
+    if (out.dtype == out.loop_dtype && !out.is_scattered) return tile.planes[index];
+    return StagedPlane(staging.of_operand[index], SizeOf(out.loop_dtype), tile.cols);
+  }
+
+  void Unstage(const Tile& tile, int index, Plane result, const Staging& staging) const {
+    const Operand& out = operands_[index];
+    if (out.dtype != out.loop_dtype) {
+      const Plane converted = out.is_scattered
+                                  ? StagedPlane(staging.unconverted, SizeOf(out.dtype), tile.cols)
+                                  : tile.planes[index];
+      CastRows(converted, out.dtype, result, out.loop_dtype, tile.rows, tile.cols);
+      result = converted;
     }
-    if (out.is_scattered) copy_out(tile.planes[0], result, tile.rows, tile.cols);
+    if (out.is_scattered)
+      ActiveKernels().plane_copies[out.dtype](tile.planes[index], result, tile.rows, tile.cols);
   }
 
   Plane StageInput(const Tile& tile, int index, Staging& staging) const {
@@ -239,7 +263,9 @@ class Mapping {
   const Parameters& parameters_;
   Walk walk_;
   int64_t element_count_;
-  std::array<Operand, kMaxOperands> operands_{};
+  int first_input_;
+  int operand_count_;
+  std::array<Operand, kMaxOperands> operands_;
   int64_t widest_ = 1;
   int64_t bytes_per_element_ = 0;
   bool gathers_rows_;
@@ -249,17 +275,50 @@ class Mapping {
   bool is_plain_copy_;
 };
 
+// The commonest call is too small for threads, and has dense operands of the loop's own dtypes. Setting up a
+// walk would take longer than its work. False if this call is another.
+bool TryAsOneRun(const Loop& loop, const View& out, std::span<const View> inputs,
+                 const Parameters& parameters) {
+  const Shape& shape = out.layout.shape;
+  Run run;
+  run.count = 1;
+  for (int axis = shape.rank - 1; axis >= 0; --axis) {
+    if (shape[axis] == 1) continue;
+    if (out.layout.strides[axis] != run.count) return false;
+    for (const View& input : inputs) {
+      if (input.layout.strides[axis] != run.count) return false;
+    }
+    run.count *= shape[axis];
+  }
+  int64_t bytes_per_element = SizeOf(out.dtype);
+  for (size_t index = 0; index < inputs.size(); ++index) {
+    if (inputs[index].dtype != loop.in[index]) return false;
+    bytes_per_element += SizeOf(inputs[index].dtype);
+    run.in[index] = inputs[index].data;
+  }
+  if (out.dtype != loop.out || run.count * bytes_per_element > kSmallestTaskBytes) return false;
+  run.out[0] = out.data;
+  run.repeats = {};
+  run.parameters = &parameters;
+  run.bypass_cache = false;
+  RunLoop(loop, run);
+  return true;
+}
+
 constexpr Parameters kNoParameters{};
 
 }  // namespace
 
-void Map(const Loop& loop, const View& out, std::span<const View> inputs, const Parameters& parameters) {
-  Mapping(loop, out, inputs, parameters).Execute();
+void Map(const Loop& loop, std::span<const View> outs, std::span<const View> inputs,
+         const Parameters& parameters) {
+  FOOTHILL_DCHECK(std::ssize(outs) == loop.output_count && std::ssize(inputs) == loop.input_count);
+  if (outs.size() == 1 && TryAsOneRun(loop, outs[0], inputs, parameters)) return;
+  Mapping(loop, outs, inputs, parameters).Execute();
 }
 
 void Copy(const View& out, const View& in) {
   if (out.data == in.data && out.dtype == in.dtype && out.layout == in.layout) return;
-  Map(CastLoop(out.dtype, in.dtype), out, {&in, 1}, kNoParameters);
+  Map(CastLoop(out.dtype, in.dtype), {&out, 1}, {&in, 1}, kNoParameters);
 }
 
 void Fill(const View& out, const Scalar& value) {

@@ -1,5 +1,5 @@
-// Element-wise work on views of any strides. Inputs have the output's shape (broadcasting is stride 0) and
-// either are the very same elements as the output or share no memory with it. Nothing is empty.
+// Element-wise work on views of any strides. All have one shape (broadcasting is stride 0), which is not
+// empty. An input either is the very same elements as an output or shares no memory with it.
 #pragma once
 
 #include <span>
@@ -10,8 +10,9 @@
 
 namespace foothill::compute {
 
-// out = loop(inputs). Views whose dtype is not the loop's are converted on the way, a tile at a time.
-void Map(const Loop& loop, const View& out, std::span<const View> inputs, const Parameters& parameters);
+// outs = loop(inputs). Views whose dtype is not the loop's are converted on the way, a tile at a time.
+void Map(const Loop& loop, std::span<const View> outs, std::span<const View> inputs,
+         const Parameters& parameters);
 
 // Converts if the dtypes differ.
 void Copy(const View& out, const View& in);

@@ -1,23 +1,32 @@
 // Turns a functor into a LoopFamily. Beside what loop_builder.h asks for, it has kTypes.
 #pragma once
 
+#include "compute/core/per_isa.h"
+#include "compute/elementwise/library_loops.h"
+#include "compute/elementwise/loops.h"
 #include "compute/simd/arithmetic.h"
 #include "compute/simd/loop_builder.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::compute::FOOTHILL_ISA {
 
-struct Functor {
-  static constexpr int kParameters = 0;
+// The base of a functor, whose name is its operator's with "Op" added. A dtype that is left out is computed
+// in a wider one, and converted on the way.
+template <DTypeSet kOwnTypes, int kCount = 0>
+struct On {
+  static constexpr DTypeSet kTypes = kOwnTypes;
+  static constexpr int kParameters = kCount;
 };
+
+inline constexpr DTypeSet kWideFloats = kFloatTypes - kHalfTypes;
 
 template <class T, size_t>
 using Repeated = T;
 
 // The result has the inputs' type, unless it is given.
 template <class Op, size_t kInputs, class Result = void>
-consteval LoopFamily Family(std::string_view name) {
-  LoopFamily family = {.name = name, .uniform = {}, .wide_second = {}};
+consteval LoopFamily Family() {
+  LoopFamily family;
   ForEachElementType([&]<class T>(DType dtype) {
     if constexpr (Op::kTypes.Has(kDTypeOf<T>)) {
       using Out = std::conditional_t<std::is_void_v<Result>, T, Result>;
@@ -28,8 +37,25 @@ consteval LoopFamily Family(std::string_view name) {
         family.wide_second[dtype] = kLoopOf<Op, T, T, Widened<T>>;
     }
   });
+  if constexpr (requires { Op::kLibrary; })
+    family.uniform[DType::kFloat64] = kLibraryLoop<Op::kLibrary, 1, double>;
   return family;
 }
 
 }  // namespace foothill::compute::FOOTHILL_ISA
 HWY_AFTER_NAMESPACE();
+
+// In namespace foothill::compute, after HWY_AFTER_NAMESPACE: defines loops::Name, from the LoopFamily that
+// follows. The baseline's copy of the file has the function, which chooses among the copies' tables.
+#if FOOTHILL_IS_BASELINE
+#define FOOTHILL_LOOPS(Name, ...)                                   \
+  FOOTHILL_PER_ISA(LoopFamily, Name##Loops)                         \
+  const LoopFamily& loops::Name() { return Active##Name##Loops(); } \
+  constinit const LoopFamily baseline::k##Name##Loops = __VA_ARGS__
+#else
+#define FOOTHILL_LOOPS(Name, ...)         \
+  namespace FOOTHILL_ISA {                \
+  extern const LoopFamily k##Name##Loops; \
+  }                                       \
+  constinit const LoopFamily FOOTHILL_ISA::k##Name##Loops = __VA_ARGS__
+#endif

@@ -16,9 +16,9 @@ namespace {
 // Up to this count, converting one value at a time is quicker than padding a block.
 constexpr int64_t kFewValues = 8;
 // The floats between two loops stay in the first-level cache.
-constexpr int64_t kTileElements = 1024;
+constexpr int64_t kHostTileElements = 1024;
 // Of source and target together. Less is not worth handing to another thread.
-constexpr int64_t kTaskBytes = 128 * kKiB;
+constexpr int64_t kHostTaskBytes = 128 * kKiB;
 
 // `Exact` is double, int64_t or uint64_t.
 template <class To, class Exact>
@@ -69,16 +69,19 @@ const Loop& OnlyLoop(const HostRoute& route, DType target) {
 }
 
 void RunDense(const Loop& loop, std::byte* out, const std::byte* in, int64_t count) {
-  RunLoop(
-      loop,
-      {.out = out, .in = {in}, .repeats = {}, .count = count, .parameters = nullptr, .bypass_cache = false});
+  RunLoop(loop, {.out = {out},
+                 .in = {in},
+                 .repeats = {},
+                 .count = count,
+                 .parameters = nullptr,
+                 .bypass_cache = false});
 }
 
 void RunThroughFloat(const Loop& first, const Loop& second, std::byte* out, const std::byte* in,
                      int64_t count) {
-  alignas(64) std::byte tile[kTileElements * sizeof(float)];
-  for (int64_t at = 0; at < count; at += kTileElements) {
-    const int64_t length = std::min(kTileElements, count - at);
+  alignas(64) std::byte tile[kHostTileElements * sizeof(float)];
+  for (int64_t at = 0; at < count; at += kHostTileElements) {
+    const int64_t length = std::min(kHostTileElements, count - at);
     RunDense(first, tile, in + at * SizeOf(first.in[0]), length);
     RunDense(second, out + at * SizeOf(second.out), tile, length);
   }
@@ -88,7 +91,8 @@ void RunThroughFloat(const Loop& first, const Loop& second, std::byte* out, cons
 void RunOnPool(const Loop& loop, std::byte* out, const std::byte* in, int64_t count) {
   const Layout layout = Layout::Dense(Shape::Of({count}));
   const View input = {const_cast<std::byte*>(in), loop.in[0], layout};
-  Map(loop, {out, loop.out, layout}, {&input, 1}, {});
+  const View output = {out, loop.out, layout};
+  Map(loop, {&output, 1}, {&input, 1}, {});
 }
 
 void ConvertDisjoint(std::byte* out, DType target, const std::byte* in, size_t source, int64_t count) {
@@ -97,16 +101,18 @@ void ConvertDisjoint(std::byte* out, DType target, const std::byte* in, size_t s
   const HostRoute& route = routes[source][target];
   const int64_t in_size = Sources::kSizes[source];
   const int64_t both_sizes = in_size + SizeOf(target);
-  const bool is_small = count * both_sizes <= kTaskBytes;
+  const bool is_small = count * both_sizes <= kHostTaskBytes;
   if (route.to_float == nullptr) {
     const Loop& loop = OnlyLoop(route, target);
     return is_small ? RunDense(loop, out, in, count) : RunOnPool(loop, out, in, count);
   }
   const Loop& second = OnlyLoop(routes[static_cast<size_t>(abi::SourceType::kFloat32)][target], target);
   if (is_small) return RunThroughFloat(*route.to_float, second, out, in, count);
-  ParallelFor(count, RoundUp(kTaskBytes / both_sizes, kTileElements), [&](int64_t begin, int64_t end) {
-    RunThroughFloat(*route.to_float, second, out + begin * SizeOf(target), in + begin * in_size, end - begin);
-  });
+  ParallelFor(count, RoundUp(kHostTaskBytes / both_sizes, kHostTileElements),
+              [&](int64_t begin, int64_t end) {
+                RunThroughFloat(*route.to_float, second, out + begin * SizeOf(target), in + begin * in_size,
+                                end - begin);
+              });
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/debug/dcheck.h"
 #include "base/types/overlap.h"
 #include "compute/core/kernels.h"
 #include "compute/gemm/gemm_problem.h"
@@ -75,10 +76,13 @@ void MultiplyBatches(const View& out, const View& a, const View* b, const BlockM
 }  // namespace
 
 void Gemm(const View& out, const View& a, const View& b, const View* addend, const GemmOptions& options) {
+  FOOTHILL_DCHECK(!out.layout.shape.IsEmpty() &&
+                  (addend == nullptr || addend->layout.shape == out.layout.shape));
   MultiplyBatches(out, a, &b, nullptr, addend, options);
 }
 
 void SumOfProducts(const View& out, const View& a, const View& b, const View* addend, GemmOptions options) {
+  FOOTHILL_DCHECK(out.layout.shape.rank == 2 && a.layout.shape.rank == 3 && b.layout.shape.rank == 3);
   const Shape& shape = out.layout.shape;
   if (a.layout.shape.IsEmpty()) {
     return Gemm(out, {nullptr, a.dtype, {.shape = Shape::Of({shape[0], 0})}},

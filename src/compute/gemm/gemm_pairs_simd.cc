@@ -15,7 +15,7 @@ using Pairs = hn::RebindToUnsigned<Floats>;
 
 constexpr int64_t kHalfSize = sizeof(BFloat16);
 // In bytes. With short rows, this reaches the next matrices of a batch.
-constexpr int64_t kFetchDistance = 2048;
+constexpr int64_t kPairFetchDistance = 2048;
 
 class SmallestExponent {
  public:
@@ -63,7 +63,7 @@ HWY_INLINE hn::Vec<Pairs> Paired(Bits16<Floats> first, Bits16<Floats> second) {
 HWY_INLINE void PairRows(const Panels to, const Plane from, int64_t rows, int64_t cols,
                          SmallestExponent& exponent) {
   const hn::Rebind<uint16_t, Floats> d;
-  const int64_t ahead = std::max(6 * from.row_stride, kFetchDistance);
+  const int64_t ahead = std::max(6 * from.row_stride, kPairFetchDistance);
   const int64_t whole_rows = RoundDown(rows, 2);
   const int64_t whole_cols = RoundDown(cols, kPanelCols);
   // Whole panels go a row at a time, as the source lies in memory.
@@ -107,7 +107,7 @@ int PackPairsOfA(float* to, int64_t row_stride, const Matrix& from, int64_t rows
     Store(hn::RotateRight<16>(hn::BitCast(Pairs(), values)), pairs, exponent);
   };
   for (int64_t row = 0; row < rows; ++row, to += row_stride, source.data += source.row_stride) {
-    FetchAhead(source.data, kFetchDistance);
+    FetchAhead(source.data, kPairFetchDistance);
     for (int64_t pair = 0; pair < whole; pair += kFloatLanes)
       store(Load(Halves(), source.data + pair * kFloatSize), to + pair);
     if (depth > 2 * whole) store(Load(Halves(), source.data + whole * kFloatSize, last_lanes), to + whole);

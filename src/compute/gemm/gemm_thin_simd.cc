@@ -10,7 +10,7 @@ namespace foothill::compute::FOOTHILL_ISA {
 namespace {
 
 // In bytes, for each of several streams.
-constexpr int64_t kFetchDistance = 1024;
+constexpr int64_t kThinFetchDistance = 1024;
 
 // B has dense rows: each adds a multiple of itself to the sums. Several go at once, which gives the memory
 // several streams to fetch and touches the sums less often.
@@ -102,8 +102,8 @@ struct AlongColumns {
   // From an element of B to the one to fetch as it is read. Short columns may have gaps between them.
   static int64_t FetchOffset(const ThinProduct& product) {
     const int64_t bytes = product.depth * Reader::kSize;
-    return bytes > 2 * kFetchDistance ? kFetchDistance
-                                      : CeilDiv(kFetchDistance, bytes) * product.b.col_stride;
+    return bytes > 2 * kThinFetchDistance ? kThinFetchDistance
+                                          : CeilDiv(kThinFetchDistance, bytes) * product.b.col_stride;
   }
 
   // Adds one vector of terms from `k` on.

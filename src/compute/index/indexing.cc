@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "acl/error_codes/rt_error_codes.h"
+#include "base/debug/dcheck.h"
 #include "base/system/thread_pool.h"
 #include "base/util/error.h"
 #include "compute/core/loop.h"
@@ -92,7 +93,9 @@ void GatherWithinRows(Plane to, Plane origins, const std::byte* indices, int64_t
 
 template <int64_t kSize>
 void GatherWithinTile(const Tile& tile, int64_t /*step*/) {
-  const auto& [to, origins, indices, unused] = tile.planes;
+  const Plane& to = tile.planes[0];
+  const Plane& origins = tile.planes[1];
+  const Plane& indices = tile.planes[2];
   int64_t row = 0;
   for (; indices.row_stride == 0 && row + 4 <= tile.rows; row += 4) {
     GatherWithinRows<kSize, 4>(to.From(row, 0), origins.From(row, 0), indices.data, tile.cols);
@@ -274,6 +277,7 @@ int64_t NearestSource(int64_t position, int64_t out_extent, int64_t in_extent) {
 }  // namespace
 
 CheckedIndices::CheckedIndices(const View& index, int64_t extent) {
+  FOOTHILL_DCHECK(!index.layout.shape.IsEmpty());
   const View distinct = {index.data, index.dtype, index.layout.WithoutRepeats()};
   const int64_t count = distinct.layout.shape.ElementCount();
   view_ = {index.data, DType::kInt64, Layout::Dense(distinct.layout.shape)};

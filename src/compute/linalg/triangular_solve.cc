@@ -17,7 +17,7 @@ constexpr int64_t kDirectRows = 12;
 // Of the right side; columns are independent, so a task takes no more than this many.
 constexpr int64_t kTaskCols = 256;
 // Multiply-adds; fewer are not worth handing to another thread.
-constexpr int64_t kSmallestTask = 64 * kKiB;
+constexpr int64_t kSmallestSolveTask = 64 * kKiB;
 
 View ViewOf(const Matrix& matrix, int64_t rows, int64_t cols) {
   return {matrix.data,
@@ -71,7 +71,7 @@ void SolveTriangular(const View& x, const View& a, const View& b, Triangle trian
     return matrix;
   };
   const int64_t tasks = x.layout.shape.ElementCount() / (rows * all_cols) * parts;
-  ParallelFor(tasks, std::max<int64_t>(kSmallestTask / rows / rows / task_cols, 1),
+  ParallelFor(tasks, std::max<int64_t>(kSmallestSolveTask / rows / rows / task_cols, 1),
               [&](int64_t begin, int64_t end) {
                 const Buffer buffer = AllocateBuffer(rows * task_cols * kFloatSize);
                 auto* unknowns = reinterpret_cast<float*>(buffer.get());

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "base/debug/dcheck.h"
 #include "compute/core/row_matrix.h"
 #include "compute/core/traffic.h"
 #include "compute/elementwise/elementwise.h"
@@ -245,7 +246,7 @@ double CrossEntropyRow(std::byte* gradient, const std::byte* logits, const std::
 }
 
 // Rows this short leave most lanes idle, so they go side by side, if there are enough to fill the lanes.
-constexpr int64_t kShortRow = 32;
+constexpr int64_t kShortNormalizedRow = 32;
 
 void SoftmaxSideBySide(const RowMatrix& outputs, const RowMatrix& inputs, bool logarithm) {
   constexpr int64_t kRowsPerBlock = 128;
@@ -268,11 +269,13 @@ void SoftmaxSideBySide(const RowMatrix& outputs, const RowMatrix& inputs, bool l
 }  // namespace
 
 void Softmax(const View& out, const View& x, int axis, bool logarithm) {
+  FOOTHILL_DCHECK(out.layout.shape == x.layout.shape && kFloatTypes.Has(x.dtype));
   const RowSplit split(x.layout, AxisSet().set(axis), RowSplit::Order::kByIndex);
   const RowMatrix inputs = split(x);
   const RowMatrix outputs = split(out);
   const DType dtype = ArithmeticDType(x.dtype);
-  if (dtype == DType::kFloat32 && inputs.cols.count() < kShortRow && inputs.rows.count() >= kShortRow)
+  if (dtype == DType::kFloat32 && inputs.cols.count() < kShortNormalizedRow &&
+      inputs.rows.count() >= kShortNormalizedRow)
     return SoftmaxSideBySide(outputs, inputs, logarithm);
   const DenseRows rows(dtype, inputs.cols.count());
   const bool may_bypass = MayBypassCache(out, x, outputs);

@@ -14,7 +14,7 @@ namespace {
 // So few terms in a lane of floats lose little before they join a wide total.
 constexpr int64_t kTermsPerLane = 16;
 // In bytes, for the lines that are about to be written.
-constexpr int64_t kFetchDistance = 2048;
+constexpr int64_t kRowFetchDistance = 2048;
 
 template <class Stored, bool kWeighted, bool kBiased, class D>
 HWY_INLINE void AffineRun(D d, std::byte* out, const std::byte* x, int64_t bytes, const RowAffine& affine,
@@ -34,7 +34,7 @@ HWY_INLINE void AffineRun(D d, std::byte* out, const std::byte* x, int64_t bytes
     if (bypass_cache) {
       StoreNarrowed<Stored, true>(value, d, out + at);
     } else {
-      if constexpr (hn::MaxLanes(D()) > 1) FetchAhead(out + at, kFetchDistance);
+      if constexpr (hn::MaxLanes(D()) > 1) FetchAhead(out + at, kRowFetchDistance);
       StoreNarrowed<Stored>(value, d, out + at);
     }
   }
@@ -171,7 +171,7 @@ void SoftmaxDown(Plane out, Plane x, int64_t rows, int64_t cols, bool logarithm)
 }
 
 template <class... Stored>
-consteval PerDType<NormalizingLoops> LoopsOf() {
+consteval PerDType<NormalizingLoops> NormalizingLoopsOf() {
   PerDType<NormalizingLoops> loops;
   ((loops[kDTypeOf<Stored>] = {&Moments<Stored>, &Affine<Stored>, nullptr, nullptr}), ...);
   loops[DType::kFloat32].exponentials = &Exponentials<float>;
@@ -182,7 +182,8 @@ consteval PerDType<NormalizingLoops> LoopsOf() {
 
 }  // namespace
 
-constinit const PerDType<NormalizingLoops> kNormalizingLoops = LoopsOf<float, double, Float16, BFloat16>();
+constinit const PerDType<NormalizingLoops> kNormalizingLoops =
+    NormalizingLoopsOf<float, double, Float16, BFloat16>();
 
 }  // namespace foothill::compute::FOOTHILL_ISA
 HWY_AFTER_NAMESPACE();

@@ -14,7 +14,7 @@
 namespace foothill::compute {
 namespace {
 
-constexpr int64_t kTaskElements = 16 * kKiB;
+constexpr int64_t kWindowTaskElements = 16 * kKiB;
 
 struct Interval {
   int64_t begin;
@@ -89,8 +89,8 @@ void Pool(const PerDType<PoolKernel>& kernels, const View& out, const View& in, 
   const std::vector<PoolTaps> cols = TapsOf(window[1], shape[3], width);
   const Interval whole = Inside(-window[1].pad, window[1].stride, shape[3], width - window[1].Reach() + 1);
   // A task is a band of one large channel, or several small channels.
-  const int64_t band_rows = std::min(CeilDiv(kTaskElements, width), shape[2]);
-  const int64_t group_channels = CeilDiv(kTaskElements, height * width);
+  const int64_t band_rows = std::min(CeilDiv(kWindowTaskElements, width), shape[2]);
+  const int64_t group_channels = CeilDiv(kWindowTaskElements, height * width);
   const int64_t bands = CeilDiv(shape[2], band_rows);
   const int64_t groups = CeilDiv(shape[1], group_channels);
   const int64_t grain = CeilDiv(group_channels, shape[1]);
@@ -143,7 +143,7 @@ void UnfoldWindows(const View& out, const View& in, const SlidingWindow& window,
   const PlaneCopy copy = ActiveKernels().plane_copies[out.dtype];
   std::byte zero[kMaxElementSize] = {};
   // Each row of `out` is a strided copy of one channel, in a frame of zeros.
-  ParallelFor(shape[0] * shape[1], CeilDiv(kTaskElements, shape[2]), [&](int64_t begin, int64_t end) {
+  ParallelFor(shape[0] * shape[1], CeilDiv(kWindowTaskElements, shape[2]), [&](int64_t begin, int64_t end) {
     for (int64_t item = begin; item < end; ++item) {
       const int64_t top = item % taps / across.kernel * down.dilation - down.pad;
       const int64_t left = item % across.kernel * across.dilation - across.pad;

@@ -8,7 +8,7 @@ namespace foothill::compute {
 namespace {
 
 // Shorter rows cost more to merge across lanes than to transpose.
-constexpr int64_t kShortRow = 16;
+constexpr int64_t kShortFoldedRow = 16;
 constexpr int64_t kShortRowsPerBlock = 512;
 // Fewer rows side by side leave most lanes idle.
 constexpr int64_t kFewestSideBySide = 8;
@@ -39,7 +39,7 @@ int64_t ChunkDepth(const RowWindow& block) {
 }
 
 int64_t RowsPerBlock(const RowMatrix& x, DType dtype, bool side_by_side) {
-  if (side_by_side) return x.cols.count() < kShortRow ? kShortRowsPerBlock : FoldBlock::kMostRows;
+  if (side_by_side) return x.cols.count() < kShortFoldedRow ? kShortRowsPerBlock : FoldBlock::kMostRows;
   const int64_t fewest = x.IsInterleaved() ? kFewestSideBySide : 1;
   const bool is_streamed = x.dtype == dtype && x.cols.stride() == SizeOf(dtype) &&
                            x.cols.run() == x.cols.count() && x.rows.run() == x.rows.count();
@@ -51,7 +51,7 @@ int64_t RowsPerBlock(const RowMatrix& x, DType dtype, bool side_by_side) {
 
 void FoldBlock::ForEach(const RowMatrix& x, DType dtype, FunctionRef<void(FoldBlock&)> body) {
   const bool side_by_side =
-      x.cols.count() < kShortRow || (x.IsInterleaved() && x.rows.run() >= kFewestSideBySide);
+      x.cols.count() < kShortFoldedRow || (x.IsInterleaved() && x.rows.run() >= kFewestSideBySide);
   const RowMatrix staged = side_by_side ? x.Transposed() : x;
   const RowBlocks blocks(x, RowsPerBlock(x, dtype, side_by_side));
   const auto run_blocks = [&](int64_t begin, int64_t end) {

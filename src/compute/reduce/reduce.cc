@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "base/debug/dcheck.h"
 #include "compute/reduce/fold.h"
 
 namespace foothill::compute {
@@ -67,6 +68,7 @@ bool ConversionMatters(DType from, DType to) {
 }
 
 void ReduceTotal(const View& out, const View& x, AxisSet axes, Total total) {
+  FOOTHILL_DCHECK(!out.layout.shape.IsEmpty() && out.layout.shape.rank == x.layout.shape.rank);
   if (ConversionMatters(x.dtype, out.dtype))
     return ReduceTotal(out, DenseInput(x, out.dtype).view(), axes, total);
   const Reduction reduction(x, axes);
@@ -102,6 +104,7 @@ void ReduceTruth(const View& out, const View& x, AxisSet axes, bool all) {
 }
 
 void ReduceExtreme(const View* values, const View* positions, const View& x, AxisSet axes, bool largest) {
+  FOOTHILL_DCHECK(!x.layout.shape.IsEmpty() && (positions == nullptr || axes.count() == 1));
   const auto find = ComparisonDType(x.dtype) == DType::kInt64 ? FindExtremes<int64_t> : FindExtremes<double>;
   find(Reduction(x, axes), values, positions, largest ? Fold::kMax : Fold::kMin);
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <type_traits>
 
+#include "base/debug/dcheck.h"
 #include "compute/core/row_matrix.h"
 #include "compute/reduce/reduce.h"
 
@@ -38,6 +39,7 @@ void RunningExtreme(std::byte* values, std::byte* positions, const std::byte* x,
 }  // namespace
 
 void ScanTotal(const View& out, const View& x, int axis, bool multiplies) {
+  FOOTHILL_DCHECK(out.layout.shape == x.layout.shape);
   if (ConversionMatters(x.dtype, out.dtype))
     return ScanTotal(out, DenseInput(x, out.dtype).view(), axis, multiplies);
   const DType dtype = ArithmeticDType(out.dtype);

@@ -13,7 +13,7 @@
 namespace foothill::compute {
 namespace {
 
-constexpr int64_t kTaskElements = 32 * kKiB;
+constexpr int64_t kMoveTaskElements = 32 * kKiB;
 
 struct CopyAxis {
   int64_t extent;
@@ -129,7 +129,7 @@ void KeepTriangle(const View& out, const View& in, TriangleSide side, int64_t di
   const auto copy_part = [&](Plane to, Plane from, int64_t row, int64_t begin, int64_t end) {
     if (begin < end && to.data != from.data) copy(to.From(row, begin), from.From(row, begin), 1, end - begin);
   };
-  ParallelFor(shape.ElementCount() / cols, CeilDiv(kTaskElements, cols), [&](int64_t begin, int64_t end) {
+  ParallelFor(shape.ElementCount() / cols, CeilDiv(kMoveTaskElements, cols), [&](int64_t begin, int64_t end) {
     for (int64_t matrix = begin / rows; matrix * rows < end; ++matrix) {
       const Plane to = NthMatrixOf(out, matrix);
       const Plane from = NthMatrixOf(in, matrix);

@@ -2,7 +2,7 @@
 //
 // A functor has a static Apply, which takes one value per input and then kParameters more. For float types
 // the values are Highway vectors of the widened type. For all others they are single elements, and the
-// compiler vectorises over a block.
+// compiler vectorises over a block. A functor of float types may have kOutputs, and then returns Results.
 #pragma once
 
 #include <cstring>
@@ -20,8 +20,8 @@ template <class Out, class... In>
 class Cursor {
  public:
   HWY_INLINE explicit Cursor(const Run& run)
-      : out_(run.out),
-        end_(run.out + run.count * sizeof(Out)),
+      : out_(run.out[0]),
+        end_(run.out[0] + run.count * sizeof(Out)),
         far_operands_(run.far_operands),
         has_near_output_(!run.bypass_cache && (run.far_operands & kFarOutput) == 0) {
     constexpr int64_t kSizes[] = {sizeof(In)...};
@@ -122,17 +122,33 @@ void BlockByBlock(const Run& run) {
   }
 }
 
+template <class V, int kCount>
+struct Results {
+  V values[kCount];
+};
+
+template <class Functor>
+inline constexpr int kOutputsOf = 1;
+template <class Functor>
+  requires(Functor::kOutputs > 1)
+inline constexpr int kOutputsOf<Functor> = Functor::kOutputs;
+
 template <class Functor, class Out, class Inputs, class InputIndices, class ParameterIndices>
 struct LoopBody;
 
 template <class Functor, class Out, class... In, size_t... kInput, size_t... kParameter>
 struct LoopBody<Functor, Out, std::tuple<In...>, std::index_sequence<kInput...>,
                 std::index_sequence<kParameter...>> {
+  static_assert(sizeof...(In) <= kMaxInputs && kOutputsOf<Functor> <= kMaxOutputs &&
+                Functor::kParameters <= kMaxParameters);
   using Value = Widened<std::tuple_element_t<0, std::tuple<In...>>>;
 
   static void Blocks(const Run& run) {
     constexpr bool kHasVectors = std::is_floating_point_v<Value> && std::is_same_v<Widened<Out>, Value>;
-    if constexpr (kHasVectors) {
+    if constexpr (kOutputsOf<Functor> > 1) {
+      static_assert(kHasVectors);
+      ToSeveralOutputs(run, hn::Set(hn::ScalableTag<Value>(), Parameter(run, kParameter))...);
+    } else if constexpr (kHasVectors) {
       const hn::ScalableTag<Value> d;
       if (run.bypass_cache) return OnVectors<true>(run, hn::Set(d, Parameter(run, kParameter))...);
       OnVectors<false>(run, hn::Set(d, Parameter(run, kParameter))...);
@@ -181,6 +197,20 @@ struct LoopBody<Functor, Out, std::tuple<In...>, std::index_sequence<kInput...>,
     StoreNarrowed<Out, kBypassCache>(second, d, out + kLanes<Value> * sizeof(Out));
   }
 
+  HWY_INLINE static void ToSeveralOutputs(const Run& run, auto... parameters) {
+    const hn::ScalableTag<Value> d;
+    const std::array<std::byte*, kMaxOutputs> outs = run.out;
+    for (Cursor<Out, In...> in(run); in.HasBlock(); in.NextBlock()) {
+      for (int64_t at = 0; at < kLoopBlock; at += kLanes<Value>) {
+        const auto results =
+            Functor::Apply(LoadWidened<In>(d, in[kInput] + at * sizeof(In))..., parameters...);
+        const int64_t written = (in.out() - outs[0]) + at * sizeof(Out);
+        for (int output = 0; output < Functor::kOutputs; ++output)
+          StoreNarrowed<Out, false>(results.values[output], d, outs[output] + written);
+      }
+    }
+  }
+
   HWY_INLINE static void OnElements(const Run& run, auto... parameters) {
     const bool bypass_cache = run.bypass_cache;
     for (Cursor<Out, In...> in(run); in.HasBlock(); in.NextBlock()) {
@@ -205,7 +235,8 @@ inline constexpr Loop kLoopOf = {&LoopBody<Functor, Out, std::tuple<In...>, std:
                                            std::make_index_sequence<Functor::kParameters>>::Blocks,
                                  sizeof...(In),
                                  kDTypeOf<Out>,
-                                 {kDTypeOf<In>...}};
+                                 {kDTypeOf<In>...},
+                                 kOutputsOf<Functor>};
 
 }  // namespace foothill::compute::FOOTHILL_ISA
 HWY_AFTER_NAMESPACE();

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "opbase/result_shape.h"
+
 using namespace foothill;
 
 namespace {
@@ -92,6 +94,7 @@ aclnnStatus aclGetViewShape(const aclTensor* tensor, int64_t** viewDims, uint64_
     const auto& dims = Alive(tensor, "tensor").dims;
     NotNull(viewDims, "viewDims", ACLNN_ERR_PARAM_NULLPTR);
     NotNull(viewDimsNum, "viewDimsNum", ACLNN_ERR_PARAM_NULLPTR);
+    const auto shapes_stay = ResultShape::Lock();
     *viewDims = new int64_t[dims.size()];
     *viewDimsNum = dims.size();
     std::ranges::copy(dims, *viewDims);

@@ -13,7 +13,7 @@ aclnnStatus SetAddress(const char* function, Counted counted, aclOpExecutor* exe
                        const aclTensor* tensor, void* address) {
   return ApiCall(function, [&] {
     NotNull(tensor, "tensor", ACLNN_ERR_INNER_NULLPTR);
-    Rebind(ExecutorOf(executor, ACLNN_ERR_INNER_NULLPTR).FinishedPlan(), counted, index, address);
+    ExecutorOf(executor, ACLNN_ERR_INNER_NULLPTR).Rebind(counted, index, address);
   });
 }
 
@@ -21,8 +21,7 @@ aclnnStatus SetMemberAddress(const char* function, Counted counted, aclOpExecuto
                              size_t member, const aclTensorList* tensors, void* address) {
   return ApiCall(function, [&] {
     NotNull(tensors, "tensors", ACLNN_ERR_INNER_NULLPTR);
-    RebindMember(ExecutorOf(executor, ACLNN_ERR_INNER_NULLPTR).FinishedPlan(), counted, index, member,
-                 address);
+    ExecutorOf(executor, ACLNN_ERR_INNER_NULLPTR).RebindMember(counted, index, member, address);
   });
 }
 

@@ -58,7 +58,7 @@ Tensor ByHeads(const Tensor& tensor, std::string_view input_layout, int64_t head
 // A bias or mask with the shape of the scores. It may have spare queries and keys, and rank 3 has no head
 // axis.
 Tensor OverScores(const Tensor& tensor, const Shape& scores) {
-  Layout layout = (tensor.rank() == 3 ? WithUnitAxis(tensor, 1) : tensor).layout;
+  Layout layout = (tensor.rank() == 3 ? tensor.WithUnitAxis(1) : tensor).layout;
   for (int back = 1; back <= std::min(layout.shape.rank, 2); ++back) {
     int64_t& extent = layout.shape.dims[layout.shape.rank - back];
     extent = std::min(extent, scores[scores.rank - back]);

@@ -32,7 +32,7 @@ PerAxis Setting(std::span<const int64_t> values, const char* name, int axes, int
 }
 
 Tensor AsVolume(Tensor tensor) {
-  while (tensor.rank() < 2 + kSpatialAxes) tensor = WithUnitAxis(tensor, 2);
+  while (tensor.rank() < 2 + kSpatialAxes) tensor = tensor.WithUnitAxis(2);
   return tensor;
 }
 

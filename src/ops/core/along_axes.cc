@@ -6,8 +6,7 @@
 
 namespace foothill {
 
-AlongAxes::AlongAxes(const Tensor& self, std::span<const int64_t> dims)
-    : input_(self.rank() == 0 ? self.BroadcastTo(Shape::Of({1})) : self) {
+AlongAxes::AlongAxes(const Tensor& self, std::span<const int64_t> dims) : input_(self.WithRankAtLeast(1)) {
   if (dims.empty()) axes_ = (1U << input_.rank()) - 1;
   for (const int64_t dim : dims) {
     const int axis = CheckedAxis(dim, input_.rank());

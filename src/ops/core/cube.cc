@@ -35,17 +35,6 @@ void RefuseIfGiven(std::initializer_list<std::optional<Tensor>> options) {
   }
 }
 
-Tensor WithUnitAxis(const Tensor& tensor, int axis) {
-  Layout layout = tensor.layout;
-  for (int moved = layout.shape.rank++; moved > axis; --moved) {
-    layout.shape.dims[moved] = layout.shape[moved - 1];
-    layout.strides[moved] = layout.strides[moved - 1];
-  }
-  layout.shape.dims[axis] = 1;
-  layout.strides[axis] = 0;
-  return tensor.With(layout);
-}
-
 Shape BatchShape(const Tensor& a, const Tensor& b) {
   const auto batches_of = [](const Tensor& tensor) {
     Shape shape;

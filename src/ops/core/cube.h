@@ -21,9 +21,6 @@ void CheckSameDType(const Tensor& model, std::initializer_list<const Tensor*> te
 // For optional arguments that are not implemented.
 void RefuseIfGiven(std::initializer_list<std::optional<Tensor>> options);
 
-// With a new axis of extent 1 at this position. The rank must be below kMaxRank.
-Tensor WithUnitAxis(const Tensor& tensor, int axis);
-
 // The axes before the last two, broadcast against each other.
 Shape BatchShape(const Tensor& a, const Tensor& b);
 Shape MatricesShape(Shape batches, int64_t rows, int64_t columns);

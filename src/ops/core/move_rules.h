@@ -20,18 +20,17 @@ int64_t ExtentProduct(int64_t a, int64_t b, const char* cause);
 
 // A step whose views are `out` and `in`. Nothing, if `out` is empty.
 template <class Body>
-void AddUnaryStep(Planner& planner, const Tensor& out, const Tensor& in, const Body& body) {
-  if (out.IsEmpty()) return;
+AddedStep AddUnaryStep(Planner& planner, const Tensor& out, const Tensor& in, const Body& body) {
+  if (out.IsEmpty()) return {};
   Cost cost = out.AccessCost();
   cost += in.AccessCost();
-  planner.AddStep(std::array{out.As(Access::kWrite), in.As(Access::kRead)}, cost, body);
+  return planner.AddStep(std::array{out.As(Access::kWrite), in.As(Access::kRead)}, cost, body);
 }
 
 // The same, for a body that only moves elements.
 template <class Body>
 void AddMoveStep(Planner& planner, const Tensor& out, const Tensor& in, const Body& body) {
-  planner.MarkAsMove();
-  AddUnaryStep(planner, out, in, body);
+  AddUnaryStep(planner, out, in, body).OnlyMoves();
 }
 
 }  // namespace foothill

@@ -1,136 +1,38 @@
 // FOOTHILL_OPERATOR: the one description of an operator, followed by its front end.
 //
-//   FOOTHILL_OPERATOR(Mul, (.header = "mul", .dtypes = kArithmeticTypes, .summary = "out = self * other"),
+//   FOOTHILL_OPERATOR(Mul,
+//                     (.header = "mul", .dtypes = kArithmeticTypes, .summary = "out = self * other",
+//                      .in_place = true),
 //                     (Input, self), (Input, other), (Output, out)) {
-//     ... check, then planner.AddStep(...)
+//     Pointwise(loops::Mul).Plan(planner, {self, other}, out);
 //   }
 //
-// It defines and exports aclnnMulGetWorkspaceSize and aclnnMul, and registers the description, from which the
-// build writes the header. The body gets `planner` and each parameter's Value, already checked against the
-// description.
+// The traits are those of OperatorTraits, and the kinds those of parameters.h. It defines and exports
+// aclnnMulGetWorkspaceSize and aclnnMul, and registers the description, from which the build writes the
+// header. The body is the function FrontEndOfMul. It gets `planner` and each parameter's Value, already
+// checked against the description.
 #pragma once
 
-#include <optional>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 #include "base/system/float_mode.h"
-#include "opbase/planner.h"
+#include "ops/core/parameters.h"
+
+namespace foothill {
+
+// For declaring that of another file: FrontEnd<Tensor, Tensor, Tensor> FrontEndOfMul;
+template <class... Values>
+using FrontEnd = void(Planner&, const Values&...);
+
+}  // namespace foothill
 
 namespace foothill::parameter {
 
-// Which dtypes a tensor may have: the operator's own, or ones that do not depend on the operator.
-struct OwnTypes {};
-struct IndexTypes {
-  static constexpr DTypeSet kTypes = {DType::kInt32, DType::kInt64};
-};
-struct AnyTypes {
-  static constexpr DTypeSet kTypes = kAllTypes;
-};
-
-template <class Descriptor, bool kIsInput, bool kIsOutput, class Types = OwnTypes>
-struct TensorParameter {
-  using C = Descriptor*;
-  using Value = Tensor;
-  static constexpr const char* kCType = std::is_const_v<Descriptor> ? "const aclTensor*" : "aclTensor*";
-  static Value Take(Planner& planner, const char* name, C tensor) {
-    if constexpr (std::is_same_v<Types, OwnTypes>) {
-      return planner.TakeTensor(tensor, {name}, kIsInput, kIsOutput, planner.dtypes());
-    } else {
-      return planner.TakeTensor(tensor, {name}, kIsInput, kIsOutput, Types::kTypes);
-    }
-  }
-};
-
-template <class Types>
-using InputOf = TensorParameter<const aclTensor, true, false, Types>;
-template <class Types>
-using OutputOf = TensorParameter<aclTensor, false, true, Types>;
-
-using Input = InputOf<OwnTypes>;
-using InPlace = TensorParameter<const aclTensor, true, true>;
-using Output = OutputOf<OwnTypes>;
-using IndexInput = InputOf<IndexTypes>;
-using IndexOutput = OutputOf<IndexTypes>;
-// The front end checks what more it needs.
-using AnyInput = InputOf<AnyTypes>;
-using AnyOutput = OutputOf<AnyTypes>;
-
-struct InputList {
-  using C = const aclTensorList*;
-  using Value = std::vector<Tensor>;
-  static constexpr const char* kCType = "const aclTensorList*";
-  static Value Take(Planner& planner, const char* name, C list) { return planner.TakeInputList(list, name); }
-};
-
-struct IntArray {
-  using C = const aclIntArray*;
-  using Value = std::span<const int64_t>;  // valid during the first call only
-  static constexpr const char* kCType = "const aclIntArray*";
-  static Value Take(Planner& /*planner*/, const char* name, C array) { return Alive(array, name).values; }
-};
-
-struct Number {
-  using C = const aclScalar*;
-  using Value = ScalarArgument;
-  static constexpr const char* kCType = "const aclScalar*";
-  static Value Take(Planner& planner, const char* name, C scalar) { return planner.TakeScalar(scalar, name); }
-};
-
-template <class CType, class ValueType = CType>
-struct PlainParameter {
-  using C = CType;
-  using Value = ValueType;
-  static Value Take(Planner& /*planner*/, const char* /*name*/, C value) { return static_cast<Value>(value); }
-};
-
-struct Int8 : PlainParameter<int8_t> {
-  static constexpr const char* kCType = "int8_t";
-};
-struct Int32 : PlainParameter<int32_t> {
-  static constexpr const char* kCType = "int32_t";
-};
-struct Flag : PlainParameter<bool> {
-  static constexpr const char* kCType = "bool";
-};
-struct Float : PlainParameter<float> {
-  static constexpr const char* kCType = "float";
-};
-struct Double : PlainParameter<double> {
-  static constexpr const char* kCType = "double";
-};
-struct Text : PlainParameter<const char*, std::string_view> {
-  static constexpr const char* kCType = "const char*";
-};
-struct Int64 : PlainParameter<int64_t> {
-  static constexpr const char* kCType = "int64_t";
-};
-struct DataType : PlainParameter<aclDataType, DType> {
-  static constexpr const char* kCType = "aclDataType";
-};
-
 template <class Kind>
-struct Optional : Kind {
-  using Value = std::optional<typename Kind::Value>;
-  static Value Take(Planner& planner, const char* name, typename Kind::C argument) {
-    return argument != nullptr ? Value(Kind::Take(planner, name, argument)) : std::nullopt;
-  }
-};
-
-using OptionalInput = Optional<Input>;
-using OptionalOutput = Optional<Output>;
-using OptionalNumber = Optional<Number>;
-using OptionalIntArray = Optional<IntArray>;
-
-template <class Kind>
-inline constexpr bool kMayBeNull = false;
-template <class Kind>
-inline constexpr bool kMayBeNull<Optional<Kind>> = true;
-
-template <class C>
-void CheckPresent(C argument, const char* name) {
-  if constexpr (std::is_pointer_v<C>) NotNull(argument, name, ACLNN_ERR_PARAM_NULLPTR);
+void CheckPresent([[maybe_unused]] typename Kind::C argument, [[maybe_unused]] const char* name) {
+  if constexpr (std::is_pointer_v<typename Kind::C> && !kMayBeNull<Kind>)
+    NotNull(argument, name, ACLNN_ERR_PARAM_NULLPTR);
 }
 
 struct InOrder {
@@ -138,22 +40,72 @@ struct InOrder {
 };
 
 // The first call. Built-in operators keep their scratch private, so the workspace is always 0.
-template <class... Kinds, size_t... kIndex>
-aclnnStatus PlanCall(std::index_sequence<kIndex...> /*indices*/, const OperatorInfo& info,
-                     void (*front_end)(Planner&, const typename Kinds::Value&...), uint64_t* workspace_size,
-                     aclOpExecutor** executor, typename Kinds::C... arguments) {
+template <class... Kinds>
+aclnnStatus PlanCall(const OperatorInfo& info, FrontEnd<typename Kinds::Value...>* front_end,
+                     uint64_t* workspace_size, aclOpExecutor** executor, typename Kinds::C... arguments) {
   return ApiCall(info.plan_name, [&] {
-    ((kMayBeNull<Kinds> ? void() : CheckPresent(arguments, info.parameters[kIndex].name)), ...);
-    CheckPresent(workspace_size, "workspaceSize");
-    CheckPresent(executor, "executor");
+    const auto next_name = [&info](size_t& index) { return info.parameters[index++].name; };
+    size_t checked = 0;
+    (CheckPresent<Kinds>(arguments, next_name(checked)), ...);
+    NotNull(workspace_size, "workspaceSize", ACLNN_ERR_PARAM_NULLPTR);
+    NotNull(executor, "executor", ACLNN_ERR_PARAM_NULLPTR);
     const IeeeMode for_converting_scalars;
     Planner planner(info);
+    size_t taken = 0;
     // Braces evaluate from left to right, which gives the tensors their indices.
-    InOrder{front_end, planner, Kinds::Take(planner, info.parameters[kIndex].name, arguments)...};
-    *workspace_size = 0;
+    InOrder{front_end, planner, Kinds::Take(planner, next_name(taken), arguments)...};
     *executor = planner.Release();
+    *workspace_size = 0;
   });
 }
+
+template <class... Kinds>
+struct KindList;
+
+// Finds the first output among the kinds that follow the first parameter. This one is for an operator that
+// has none, and so no in-place form.
+template <class Before, class... Rest>
+struct InPlaceForm {
+  using FirstCall = aclnnStatus();
+};
+
+template <class... Before, class Next, class... After>
+struct InPlaceForm<KindList<Before...>, Next, After...> : InPlaceForm<KindList<Before..., Next>, After...> {};
+
+template <class... Before, class Types, class... After>
+struct InPlaceForm<KindList<Before...>, OutputOf<Types>, After...> {
+  static constexpr size_t kOutput = 1 + sizeof...(Before);
+
+  using FirstCall = aclnnStatus(InPlace::C, typename Before::C..., typename After::C..., uint64_t*,
+                                aclOpExecutor**);
+  template <template <class...> class Calls>
+  using CallsOf = Calls<InPlace::C, typename Before::C..., typename After::C...>;
+
+  template <auto kFrontEnd>
+  static void WithSelfForOutput(Planner& planner, const Tensor& self, const typename Before::Value&... before,
+                                const typename After::Value&... after) {
+    kFrontEnd(planner, self, before..., self, after...);
+  }
+
+  template <auto kFrontEnd>
+  static aclnnStatus Plan(const OperatorInfo& info, uint64_t* workspace_size, aclOpExecutor** executor,
+                          auto... arguments) {
+    return PlanCall<InPlace, Before..., After...>(info, WithSelfForOutput<kFrontEnd>, workspace_size,
+                                                  executor, arguments...);
+  }
+};
+
+template <class First, class... Rest>
+struct InPlaceFormOf : InPlaceForm<KindList<>, Rest...> {};
+
+template <const OperatorInfo& kInfo, class Form, template <class...> class InPlaceCalls>
+struct Registration {
+  Registration() noexcept {
+    RegisterOperator(kInfo);
+    if constexpr (kInfo.traits.in_place)
+      Form::template CallsOf<InPlaceCalls>::Define(RegisterInPlaceForm(kInfo, Form::kOutput));
+  }
+};
 
 }  // namespace foothill::parameter
 
@@ -172,25 +124,50 @@ aclnnStatus PlanCall(std::index_sequence<kIndex...> /*indices*/, const OperatorI
 
 #define FOOTHILL_KIND(Kind, name) parameter::Kind
 #define FOOTHILL_NAME(Kind, name) name
-#define FOOTHILL_INFO(Kind, name) \
-  ParameterInfo { parameter::Kind::kCType, #name, parameter::kMayBeNull<parameter::Kind> }
+#define FOOTHILL_INFO(Kind, name)                                           \
+  ParameterInfo {                                                           \
+    parameter::Kind::kCType, #name, parameter::kMayBeNull<parameter::Kind>, \
+        parameter::kIsResized<parameter::Kind>                              \
+  }
 #define FOOTHILL_C_PARAMETER(Kind, name) parameter::Kind::C name
 #define FOOTHILL_VALUE_PARAMETER(Kind, name) const parameter::Kind::Value& name
 
+// The preprocessor cannot read `.in_place`. So the in-place functions are always declared, and are defined as
+// friends of a template, which Registration instantiates only if the trait is set.
 #define FOOTHILL_OPERATOR(Name, traits, ...)                                                                 \
-  static void FrontEndOf##Name(Planner& planner, FOOTHILL_EACH(FOOTHILL_VALUE_PARAMETER, __VA_ARGS__));      \
+  void FrontEndOf##Name(Planner& planner, FOOTHILL_EACH(FOOTHILL_VALUE_PARAMETER, __VA_ARGS__));             \
   constexpr ParameterInfo kParametersOf##Name[] = {FOOTHILL_EACH(FOOTHILL_INFO, __VA_ARGS__)};               \
   constexpr OperatorInfo kInfoOf##Name = {                                                                   \
       "aclnn" #Name, "aclnn" #Name "GetWorkspaceSize", {FOOTHILL_BARE traits}, kParametersOf##Name};         \
-  const OperatorRegistration kRegistrationOf##Name(kInfoOf##Name);                                           \
   extern "C" ACL_FUNC_VISIBILITY aclnnStatus aclnn##Name##GetWorkspaceSize(                                  \
       FOOTHILL_EACH(FOOTHILL_C_PARAMETER, __VA_ARGS__), uint64_t* workspaceSize, aclOpExecutor** executor) { \
     return parameter::PlanCall<FOOTHILL_EACH(FOOTHILL_KIND, __VA_ARGS__)>(                                   \
-        std::make_index_sequence<std::size(kParametersOf##Name)>(), kInfoOf##Name, FrontEndOf##Name,         \
-        workspaceSize, executor, FOOTHILL_EACH(FOOTHILL_NAME, __VA_ARGS__));                                 \
+        kInfoOf##Name, FrontEndOf##Name, workspaceSize, executor,                                            \
+        FOOTHILL_EACH(FOOTHILL_NAME, __VA_ARGS__));                                                          \
   }                                                                                                          \
   extern "C" ACL_FUNC_VISIBILITY aclnnStatus aclnn##Name(void*, uint64_t, aclOpExecutor* executor,           \
                                                          aclrtStream stream) {                               \
     return RunExecutor(kInfoOf##Name.name, executor, stream);                                                \
   }                                                                                                          \
-  static void FrontEndOf##Name(Planner& planner, FOOTHILL_EACH(FOOTHILL_VALUE_PARAMETER, __VA_ARGS__))
+  using InPlace##Name = parameter::InPlaceFormOf<FOOTHILL_EACH(FOOTHILL_KIND, __VA_ARGS__)>;                 \
+  extern "C" ACL_FUNC_VISIBILITY InPlace##Name::FirstCall aclnnInplace##Name##GetWorkspaceSize;              \
+  extern "C" ACL_FUNC_VISIBILITY decltype(aclnn##Name) aclnnInplace##Name;                                   \
+  template <class... C>                                                                                      \
+  struct InPlaceCallsOf##Name {                                                                              \
+    using Form = std::enable_if_t<(sizeof...(C) > 0), InPlace##Name>;                                        \
+    static inline const OperatorInfo* info;                                                                  \
+    [[gnu::used]] friend aclnnStatus aclnnInplace##Name##GetWorkspaceSize(C... given, uint64_t* size,        \
+                                                                          aclOpExecutor** executor) {        \
+      return Form::template Plan<FrontEndOf##Name>(*info, size, executor, given...);                         \
+    }                                                                                                        \
+    [[gnu::used]] friend aclnnStatus aclnnInplace##Name(void*, uint64_t, aclOpExecutor* executor,            \
+                                                        aclrtStream stream) {                                \
+      return RunExecutor(info->name, executor, stream);                                                      \
+    }                                                                                                        \
+    static auto Define(const OperatorInfo& registered) {                                                     \
+      info = &registered;                                                                                    \
+      return std::pair(&aclnnInplace##Name##GetWorkspaceSize, &aclnnInplace##Name);                          \
+    }                                                                                                        \
+  };                                                                                                         \
+  const parameter::Registration<kInfoOf##Name, InPlace##Name, InPlaceCallsOf##Name> kRegistrationOf##Name;   \
+  void FrontEndOf##Name(Planner& planner, FOOTHILL_EACH(FOOTHILL_VALUE_PARAMETER, __VA_ARGS__))

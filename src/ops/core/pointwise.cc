@@ -15,13 +15,28 @@ std::optional<DType> Dominate(std::optional<DType> strong, std::optional<DType> 
   return KindOf(*strong) == NumberKind::kFloat ? Promote(*strong, DType::kComplex64) : weak;
 }
 
-void CheckBroadcast(std::span<const Tensor* const> tensors, const Tensor& out) {
-  if (std::ranges::all_of(tensors, [&](const Tensor* each) { return each->shape() == out.shape(); })) return;
+using TensorTerms = SmallVector<const Tensor*, compute::kMaxInputs>;
+
+void CollectTensors(Terms terms, TensorTerms& tensors) {
+  for (const Term& term : terms) {
+    if (term.tensor != nullptr) tensors.push_back(term.tensor);
+  }
+  FOOTHILL_DCHECK(!tensors.empty() && terms.size() - tensors.size() <= 1);
+}
+
+Shape BroadcastAll(std::span<const Tensor* const> tensors) {
   Shape shape = tensors[0]->shape();
   for (size_t index = 1; index < tensors.size(); ++index) {
     for (const Tensor* earlier : tensors.first(index)) BroadcastShape(*earlier, *tensors[index]);
     shape = *Broadcast(shape, tensors[index]->shape());
   }
+  return shape;
+}
+
+void CheckBroadcast(std::span<const Tensor* const> tensors, const Tensor& out) {
+  if (std::ranges::all_of(tensors, [&](const Tensor* each) { return each->shape() == out.shape(); })) return;
+  const Shape shape = BroadcastAll(tensors);
+  if (out.shape() == shape) return;
   CheckShape(out, shape,
              tensors.size() > 1 ? "the operands broadcast to" : Format("{} has", tensors[0]->name).c_str());
 }
@@ -74,19 +89,32 @@ const compute::Loop& Pointwise::ChooseLoop(Terms terms, DType dtype) const {
   Refuse("the operands promote to dtype {}, which this operator does not take", dtype);
 }
 
-void Pointwise::Plan(Planner& planner, Terms terms, const Tensor& out) const {
-  SmallVector<const Tensor*, compute::kMaxInputs> tensors;
-  for (const Term& term : terms) {
-    if (term.tensor != nullptr) tensors.push_back(term.tensor);
+AddedStep Pointwise::Plan(PlanBuilder& plan, Terms terms, std::span<const Tensor> outs) const {
+  TensorTerms tensors;
+  CollectTensors(terms, tensors);
+  for (const Tensor& out : outs) CheckBroadcast(tensors, out);
+  const compute::Loop& loop = ChooseLoop(terms, dtype_ ? *dtype_ : ResultType(terms));
+  for (const Tensor& out : outs) {
+    CheckHolds(out, loop.out);
+    CheckWritable(out);
   }
-  FOOTHILL_DCHECK(!tensors.empty() && terms.size() - tensors.size() <= 1);
-  CheckBroadcast(tensors, out);
-  const compute::Loop* loop = &ChooseLoop(terms, dtype_ ? *dtype_ : ResultType(terms));
-  FOOTHILL_DCHECK(std::ssize(terms) == loop->input_count);
-  CheckHolds(out, loop->out);
-  CheckWritable(out);
-  if (out.IsEmpty()) return;
+  return AddStep(plan, loop, terms, tensors, outs);
+}
 
+Tensor Pointwise::Apply(PlanBuilder& plan, Terms terms) const {
+  TensorTerms tensors;
+  CollectTensors(terms, tensors);
+  const compute::Loop& loop = ChooseLoop(terms, WidenedDType(dtype_ ? *dtype_ : ResultType(terms)));
+  const Tensor result = plan.Temporary(loop.out, BroadcastAll(tensors));
+  AddStep(plan, loop, terms, tensors, {&result, 1}).HasForm(Step::Form::kConverting);
+  return result;
+}
+
+AddedStep Pointwise::AddStep(PlanBuilder& plan, const compute::Loop& chosen, Terms terms,
+                             std::span<const Tensor* const> tensors, std::span<const Tensor> outs) const {
+  const compute::Loop* loop = &chosen;
+  FOOTHILL_DCHECK(std::ssize(terms) == loop->input_count && std::ssize(outs) == loop->output_count);
+  if (outs[0].IsEmpty()) return {};
   compute::Parameters parameters{};
   for (size_t index = 0; index < parameter_count_; ++index) {
     if (KindOf(parameters_[index].dtype()) == NumberKind::kComplex &&
@@ -99,17 +127,20 @@ void Pointwise::Plan(Planner& planner, Terms terms, const Tensor& out) const {
   const auto position = static_cast<int>(std::ranges::find(terms, nullptr, &Term::tensor) - terms.begin());
   const bool has_number = tensors.size() < terms.size();
   const Scalar number = has_number ? terms.begin()[position].number->To(loop->in[position]) : Scalar();
-  planner.AddElementwiseStep(out, tensors, [loop, parameters, number, position](std::span<const View> views) {
-    if (position == loop->input_count) return compute::Map(*loop, views[0], views.subspan(1), parameters);
-    SmallVector<View, compute::kMaxInputs> inputs;
-    for (int index = 0; index < loop->input_count; ++index) {
-      inputs.push_result([&] {
-        return index == position ? compute::RepeatedView(number, views[0].layout.shape)
-                                 : views[index < position ? index + 1 : index];
+  return plan.AddElementwiseStep(
+      outs, tensors, [loop, parameters, number, position](std::span<const View> views) {
+        const std::span<const View> results = views.first(loop->output_count);
+        const std::span<const View> given = views.subspan(loop->output_count);
+        if (position == loop->input_count) return compute::Map(*loop, results, given, parameters);
+        SmallVector<View, compute::kMaxInputs> inputs;
+        for (int index = 0; index < loop->input_count; ++index) {
+          inputs.push_result([&] {
+            return index == position ? compute::RepeatedView(number, views[0].layout.shape)
+                                     : given[index < position ? index : index - 1];
+          });
+        }
+        compute::Map(*loop, results, inputs, parameters);
       });
-    }
-    compute::Map(*loop, views[0], inputs, parameters);
-  });
 }
 
 }  // namespace foothill

@@ -3,11 +3,13 @@
 
 #include <initializer_list>
 
-#include "compute/core/loop.h"
+#include "compute/elementwise/loops.h"
 #include "ops/core/operator.h"
 #include "ops/core/rules.h"
 
 namespace foothill {
+
+namespace loops = compute::loops;
 
 inline constexpr DTypeSet kNumberTypes = kFloatTypes | kIntegerTypes;
 inline constexpr DTypeSet kBitTypes = kIntegerTypes | DTypeSet{DType::kBool};
@@ -28,7 +30,7 @@ DType ResultType(Terms terms);
 
 class Pointwise {
  public:
-  explicit Pointwise(const compute::LoopFamily& loops) : loops_(&loops) {}
+  explicit Pointwise(loops::Loops& family) : loops_(&family()) {}
 
   // The loop's parameters, such as alpha.
   Pointwise& With(std::initializer_list<Scalar> parameters);
@@ -50,10 +52,18 @@ class Pointwise {
   }
 
   // A half type that has no loop is computed in float32, and so is an integer.
-  void Plan(Planner& planner, Terms terms, const Tensor& out) const;
+  AddedStep Plan(PlanBuilder& plan, Terms terms, std::span<const Tensor> outs) const;
+  AddedStep Plan(PlanBuilder& plan, Terms terms, const Tensor& out) const {
+    return Plan(plan, terms, {&out, 1});
+  }
+
+  // For a composite: the result is a temporary, and a half type is widened.
+  Tensor Apply(PlanBuilder& plan, Terms terms) const;
 
  private:
   const compute::Loop& ChooseLoop(Terms terms, DType dtype) const;
+  AddedStep AddStep(PlanBuilder& plan, const compute::Loop& loop, Terms terms,
+                    std::span<const Tensor* const> tensors, std::span<const Tensor> outs) const;
 
   const compute::LoopFamily* loops_;
   compute::Parameters parameters_{};
@@ -67,33 +77,3 @@ class Pointwise {
 const Scalar& Fitting(const ScalarArgument& parameter, DType dtype);
 
 }  // namespace foothill
-
-// Looks the name up once.
-#define FOOTHILL_LOOPS(name)                                            \
-  Pointwise([]() -> const compute::LoopFamily& {                        \
-    static const compute::LoopFamily& loops = compute::FindLoops(name); \
-    return loops;                                                       \
-  }())
-
-// Defines Name(self, parameters..., out), which has `out` of the kind Out and runs the statement `plan`.
-#define FOOTHILL_POINTWISE_TO(Out, Name, header_name, types, formula, plan, ...)                     \
-  FOOTHILL_OPERATOR(Name, (.header = (header_name), .dtypes = (types), .summary = "out = " formula), \
-                    (Input, self), __VA_ARGS__ __VA_OPT__(, )(Out, out)) {                           \
-    FOOTHILL_BARE plan;                                                                              \
-  }
-
-// Defines InplaceName(self, parameters...), in which `out` is `self`.
-#define FOOTHILL_IN_PLACE(Name, header_name, types, formula, plan, ...)                         \
-  FOOTHILL_OPERATOR(Inplace##Name,                                                              \
-                    (.header = (header_name), .dtypes = (types), .summary = "self = " formula), \
-                    (InPlace, self)__VA_OPT__(, ) __VA_ARGS__) {                                \
-    const Tensor& out = self;                                                                   \
-    FOOTHILL_BARE plan;                                                                         \
-  }
-
-#define FOOTHILL_POINTWISE(...) FOOTHILL_POINTWISE_TO(Output, __VA_ARGS__)
-#define FOOTHILL_WITH_IN_PLACE(...) FOOTHILL_POINTWISE(__VA_ARGS__) FOOTHILL_IN_PLACE(__VA_ARGS__)
-
-// A result of true or false goes to an output of any dtype, as 1 or 0.
-#define FOOTHILL_PREDICATE(...) FOOTHILL_POINTWISE_TO(AnyOutput, __VA_ARGS__)
-#define FOOTHILL_PREDICATE_WITH_IN_PLACE(...) FOOTHILL_PREDICATE(__VA_ARGS__) FOOTHILL_IN_PLACE(__VA_ARGS__)

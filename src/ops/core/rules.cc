@@ -58,4 +58,14 @@ void CheckHolds(const Tensor& out, DType result) {
   }
 }
 
+void CheckOutputMask(std::span<const bool> mask, std::initializer_list<MaskedOutput> outputs) {
+  if (mask.size() != outputs.size())
+    Refuse("outputMask has {} values, but must have {}", mask.size(), outputs.size());
+  for (size_t index = 0; const MaskedOutput& output : outputs) {
+    if (mask[index] && !output.tensor)
+      Fail(ACLNN_ERR_PARAM_NULLPTR, "{} is null, but outputMask[{}] asks for it", output.name, index);
+    ++index;
+  }
+}
+
 }  // namespace foothill

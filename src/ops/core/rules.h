@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <span>
 
 #include "opbase/planner.h"
 
@@ -24,5 +27,12 @@ void CheckWritable(const Tensor& out);
 
 // A result converts to any dtype of its own kind or a later one: never float to integer, say.
 void CheckHolds(const Tensor& out, DType result);
+
+// The outputs of a backward operator, each of which is needed only if its place in the mask is true.
+struct MaskedOutput {
+  const char* name;
+  const std::optional<Tensor>& tensor;
+};
+void CheckOutputMask(std::span<const bool> mask, std::initializer_list<MaskedOutput> outputs);
 
 }  // namespace foothill

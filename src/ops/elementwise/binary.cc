@@ -1,4 +1,4 @@
-// Arithmetic and bitwise operators of two operands.
+// Arithmetic of two operands.
 #include <cmath>
 
 #include "ops/core/pointwise.h"
@@ -18,12 +18,12 @@ Scalar Negated(const Scalar& value) {
 }
 
 void PlanSum(Planner& planner, Terms terms, const ScalarArgument& alpha, const Tensor& out) {
-  FOOTHILL_LOOPS("scaled_sum").With({Fitting(alpha, ResultType(terms))}).Plan(planner, terms, out);
+  Pointwise(loops::Add).With({Fitting(alpha, ResultType(terms))}).Plan(planner, terms, out);
 }
 
 void PlanDifference(Planner& planner, Terms terms, const ScalarArgument& alpha, const Tensor& out) {
   const DType dtype = ResultType(terms);
-  FOOTHILL_LOOPS("scaled_sum")
+  Pointwise(loops::Add)
       .With({Negated(Fitting(alpha, dtype).To(WidenedDType(dtype)))})
       .Plan(planner, terms, out);
 }
@@ -31,145 +31,229 @@ void PlanDifference(Planner& planner, Terms terms, const ScalarArgument& alpha, 
 Pointwise Division(int32_t mode) {
   if (mode < 0 || mode > 2)
     Refuse("mode is {}, but must be 0 (true division), 1 (truncated) or 2 (floored)", mode);
-  return mode == 0   ? FOOTHILL_LOOPS("quotient")
-         : mode == 1 ? FOOTHILL_LOOPS("truncated_quotient")
-                     : FOOTHILL_LOOPS("floored_quotient");
+  return Pointwise(mode == 0 ? loops::Div : mode == 1 ? loops::TruncDivide : loops::FloorDivide);
 }
 
 // Sums and products of integers are right modulo the range even if a scalar wraps first. Quotients and
 // remainders are not.
-void PlanDivisionByNumber(Planner& planner, const Pointwise& loops, const Tensor& self,
+void PlanDivisionByNumber(Planner& planner, const Pointwise& pointwise, const Tensor& self,
                           const ScalarArgument& other, const Tensor& out) {
-  loops.Plan(planner, {self, InRange(other, ResultType({self, other}))}, out);
-}
-
-void PlanDivisionInMode(Planner& planner, int32_t mode, const Tensor& self, const ScalarArgument& other,
-                        const Tensor& out) {
-  if (mode == 0) return Division(mode).Plan(planner, {self, other}, out);  // in floats
-  PlanDivisionByNumber(planner, Division(mode), self, other, out);
-}
-
-void PlanPowerOfNumber(Planner& planner, const Tensor& self, const ScalarArgument& exponent,
-                       const Tensor& out) {
-  const DType dtype = ResultType({self, exponent});
-  const auto value = exponent.As<double>();
-  if (KindOf(dtype) == NumberKind::kInteger && value < 0)
-    Refuse("exponent is {}, but an integer has no negative powers", exponent.As<int64_t>());
-  if (value == 2 && KindOf(dtype) != NumberKind::kComplex)
-    return FOOTHILL_LOOPS("product").In(dtype).Plan(planner, {self, self}, out);
-  // As in PyTorch these are roots, which differ from powers at -0 and -infinity.
-  if (std::abs(value) == 0.5 && KindOf(dtype) == NumberKind::kFloat)
-    return (value > 0 ? FOOTHILL_LOOPS("sqrt") : FOOTHILL_LOOPS("rsqrt"))
-        .In(dtype)
-        .Plan(planner, {self}, out);
-  FOOTHILL_LOOPS("power").Plan(planner, {self, InRange(exponent, dtype)}, out);
-}
-
-// The weight has one slope, or one for each index of axis 1.
-void PlanPrelu(Planner& planner, const Tensor& self, const Tensor& weight, const Tensor& out) {
-  const int64_t channels = self.rank() > 1 ? self.shape()[1] : 1;
-  const int64_t slopes = weight.shape().ElementCount();
-  if (weight.rank() > 1 || (slopes != 1 && slopes != channels))
-    Refuse("{} must have 1 element, or one for each of the {} channels", weight, channels);
-  Layout along_channels = {.shape = self.shape()};
-  if (slopes > 1) along_channels.strides[1] = weight.layout.strides[0];
-  FOOTHILL_LOOPS("prelu").Plan(planner, {self, weight.With(along_channels)}, out);
+  pointwise.Plan(planner, {self, InRange(other, ResultType({self, other}))}, out);
 }
 
 }  // namespace
 
-// `Other` is Input or Number.
-#define FOOTHILL_BINARY(Define, Name, header, types, formula, loops, Other)                       \
-  Define(Name, header, types, formula, (FOOTHILL_LOOPS(loops).Plan(planner, {self, other}, out)), \
-         (Other, other))
-#define FOOTHILL_DIVISION_BY_NUMBER(Name, header, formula, loops)                                  \
-  FOOTHILL_WITH_IN_PLACE(Name, header, kNumberTypes, formula,                                      \
-                         (PlanDivisionByNumber(planner, FOOTHILL_LOOPS(loops), self, other, out)), \
-                         (Number, other))
+FOOTHILL_OPERATOR(Add,
+                  (.header = "add", .dtypes = kArithmeticTypes, .summary = "out = self + alpha * other",
+                   .in_place = true),
+                  (Input, self), (Input, other), (Number, alpha), (Output, out)) {
+  PlanSum(planner, {self, other}, alpha, out);
+}
 
-FOOTHILL_WITH_IN_PLACE(Add, "add", kArithmeticTypes, "self + alpha * other",
-                       (PlanSum(planner, {self, other}, alpha, out)), (Input, other), (Number, alpha))
-FOOTHILL_WITH_IN_PLACE(Adds, "add", kArithmeticTypes, "self + alpha * other",
-                       (PlanSum(planner, {self, other}, alpha, out)), (Number, other), (Number, alpha))
-FOOTHILL_WITH_IN_PLACE(Sub, "sub", kSubtractedTypes, "self - alpha * other",
-                       (PlanDifference(planner, {self, other}, alpha, out)), (Input, other), (Number, alpha))
-FOOTHILL_WITH_IN_PLACE(Subs, "sub", kSubtractedTypes, "self - alpha * other",
-                       (PlanDifference(planner, {self, other}, alpha, out)), (Number, other), (Number, alpha))
-FOOTHILL_POINTWISE(Rsub, "rsub", kSubtractedTypes, "other - alpha * self",
-                   (PlanDifference(planner, {other, self}, alpha, out)), (Input, other), (Number, alpha))
-FOOTHILL_POINTWISE(Rsubs, "rsub", kSubtractedTypes, "other - alpha * self",
-                   (PlanDifference(planner, {other, self}, alpha, out)), (Number, other), (Number, alpha))
+FOOTHILL_OPERATOR(Adds,
+                  (.header = "add", .dtypes = kArithmeticTypes, .summary = "out = self + alpha * other",
+                   .in_place = true),
+                  (Input, self), (Number, other), (Number, alpha), (Output, out)) {
+  PlanSum(planner, {self, other}, alpha, out);
+}
 
-FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, Mul, "mul", kArithmeticTypes, "self * other", "product", Input)
-FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, Muls, "mul", kArithmeticTypes, "self * other", "product", Number)
-FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, Div, "div", kArithmeticTypes, "self / other, by IEEE rules",
-                "quotient", Input)
-FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, Divs, "div", kArithmeticTypes, "self / other, by IEEE rules",
-                "quotient", Number)
-FOOTHILL_WITH_IN_PLACE(DivMod, "div", kNumberTypes, "self / other; mode 1 truncates and 2 floors",
-                       (Division(mode).Plan(planner, {self, other}, out)), (Input, other), (Int32, mode))
-FOOTHILL_WITH_IN_PLACE(DivMods, "div", kNumberTypes, "self / other; mode 1 truncates and 2 floors",
-                       (PlanDivisionInMode(planner, mode, self, other, out)), (Number, other), (Int32, mode))
-FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, FloorDivide, "floor_divide", kNumberTypes, "floor(self / other)",
-                "floored_quotient", Input)
-FOOTHILL_DIVISION_BY_NUMBER(FloorDivides, "floor_divide", "floor(self / other)", "floored_quotient")
-FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, FmodTensor, "fmod_tensor", kNumberTypes,
-                "self % other, with the sign of self", "truncated_remainder", Input)
-FOOTHILL_DIVISION_BY_NUMBER(FmodScalar, "fmod_scalar", "self % other, with the sign of self",
-                            "truncated_remainder")
-FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, RemainderTensorTensor, "remainder", kNumberTypes,
-                "self % other, with the sign of other", "floored_remainder", Input)
-FOOTHILL_DIVISION_BY_NUMBER(RemainderTensorScalar, "remainder", "self % other, with the sign of other",
-                            "floored_remainder")
+FOOTHILL_OPERATOR(Sub,
+                  (.header = "sub", .dtypes = kSubtractedTypes, .summary = "out = self - alpha * other",
+                   .in_place = true),
+                  (Input, self), (Input, other), (Number, alpha), (Output, out)) {
+  PlanDifference(planner, {self, other}, alpha, out);
+}
+
+FOOTHILL_OPERATOR(Subs,
+                  (.header = "sub", .dtypes = kSubtractedTypes, .summary = "out = self - alpha * other",
+                   .in_place = true),
+                  (Input, self), (Number, other), (Number, alpha), (Output, out)) {
+  PlanDifference(planner, {self, other}, alpha, out);
+}
+
+FOOTHILL_OPERATOR(Rsub,
+                  (.header = "rsub", .dtypes = kSubtractedTypes, .summary = "out = other - alpha * self"),
+                  (Input, self), (Input, other), (Number, alpha), (Output, out)) {
+  PlanDifference(planner, {other, self}, alpha, out);
+}
+
+FOOTHILL_OPERATOR(Rsubs,
+                  (.header = "rsub", .dtypes = kSubtractedTypes, .summary = "out = other - alpha * self"),
+                  (Input, self), (Number, other), (Number, alpha), (Output, out)) {
+  PlanDifference(planner, {other, self}, alpha, out);
+}
+
+FOOTHILL_OPERATOR(Mul,
+                  (.header = "mul", .dtypes = kArithmeticTypes, .summary = "out = self * other",
+                   .in_place = true),
+                  (Input, self), (Input, other), (Output, out)) {
+  Pointwise(loops::Mul).Plan(planner, {self, other}, out);
+}
+
+FOOTHILL_OPERATOR(Muls,
+                  (.header = "mul", .dtypes = kArithmeticTypes, .summary = "out = self * other",
+                   .in_place = true),
+                  (Input, self), (Number, other), (Output, out)) {
+  Pointwise(loops::Mul).Plan(planner, {self, other}, out);
+}
+
+FOOTHILL_OPERATOR(Div,
+                  (.header = "div", .dtypes = kArithmeticTypes,
+                   .summary = "out = self / other, by IEEE rules", .in_place = true),
+                  (Input, self), (Input, other), (Output, out)) {
+  Pointwise(loops::Div).Plan(planner, {self, other}, out);
+}
+
+FOOTHILL_OPERATOR(Divs,
+                  (.header = "div", .dtypes = kArithmeticTypes,
+                   .summary = "out = self / other, by IEEE rules", .in_place = true),
+                  (Input, self), (Number, other), (Output, out)) {
+  Pointwise(loops::Div).Plan(planner, {self, other}, out);
+}
+
+FOOTHILL_OPERATOR(DivMod,
+                  (.header = "div", .dtypes = kNumberTypes,
+                   .summary = "out = self / other; mode 1 truncates and 2 floors", .in_place = true),
+                  (Input, self), (Input, other), (Int32, mode), (Output, out)) {
+  Division(mode).Plan(planner, {self, other}, out);
+}
+
+FOOTHILL_OPERATOR(DivMods,
+                  (.header = "div", .dtypes = kNumberTypes,
+                   .summary = "out = self / other; mode 1 truncates and 2 floors", .in_place = true),
+                  (Input, self), (Number, other), (Int32, mode), (Output, out)) {
+  if (mode != 0) return PlanDivisionByNumber(planner, Division(mode), self, other, out);
+  Division(mode).Plan(planner, {self, other}, out);  // in floats
+}
+
+FOOTHILL_OPERATOR(FloorDivide,
+                  (.header = "floor_divide", .dtypes = kNumberTypes, .summary = "out = floor(self / other)",
+                   .in_place = true),
+                  (Input, self), (Input, other), (Output, out)) {
+  Pointwise(loops::FloorDivide).Plan(planner, {self, other}, out);
+}
+
+FOOTHILL_OPERATOR(FloorDivides,
+                  (.header = "floor_divide", .dtypes = kNumberTypes, .summary = "out = floor(self / other)",
+                   .in_place = true),
+                  (Input, self), (Number, other), (Output, out)) {
+  PlanDivisionByNumber(planner, Pointwise(loops::FloorDivide), self, other, out);
+}
+
+FOOTHILL_OPERATOR(FmodTensor,
+                  (.header = "fmod_tensor", .dtypes = kNumberTypes,
+                   .summary = "out = self % other, with the sign of self", .in_place = true),
+                  (Input, self), (Input, other), (Output, out)) {
+  Pointwise(loops::Fmod).Plan(planner, {self, other}, out);
+}
+
+FOOTHILL_OPERATOR(FmodScalar,
+                  (.header = "fmod_scalar", .dtypes = kNumberTypes,
+                   .summary = "out = self % other, with the sign of self", .in_place = true),
+                  (Input, self), (Number, other), (Output, out)) {
+  PlanDivisionByNumber(planner, Pointwise(loops::Fmod), self, other, out);
+}
+
+FOOTHILL_OPERATOR(RemainderTensorTensor,
+                  (.header = "remainder", .dtypes = kNumberTypes,
+                   .summary = "out = self % other, with the sign of other", .in_place = true),
+                  (Input, self), (Input, other), (Output, out)) {
+  Pointwise(loops::Remainder).Plan(planner, {self, other}, out);
+}
+
+FOOTHILL_OPERATOR(RemainderTensorScalar,
+                  (.header = "remainder", .dtypes = kNumberTypes,
+                   .summary = "out = self % other, with the sign of other", .in_place = true),
+                  (Input, self), (Number, other), (Output, out)) {
+  PlanDivisionByNumber(planner, Pointwise(loops::Remainder), self, other, out);
+}
 
 FOOTHILL_OPERATOR(RemainderScalarTensor,
                   (.header = "remainder", .dtypes = kNumberTypes,
                    .summary = "out = self % other, with the sign of other"),
                   (Number, self), (Input, other), (Output, out)) {
-  FOOTHILL_LOOPS("floored_remainder").Plan(planner, {InRange(self, ResultType({self, other})), other}, out);
+  Pointwise(loops::Remainder).Plan(planner, {InRange(self, ResultType({self, other})), other}, out);
 }
 
-FOOTHILL_WITH_IN_PLACE(PowTensorTensor, "pow_tensor_tensor", kNumberTypes, "self ^ exponent",
-                       (FOOTHILL_LOOPS("power").Plan(planner, {self, exponent}, out)), (Input, exponent))
-FOOTHILL_WITH_IN_PLACE(PowTensorScalar, "pow", kNumberTypes, "self ^ exponent",
-                       (PlanPowerOfNumber(planner, self, exponent, out)), (Number, exponent))
+FOOTHILL_OPERATOR(PowTensorTensor,
+                  (.header = "pow_tensor_tensor", .dtypes = kNumberTypes, .summary = "out = self ^ exponent",
+                   .in_place = true),
+                  (Input, self), (Input, exponent), (Output, out)) {
+  Pointwise(loops::Pow).Plan(planner, {self, exponent}, out);
+}
+
+FOOTHILL_OPERATOR(PowTensorScalar,
+                  (.header = "pow", .dtypes = kNumberTypes, .summary = "out = self ^ exponent",
+                   .in_place = true),
+                  (Input, self), (Number, exponent), (Output, out)) {
+  const DType dtype = ResultType({self, exponent});
+  const auto value = exponent.As<double>();
+  if (KindOf(dtype) == NumberKind::kInteger && value < 0)
+    Refuse("exponent is {}, but an integer has no negative powers", exponent.As<int64_t>());
+  if (value == 2 && KindOf(dtype) != NumberKind::kComplex) {
+    Pointwise(loops::Mul).In(dtype).Plan(planner, {self, self}, out);
+  } else if (std::abs(value) == 0.5 && KindOf(dtype) == NumberKind::kFloat) {
+    // As in PyTorch these are roots, which differ from powers at -0 and -infinity.
+    Pointwise(value > 0 ? loops::Sqrt : loops::Rsqrt).In(dtype).Plan(planner, {self}, out);
+  } else {
+    Pointwise(loops::Pow).Plan(planner, {self, InRange(exponent, dtype)}, out);
+  }
+}
 
 FOOTHILL_OPERATOR(PowScalarTensor,
                   (.header = "pow", .dtypes = kNumberTypes, .summary = "out = self ^ exponent"),
                   (Number, self), (Input, exponent), (Output, out)) {
-  FOOTHILL_LOOPS("power").Plan(planner, {self, exponent}, out);
+  Pointwise(loops::Pow).Plan(planner, {self, exponent}, out);
 }
 
-FOOTHILL_BINARY(FOOTHILL_POINTWISE, Maximum, "maximum", kRealTypes,
-                "the larger of self and other, or NaN if either is", "larger", Input)
-FOOTHILL_BINARY(FOOTHILL_POINTWISE, Minimum, "minimum", kRealTypes,
-                "the smaller of self and other, or NaN if either is", "smaller", Input)
-FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, Atan2, "atan2", kRealTypes, "the angle of the point (other, self)",
-                "atan2", Input)
-FOOTHILL_BINARY(FOOTHILL_POINTWISE, LogAddExp, "log_add_exp", kFloatTypes, "log(exp(self) + exp(other))",
-                "log_add_exp", Input)
-FOOTHILL_BINARY(FOOTHILL_POINTWISE, XLogYTensor, "x_log_y_tensor", kRealTypes,
-                "self * log(other), or 0 where self is 0", "times_log", Input)
+FOOTHILL_OPERATOR(Maximum,
+                  (.header = "maximum", .dtypes = kRealTypes,
+                   .summary = "out = the larger of self and other, or NaN if either is"),
+                  (Input, self), (Input, other), (Output, out)) {
+  Pointwise(loops::Maximum).Plan(planner, {self, other}, out);
+}
+
+FOOTHILL_OPERATOR(Minimum,
+                  (.header = "minimum", .dtypes = kRealTypes,
+                   .summary = "out = the smaller of self and other, or NaN if either is"),
+                  (Input, self), (Input, other), (Output, out)) {
+  Pointwise(loops::Minimum).Plan(planner, {self, other}, out);
+}
+
+FOOTHILL_OPERATOR(Atan2,
+                  (.header = "atan2", .dtypes = kRealTypes,
+                   .summary = "out = the angle of the point (other, self)", .in_place = true),
+                  (Input, self), (Input, other), (Output, out)) {
+  Pointwise(loops::Atan2).Plan(planner, {self, other}, out);
+}
+
+FOOTHILL_OPERATOR(LogAddExp,
+                  (.header = "log_add_exp", .dtypes = kFloatTypes,
+                   .summary = "out = log(exp(self) + exp(other))"),
+                  (Input, self), (Input, other), (Output, out)) {
+  Pointwise(loops::LogAddExp).Plan(planner, {self, other}, out);
+}
+
+FOOTHILL_OPERATOR(XLogYTensor,
+                  (.header = "x_log_y_tensor", .dtypes = kRealTypes,
+                   .summary = "out = self * log(other), or 0 where self is 0"),
+                  (Input, self), (Input, other), (Output, out)) {
+  Pointwise(loops::XLogY).Plan(planner, {self, other}, out);
+}
 
 FOOTHILL_OPERATOR(Prelu,
                   (.header = "prelu", .dtypes = kFloatTypes,
                    .summary = "out = self where it is positive, else self * the weight of its channel",
                    .formats = Formats::kChannelsFirst),
                   (Input, self), (Input, weight), (Output, out)) {
-  PlanPrelu(planner, self, weight, out);
+  // The weight has one slope, or one for each index of axis 1.
+  const int64_t channels = self.rank() > 1 ? self.shape()[1] : 1;
+  const int64_t slopes = weight.shape().ElementCount();
+  if (weight.rank() > 1 || (slopes != 1 && slopes != channels))
+    Refuse("{} must have 1 element, or one for each of the {} channels", weight, channels);
+  Layout along_channels = {.shape = self.shape()};
+  if (slopes > 1) along_channels.strides[1] = weight.layout.strides[0];
+  Pointwise(loops::Prelu).Plan(planner, {self, weight.With(along_channels)}, out);
 }
-
-FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, BitwiseAndTensor, "bitwise_and_tensor", kBitTypes, "self & other",
-                "and", Input)
-FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, BitwiseAndScalar, "bitwise_and_scalar", kBitTypes, "self & other",
-                "and", Number)
-FOOTHILL_BINARY(FOOTHILL_POINTWISE, BitwiseOrTensor, "bitwise_or_tensor", kBitTypes, "self | other", "or",
-                Input)
-FOOTHILL_BINARY(FOOTHILL_POINTWISE, BitwiseOrScalar, "bitwise_or_scalar", kBitTypes, "self | other", "or",
-                Number)
-FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, BitwiseXorTensor, "bitwise_xor_tensor", kBitTypes, "self ^ other",
-                "xor", Input)
-FOOTHILL_BINARY(FOOTHILL_WITH_IN_PLACE, BitwiseXorScalar, "bitwise_xor_scalar", kBitTypes, "self ^ other",
-                "xor", Number)
 
 }  // namespace foothill

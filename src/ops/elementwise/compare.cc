@@ -2,7 +2,6 @@
 #include <cmath>
 #include <cstring>
 
-#include "base/system/buffer.h"
 #include "compute/elementwise/elementwise.h"
 #include "ops/core/pointwise.h"
 #include "ops/core/scalar_range.h"
@@ -13,98 +12,200 @@ namespace {
 enum class Order : uint8_t { kAsGiven, kSwapped };
 
 // As in PyTorch, both sides are first converted to their promoted dtype.
-void PlanComparison(Planner& planner, Pointwise loops, Order order, const Tensor& self, Term other,
+void PlanComparison(Planner& planner, Pointwise pointwise, Order order, const Tensor& self, Term other,
                     const Tensor& out) {
   // A number outside an integer's range is beyond every element, like an infinity, and must not wrap.
   const Range range =
       other.number != nullptr ? RangeOf(*other.number, ResultType({self, other})) : Range::kWithin;
   const Scalar infinity = Scalar::Of(range == Range::kBelow ? -INFINITY : INFINITY);
   if (range != Range::kWithin) other = infinity;
-  loops.RoundingEveryTerm();
-  order == Order::kAsGiven ? loops.Plan(planner, {self, other}, out)
-                           : loops.Plan(planner, {other, self}, out);
+  pointwise.RoundingEveryTerm();
+  order == Order::kAsGiven ? pointwise.Plan(planner, {self, other}, out)
+                           : pointwise.Plan(planner, {other, self}, out);
 }
 
 void PlanIsInfinity(Planner& planner, const Tensor& self, float infinity, const Tensor& out) {
-  FOOTHILL_LOOPS("equal").Plan(planner, {self, Scalar::Of(infinity)}, out);
-}
-
-void PlanIsClose(Planner& planner, Terms terms, double rtol, double atol, bool nan_equals_nan,
-                 const Tensor& out) {
-  if (!(rtol >= 0 && atol >= 0)) Refuse("rtol is {} and atol is {}, but neither may be negative", rtol, atol);
-  if (KindOf(ResultType(terms)) < NumberKind::kFloat) {
-    return FOOTHILL_LOOPS("close_integers")
-        .In(DType::kInt64)
-        .WithUnconverted({Scalar::Of(rtol), Scalar::Of(atol)})
-        .Plan(planner, terms, out);
-  }
-  FOOTHILL_LOOPS("close")
-      .RoundingEveryTerm()
-      .With({Scalar::Of(rtol), Scalar::Of(atol), Scalar::Of(nan_equals_nan ? 1 : 0)})
-      .Plan(planner, terms, out);
-}
-
-bool AreAllEqual(const compute::Loop& equal, std::span<const View> pair) {
-  const Shape& shape = pair[0].layout.shape;
-  if (shape.IsEmpty()) return true;
-  const Buffer verdicts = AllocateBuffer(shape.ElementCount());
-  compute::Map(equal, {verdicts.get(), DType::kBool, Layout::Dense(shape)}, pair, {});
-  return std::memchr(verdicts.get(), 0, shape.ElementCount()) == nullptr;
+  Pointwise(loops::Eq).Plan(planner, {self, Scalar::Of(infinity)}, out);
 }
 
 }  // namespace
 
-#define FOOTHILL_COMPARISON(Name, name, types, sign, loops, order)                                      \
-  FOOTHILL_PREDICATE_WITH_IN_PLACE(                                                                     \
-      Name##Tensor, name "_tensor", types, "self " sign " other",                                       \
-      (PlanComparison(planner, FOOTHILL_LOOPS(loops), Order::order, self, other, out)), (Input, other)) \
-  FOOTHILL_PREDICATE_WITH_IN_PLACE(                                                                     \
-      Name##Scalar, name "_scalar", types, "self " sign " other",                                       \
-      (PlanComparison(planner, FOOTHILL_LOOPS(loops), Order::order, self, other, out)), (Number, other))
+FOOTHILL_OPERATOR(EqTensor,
+                  (.header = "eq_tensor", .dtypes = kArithmeticTypes, .summary = "out = self == other",
+                   .in_place = true),
+                  (Input, self), (Input, other), (AnyOutput, out)) {
+  PlanComparison(planner, Pointwise(loops::Eq), Order::kAsGiven, self, other, out);
+}
 
-FOOTHILL_COMPARISON(Eq, "eq", kArithmeticTypes, "==", "equal", kAsGiven)
-FOOTHILL_COMPARISON(Ne, "ne", kArithmeticTypes, "!=", "unequal", kAsGiven)
-FOOTHILL_COMPARISON(Lt, "lt", kRealTypes, "<", "less", kAsGiven)
-FOOTHILL_COMPARISON(Le, "le", kRealTypes, "<=", "not_above", kAsGiven)
-FOOTHILL_COMPARISON(Gt, "gt", kRealTypes, ">", "less", kSwapped)
-FOOTHILL_COMPARISON(Ge, "ge", kRealTypes, ">=", "not_above", kSwapped)
+FOOTHILL_OPERATOR(EqScalar,
+                  (.header = "eq_scalar", .dtypes = kArithmeticTypes, .summary = "out = self == other",
+                   .in_place = true),
+                  (Input, self), (Number, other), (AnyOutput, out)) {
+  PlanComparison(planner, Pointwise(loops::Eq), Order::kAsGiven, self, other, out);
+}
 
-#define FOOTHILL_LOGIC(Define, Name, name, formula) \
-  Define(Name, name, kArithmeticTypes, formula,     \
-         (FOOTHILL_LOOPS(name).In(DType::kBool).Plan(planner, {self, other}, out)), (Input, other))
+FOOTHILL_OPERATOR(NeTensor,
+                  (.header = "ne_tensor", .dtypes = kArithmeticTypes, .summary = "out = self != other",
+                   .in_place = true),
+                  (Input, self), (Input, other), (AnyOutput, out)) {
+  PlanComparison(planner, Pointwise(loops::Ne), Order::kAsGiven, self, other, out);
+}
 
-FOOTHILL_LOGIC(FOOTHILL_PREDICATE_WITH_IN_PLACE, LogicalAnd, "logical_and", "self != 0 and other != 0")
-FOOTHILL_LOGIC(FOOTHILL_PREDICATE_WITH_IN_PLACE, LogicalOr, "logical_or", "self != 0 or other != 0")
-FOOTHILL_LOGIC(FOOTHILL_PREDICATE, LogicalXor, "logical_xor", "(self != 0) != (other != 0)")
-FOOTHILL_PREDICATE_WITH_IN_PLACE(LogicalNot, "logical_not", kArithmeticTypes, "self == 0",
-                                 (FOOTHILL_LOOPS("not").In(DType::kBool).Plan(planner, {self}, out)))
+FOOTHILL_OPERATOR(NeScalar,
+                  (.header = "ne_scalar", .dtypes = kArithmeticTypes, .summary = "out = self != other",
+                   .in_place = true),
+                  (Input, self), (Number, other), (AnyOutput, out)) {
+  PlanComparison(planner, Pointwise(loops::Ne), Order::kAsGiven, self, other, out);
+}
 
-FOOTHILL_PREDICATE(Signbit, "signbit", kRealTypes, "whether the sign bit of self is set",
-                   (FOOTHILL_LOOPS("sign_bit").Plan(planner, {self}, out)))
-FOOTHILL_PREDICATE(IsFinite, "is_finite", kRealTypes, "whether self is neither NaN nor infinite",
-                   (FOOTHILL_LOOPS("finite").Plan(planner, {self}, out)))
-FOOTHILL_PREDICATE(IsPosInf, "is_pos_inf", kRealTypes, "self == infinity",
-                   (PlanIsInfinity(planner, self, INFINITY, out)))
-FOOTHILL_PREDICATE(IsNegInf, "is_neg_inf", kRealTypes, "self == -infinity",
-                   (PlanIsInfinity(planner, self, -INFINITY, out)))
-FOOTHILL_PREDICATE(IsClose, "is_close", kRealTypes, "|self - other| <= atol + rtol * |other|",
-                   (PlanIsClose(planner, {self, other}, rtol, atol, equalNan, out)), (Input, other),
-                   (Double, rtol), (Double, atol), (Flag, equalNan))
+FOOTHILL_OPERATOR(LtTensor,
+                  (.header = "lt_tensor", .dtypes = kRealTypes, .summary = "out = self < other",
+                   .in_place = true),
+                  (Input, self), (Input, other), (AnyOutput, out)) {
+  PlanComparison(planner, Pointwise(loops::Lt), Order::kAsGiven, self, other, out);
+}
+
+FOOTHILL_OPERATOR(LtScalar,
+                  (.header = "lt_scalar", .dtypes = kRealTypes, .summary = "out = self < other",
+                   .in_place = true),
+                  (Input, self), (Number, other), (AnyOutput, out)) {
+  PlanComparison(planner, Pointwise(loops::Lt), Order::kAsGiven, self, other, out);
+}
+
+FOOTHILL_OPERATOR(LeTensor,
+                  (.header = "le_tensor", .dtypes = kRealTypes, .summary = "out = self <= other",
+                   .in_place = true),
+                  (Input, self), (Input, other), (AnyOutput, out)) {
+  PlanComparison(planner, Pointwise(loops::Le), Order::kAsGiven, self, other, out);
+}
+
+FOOTHILL_OPERATOR(LeScalar,
+                  (.header = "le_scalar", .dtypes = kRealTypes, .summary = "out = self <= other",
+                   .in_place = true),
+                  (Input, self), (Number, other), (AnyOutput, out)) {
+  PlanComparison(planner, Pointwise(loops::Le), Order::kAsGiven, self, other, out);
+}
+
+FOOTHILL_OPERATOR(GtTensor,
+                  (.header = "gt_tensor", .dtypes = kRealTypes, .summary = "out = self > other",
+                   .in_place = true),
+                  (Input, self), (Input, other), (AnyOutput, out)) {
+  PlanComparison(planner, Pointwise(loops::Lt), Order::kSwapped, self, other, out);
+}
+
+FOOTHILL_OPERATOR(GtScalar,
+                  (.header = "gt_scalar", .dtypes = kRealTypes, .summary = "out = self > other",
+                   .in_place = true),
+                  (Input, self), (Number, other), (AnyOutput, out)) {
+  PlanComparison(planner, Pointwise(loops::Lt), Order::kSwapped, self, other, out);
+}
+
+FOOTHILL_OPERATOR(GeTensor,
+                  (.header = "ge_tensor", .dtypes = kRealTypes, .summary = "out = self >= other",
+                   .in_place = true),
+                  (Input, self), (Input, other), (AnyOutput, out)) {
+  PlanComparison(planner, Pointwise(loops::Le), Order::kSwapped, self, other, out);
+}
+
+FOOTHILL_OPERATOR(GeScalar,
+                  (.header = "ge_scalar", .dtypes = kRealTypes, .summary = "out = self >= other",
+                   .in_place = true),
+                  (Input, self), (Number, other), (AnyOutput, out)) {
+  PlanComparison(planner, Pointwise(loops::Le), Order::kSwapped, self, other, out);
+}
+
+FOOTHILL_OPERATOR(LogicalAnd,
+                  (.header = "logical_and", .dtypes = kArithmeticTypes,
+                   .summary = "out = self != 0 and other != 0", .in_place = true),
+                  (Input, self), (Input, other), (AnyOutput, out)) {
+  Pointwise(loops::LogicalAnd).In(DType::kBool).Plan(planner, {self, other}, out);
+}
+
+FOOTHILL_OPERATOR(LogicalOr,
+                  (.header = "logical_or", .dtypes = kArithmeticTypes,
+                   .summary = "out = self != 0 or other != 0", .in_place = true),
+                  (Input, self), (Input, other), (AnyOutput, out)) {
+  Pointwise(loops::LogicalOr).In(DType::kBool).Plan(planner, {self, other}, out);
+}
+
+FOOTHILL_OPERATOR(LogicalXor,
+                  (.header = "logical_xor", .dtypes = kArithmeticTypes,
+                   .summary = "out = (self != 0) != (other != 0)"),
+                  (Input, self), (Input, other), (AnyOutput, out)) {
+  Pointwise(loops::LogicalXor).In(DType::kBool).Plan(planner, {self, other}, out);
+}
+
+FOOTHILL_OPERATOR(LogicalNot,
+                  (.header = "logical_not", .dtypes = kArithmeticTypes, .summary = "out = self == 0",
+                   .in_place = true),
+                  (Input, self), (AnyOutput, out)) {
+  Pointwise(loops::BitwiseNot).In(DType::kBool).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Signbit,
+                  (.header = "signbit", .dtypes = kRealTypes,
+                   .summary = "out = whether the sign bit of self is set"),
+                  (Input, self), (AnyOutput, out)) {
+  Pointwise(loops::Signbit).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(IsFinite,
+                  (.header = "is_finite", .dtypes = kRealTypes,
+                   .summary = "out = whether self is neither NaN nor infinite"),
+                  (Input, self), (AnyOutput, out)) {
+  Pointwise(loops::IsFinite).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(IsPosInf,
+                  (.header = "is_pos_inf", .dtypes = kRealTypes, .summary = "out = self == infinity"),
+                  (Input, self), (AnyOutput, out)) {
+  PlanIsInfinity(planner, self, INFINITY, out);
+}
+
+FOOTHILL_OPERATOR(IsNegInf,
+                  (.header = "is_neg_inf", .dtypes = kRealTypes, .summary = "out = self == -infinity"),
+                  (Input, self), (AnyOutput, out)) {
+  PlanIsInfinity(planner, self, -INFINITY, out);
+}
+
+FOOTHILL_OPERATOR(IsClose,
+                  (.header = "is_close", .dtypes = kRealTypes,
+                   .summary = "out = |self - other| <= atol + rtol * |other|"),
+                  (Input, self), (Input, other), (Double, rtol), (Double, atol), (Flag, equalNan),
+                  (AnyOutput, out)) {
+  if (!(rtol >= 0 && atol >= 0)) Refuse("rtol is {} and atol is {}, but neither may be negative", rtol, atol);
+  if (KindOf(ResultType({self, other})) < NumberKind::kFloat) {
+    Pointwise(loops::IsCloseIntegers)
+        .In(DType::kInt64)
+        .WithUnconverted({Scalar::Of(rtol), Scalar::Of(atol)})
+        .Plan(planner, {self, other}, out);
+  } else {
+    Pointwise(loops::IsClose)
+        .RoundingEveryTerm()
+        .With({Scalar::Of(rtol), Scalar::Of(atol), Scalar::Of(equalNan ? 1 : 0)})
+        .Plan(planner, {self, other}, out);
+  }
+}
 
 FOOTHILL_OPERATOR(Equal,
                   (.header = "equal", .dtypes = kArithmeticTypes,
                    .summary = "out = whether self and other have the same shape and values"),
                   (Input, self), (Input, other), (AnyOutput, out)) {
-  const Operand operands[] = {Conformed(out, {}, "the result has").As(Access::kWrite), self.As(Access::kRead),
-                              other.As(Access::kRead)};
-  const compute::Loop* equal = &compute::FindLoops("equal").uniform[ResultType({self, other})];
-  Cost cost = self.AccessCost();
-  cost += other.AccessCost();
-  planner.AddStep(operands, cost, [equal](std::span<const View> views) {
-    const bool are_equal =
-        views[1].layout.shape == views[2].layout.shape && AreAllEqual(*equal, views.subspan(1));
-    compute::Fill(views[0], Scalar::Of(Bool{are_equal}));
-  });
+  const Tensor result = Conformed(out, {}, "the result has");
+  if (self.shape() != other.shape() || self.IsEmpty()) {
+    planner.AddElementwiseStep(result, {},
+                               [are_equal = self.shape() == other.shape()](std::span<const View> views) {
+                                 compute::Fill(views[0], Scalar::Of(Bool{are_equal}));
+                               });
+    return;
+  }
+  const Tensor verdicts = planner.Temporary(DType::kBool, self.shape());
+  Pointwise(loops::Eq).RoundingEveryTerm().Plan(planner, {self, other}, verdicts);
+  planner.AddStep(std::array{result.As(Access::kWrite), verdicts.As(Access::kRead)}, verdicts.AccessCost(),
+                  [](std::span<const View> views) {
+                    const void* unequal = std::memchr(views[1].data, 0, views[1].layout.shape.ElementCount());
+                    compute::Fill(views[0], Scalar::Of(Bool{unequal == nullptr}));
+                  });
 }
 
 }  // namespace foothill

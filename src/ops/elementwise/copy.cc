@@ -10,9 +10,7 @@ namespace {
 
 void PlanCopy(Planner& planner, const Tensor& to, const Tensor& from) {
   CheckWritable(to);
-  planner.MarkAsMove();
-  planner.AddElementwiseStep(to, {&from},
-                             [](std::span<const View> views) { compute::Copy(views[0], views[1]); });
+  planner.AddCopy(to, from);
 }
 
 void Concatenate(View out, std::span<const View> parts, int axis) {
@@ -61,9 +59,10 @@ FOOTHILL_OPERATOR(Cat, (.header = "cat", .dtypes = kAllTypes, .summary = "out = 
   if (room != 0)
     Refuse("the shape of {} is too {} on axis {} for the tensors", out, room < 0 ? "short" : "long", axis);
   if (out.IsEmpty()) return;
-  planner.MarkAsMove();
-  planner.AddStep(operands, out.AccessCost(),
-                  [axis](std::span<const View> views) { Concatenate(views[0], views.subspan(1), axis); });
+  planner
+      .AddStep(operands, out.AccessCost(),
+               [axis](std::span<const View> views) { Concatenate(views[0], views.subspan(1), axis); })
+      .OnlyMoves();
 }
 
 }  // namespace foothill

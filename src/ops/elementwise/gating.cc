@@ -1,11 +1,8 @@
 // Operators that pair the two halves of an axis: gated activations and the rotary embedding.
-#include "compute/elementwise/gating.h"
-
 #include "compute/core/subviews.h"
 #include "compute/elementwise/elementwise.h"
 #include "ops/core/move_rules.h"
-#include "ops/core/operator.h"
-#include "ops/core/rules.h"
+#include "ops/core/pointwise.h"
 
 namespace foothill {
 namespace parameter {
@@ -16,8 +13,6 @@ using ConstOutput = TensorParameter<const aclTensor, false, true>;
 }  // namespace parameter
 namespace {
 
-using compute::GateFunction;
-
 Shape Halved(const Tensor& self, int axis) {
   Shape shape = self.shape();
   if (shape[axis] % 2 != 0) Refuse("{} must have an even extent on axis {}", self, axis);
@@ -25,28 +20,29 @@ Shape Halved(const Tensor& self, int axis) {
   return shape;
 }
 
-// `activated`, unless null, gets the function of the gate alone.
-void PlanGate(Planner& planner, const Tensor& self, int64_t dim, GateFunction function, bool gate_is_first,
-              const Tensor& out, const Tensor* activated = nullptr) {
+void PlanGate(Planner& planner, loops::Loops& gating, const Tensor& self, int64_t dim, bool gate_is_first,
+              std::initializer_list<Tensor> outs) {
   const int axis = CheckedAxis(dim, self.rank());
   const Shape shape = Halved(self, axis);
-  CheckMoveOutput(out, self, shape);
-  if (activated != nullptr) CheckMoveOutput(*activated, self, shape);
-  if (out.IsEmpty()) return;
-  const std::array operands = {self.As(Access::kRead), out.As(Access::kWrite),
-                               (activated != nullptr ? *activated : out).As(Access::kWrite)};
-  const Cost cost = {4 * self.AccessCost().nanoseconds};
-  planner.AddStep(
-      std::span(operands).first(activated != nullptr ? 3 : 2), cost, [=](std::span<const View> views) {
-        const int64_t half = views[1].layout.shape[axis];
-        const View gate = compute::SliceOf(views[0], axis, gate_is_first ? 0 : half, half);
-        if (views.size() > 2) {
-          const Scalar one = Scalar::Of(1).To(WidenedDType(gate.dtype));
-          compute::ApplyGate(function, views[2], gate, compute::RepeatedView(one, gate.layout.shape));
-        }
-        compute::ApplyGate(function, views[1], gate,
-                           compute::SliceOf(views[0], axis, gate_is_first ? half : 0, half));
-      });
+  for (const Tensor& out : outs) CheckMoveOutput(out, self, shape);
+  const auto half = [&](bool is_first) { return self.Sliced(axis, is_first ? 0 : shape[axis], shape[axis]); };
+  Pointwise(gating).Plan(planner, {half(gate_is_first), half(!gate_is_first)}, outs);
+}
+
+// The views are out, x, cos and sin. The step has them whole, and not as the members of pairs, which checkers
+// would have to follow element by element.
+void RotatePairs(std::span<const View> views, bool pairs_neighbours) {
+  const int axis = views[0].layout.shape.rank - 1;
+  const int64_t half = views[0].layout.shape[axis] / 2;
+  SmallVector<View, 8> members;
+  for (const View& view : views) {
+    for (const int which : {0, 1}) {
+      members.push_back(pairs_neighbours ? compute::SliceOf(view, axis, which, half, 2)
+                                         : compute::SliceOf(view, axis, which * half, half));
+    }
+  }
+  compute::Map(loops::RotaryPositionEmbedding().uniform[WidenedDType(views[0].dtype)],
+               std::span(members).first(2), std::span(members).subspan(2), {});
 }
 
 }  // namespace
@@ -55,14 +51,14 @@ FOOTHILL_OPERATOR(Glu,
                   (.header = "glu", .dtypes = kFloatTypes,
                    .summary = "out = a * sigmoid(b), for the halves a, b of dim"),
                   (Input, self), (Int64, dim), (Output, out)) {
-  PlanGate(planner, self, dim, GateFunction::kSigmoid, /*gate_is_first=*/false, out);
+  PlanGate(planner, loops::Glu, self, dim, /*gate_is_first=*/false, {out});
 }
 
 FOOTHILL_OPERATOR(SwiGlu,
                   (.header = "swi_glu", .dtypes = kFloatTypes,
                    .summary = "out = silu(a) * b, for the halves a, b of dim"),
                   (Input, x), (Int64, dim), (Output, out)) {
-  PlanGate(planner, x, dim, GateFunction::kSilu, /*gate_is_first=*/true, out);
+  PlanGate(planner, loops::SwiGlu, x, dim, /*gate_is_first=*/true, {out});
 }
 
 FOOTHILL_OPERATOR(GeGluV3,
@@ -72,8 +68,8 @@ FOOTHILL_OPERATOR(GeGluV3,
                   (Output, outGelu)) {
   if (approximate != 0 && approximate != 1)
     Refuse("approximate is {}, but must be 0 (erf) or 1 (tanh)", approximate);
-  PlanGate(planner, self, dim, approximate == 0 ? GateFunction::kErfGelu : GateFunction::kTanhGelu,
-           activateLeft, out, &outGelu);
+  PlanGate(planner, approximate == 0 ? loops::GeGlu : loops::GeGluTanh, self, dim, activateLeft,
+           {out, outGelu});
 }
 
 FOOTHILL_OPERATOR(RotaryPositionEmbedding,
@@ -88,14 +84,8 @@ FOOTHILL_OPERATOR(RotaryPositionEmbedding,
     CheckBroadcastsTo(*factor, x.shape(), "x");
   }
   CheckMoveOutput(out, x, x.shape());
-  if (out.IsEmpty()) return;
-  planner.AddStep(
-      std::array{out.As(Access::kWrite), x.As(Access::kRead), cos.BroadcastTo(x.shape()).As(Access::kRead),
-                 sin.BroadcastTo(x.shape()).As(Access::kRead)},
-      {8 * x.AccessCost().nanoseconds},
-      [pairs = static_cast<compute::RotaryPairs>(mode)](std::span<const View> views) {
-        compute::RotatePairs(pairs, views[0], views[1], views[2], views[3]);
-      });
+  planner.AddElementwiseStep(out, {&x, &cos, &sin},
+                             [mode](std::span<const View> views) { RotatePairs(views, mode == 1); });
 }
 
 }  // namespace foothill

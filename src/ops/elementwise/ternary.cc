@@ -7,9 +7,7 @@ namespace {
 
 enum class Side : uint8_t { kLow, kHigh };
 
-Pointwise ClampLoops(Side side) {
-  return side == Side::kLow ? FOOTHILL_LOOPS("larger") : FOOTHILL_LOOPS("smaller");
-}
+Pointwise ClampLoops(Side side) { return Pointwise(side == Side::kLow ? loops::Maximum : loops::Minimum); }
 
 // A limit beyond its own end of an integer's range limits nothing. One beyond the other end would be the
 // result, which the dtype cannot hold.
@@ -31,7 +29,7 @@ void PlanClampBy(Planner& planner, Side side, const Tensor& self, const Tensor& 
 
 void PlanClampBetween(Planner& planner, const Tensor& self, const ScalarArgument& low,
                       const ScalarArgument& high, DType dtype, const Tensor& out) {
-  FOOTHILL_LOOPS("clamp_by_numbers")
+  Pointwise(loops::Clamp)
       .In(dtype)
       .With({Limit(Side::kLow, low, dtype), Limit(Side::kHigh, high, dtype)})
       .Plan(planner, {self}, out);
@@ -44,7 +42,7 @@ void PlanClamp(Planner& planner, const Tensor& self, const std::optional<Bound>&
   if (!low || !high)
     return PlanClampBy(planner, low ? Side::kLow : Side::kHigh, self, low ? *low : *high, out);
   if constexpr (std::is_same_v<Bound, Tensor>) {
-    FOOTHILL_LOOPS("clamp").Plan(planner, {self, *low, *high}, out);
+    Pointwise(loops::ClampTensor).Plan(planner, {self, *low, *high}, out);
   } else {
     PlanClampBetween(planner, self, *low, *high, ResultType({self, *low, *high}), out);
   }
@@ -53,8 +51,7 @@ void PlanClamp(Planner& planner, const Tensor& self, const std::optional<Bound>&
 void PlanWhere(Planner& planner, const Tensor& condition, Term chosen, Term otherwise, DType dtype,
                const Tensor& out) {
   planner.CheckDType(condition.name, condition.dtype, {DType::kBool, DType::kUInt8});
-  planner.MarkAsMove(&condition);
-  FOOTHILL_LOOPS("where").In(dtype).Plan(planner, {condition, chosen, otherwise}, out);
+  Pointwise(loops::SWhere).In(dtype).Plan(planner, {condition, chosen, otherwise}, out).OnlyMoves(&condition);
 }
 
 void PlanMaskedFill(Planner& planner, const Tensor& self, const Tensor& mask, Term value) {
@@ -63,43 +60,87 @@ void PlanMaskedFill(Planner& planner, const Tensor& self, const Tensor& mask, Te
   PlanWhere(planner, mask, value, self, self.dtype, self);
 }
 
-void PlanAddProduct(Planner& planner, Pointwise loops, Terms terms, const ScalarArgument& value,
+void PlanAddProduct(Planner& planner, Pointwise pointwise, Terms terms, const ScalarArgument& value,
                     const Tensor& out) {
-  loops.With({Fitting(value, ResultType(terms))}).Plan(planner, terms, out);
+  pointwise.With({Fitting(value, ResultType(terms))}).Plan(planner, terms, out);
 }
 
 }  // namespace
 
-FOOTHILL_POINTWISE(Clamp, "clamp", kNumberTypes, "min(max(self, min), max); either may be null",
-                   (PlanClamp(planner, self, min, max, out)), (OptionalNumber, min), (OptionalNumber, max))
-FOOTHILL_POINTWISE(ClampTensor, "clamp", kNumberTypes, "min(max(self, min), max); either may be null",
-                   (PlanClamp(planner, self, min, max, out)), (OptionalInput, min), (OptionalInput, max))
-FOOTHILL_POINTWISE(ClampMin, "clamp", kNumberTypes, "max(self, min)",
-                   (PlanClampBy(planner, Side::kLow, self, min, out)), (Number, min))
-FOOTHILL_WITH_IN_PLACE(ClampMax, "clamp", kNumberTypes, "min(self, max)",
-                       (PlanClampBy(planner, Side::kHigh, self, max, out)), (Number, max))
-FOOTHILL_WITH_IN_PLACE(ClampMinTensor, "clamp", kNumberTypes, "max(self, min)",
-                       (PlanClampBy(planner, Side::kLow, self, min, out)), (Input, min))
-FOOTHILL_WITH_IN_PLACE(ClampMaxTensor, "clamp", kNumberTypes, "min(self, max)",
-                       (PlanClampBy(planner, Side::kHigh, self, max, out)), (Input, max))
-FOOTHILL_WITH_IN_PLACE(Hardtanh, "hardtanh", kNumberTypes, "min(max(self, min), max), in the dtype of self",
-                       (PlanClampBetween(planner, self, min, max, self.dtype, out)), (Number, min),
-                       (Number, max))
+FOOTHILL_OPERATOR(Clamp,
+                  (.header = "clamp", .dtypes = kNumberTypes,
+                   .summary = "out = min(max(self, min), max); either may be null"),
+                  (Input, self), (OptionalNumber, min), (OptionalNumber, max), (Output, out)) {
+  PlanClamp(planner, self, min, max, out);
+}
 
-FOOTHILL_WITH_IN_PLACE(Addcmul, "addcmul", kNumberTypes, "self + value * tensor1 * tensor2",
-                       (PlanAddProduct(planner, FOOTHILL_LOOPS("plus_product"), {self, tensor1, tensor2},
-                                       value, out)),
-                       (Input, tensor1), (Input, tensor2), (Number, value))
-FOOTHILL_WITH_IN_PLACE(Addcdiv, "addcdiv", kFloatTypes, "self + value * tensor1 / tensor2",
-                       (PlanAddProduct(planner, FOOTHILL_LOOPS("plus_quotient"), {self, tensor1, tensor2},
-                                       value, out)),
-                       (Input, tensor1), (Input, tensor2), (Number, value))
-FOOTHILL_WITH_IN_PLACE(Lerp, "lerp", kFloatTypes, "self + weight * (end - self)",
-                       (FOOTHILL_LOOPS("lerp").Plan(planner, {self, end, weight}, out)), (Input, end),
-                       (Input, weight))
-FOOTHILL_WITH_IN_PLACE(Lerps, "lerp", kFloatTypes, "self + weight * (end - self)",
-                       (FOOTHILL_LOOPS("lerp").Plan(planner, {self, end, weight}, out)), (Input, end),
-                       (Number, weight))
+FOOTHILL_OPERATOR(ClampTensor,
+                  (.header = "clamp", .dtypes = kNumberTypes,
+                   .summary = "out = min(max(self, min), max); either may be null"),
+                  (Input, self), (OptionalInput, min), (OptionalInput, max), (Output, out)) {
+  PlanClamp(planner, self, min, max, out);
+}
+
+FOOTHILL_OPERATOR(ClampMin, (.header = "clamp", .dtypes = kNumberTypes, .summary = "out = max(self, min)"),
+                  (Input, self), (Number, min), (Output, out)) {
+  PlanClampBy(planner, Side::kLow, self, min, out);
+}
+
+FOOTHILL_OPERATOR(ClampMax,
+                  (.header = "clamp", .dtypes = kNumberTypes, .summary = "out = min(self, max)",
+                   .in_place = true),
+                  (Input, self), (Number, max), (Output, out)) {
+  PlanClampBy(planner, Side::kHigh, self, max, out);
+}
+
+FOOTHILL_OPERATOR(ClampMinTensor,
+                  (.header = "clamp", .dtypes = kNumberTypes, .summary = "out = max(self, min)",
+                   .in_place = true),
+                  (Input, self), (Input, min), (Output, out)) {
+  PlanClampBy(planner, Side::kLow, self, min, out);
+}
+
+FOOTHILL_OPERATOR(ClampMaxTensor,
+                  (.header = "clamp", .dtypes = kNumberTypes, .summary = "out = min(self, max)",
+                   .in_place = true),
+                  (Input, self), (Input, max), (Output, out)) {
+  PlanClampBy(planner, Side::kHigh, self, max, out);
+}
+
+FOOTHILL_OPERATOR(Hardtanh,
+                  (.header = "hardtanh", .dtypes = kNumberTypes,
+                   .summary = "out = min(max(self, min), max), in the dtype of self", .in_place = true),
+                  (Input, self), (Number, min), (Number, max), (Output, out)) {
+  PlanClampBetween(planner, self, min, max, self.dtype, out);
+}
+
+FOOTHILL_OPERATOR(Addcmul,
+                  (.header = "addcmul", .dtypes = kNumberTypes,
+                   .summary = "out = self + value * tensor1 * tensor2", .in_place = true),
+                  (Input, self), (Input, tensor1), (Input, tensor2), (Number, value), (Output, out)) {
+  PlanAddProduct(planner, Pointwise(loops::Addcmul), {self, tensor1, tensor2}, value, out);
+}
+
+FOOTHILL_OPERATOR(Addcdiv,
+                  (.header = "addcdiv", .dtypes = kFloatTypes,
+                   .summary = "out = self + value * tensor1 / tensor2", .in_place = true),
+                  (Input, self), (Input, tensor1), (Input, tensor2), (Number, value), (Output, out)) {
+  PlanAddProduct(planner, Pointwise(loops::Addcdiv), {self, tensor1, tensor2}, value, out);
+}
+
+FOOTHILL_OPERATOR(Lerp,
+                  (.header = "lerp", .dtypes = kFloatTypes, .summary = "out = self + weight * (end - self)",
+                   .in_place = true),
+                  (Input, self), (Input, end), (Input, weight), (Output, out)) {
+  Pointwise(loops::Lerp).Plan(planner, {self, end, weight}, out);
+}
+
+FOOTHILL_OPERATOR(Lerps,
+                  (.header = "lerp", .dtypes = kFloatTypes, .summary = "out = self + weight * (end - self)",
+                   .in_place = true),
+                  (Input, self), (Input, end), (Number, weight), (Output, out)) {
+  Pointwise(loops::Lerp).Plan(planner, {self, end, weight}, out);
+}
 
 FOOTHILL_OPERATOR(SWhere,
                   (.header = "s_where", .dtypes = kArithmeticTypes,

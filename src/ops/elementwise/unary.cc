@@ -1,134 +1,239 @@
-// Maths functions and activations of one tensor.
+// Maths functions of one tensor. Those that take integers and bools but give floats compute in float32.
 #include <cmath>
 
 #include "ops/core/pointwise.h"
-#include "ops/core/scalar_range.h"
 
 namespace foothill {
-namespace {
 
-Pointwise Gelu(int64_t approximate) {
-  if (approximate != 0 && approximate != 1)
-    Refuse("approximate is {}, but must be 0 (erf) or 1 (tanh)", approximate);
-  return approximate == 0 ? FOOTHILL_LOOPS("erf_gelu") : FOOTHILL_LOOPS("tanh_gelu");
+FOOTHILL_OPERATOR(Abs, (.header = "abs", .dtypes = kNumberTypes, .summary = "out = |self|"), (Input, self),
+                  (Output, out)) {
+  Pointwise(loops::Abs).Plan(planner, {self}, out);
 }
 
-Pointwise Celu(const Scalar& alpha) {
-  if (alpha.As<double>() == 0) Refuse("alpha is 0, and Celu divides by it");
-  return FOOTHILL_LOOPS("elu").With({alpha, Scalar::Of(1), Scalar::Of(1 / alpha.As<double>())});
+FOOTHILL_OPERATOR(Neg, (.header = "neg", .dtypes = kNumberTypes, .summary = "out = -self"), (Input, self),
+                  (Output, out)) {
+  Pointwise(loops::Neg).Plan(planner, {self}, out);
 }
 
-// As in any comparison, the number is rounded to the tensor's dtype.
-Pointwise Hardshrink(const Scalar& lambd, DType dtype) {
-  return FOOTHILL_LOOPS("hard_shrink")
-      .With({KindOf(lambd.dtype()) == NumberKind::kComplex ? lambd : lambd.To(dtype)});
+FOOTHILL_OPERATOR(Sign,
+                  (.header = "sign", .dtypes = kNumberTypes,
+                   .summary = "out = -1, 0 or 1 by the sign of self; 0 for NaN"),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Sign).Plan(planner, {self}, out);
 }
 
-Pointwise Softshrink(const Scalar& lambd) {
-  if (!(lambd.As<double>() >= 0)) Refuse("lambd is {}, but must not be negative", lambd.As<double>());
-  return FOOTHILL_LOOPS("soft_shrink").With({lambd});
+FOOTHILL_OPERATOR(Ceil, (.header = "ceil", .dtypes = kNumberTypes, .summary = "out = self, rounded up"),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Ceil).Plan(planner, {self}, out);
 }
 
-void PlanThreshold(Planner& planner, const Tensor& self, const ScalarArgument& threshold,
-                   const ScalarArgument& value, const Tensor& out) {
-  const Scalar filler =
-      KindOf(value.dtype()) == NumberKind::kInteger ? FillValue(value, self.dtype) : Scalar(value);
-  FOOTHILL_LOOPS("threshold").With({InRange(threshold, self.dtype), filler}).Plan(planner, {self}, out);
+FOOTHILL_OPERATOR(Floor,
+                  (.header = "floor", .dtypes = kNumberTypes, .summary = "out = self, rounded down",
+                   .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Floor).Plan(planner, {self}, out);
 }
 
-void PlanRoundDecimals(Planner& planner, const Tensor& self, int64_t decimals, const Tensor& out) {
+FOOTHILL_OPERATOR(Round,
+                  (.header = "round", .dtypes = kNumberTypes,
+                   .summary = "out = self, rounded to nearest, ties to even"),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Round).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Trunc,
+                  (.header = "trunc", .dtypes = kNumberTypes, .summary = "out = self, rounded toward 0"),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Trunc).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Frac,
+                  (.header = "frac", .dtypes = kFloatTypes, .summary = "out = self - trunc(self)",
+                   .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Frac).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(RoundDecimals,
+                  (.header = "round", .dtypes = kFloatTypes,
+                   .summary = "out = self, rounded to that many decimals", .in_place = true),
+                  (Input, self), (Int64, decimals), (Output, out)) {
   const double scale = std::pow(10.0, std::abs(static_cast<double>(decimals)));
-  FOOTHILL_LOOPS("round_decimals").Plan(planner, {self, Scalar::Of(decimals < 0 ? -scale : scale)}, out);
+  Pointwise(loops::RoundDecimals).Plan(planner, {self, Scalar::Of(decimals < 0 ? -scale : scale)}, out);
 }
 
-}  // namespace
+FOOTHILL_OPERATOR(NanToNum,
+                  (.header = "nan_to_num", .dtypes = kFloatTypes,
+                   .summary = "out = self, with these values for NaN and the infinities", .in_place = true),
+                  (Input, self), (Float, nan), (Float, posinf), (Float, neginf), (Output, out)) {
+  Pointwise(loops::NanToNum)
+      .With({Scalar::Of(nan), Scalar::Of(posinf), Scalar::Of(neginf)})
+      .Plan(planner, {self}, out);
+}
 
-#define FOOTHILL_UNARY(Define, Name, header, types, formula, loops) \
-  Define(Name, header, types, formula, (FOOTHILL_LOOPS(loops).Plan(planner, {self}, out)))
-// Integers and bools are computed in float32.
-#define FOOTHILL_FUNCTION(Name, name) \
-  FOOTHILL_UNARY(FOOTHILL_WITH_IN_PLACE, Name, name, kRealTypes, name "(self)", name)
+FOOTHILL_OPERATOR(Reciprocal,
+                  (.header = "reciprocal", .dtypes = kRealTypes, .summary = "out = reciprocal(self)",
+                   .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Reciprocal).Plan(planner, {self}, out);
+}
 
-FOOTHILL_UNARY(FOOTHILL_POINTWISE, Abs, "abs", kNumberTypes, "|self|", "abs")
-FOOTHILL_UNARY(FOOTHILL_POINTWISE, Neg, "neg", kNumberTypes, "-self", "negated")
-FOOTHILL_UNARY(FOOTHILL_POINTWISE, Sign, "sign", kNumberTypes, "-1, 0 or 1 by the sign of self; 0 for NaN",
-               "sign")
-FOOTHILL_UNARY(FOOTHILL_POINTWISE, Ceil, "ceil", kNumberTypes, "self, rounded up", "ceil")
-FOOTHILL_UNARY(FOOTHILL_WITH_IN_PLACE, Floor, "floor", kNumberTypes, "self, rounded down", "floor")
-FOOTHILL_UNARY(FOOTHILL_POINTWISE, Round, "round", kNumberTypes, "self, rounded to nearest, ties to even",
-               "round")
-FOOTHILL_UNARY(FOOTHILL_POINTWISE, Trunc, "trunc", kNumberTypes, "self, rounded toward 0", "trunc")
-FOOTHILL_UNARY(FOOTHILL_WITH_IN_PLACE, Frac, "frac", kFloatTypes, "self - trunc(self)", "frac")
-FOOTHILL_UNARY(FOOTHILL_POINTWISE, BitwiseNot, "bitwise_not", kBitTypes, "~self", "not")
-FOOTHILL_WITH_IN_PLACE(RoundDecimals, "round", kFloatTypes, "self, rounded to that many decimals",
-                       (PlanRoundDecimals(planner, self, decimals, out)), (Int64, decimals))
-FOOTHILL_WITH_IN_PLACE(NanToNum, "nan_to_num", kFloatTypes,
-                       "self, with these values for NaN and the infinities",
-                       (FOOTHILL_LOOPS("nan_to_number")
-                            .With({Scalar::Of(nan), Scalar::Of(posinf), Scalar::Of(neginf)})
-                            .Plan(planner, {self}, out)),
-                       (Float, nan), (Float, posinf), (Float, neginf))
+FOOTHILL_OPERATOR(Sqrt,
+                  (.header = "sqrt", .dtypes = kRealTypes, .summary = "out = sqrt(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Sqrt).Plan(planner, {self}, out);
+}
 
-FOOTHILL_FUNCTION(Reciprocal, "reciprocal")
-FOOTHILL_FUNCTION(Sqrt, "sqrt")
-FOOTHILL_FUNCTION(Rsqrt, "rsqrt")
-FOOTHILL_FUNCTION(Exp, "exp")
-FOOTHILL_FUNCTION(Exp2, "exp2")
-FOOTHILL_FUNCTION(Expm1, "expm1")
-FOOTHILL_FUNCTION(Log, "log")
-FOOTHILL_FUNCTION(Log2, "log2")
-FOOTHILL_FUNCTION(Log10, "log10")
-FOOTHILL_FUNCTION(Log1p, "log1p")
-FOOTHILL_FUNCTION(Erf, "erf")
-FOOTHILL_FUNCTION(Erfc, "erfc")
-FOOTHILL_FUNCTION(Erfinv, "erfinv")
-FOOTHILL_FUNCTION(Sin, "sin")
-FOOTHILL_FUNCTION(Cos, "cos")
-FOOTHILL_FUNCTION(Tan, "tan")
-FOOTHILL_FUNCTION(Asin, "asin")
-FOOTHILL_FUNCTION(Acos, "acos")
-FOOTHILL_FUNCTION(Atan, "atan")
-FOOTHILL_FUNCTION(Sinh, "sinh")
-FOOTHILL_FUNCTION(Cosh, "cosh")
-FOOTHILL_FUNCTION(Tanh, "tanh")
-FOOTHILL_FUNCTION(Asinh, "asinh")
-FOOTHILL_FUNCTION(Acosh, "acosh")
-FOOTHILL_FUNCTION(Atanh, "atanh")
-FOOTHILL_FUNCTION(Sinc, "sinc")
-FOOTHILL_FUNCTION(Sigmoid, "sigmoid")
+FOOTHILL_OPERATOR(Rsqrt,
+                  (.header = "rsqrt", .dtypes = kRealTypes, .summary = "out = rsqrt(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Rsqrt).Plan(planner, {self}, out);
+}
 
-FOOTHILL_WITH_IN_PLACE(Relu, "relu", kNumberTypes, "max(self, 0), or NaN",
-                       (FOOTHILL_LOOPS("larger").Plan(planner, {self, Scalar::Of(0)}, out)))
-FOOTHILL_UNARY(FOOTHILL_POINTWISE, Silu, "silu", kFloatTypes, "self * sigmoid(self)", "silu")
-FOOTHILL_UNARY(FOOTHILL_POINTWISE, Gelu, "gelu", kFloatTypes, "GELU of self, by erf", "erf_gelu")
-FOOTHILL_UNARY(FOOTHILL_WITH_IN_PLACE, Mish, "mish", kFloatTypes, "self * tanh(softplus(self))", "mish")
-FOOTHILL_UNARY(FOOTHILL_WITH_IN_PLACE, Hardsigmoid, "hardsigmoid", kFloatTypes,
-               "clamp(self / 6 + 1 / 2, 0, 1)", "hard_sigmoid")
-FOOTHILL_UNARY(FOOTHILL_WITH_IN_PLACE, Hardswish, "hardswish", kFloatTypes, "self * hardsigmoid(self)",
-               "hard_swish")
-FOOTHILL_POINTWISE(GeluV2, "gelu_v2", kFloatTypes, "GELU of self; approximate 0 is by erf, and 1 by tanh",
-                   (Gelu(approximate).Plan(planner, {self}, out)), (Int64, approximate))
-FOOTHILL_WITH_IN_PLACE(LeakyRelu, "leaky_relu", kFloatTypes,
-                       "self where it is positive, else self * negativeSlope",
-                       (FOOTHILL_LOOPS("prelu").Plan(planner, {self, negativeSlope}, out)),
-                       (Number, negativeSlope))
-FOOTHILL_WITH_IN_PLACE(Elu, "elu", kFloatTypes,
-                       "scale * (self where it is positive, else alpha * expm1(self * inputScale))",
-                       (FOOTHILL_LOOPS("elu").With({alpha, scale, inputScale}).Plan(planner, {self}, out)),
-                       (Number, alpha), (Number, scale), (Number, inputScale))
-FOOTHILL_WITH_IN_PLACE(Celu, "celu", kFloatTypes,
-                       "self where it is positive, else alpha * expm1(self / alpha)",
-                       (Celu(alpha).Plan(planner, {self}, out)), (Number, alpha))
-FOOTHILL_POINTWISE(Softplus, "softplus", kFloatTypes,
-                   "log(1 + exp(beta * self)) / beta, or self where beta * self > threshold",
-                   (FOOTHILL_LOOPS("softplus").With({beta, threshold}).Plan(planner, {self}, out)),
-                   (Number, beta), (Number, threshold))
-FOOTHILL_POINTWISE(Hardshrink, "hardshrink", kFloatTypes, "0 where |self| <= lambd, else self",
-                   (Hardshrink(lambd, self.dtype).Plan(planner, {self}, out)), (Number, lambd))
-FOOTHILL_POINTWISE(Softshrink, "softshrink", kFloatTypes, "self, moved toward 0 by up to lambd",
-                   (Softshrink(lambd).Plan(planner, {self}, out)), (Number, lambd))
-FOOTHILL_WITH_IN_PLACE(Threshold, "threshold", kNumberTypes, "value where self <= threshold, else self",
-                       (PlanThreshold(planner, self, threshold, value, out)), (Number, threshold),
-                       (Number, value))
+FOOTHILL_OPERATOR(Exp,
+                  (.header = "exp", .dtypes = kRealTypes, .summary = "out = exp(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Exp).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Exp2,
+                  (.header = "exp2", .dtypes = kRealTypes, .summary = "out = exp2(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Exp2).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Expm1,
+                  (.header = "expm1", .dtypes = kRealTypes, .summary = "out = expm1(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Expm1).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Log,
+                  (.header = "log", .dtypes = kRealTypes, .summary = "out = log(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Log).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Log2,
+                  (.header = "log2", .dtypes = kRealTypes, .summary = "out = log2(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Log2).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Log10,
+                  (.header = "log10", .dtypes = kRealTypes, .summary = "out = log10(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Log10).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Log1p,
+                  (.header = "log1p", .dtypes = kRealTypes, .summary = "out = log1p(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Log1p).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Erf,
+                  (.header = "erf", .dtypes = kRealTypes, .summary = "out = erf(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Erf).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Erfc,
+                  (.header = "erfc", .dtypes = kRealTypes, .summary = "out = erfc(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Erfc).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Erfinv,
+                  (.header = "erfinv", .dtypes = kRealTypes, .summary = "out = erfinv(self)",
+                   .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Erfinv).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Sin,
+                  (.header = "sin", .dtypes = kRealTypes, .summary = "out = sin(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Sin).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Cos,
+                  (.header = "cos", .dtypes = kRealTypes, .summary = "out = cos(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Cos).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Tan,
+                  (.header = "tan", .dtypes = kRealTypes, .summary = "out = tan(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Tan).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Asin,
+                  (.header = "asin", .dtypes = kRealTypes, .summary = "out = asin(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Asin).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Acos,
+                  (.header = "acos", .dtypes = kRealTypes, .summary = "out = acos(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Acos).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Atan,
+                  (.header = "atan", .dtypes = kRealTypes, .summary = "out = atan(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Atan).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Sinh,
+                  (.header = "sinh", .dtypes = kRealTypes, .summary = "out = sinh(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Sinh).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Cosh,
+                  (.header = "cosh", .dtypes = kRealTypes, .summary = "out = cosh(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Cosh).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Tanh,
+                  (.header = "tanh", .dtypes = kRealTypes, .summary = "out = tanh(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Tanh).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Asinh,
+                  (.header = "asinh", .dtypes = kRealTypes, .summary = "out = asinh(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Asinh).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Acosh,
+                  (.header = "acosh", .dtypes = kRealTypes, .summary = "out = acosh(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Acosh).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Atanh,
+                  (.header = "atanh", .dtypes = kRealTypes, .summary = "out = atanh(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Atanh).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Sinc,
+                  (.header = "sinc", .dtypes = kRealTypes, .summary = "out = sinc(self)", .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Sinc).Plan(planner, {self}, out);
+}
+
+FOOTHILL_OPERATOR(Sigmoid,
+                  (.header = "sigmoid", .dtypes = kRealTypes, .summary = "out = sigmoid(self)",
+                   .in_place = true),
+                  (Input, self), (Output, out)) {
+  Pointwise(loops::Sigmoid).Plan(planner, {self}, out);
+}
 
 }  // namespace foothill

@@ -26,12 +26,12 @@ int64_t ProductColumns(const Tensor& a, const Tensor& b, int rank) {
 
 Tensor AsRow(const Tensor& vector) {
   CheckRank(vector, 1);
-  return WithUnitAxis(vector, 0);
+  return vector.WithUnitAxis(0);
 }
 
 Tensor AsColumn(const Tensor& vector) {
   CheckRank(vector, 1);
-  return WithUnitAxis(vector, 1);
+  return vector.WithUnitAxis(1);
 }
 
 // The factors' batch axes broadcast to those of `out`.
@@ -70,8 +70,8 @@ void PlanMatmul(Planner& planner, const Tensor& a, const Tensor& b, Tensor out, 
   if (product.rank == 0) out = Conformed(out, product, "the product has");
   CheckShape(out, product, "the product has");
   CheckWritable(out);
-  if (a.rank() == 1) out = WithUnitAxis(out, row_axis);
-  if (b.rank() == 1) out = WithUnitAxis(out, row_axis + 1);
+  if (a.rank() == 1) out = out.WithUnitAxis(row_axis);
+  if (b.rank() == 1) out = out.WithUnitAxis(row_axis + 1);
   PlanProduct(planner, left, right, nullptr, out, {.rounding = rounding});
 }
 
@@ -125,37 +125,22 @@ Shape BatchProductShape(const Tensor& batch1, const Tensor& batch2) {
   return Shape::Of({batch1.shape()[0], batch1.shape()[1], columns});
 }
 
-void PlanBaddbmm(Planner& planner, const Tensor& self, const Tensor& batch1, const Tensor& batch2,
-                 const ScalarArgument& beta, const ScalarArgument& alpha, const Tensor& out,
-                 int8_t cube_math_type) {
-  const Shape product = BatchProductShape(batch1, batch2);
-  if (BroadcastsTo(self.shape(), product) && self.IsEmpty() != product.IsEmpty())
-    Refuse("the product, of shape {}, is empty, but {} is not", product, self);
-  const ScaledSum sum = {self, beta, alpha, out};
-  const compute::GemmOptions options = sum.Check(
-      planner, batch1, batch2, product, CubeRounding(planner.chip(), cube_math_type, batch1, batch2));
-  PlanProduct(planner, sum.Factor(batch1, 2), sum.Factor(batch2, 1), options.beta != 0 ? &self : nullptr, out,
-              options);
-}
-
 }  // namespace
 
 FOOTHILL_OPERATOR(Baddbmm,
                   (.header = "baddbmm", .dtypes = kCubeTypes,
                    .summary = "out = beta * self + alpha * (batch1 @ batch2); with beta 0, self is not read",
-                   .formats = Formats::kNd),
+                   .in_place = true, .formats = Formats::kNd),
                   (Input, self), (Input, batch1), (Input, batch2), (Number, beta), (Number, alpha),
                   (Output, out), (Int8, cubeMathType)) {
-  PlanBaddbmm(planner, self, batch1, batch2, beta, alpha, out, cubeMathType);
-}
-
-FOOTHILL_OPERATOR(InplaceBaddbmm,
-                  (.header = "baddbmm", .dtypes = kCubeTypes,
-                   .summary = "self = beta * self + alpha * (batch1 @ batch2); with beta 0, self is not read",
-                   .formats = Formats::kNd),
-                  (InPlace, self), (Input, batch1), (Input, batch2), (Number, beta), (Number, alpha),
-                  (Int8, cubeMathType)) {
-  PlanBaddbmm(planner, self, batch1, batch2, beta, alpha, self, cubeMathType);
+  const Shape product = BatchProductShape(batch1, batch2);
+  if (BroadcastsTo(self.shape(), product) && self.IsEmpty() != product.IsEmpty())
+    Refuse("the product, of shape {}, is empty, but {} is not", product, self);
+  const ScaledSum sum = {self, beta, alpha, out};
+  const compute::GemmOptions options =
+      sum.Check(planner, batch1, batch2, product, CubeRounding(planner.chip(), cubeMathType, batch1, batch2));
+  PlanProduct(planner, sum.Factor(batch1, 2), sum.Factor(batch2, 1), options.beta != 0 ? &self : nullptr, out,
+              options);
 }
 
 FOOTHILL_OPERATOR(BatchMatMul,
@@ -207,37 +192,20 @@ FOOTHILL_OPERATOR(Dot,
 FOOTHILL_OPERATOR(Addmm,
                   (.header = "addmm", .dtypes = kCubeTypes,
                    .summary = "out = beta * self + alpha * (mat1 @ mat2); with beta 0, self is not read",
-                   .formats = Formats::kBaseOrNz),
+                   .in_place = true, .formats = Formats::kBaseOrNz),
                   (Input, self), (Input, mat1), (Input, mat2), (Number, beta), (Number, alpha), (Output, out),
                   (Int8, cubeMathType)) {
   PlanAddmm(planner, {self, beta, alpha, out}, mat1, mat2,
             CubeRounding(planner.chip(), cubeMathType, mat1, mat2));
 }
 
-FOOTHILL_OPERATOR(InplaceAddmm,
-                  (.header = "addmm", .dtypes = kCubeTypes,
-                   .summary = "self = beta * self + alpha * (mat1 @ mat2); with beta 0, self is not read",
-                   .formats = Formats::kBaseOrNz),
-                  (InPlace, self), (Input, mat1), (Input, mat2), (Number, beta), (Number, alpha),
-                  (Int8, cubeMathType)) {
-  PlanAddmm(planner, {self, beta, alpha, self}, mat1, mat2,
-            CubeRounding(planner.chip(), cubeMathType, mat1, mat2));
-}
-
 FOOTHILL_OPERATOR(Addr,
                   (.header = "addr", .dtypes = kCubeTypes,
-                   .summary = "out = beta * self + alpha * outer(vec1, vec2); with beta 0, self is not read"),
+                   .summary = "out = beta * self + alpha * outer(vec1, vec2); with beta 0, self is not read",
+                   .in_place = true),
                   (Input, self), (Input, vec1), (Input, vec2), (Number, beta), (Number, alpha),
                   (Output, out)) {
   PlanAddr(planner, {self, beta, alpha, out}, vec1, vec2);
-}
-
-FOOTHILL_OPERATOR(
-    InplaceAddr,
-    (.header = "addr", .dtypes = kCubeTypes,
-     .summary = "self = beta * self + alpha * outer(vec1, vec2); with beta 0, self is not read"),
-    (InPlace, self), (Input, vec1), (Input, vec2), (Number, beta), (Number, alpha)) {
-  PlanAddr(planner, {self, beta, alpha, self}, vec1, vec2);
 }
 
 FOOTHILL_OPERATOR(Addmv,

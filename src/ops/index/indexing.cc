@@ -18,9 +18,7 @@ using compute::PieceVisit;
 using compute::ScatterMode;
 
 // As in PyTorch, a tensor of rank 0 may be indexed like one of shape [1].
-Tensor WithAnAxis(const Tensor& tensor) {
-  return tensor.rank() > 0 ? tensor : tensor.BroadcastTo(Shape::Of({1}));
-}
+Tensor WithAnAxis(const Tensor& tensor) { return tensor.WithRankAtLeast(1); }
 
 // The same elements, with their axes starting at `axis` of `shape`, and repeated along the others.
 Layout Spread(const Layout& layout, int axis, const Shape& shape) {
@@ -76,17 +74,16 @@ struct Indexing {
 void AddGatherStep(Planner& planner, const Tensor& out, const Tensor& table, const Tensor& index,
                    Indexing indexing) {
   if (index.IsEmpty()) return;
-  planner.MarkAsMove(&index);
-  planner.DescribeLookup(table, /*combines=*/false,
-                         [=](std::span<const View> views, int64_t limit, PieceVisit visit) {
-                           return indexing.ListPieces(views[0], views[1], views[2], limit, visit);
-                         });
-  planner.AddStep(std::array{out.As(Access::kWrite), table.As(Access::kRead), index.As(Access::kRead)},
-                  LookUpCost(out, index), [=](std::span<const View> views) {
-                    indexing.Apply(views[0], views[1], views[2], [&](const compute::IndexedView& from) {
-                      compute::GatherIndexed(views[0], from);
-                    });
-                  });
+  const auto gather = [=](std::span<const View> views) {
+    indexing.Apply(views[0], views[1], views[2],
+                   [&](const compute::IndexedView& from) { compute::GatherIndexed(views[0], from); });
+  };
+  const std::array operands = {out.As(Access::kWrite), table.As(Access::kRead), index.As(Access::kRead)};
+  planner.AddStep(operands, LookUpCost(out, index), gather)
+      .OnlyMoves(&index)
+      .LooksUp(table, /*combines=*/false, [=](std::span<const View> views, int64_t limit, PieceVisit visit) {
+        return indexing.ListPieces(views[0], views[1], views[2], limit, visit);
+      });
 }
 
 // The axes of `index` take the place of `axis`.
@@ -116,109 +113,28 @@ void CheckIndexFits(const Tensor& index, const Tensor& tensor, int free_axis) {
 // `index` has the shape of `source`, or else rank 1 and runs along `axis`.
 void AddScatterStep(Planner& planner, const Tensor& out, const Tensor& self, int axis, const Tensor& index,
                     const Tensor& source, ScatterMode mode) {
-  planner.MarkAsMove(&index);
+  const bool is_in_place = out.argument == self.argument;
   if (index.IsEmpty()) {
-    if (out.argument == self.argument) return;
-    return planner.AddElementwiseStep(out, {&self},
-                                      [](std::span<const View> views) { compute::Copy(views[0], views[1]); });
+    if (!is_in_place) planner.AddCopy(out, self);
+    return;
   }
   const Indexing indexing = {axis, index.rank() == 1 ? axis : 0, 1};
   Cost cost = LookUpCost(source, index);
-  if (out.argument != self.argument) {
-    cost += out.AccessCost();
-  } else {
-    planner.DescribeLookup(out, mode != ScatterMode::kAssign,
-                           [=](std::span<const View> views, int64_t limit, PieceVisit visit) {
-                             return indexing.ListPieces(views[3], views[0], views[2], limit, visit);
-                           });
-  }
-  planner.AddStep(std::array{out.As(Access::kWrite), self.As(Access::kReadInStep), index.As(Access::kRead),
-                             source.As(Access::kRead)},
-                  cost, [=](std::span<const View> views) {
-                    indexing.Apply(views[3], views[0], views[2], [&](const compute::IndexedView& to) {
-                      compute::Copy(views[0], views[1]);
-                      compute::ScatterIndexed(views[0], to, views[3], axis, mode);
-                    });
-                  });
-}
-
-void PlanIndexCopy(Planner& planner, const Tensor& self, int64_t dim, const Tensor& index,
-                   const Tensor& source, const Tensor& out) {
-  CheckMoveOutput(out, self, self.shape());
-  CheckDTypeMatches(source, self);
-  CheckRankBetween(index, 0, 1);
-  Shape shape = WithAnAxis(self).shape();
-  const int axis = CheckedAxis(dim, shape.rank);
-  shape.dims[axis] = index.shape().ElementCount();
-  CheckShape(WithAnAxis(source), shape, "self and index call for");
-  AddScatterStep(planner, WithAnAxis(out), WithAnAxis(self), axis, WithAnAxis(index), WithAnAxis(source),
-                 ScatterMode::kAssign);
-}
-
-void PlanScatter(Planner& planner, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src,
-                 int64_t reduce, const Tensor& out) {
-  if (reduce < 0 || reduce > 2)
-    Refuse("reduce is {}, but must be 0 (assign), 1 (add) or 2 (multiply)", reduce);
-  CheckMoveOutput(out, self, self.shape());
-  CheckDTypeMatches(src, self);
-  const Tensor positions = WithAnAxis(index);
-  const int axis = CheckedAxis(dim, WithAnAxis(self).rank());
-  if (!index.IsEmpty()) {
-    CheckIndexFits(positions, WithAnAxis(self), axis);
-    CheckIndexFits(positions, WithAnAxis(src), -1);
-  }
-  Layout used = {positions.shape(), src.layout.strides};
-  for (int each = 0; each < positions.rank(); ++each) {
-    if (used.shape[each] == 1) used.strides[each] = 0;
-  }
-  AddScatterStep(planner, WithAnAxis(out), WithAnAxis(self), axis, positions, src.With(used),
-                 static_cast<ScatterMode>(reduce));
-}
-
-void PlanIndexFill(Planner& planner, const Tensor& self, int64_t dim, std::span<const int64_t> index,
-                   const ScalarArgument& value, const Tensor& out) {
-  CheckMoveOutput(out, self, self.shape());
-  const Tensor table = WithAnAxis(self);
-  const int axis = CheckedAxis(dim, table.rank());
-  const int64_t extent = table.shape()[axis];
-  std::vector<int64_t> positions;
-  for (const int64_t each : index) {
-    if (each < -extent || each >= extent)
-      Refuse("index {} is out of the range [{}, {})", each, -extent, extent);
-    positions.push_back(each < 0 ? each + extent : each);
-  }
-  // Without duplicates there is no more to write than the tensor has.
-  std::ranges::sort(positions);
-  positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
-  const std::span<const int64_t> kept = planner.Keep(std::move(positions));
-  const auto slices_of = [axis, kept](const View& view) {
-    Shape shape = view.layout.shape;
-    shape.dims[axis] = std::ssize(kept);
-    const View indices = {reinterpret_cast<std::byte*>(const_cast<int64_t*>(kept.data())), DType::kInt64,
-                          Spread(Layout::Dense(Shape::Of({shape[axis]})), axis, shape)};
-    return LookUp(view, axis, 1, indices);
+  if (!is_in_place) cost += out.AccessCost();
+  const auto scatter = [=](std::span<const View> views) {
+    indexing.Apply(views[3], views[0], views[2], [&](const compute::IndexedView& to) {
+      compute::Copy(views[0], views[1]);
+      compute::ScatterIndexed(views[0], to, views[3], axis, mode);
+    });
   };
-  planner.MarkAsMove();
-  if (out.argument == self.argument && !kept.empty()) {
-    planner.DescribeLookup(
-        out, /*combines=*/false, [=](std::span<const View> views, int64_t limit, PieceVisit visit) {
-          const compute::IndexedView slices = slices_of(views[0]);
-          // A dense source would give the longest pieces.
-          const View source = {views[0].data, views[0].dtype, Layout::Dense(slices.indices.layout.shape)};
-          return compute::ForEachIndexedPiece(
-              source, slices, limit, [&](ByteRange /*visited*/, ByteRange indexed) { visit({}, indexed); });
-        });
-  }
-  planner.AddElementwiseStep(WithAnAxis(out), {&table},
-                             [axis, slices_of, is_empty = kept.empty(),
-                              filler = FillValue(value, out.dtype)](std::span<const View> views) {
-                               compute::Copy(views[0], views[1]);
-                               if (is_empty) return;
-                               const compute::IndexedView to = slices_of(views[0]);
-                               compute::ScatterIndexed(views[0], to,
-                                                       compute::RepeatedView(filler, to.indices.layout.shape),
-                                                       axis, ScatterMode::kAssign);
-                             });
+  const std::array operands = {out.As(Access::kWrite), self.As(Access::kReadInStep), index.As(Access::kRead),
+                               source.As(Access::kRead)};
+  const AddedStep step = planner.AddStep(operands, cost, scatter).OnlyMoves(&index);
+  if (!is_in_place) return;
+  step.LooksUp(out, mode != ScatterMode::kAssign,
+               [=](std::span<const View> views, int64_t limit, PieceVisit visit) {
+                 return indexing.ListPieces(views[3], views[0], views[2], limit, visit);
+               });
 }
 
 }  // namespace
@@ -261,45 +177,87 @@ FOOTHILL_OPERATOR(Gather,
 
 FOOTHILL_OPERATOR(IndexCopy,
                   (.header = "index_copy", .dtypes = kAllTypes,
-                   .summary = "out = self with the slices along dim that index lists taken from source"),
+                   .summary = "out = self with the slices along dim that index lists taken from source",
+                   .in_place = true),
                   (Input, self), (Int64, dim), (IndexInput, index), (Input, source), (Output, out)) {
-  PlanIndexCopy(planner, self, dim, index, source, out);
-}
-
-FOOTHILL_OPERATOR(InplaceIndexCopy,
-                  (.header = "index_copy", .dtypes = kAllTypes,
-                   .summary = "the slices of self along dim that index lists = source"),
-                  (InPlace, self), (Int64, dim), (IndexInput, index), (Input, source)) {
-  PlanIndexCopy(planner, self, dim, index, source, self);
+  CheckMoveOutput(out, self, self.shape());
+  CheckDTypeMatches(source, self);
+  CheckRankBetween(index, 0, 1);
+  Shape shape = WithAnAxis(self).shape();
+  const int axis = CheckedAxis(dim, shape.rank);
+  shape.dims[axis] = index.shape().ElementCount();
+  CheckShape(WithAnAxis(source), shape, "self and index call for");
+  AddScatterStep(planner, WithAnAxis(out), WithAnAxis(self), axis, WithAnAxis(index), WithAnAxis(source),
+                 ScatterMode::kAssign);
 }
 
 FOOTHILL_OPERATOR(IndexFillTensor,
                   (.header = "index_fill_tensor", .dtypes = kAllTypes,
-                   .summary = "out = self with value in the slices along dim that index lists"),
+                   .summary = "out = self with value in the slices along dim that index lists",
+                   .in_place = true),
                   (Input, self), (Int64, dim), (IntArray, index), (Number, value), (Output, out)) {
-  PlanIndexFill(planner, self, dim, index, value, out);
-}
-
-FOOTHILL_OPERATOR(InplaceIndexFillTensor,
-                  (.header = "index_fill_tensor", .dtypes = kAllTypes,
-                   .summary = "the slices of self along dim that index lists = value"),
-                  (InPlace, self), (Int64, dim), (IntArray, index), (Number, value)) {
-  PlanIndexFill(planner, self, dim, index, value, self);
+  CheckMoveOutput(out, self, self.shape());
+  const Tensor table = WithAnAxis(self);
+  const int axis = CheckedAxis(dim, table.rank());
+  const int64_t extent = table.shape()[axis];
+  std::vector<int64_t> positions;
+  for (const int64_t each : index) {
+    if (each < -extent || each >= extent)
+      Refuse("index {} is out of the range [{}, {})", each, -extent, extent);
+    positions.push_back(each < 0 ? each + extent : each);
+  }
+  // Without duplicates there is no more to write than the tensor has.
+  std::ranges::sort(positions);
+  positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
+  const std::span<const int64_t> kept = planner.Keep(std::move(positions));
+  const auto slices_of = [axis, kept](const View& view) {
+    Shape shape = view.layout.shape;
+    shape.dims[axis] = std::ssize(kept);
+    const View indices = {reinterpret_cast<std::byte*>(const_cast<int64_t*>(kept.data())), DType::kInt64,
+                          Spread(Layout::Dense(Shape::Of({shape[axis]})), axis, shape)};
+    return LookUp(view, axis, 1, indices);
+  };
+  const auto fill = [axis, slices_of, is_empty = kept.empty(),
+                     filler = FillValue(value, out.dtype)](std::span<const View> views) {
+    compute::Copy(views[0], views[1]);
+    if (is_empty) return;
+    const compute::IndexedView to = slices_of(views[0]);
+    compute::ScatterIndexed(views[0], to, compute::RepeatedView(filler, to.indices.layout.shape), axis,
+                            ScatterMode::kAssign);
+  };
+  const AddedStep step = planner.AddElementwiseStep(WithAnAxis(out), {&table}, fill).OnlyMoves();
+  if (out.argument != self.argument || kept.empty()) return;
+  step.LooksUp(out, /*combines=*/false, [=](std::span<const View> views, int64_t limit, PieceVisit visit) {
+    const compute::IndexedView slices = slices_of(views[0]);
+    // A dense source would give the longest pieces.
+    const View source = {views[0].data, views[0].dtype, Layout::Dense(slices.indices.layout.shape)};
+    return compute::ForEachIndexedPiece(
+        source, slices, limit, [&](ByteRange /*visited*/, ByteRange indexed) { visit({}, indexed); });
+  });
 }
 
 FOOTHILL_OPERATOR(Scatter,
                   (.header = "scatter", .dtypes = kRealTypes,
-                   .summary = "out = self with src assigned, added or multiplied in at index along dim"),
+                   .summary = "out = self with src assigned, added or multiplied in at index along dim",
+                   .in_place = true),
                   (Input, self), (Int64, dim), (IndexInput, index), (Input, src), (Int64, reduce),
                   (Output, out)) {
-  PlanScatter(planner, self, dim, index, src, reduce, out);
-}
-
-FOOTHILL_OPERATOR(InplaceScatter,
-                  (.header = "scatter", .dtypes = kRealTypes,
-                   .summary = "src is assigned, added or multiplied into self at index along dim"),
-                  (InPlace, self), (Int64, dim), (IndexInput, index), (Input, src), (Int64, reduce)) {
-  PlanScatter(planner, self, dim, index, src, reduce, self);
+  if (reduce < 0 || reduce > 2)
+    Refuse("reduce is {}, but must be 0 (assign), 1 (add) or 2 (multiply)", reduce);
+  CheckMoveOutput(out, self, self.shape());
+  CheckDTypeMatches(src, self);
+  const Tensor positions = WithAnAxis(index);
+  const int axis = CheckedAxis(dim, WithAnAxis(self).rank());
+  if (!index.IsEmpty()) {
+    CheckIndexFits(positions, WithAnAxis(self), axis);
+    CheckIndexFits(positions, WithAnAxis(src), -1);
+  }
+  Layout used = {positions.shape(), src.layout.strides};
+  for (int each = 0; each < positions.rank(); ++each) {
+    if (used.shape[each] == 1) used.strides[each] = 0;
+  }
+  AddScatterStep(planner, WithAnAxis(out), WithAnAxis(self), axis, positions, src.With(used),
+                 static_cast<ScatterMode>(reduce));
 }
 
 }  // namespace foothill

@@ -1,11 +1,9 @@
-// Softmaxes and normalisations.
+// Normalisations over layers and groups.
 #include "compute/norm/normalize.h"
 
 #include <algorithm>
 
-#include "ops/core/along_axes.h"
-#include "ops/core/operator.h"
-#include "ops/core/rules.h"
+#include "ops/core/builders.h"
 
 namespace foothill {
 namespace {
@@ -13,13 +11,6 @@ namespace {
 using MaybeTensor = std::optional<Tensor>;
 
 constexpr double kNormalizingPasses = 4;
-
-void PlanSoftmax(Planner& planner, const AlongAxes& along, const Tensor& out, bool logarithm) {
-  along.Plan(planner, {along.Alike(out)}, Access::kReadInStep, kNormalizingPasses,
-             [axis = along.axis(), logarithm](std::span<const View> views) {
-               compute::Softmax(views[0], views[1], axis, logarithm);
-             });
-}
 
 // The tensors of a compute::Normalization.
 struct Normalized {
@@ -67,19 +58,30 @@ void PlanNormalization(Planner& planner, const Normalized& given, const Shape& w
       });
 }
 
-// `layer` is what the argument `name` gives as the last extents of the input.
-void PlanLayers(Planner& planner, const Normalized& given, std::span<const int64_t> layer, const char* name) {
-  const std::span<const int64_t> extents = given.x.shape().extents();
-  if (layer.empty() || layer.size() > extents.size() ||
-      !std::ranges::equal(layer, extents.last(layer.size()))) {
-    Refuse("{} is [{}], but must be one or more of the last extents of {}", name, Join(layer), given.x);
+// The last axes of an input, which are normalised together.
+struct Layer {
+  // `given` is what the argument `name` has for their extents.
+  Layer(const Tensor& x, std::span<const int64_t> given, const char* name) : statistics(x.shape()) {
+    const std::span<const int64_t> extents = x.shape().extents();
+    if (given.empty() || given.size() > extents.size() ||
+        !std::ranges::equal(given, extents.last(given.size())))
+      Refuse("{} is [{}], but must be one or more of the last extents of {}", name, Join(given), x);
+    for (int axis = x.rank() - static_cast<int>(given.size()); axis < x.rank(); ++axis) {
+      axes.set(axis);
+      weights.dims[weights.rank++] = std::exchange(statistics.dims[axis], 1);
+    }
   }
-  Shape weights = {.rank = static_cast<int>(layer.size())};
-  std::ranges::copy(layer, weights.dims.begin());
-  Shape statistics = given.x.shape();
-  std::fill_n(statistics.dims.begin() + (statistics.rank - weights.rank), weights.rank, 1);
-  PlanNormalization(planner, given, weights, statistics,
-                    [axes = weights.rank](const compute::Normalization& operands) {
+
+  compute::AxisSet axes;
+  Shape weights;
+  Shape statistics;
+};
+
+void PlanLayers(Planner& planner, const Normalized& given, std::span<const int64_t> extents,
+                const char* name) {
+  const Layer layer(given.x, extents, name);
+  PlanNormalization(planner, given, layer.weights, layer.statistics,
+                    [axes = layer.weights.rank](const compute::Normalization& operands) {
                       compute::NormalizeLayers(operands, axes);
                     });
 }
@@ -92,38 +94,6 @@ void PlanRms(Planner& planner, const Normalized& given) {
 }
 
 }  // namespace
-
-FOOTHILL_OPERATOR(Softmax,
-                  (.header = "softmax", .dtypes = kFloatTypes,
-                   .summary = "out = e^self, divided by its sum along dim"),
-                  (Input, self), (Int64, dim), (Output, out)) {
-  PlanSoftmax(planner, {self, dim}, out, /*logarithm=*/false);
-}
-
-FOOTHILL_OPERATOR(LogSoftmax,
-                  (.header = "logsoftmax", .dtypes = kFloatTypes,
-                   .summary = "out = log(softmax(self)) along dim"),
-                  (Input, self), (Int64, dim), (Output, out)) {
-  PlanSoftmax(planner, {self, dim}, out, /*logarithm=*/true);
-}
-
-FOOTHILL_OPERATOR(
-    SoftmaxCrossEntropyWithLogits,
-    (.header = "softmax_cross_entropy_with_logits", .dtypes = kHalfTypes | DTypeSet{DType::kFloat32},
-     .summary = "per row, loss = -sum(labels * logsoftmax(logits)); backprop = softmax - labels"),
-    (Input, logits), (Input, labels), (Output, loss), (Output, backprop)) {
-  CheckRank(logits, 2);
-  CheckShape(labels, logits.shape(), "logits has");
-  const AlongAxes along(logits, 1);
-  const std::array operands = {along.Reduced(loss, /*keep_dim=*/false).As(Access::kWrite),
-                               along.Alike(backprop).As(Access::kWrite), logits.As(Access::kRead),
-                               labels.As(Access::kRead)};
-  if (loss.IsEmpty()) return;
-  planner.AddStep(operands, AlongAxes::CostOfPasses(logits, 2 * kNormalizingPasses),
-                  [](std::span<const View> views) {
-                    compute::SoftmaxCrossEntropy(views[0], views[1], views[2], views[3]);
-                  });
-}
 
 FOOTHILL_OPERATOR(LayerNorm,
                   (.header = "layer_norm", .dtypes = kFloatTypes,
@@ -140,6 +110,35 @@ FOOTHILL_OPERATOR(LayerNorm,
               .epsilon = eps,
               .centres = true},
              normalizedShape, "normalizedShape");
+}
+
+FOOTHILL_OPERATOR(
+    LayerNormBackward,
+    (.header = "layer_norm_backward", .dtypes = kFloatTypes,
+     .summary = "those gradients of LayerNorm's input, weight and bias that outputMask asks for"),
+    (Input, gradOut), (Input, input), (IntArray, normalizedShape), (Input, mean), (Input, rstd),
+    (OptionalInput, weight), (OptionalInput, bias), (BoolArray, outputMask), (OptionalOutput, gradInput),
+    (OptionalOutput, gradWeight), (OptionalOutput, gradBias)) {
+  const Layer layer(input, normalizedShape, "normalizedShape");
+  CheckShape(gradOut, input.shape(), "input has");
+  CheckOutputMask(outputMask, {{"gradInput", gradInput}, {"gradWeight", gradWeight}, {"gradBias", gradBias}});
+  const auto per_row = [&](const Tensor& each) {
+    return Conformed(each, layer.statistics, "the statistics have");
+  };
+  const auto per_column = [&](const Tensor& each) {
+    return Conformed(each, layer.weights, "the weights must have").WithRankAtLeast(input.rank());
+  };
+  if (bias) per_column(*bias);
+  if (outputMask[2]) Store(planner, per_column(*gradBias), Sum(planner, gradOut, ~layer.axes));
+  if (!outputMask[0] && !outputMask[1]) return;
+  const Tensor normalized = Mul(planner, Sub(planner, input, per_row(mean)), per_row(rstd));
+  if (outputMask[1])
+    Store(planner, per_column(*gradWeight), Sum(planner, Mul(planner, gradOut, normalized), ~layer.axes));
+  if (!outputMask[0]) return;
+  const Tensor grad = weight ? Mul(planner, gradOut, per_column(*weight)) : gradOut;
+  const Tensor slope = Mean(planner, Mul(planner, grad, normalized), layer.axes);
+  const Tensor centred = Sub(planner, grad, Mean(planner, grad, layer.axes));
+  Store(planner, *gradInput, Mul(planner, Addcmul(planner, centred, normalized, slope, -1), per_row(rstd)));
 }
 
 FOOTHILL_OPERATOR(GroupNorm,

@@ -15,19 +15,7 @@ namespace {
 // `source` is another view of an argument.
 void PlanViewCopy(Planner& planner, const Tensor& out, const Tensor& source) {
   CheckMoveOutput(out, source, source.shape());
-  planner.MarkAsMove();
-  planner.AddElementwiseStep(out, {&source},
-                             [](std::span<const View> views) { compute::Copy(views[0], views[1]); });
-}
-
-// The strides of an empty tensor may be anything, so they take no part in arithmetic.
-Tensor Sliced(Tensor tensor, int axis, int64_t start, int64_t count, int64_t step = 1) {
-  tensor.layout.shape.dims[axis] = count;
-  if (tensor.IsEmpty()) return tensor;
-  int64_t& stride = tensor.layout.strides[axis];
-  tensor.offset += start * stride;
-  stride = count == 1 ? 0 : stride * step;
-  return tensor;
+  planner.AddCopy(out, source);
 }
 
 int64_t Wrapped(int64_t shift, int64_t extent) { return (shift % extent + extent) % extent; }
@@ -40,10 +28,12 @@ void PlanTriangle(Planner& planner, const Tensor& self, compute::TriangleSide si
                   const Tensor& out) {
   CheckRankBetween(self, 2, kMaxRank);
   CheckMoveOutput(out, self, self.shape());
-  planner.MarkAsMove();
-  planner.AddElementwiseStep(out, {&self}, [side, diagonal](std::span<const View> views) {
-    compute::KeepTriangle(views[0], views[1], side, diagonal);
-  });
+  planner
+      .AddElementwiseStep(out, {&self},
+                          [side, diagonal](std::span<const View> views) {
+                            compute::KeepTriangle(views[0], views[1], side, diagonal);
+                          })
+      .OnlyMoves();
 }
 
 }  // namespace
@@ -75,7 +65,7 @@ FOOTHILL_OPERATOR(Slice,
   const auto clamped = [&](int64_t at) { return std::clamp<int64_t>(at < 0 ? at + extent : at, 0, extent); };
   const int64_t length = clamped(end) - clamped(start);
   PlanViewCopy(planner, out,
-               Sliced(self, axis, clamped(start), length > 0 ? (length - 1) / step + 1 : 0, step));
+               self.Sliced(axis, clamped(start), length > 0 ? (length - 1) / step + 1 : 0, step));
 }
 
 FOOTHILL_OPERATOR(Repeat,
@@ -155,7 +145,7 @@ FOOTHILL_OPERATOR(ConstantPadNd,
     const int64_t back = pad[2 * pair + 1];
     const int64_t rest = PaddedExtent(shape[axis], std::min<int64_t>(front, 0), std::min<int64_t>(back, 0));
     if (rest < 0) Refuse("pad is [{}], which cuts more from axis {} than {} has", Join(pad), axis, self);
-    kept = Sliced(kept, axis, -std::min<int64_t>(front, 0), rest);
+    kept = kept.Sliced(axis, -std::min<int64_t>(front, 0), rest);
     before[axis] = std::max<int64_t>(front, 0);
     shape.dims[axis] = PaddedExtent(shape[axis], front, back);
   }
@@ -187,29 +177,17 @@ FOOTHILL_OPERATOR(ReflectionPad1d,
 }
 
 FOOTHILL_OPERATOR(Tril,
-                  (.header = "tril", .dtypes = kAllTypes,
-                   .summary = "out = self with zeros above a diagonal"),
+                  (.header = "tril", .dtypes = kAllTypes, .summary = "out = self with zeros above a diagonal",
+                   .in_place = true),
                   (Input, self), (Int64, diagonal), (Output, out)) {
   PlanTriangle(planner, self, compute::TriangleSide::kLower, diagonal, out);
 }
 
-FOOTHILL_OPERATOR(InplaceTril,
-                  (.header = "tril", .dtypes = kAllTypes, .summary = "self = 0 above a diagonal"),
-                  (InPlace, self), (Int64, diagonal)) {
-  PlanTriangle(planner, self, compute::TriangleSide::kLower, diagonal, self);
-}
-
 FOOTHILL_OPERATOR(Triu,
-                  (.header = "triu", .dtypes = kAllTypes,
-                   .summary = "out = self with zeros below a diagonal"),
+                  (.header = "triu", .dtypes = kAllTypes, .summary = "out = self with zeros below a diagonal",
+                   .in_place = true),
                   (Input, self), (Int64, diagonal), (Output, out)) {
   PlanTriangle(planner, self, compute::TriangleSide::kUpper, diagonal, out);
-}
-
-FOOTHILL_OPERATOR(InplaceTriu,
-                  (.header = "triu", .dtypes = kAllTypes, .summary = "self = 0 below a diagonal"),
-                  (InPlace, self), (Int64, diagonal)) {
-  PlanTriangle(planner, self, compute::TriangleSide::kUpper, diagonal, self);
 }
 
 }  // namespace foothill

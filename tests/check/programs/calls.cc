@@ -47,13 +47,13 @@ CASE(RepeatableExecutorKept, "leak") {
 CASE(MemberDestroyedAfterItsList, "dead-handle") {
   aclTensor* member = NewTensor(Fresh(256), 64);
   aclDestroyTensorList(aclCreateTensorList(&member, 1));  // noted
-  if (!fixed) aclDestroyTensor(member);                  // reported
+  if (!fixed) aclDestroyTensor(member);                   // reported
 }
 
 CASE(StreamUsedAfterItsEnd, "dead-handle") {
   aclrtStream stream = NewStream();
   if (!fixed) aclrtDestroyStream(stream);  // noted
-  aclrtSynchronizeStream(stream);           // reported
+  aclrtSynchronizeStream(stream);          // reported
 }
 
 CASE(LaunchedTwice, "executor-reuse") {
@@ -71,7 +71,7 @@ CASE(DestroyedAfterItsLaunch, "executor-reuse") {
   aclOpExecutor* executor = nullptr;
   aclnnInplaceExpGetWorkspaceSize(Tensor(Zeros(256), 64), &size, &executor);
   aclnnInplaceExp(nullptr, 0, executor, nullptr);  // noted
-  if (!fixed) aclDestroyAclOpExecutor(executor);  // reported
+  if (!fixed) aclDestroyAclOpExecutor(executor);   // reported
 }
 
 CASE(WorkspaceOfAnotherCall, "small-workspace") {

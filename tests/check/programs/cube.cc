@@ -41,7 +41,7 @@ KERNEL_CASE(TooMuchInL1, "cube-overflow", 1) {
   TPipe pipe;
   TBuf<TPosition::A1> a;
   TBuf<TPosition::B1> b;
-  pipe.InitBuffer(a, 300000);                    // noted
+  pipe.InitBuffer(a, 300000);                   // noted
   pipe.InitBuffer(b, fixed ? 200000 : 300000);  // reported
 }
 
@@ -58,7 +58,7 @@ KERNEL_CASE(FactorRefilledTooSoon, "pipe-race", 1) {
   const LocalTensor<float> ones = TileOfOnes(pipe);
   Product product = ProductOf(x);
   for (int step = 0; step < 2; ++step) {
-    DataCopy(Global(x), ones, kTile);                                               // reported
+    DataCopy(Global(x), ones, kTile);                                              // reported
     fixed ? product.IterateAll(Global(y)) : product.IterateAll<false>(Global(y));  // noted
   }
 }

@@ -5,12 +5,17 @@
 
 #include "aclnnop/aclnn_cast.h"
 #include "aclnnop/aclnn_exp.h"
+#include "aclnnop/aclnn_foreach_add_list_v2.h"
 #include "aclnnop/aclnn_index_copy.h"
 #include "aclnnop/aclnn_index_select.h"
 #include "aclnnop/aclnn_masked_fill_scalar.h"
+#include "aclnnop/aclnn_masked_select.h"
+#include "aclnnop/aclnn_nonzero.h"
 #include "aclnnop/aclnn_permute.h"
 #include "aclnnop/aclnn_slice.h"
+#include "aclnnop/aclnn_softmax_backward.h"
 #include "aclnnop/aclnn_tril.h"
+#include "aclnnop/aclnn_uniform.h"
 #include "aclnnop/aclnn_zero.h"
 #include "foothill/testing/device_tensor.h"
 #include "kernel.h"
@@ -53,6 +58,42 @@ CASE(TriangleThatKeepsAGap, "uninitialized") {
   aclrtMemset(x + 8, 8, 0, 8);
   RUN(InplaceTril, nullptr, Matrix(x, 2, 2), fixed ? 0 : 1);
   RUN(InplaceExp, nullptr, Tensor(x, 4));  // reported
+}
+
+CASE(PastTheEndOfAResizedOutput, "uninitialized") {
+  uint8_t* positions = Fresh(32);
+  RUN(Nonzero, nullptr, Tensor(Indices({0, 3, 0, 1}), 4, ACL_INT64), Matrix(positions, 4, 1, ACL_INT64));
+  aclrtSynchronizeStream(nullptr);
+  aclrtMemcpy(Host(), 32, positions, fixed ? 16 : 24, kToHost);  // reported
+}
+
+// The mask is the lowest byte of each index. What the output held before stays defined past the result.
+CASE(SelectedGap, "uninitialized") {
+  uint8_t* y = Zeros(16);
+  aclTensor* mask = Tensor(Indices({1, 1, fixed ? 0 : 1, 0}), 4, ACL_BOOL, 8);
+  RUN(MaskedSelect, nullptr, Tensor(PartlyWritten(16, 8), 4), mask, Tensor(y, 4));
+  RUN(InplaceExp, nullptr, Tensor(y, 4));  // reported
+}
+
+CASE(GapInAComposite, "uninitialized") {
+  uint8_t* grad = Fresh(64);
+  uint8_t* out = Fresh(64);
+  RUN(InplaceUniform, nullptr, Tensor(grad, fixed ? 16 : 15), 0, 1, 1, 0);
+  RUN(SoftmaxBackward, nullptr, Tensor(grad, 16), Tensor(Zeros(64), 16), 0, Tensor(out, 16));  // reported
+  RUN(InplaceExp, nullptr, Tensor(out, 16));
+}
+
+// The second member's input is copied before the first's output overwrites a part of it.
+CASE(CorrectListsThatOverlap, "") {
+  uint8_t* first = Zeros(64);
+  uint8_t* second = Zeros(16384);
+  const aclTensor* inputs[] = {NewTensor(first, 16), NewTensor(second, 4096)};
+  const aclTensor* outputs[] = {NewTensor(second, 16), NewTensor(Fresh(16384), 4096)};
+  aclTensorList* x = aclCreateTensorList(inputs, 2);
+  aclTensorList* out = aclCreateTensorList(outputs, 2);
+  RUN(ForeachAddListV2, nullptr, x, x, Zero(), out);
+  aclDestroyTensorList(x);
+  aclDestroyTensorList(out);
 }
 
 CASE(MaskThatLeavesAGap, "uninitialized") {

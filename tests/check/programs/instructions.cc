@@ -18,7 +18,7 @@ KERNEL_CASE(TooManyBuffers, "ub-overflow", 2) {
   TPipe pipe;
   TQue<TPosition::VECIN, 1> in;
   TQue<TPosition::VECOUT, 1> out;
-  pipe.InitBuffer(in, 2, 65536);                // noted
+  pipe.InitBuffer(in, 2, 65536);               // noted
   pipe.InitBuffer(out, fixed ? 1 : 2, 49152);  // reported
 }
 
@@ -78,7 +78,7 @@ __global__ __aicore__ void ReadTile(GM_ADDR x);
 CASE(KernelLeavesItsPiece, "out-of-bounds") {
   uint8_t* pool = Fresh(4096);
   foothill_pool_take(pool, fixed ? 250 : 128);  // noted
-  LAUNCH(ReadTile, 1)(pool);                     // noted
+  LAUNCH(ReadTile, 1)(pool);                    // noted
 }
 
 __global__ __aicore__ void ReadTile(GM_ADDR x) {
@@ -203,7 +203,7 @@ KERNEL_CASE(ComputeAfterFreeTensor, "freed-tensor", 1) {
     DataCopy(tile, Global(x), kTile);
     queue.EnQue(tile);
     queue.DeQue<float>();
-    if (!fixed) queue.FreeTensor(tile);  // noted
+    if (!fixed) queue.FreeTensor(tile);   // noted
     Adds(Tile(pipe), tile, 1.0F, kTile);  // reported
     if (!fixed) return;
     queue.FreeTensor(tile);
@@ -218,7 +218,7 @@ KERNEL_CASE(CopyOutAfterFreeTensor, "freed-tensor", 1) {
   Duplicate(tile, 1.0F, kTile);
   PipeBarrier<PIPE_ALL>();
   queue.FreeTensor(fixed ? queue.AllocTensor<float>() : tile);  // noted
-  DataCopy(Global(y), tile[8], 8);                               // reported
+  DataCopy(Global(y), tile[8], 8);                              // reported
 }
 
 KERNEL_CASE(CounterModeNeverEnded, "mask-left-on", 1) {

@@ -45,6 +45,6 @@ void Sync() {
 // A case that is one kernel. `x` has 4096 bytes of zeros, and `y` as many fresh ones.
 #define KERNEL_CASE(name, kind, blocks)                                                           \
   __global__ __aicore__ void name##Kernel(GM_ADDR, GM_ADDR, bool);                                \
-  CASE(name, kind) { LAUNCH(name##Kernel, blocks)(Zeros(4096), Fresh(4096), fixed); }            \
+  CASE(name, kind) { LAUNCH(name##Kernel, blocks)(Zeros(4096), Fresh(4096), fixed); }             \
   __global__ __aicore__ void name##Kernel([[maybe_unused]] GM_ADDR x, [[maybe_unused]] GM_ADDR y, \
                                           [[maybe_unused]] bool fixed)

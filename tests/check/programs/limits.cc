@@ -86,8 +86,7 @@ CASE(KernelThatWaitsForTheHost, "unchecked") {
 
 CASE(ManyUnfinishedAccesses, "unchecked") {
   uint8_t* x = Fresh(17000);
-  for (int index = 0; index < (fixed ? 16384 : 17000); ++index)
-    aclrtMemsetAsync(x + index, 1, 0, 1, nullptr);
+  for (int index = 0; index < (fixed ? 16384 : 17000); ++index) aclrtMemsetAsync(x + index, 1, 0, 1, nullptr);
   aclrtMemset(Fresh(1), 1, 0, 1);  // reported
 }
 

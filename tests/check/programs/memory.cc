@@ -39,7 +39,7 @@ CASE(EventRecordedTooEarly, "missing-sync") {
 
 CASE(InterleavedViewsOnTwoStreams, "missing-sync") {
   uint8_t* x = Zeros(1024);
-  RUN(InplaceZero, NewStream(), Tensor(x, 64, ACL_FLOAT, 2));                     // noted
+  RUN(InplaceZero, NewStream(), Tensor(x, 64, ACL_FLOAT, 2));                    // noted
   RUN(InplaceZero, NewStream(), Tensor(x + (fixed ? 4 : 8), 64, ACL_FLOAT, 2));  // reported
 }
 
@@ -64,7 +64,7 @@ CASE(TensorLargerThanAllocation, "out-of-bounds") {
 
 CASE(TensorLargerThanPiece, "out-of-bounds") {
   uint8_t* pool = Fresh(4096);
-  foothill_pool_take(pool + 512, fixed ? 256 : 64);  // noted
+  foothill_pool_take(pool + 512, fixed ? 256 : 64);   // noted
   RUN(InplaceZero, nullptr, Tensor(pool + 512, 64));  // reported
 }
 
@@ -78,14 +78,14 @@ CASE(OneElementTooMany, "padding-write") {
 
 CASE(LaunchAfterFree, "use-after-free") {
   uint8_t* x = Zeros(256);
-  if (!fixed) aclrtFree(x);                // noted
+  if (!fixed) aclrtFree(x);                 // noted
   RUN(InplaceExp, nullptr, Tensor(x, 64));  // reported
 }
 
 CASE(PieceUsedAfterReturn, "use-after-free") {
   uint8_t* pool = Fresh(4096);
   foothill_pool_take(pool, 256);
-  if (!fixed) foothill_pool_return(pool);      // noted
+  if (!fixed) foothill_pool_return(pool);       // noted
   RUN(InplaceZero, nullptr, Tensor(pool, 64));  // reported
   if (fixed) foothill_pool_return(pool);
   foothill_pool_take(pool, 0);
@@ -109,7 +109,7 @@ CASE(PinnedSourceFreedBeforeSync, "freed-in-use") {
 
 CASE(FreedTwice, "bad-free") {
   uint8_t* x = Fresh(256);
-  aclrtFree(x);                     // noted
+  aclrtFree(x);                    // noted
   aclrtFree(fixed ? nullptr : x);  // reported
 }
 

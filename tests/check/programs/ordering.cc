@@ -59,7 +59,7 @@ KERNEL_CASE(InterleavedBlocks, "vector-race", 1) {
   TurnAutoSyncOff();
   TPipe pipe;
   const LocalTensor<float> tile = Tile(pipe, 1024);
-  Duplicate(tile, 0.0F, kTile, 1, 2, 16);                   // noted
+  Duplicate(tile, 0.0F, kTile, 1, 2, 16);                  // noted
   Duplicate(tile[fixed ? 8 : 16], 1.0F, kTile, 1, 2, 16);  // reported
 }
 

@@ -4,14 +4,6 @@
 namespace test {
 namespace {
 
-// A list owns its descriptors.
-std::shared_ptr<aclTensorList> ListOfDense(const Tensor& tensor) {
-  const aclTensor* descriptor =
-      aclCreateTensor(tensor.shape.data(), tensor.shape.size(), tensor.dtype, nullptr, 0, ACL_FORMAT_ND,
-                      nullptr, 0, tensor.storage->data());
-  return {aclCreateTensorList(&descriptor, 1), aclDestroyTensorList};
-}
-
 TEST(Attention, AgreesWithPlainArithmetic) {
   ForEachSeed(12, [](Random& random, aclDataType /*dtype*/) {
     const int64_t queries = random.Pick(Dims{1, 3, 19});
@@ -37,15 +29,14 @@ TEST(Attention, AgreesWithPlainArithmetic) {
       }
       for (int64_t col = 0; col < width; ++col) expected[row + col] /= total;
     }
-    const auto key_list = ListOfDense(tensors[1]);
-    const auto value_list = ListOfDense(tensors[2]);
+    const List key_list({tensors[1]});
+    const List value_list({tensors[2]});
     std::string layout = "BNSD";
     const std::nullptr_t none = nullptr;
-    ASSERT_EQ(
-        RUN(FusedInferAttentionScoreV2, tensors[0], key_list.get(), value_list.get(), none, none, none, none,
-            none, none, none, none, none, none, none, none, none, none, none, none, none, none, none, none,
-            none, 1, 0.25, 65535, 65535, layout.data(), 1, 0, 0, 0, 0, false, 0, 0, tensors[3], none),
-        ACL_SUCCESS);
+    ASSERT_EQ(RUN(FusedInferAttentionScoreV2, tensors[0], key_list, value_list, none, none, none, none, none,
+                  none, none, none, none, none, none, none, none, none, none, none, none, none, none, none,
+                  none, 1, 0.25, 65535, 65535, layout.data(), 1, 0, 0, 0, 0, false, 0, 0, tensors[3], none),
+              ACL_SUCCESS);
     EXPECT_TRUE(IsNear(tensors[3], expected, 1e-5));
   });
 }

@@ -7,7 +7,9 @@
 
 #include "aclnnop/aclnn_add.h"
 #include "aclnnop/aclnn_baddbmm.h"
+#include "aclnnop/aclnn_layer_norm_backward.h"
 #include "aclnnop/aclnn_mul.h"
+#include "aclnnop/aclnn_uniform.h"
 #include "support/shell.h"
 #include "support/tensor.h"
 
@@ -24,6 +26,12 @@ std::string Digests() {
   const auto input = [&](aclDataType dtype, const Dims& shape) {
     return Tensor::WithRandomLayout(random, dtype, shape).Fill([&] { return random.Ordinary(dtype); });
   };
+  const auto digest = [&](const Tensor& out) {
+    const std::vector<std::byte> bytes = out.storage->Download();
+    text += std::to_string(
+                std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes.data()), bytes.size()})) +
+            " ";
+  };
   for (const aclDataType dtype : {ACL_FLOAT, ACL_BF16}) {
     for (const auto& [m, n, k] :
          {std::tuple{211, 307, 601}, {1, 1001, 1777}, {1001, 3, 777}, {50, 47, 1500}}) {
@@ -31,11 +39,18 @@ std::string Digests() {
       Must(RUN(InplaceBaddbmm, out, input(dtype, {1, m, k}), input(dtype, {1, k, n}), Scalar(0.3),
                Scalar(0.7), int8_t{0}));
       Must(RUN(InplaceAdd, out, input(dtype, {m, n}), Scalar(0.1)));
-      const std::vector<std::byte> bytes = out.storage->Download();
-      text += std::to_string(std::hash<std::string_view>()(
-                  {reinterpret_cast<const char*>(bytes.data()), bytes.size()})) +
-              " ";
+      digest(out);
     }
+    const Tensor x = Tensor::Dense(dtype, {301, 400});
+    const Tensor gradient = Tensor::Dense(dtype, x.shape);
+    const Tensor statistic = input(ACL_FLOAT, {301, 1});
+    const Tensor sums[] = {Tensor::Dense(ACL_FLOAT, {400}), Tensor::Dense(ACL_FLOAT, {400})};
+    const bool all[] = {true, true, true};
+    const std::shared_ptr<aclBoolArray> mask(aclCreateBoolArray(all, 3), aclDestroyBoolArray);
+    Must(RUN(InplaceUniform, x, -1.0, 1.0, 42, 12));
+    Must(RUN(LayerNormBackward, x, x, Ints({400}), statistic, statistic, nullptr, nullptr, mask.get(),
+             gradient, sums[0], sums[1]));
+    for (const Tensor& each : {x, gradient, sums[0], sums[1]}) digest(each);
   }
   return text;
 }

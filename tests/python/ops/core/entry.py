@@ -18,6 +18,10 @@ class Out:
     """Stands for an output. It has the shape of the reference's result, and by default its dtype."""
 
     dtype: torch.dtype | None = None
+    known: torch.Tensor | None = None
+    """The result in float64, for an entry that has no reference."""
+    bound: float = 0
+    """How far from that it may be, beside its own rounding."""
 
 
 OUT = Out()
@@ -35,8 +39,8 @@ class Entry:
     name: str
     """Inplace<name> is covered too, as the same call without its first output. Either may be missing."""
     samples: Callable
-    """Takes a Make, and gives argument lists with OUT for each output."""
-    reference: Callable
+    """Takes a Make, and gives argument lists with OUT for each output. One value serves for a list of one."""
+    reference: Callable | None
     """Takes the other arguments, with half types widened, and gives the outputs."""
     bad: Callable
     """Takes a Make, and gives pairs of an argument list and a part of the error message."""

@@ -32,12 +32,21 @@ def widened(tensor):
     )
 
 
+def bounded(tensor, bound):
+    """An expected output, with the absolute tolerance that `compare` gives it."""
+    copy = tensor.clone()
+    copy.bound = bound
+    return copy
+
+
 def expected_outputs(entry, arguments, dtype):
+    markers = [argument for argument in arguments if isinstance(argument, Out)]
+    if entry.reference is None:
+        return [bounded(marker.known.to(marker.dtype or dtype), marker.bound) for marker in markers]
     inputs = [argument for argument in arguments if not isinstance(argument, Out)]
     results = entry.reference(*each_tensor(inputs, widened))
     results = [results] if isinstance(results, torch.Tensor) else list(results)
     wide = widened(torch.empty(0, dtype=dtype)).dtype
-    markers = [argument for argument in arguments if isinstance(argument, Out)]
     return [
         result.to(marker.dtype or (dtype if result.dtype == wide else result.dtype))
         for marker, result in zip(markers, results, strict=True)
@@ -47,6 +56,11 @@ def expected_outputs(entry, arguments, dtype):
 def garbage(shape, dtype):
     """What an output holds beforehand must not matter."""
     return torch.full(shape, math.nan if dtype.is_floating_point or dtype.is_complex else 77).to(dtype)
+
+
+def padded(result, rows):
+    """A result whose size depends on the data, in an output with room for so many rows."""
+    return torch.cat([result, garbage([rows - len(result), *result.shape[1:]], result.dtype)])
 
 
 def strided(tensor):
@@ -63,6 +77,16 @@ def bytes_of(tensor):
     return torch.empty(0, dtype=torch.uint8).set_(tensor.untyped_storage())
 
 
+def call(name, arguments):
+    operator = getattr(foothill.aclnn, name)
+    return operator(
+        *(
+            [value] if parameter.kind.endswith("List*") and not isinstance(value, list | None) else value
+            for parameter, value in zip(operator.prototype.parameters, arguments, strict=True)
+        )
+    )
+
+
 def run(name, arguments, outputs):
     """Also makes sure that no byte changes but those of the outputs' elements."""
     tensors = []
@@ -71,8 +95,11 @@ def run(name, arguments, outputs):
     # A copy of bools would not keep bytes other than 0 and 1.
     targets = [output.view(torch.uint8) if output.dtype == torch.bool else output for output in outputs]
     saved = [target.clone() for target in targets]
-    getattr(foothill.aclnn, name)(*arguments)
+    filled = call(name, arguments)
     results = [output.clone() for output in outputs]
+    if filled is not None:
+        results = [padded(filled, len(outputs[0]))]
+        targets, saved = [targets[0][: len(filled)]], [saved[0][: len(filled)]]
     for target, old in zip(targets, saved, strict=True):
         target.copy_(old)
     for tensor, old in zip(tensors, before, strict=True):
@@ -82,8 +109,12 @@ def run(name, arguments, outputs):
 
 def compare(entry, results, expected, description):
     for result, wanted in zip(results, expected, strict=True):
+        if result.dtype == wanted.dtype and torch.equal(result, wanted):
+            continue  # most are, and this is many times quicker
         exception = entry.tolerances.get(wanted.dtype)
         limits = {"rtol": exception.rtol, "atol": exception.atol} if exception else {}
+        if hasattr(wanted, "bound"):
+            limits = {"rtol": torch.finfo(wanted.dtype).eps, "atol": wanted.bound}
         if wanted.dtype in WIDE_UNSIGNED:
             result, wanted = result.long(), wanted.long()
         torch.testing.assert_close(
@@ -161,9 +192,9 @@ def check(entry, arguments, dtype, layout=torch.clone, alias=False):
     return len(calls)
 
 
-def overlapping(first, second):
-    """Dense tensors like these two, of which the second starts an element or so after the first."""
-    shift = max(first.element_size(), second.element_size())
+def overlapping(first, second, is_shifted):
+    """Dense tensors like these two, of which the second starts with the first, or an element later."""
+    shift = max(first.element_size(), second.element_size()) * is_shifted
     memory = torch.zeros(shift + max(first.nbytes, second.nbytes), dtype=torch.uint8)
     return [
         memory[start : start + tensor.nbytes].view(tensor.dtype).view(tensor.shape)
@@ -171,14 +202,14 @@ def overlapping(first, second):
     ]
 
 
-def check_overlaps(entry, arguments, dtype):
+def check_overlaps(entry, arguments, dtype, is_shifted=True):
     """Lays each output over each input in turn, and returns how many calls that was."""
     expected = expected_outputs(entry, arguments, dtype)
     inputs = []
     each_tensor(arguments, inputs.append)
     for (index, wanted), shared in itertools.product(enumerate(expected), inputs):
         outputs = [garbage(each.shape, each.dtype) for each in expected]
-        moved, outputs[index] = overlapping(shared, wanted)
+        moved, outputs[index] = overlapping(shared, wanted, is_shifted)
         moved.copy_(shared)
         given = each_tensor(arguments, lambda each, old=shared, new=moved: new if each is old else each)
         given = with_outputs(given, outputs)
@@ -192,7 +223,7 @@ def check_one_tensor_for_all(entry, arguments, dtype):
     inputs = []
     each_tensor(arguments, inputs.append)
     alike = [each for each in inputs if is_like(each, wanted) and each.dtype == dtype]
-    if len(alike) < 2:
+    if len(alike) < 2 or entry.reference is None:  # a known result is that of the sample's own values
         return
     for name in forms(entry):
         shared = alike[-1].clone()

@@ -66,15 +66,27 @@ def refusal(name, arguments):
     runner.each_tensor(arguments, tensors.append)
     before = [runner.bytes_of(tensor).clone() for tensor in tensors]
     with pytest.raises(foothill.Error) as caught:
-        getattr(foothill.aclnn, name)(*arguments)
+        runner.call(name, arguments)
     assert all(map(torch.equal, map(runner.bytes_of, tensors), before))
     return caught.value
 
 
+@pytest.mark.makes_no_call
 def test_every_operator_has_one_entry():
     assert sorted(name for entry in ENTRIES for name in forms(entry)) == sorted(runner.OPERATORS)
     assert all(forms(entry) for entry in ENTRIES)
     assert all(tolerance.reason for entry in ENTRIES for tolerance in entry.tolerances.values())
+
+
+@pytest.mark.makes_no_call
+@pytest.mark.parametrize(
+    "entry", [entry for entry in ENTRIES if not entry.reference], ids=lambda entry: entry.name
+)
+def test_zeros_would_not_pass_for_a_gradient(entry):
+    for dtype in claimed(entry):
+        sample = next(entry.samples(Make(dtype, [(67, 131)])))
+        for wanted in runner.expected_outputs(entry, sample, dtype):
+            assert wanted.abs().max() > 4 * wanted.bound
 
 
 @for_each_entry
@@ -92,28 +104,40 @@ def test_strided(entry):
     assert sum(check_all(entry, dtype, layout=runner.strided) for dtype in claimed(entry))
 
 
-@for_each_entry
+@pytest.mark.parametrize(
+    "entry",
+    [entry for entry in ENTRIES if entry.name not in ("Max", "Min", "Median")],
+    ids=lambda entry: entry.name,
+)
 def test_empty(entry):
+    """Those three have no result for an empty tensor, which is among their bad inputs."""
     for dtype in claimed(entry):
         check_all(entry, dtype, Make(dtype, EMPTY_SHAPES))
 
 
-@for_each_entry
-def test_an_output_may_be_an_input(entry):
-    for dtype in claimed(entry)[:2]:
-        check_all(entry, dtype, layout=runner.strided, alias=True)
-    dtype = claimed(entry)[0]
-    for sample in map(list, entry.samples(Make(dtype, [(9, 11)]))):
-        runner.check_one_tensor_for_all(entry, sample, dtype)
+# Arange has no input.
+WITH_INPUT_AND_OUTPUT = [
+    entry for entry in ENTRIES if entry.name in runner.OPERATORS and entry.name != "Arange"
+]
 
 
 @pytest.mark.parametrize(
     "entry",
-    [entry for entry in ENTRIES if entry.name in runner.OPERATORS and entry.name != "Arange"],
+    [*WITH_INPUT_AND_OUTPUT, *(entry for entry in ENTRIES if entry.name == "Copy")],
     ids=lambda entry: entry.name,
 )
+def test_an_output_may_be_an_input(entry):
+    """Where none has its shape and dtype, it starts at the address of one. InplaceCopy's is its source."""
+    count = sum(check_all(entry, dtype, layout=runner.strided, alias=True) for dtype in claimed(entry)[:2])
+    dtype = claimed(entry)[0]
+    for sample in map(list, entry.samples(Make(dtype, [(9, 11)]))):
+        runner.check_one_tensor_for_all(entry, sample, dtype)
+        if count == 0 and entry.name in runner.OPERATORS:
+            runner.check_overlaps(entry, sample, dtype, is_shifted=False)
+
+
+@pytest.mark.parametrize("entry", WITH_INPUT_AND_OUTPUT, ids=lambda entry: entry.name)
 def test_any_output_may_overlap_any_input(entry):
-    """Arange has no input."""
     dtype = claimed(entry)[0]
     samples = entry.samples(Make(dtype, [(9, 11)]))
     assert sum(runner.check_overlaps(entry, list(sample), dtype) for sample in samples)
@@ -162,6 +186,7 @@ def test_broadcast(entry):
 
 
 @for_each_entry
+@pytest.mark.refusals
 def test_bad_inputs(entry):
     cases = list(entry.bad(Make(claimed(entry)[0])))
     assert cases
@@ -171,6 +196,7 @@ def test_bad_inputs(entry):
 
 
 @for_each_entry
+@pytest.mark.refusals
 def test_null_arguments(entry):
     name, arguments, _ = first_call(entry)
     for position, parameter in enumerate(prototype(entry).parameters):
@@ -180,6 +206,7 @@ def test_null_arguments(entry):
 
 
 @for_each_entry
+@pytest.mark.refusals
 def test_dtypes_that_are_not_claimed(entry):
     name, arguments, _ = first_call(entry)
     main = claimed(entry)[0]
@@ -195,6 +222,7 @@ def test_dtypes_that_are_not_claimed(entry):
 @pytest.mark.parametrize(
     "entry", [entry for entry in ENTRIES if entry.name in runner.OPERATORS], ids=lambda entry: entry.name
 )
+@pytest.mark.refusals
 def test_an_output_of_another_shape(entry):
     name, arguments, output = first_call(entry)
     longer = output.new_zeros((*output.shape, 2))
@@ -202,7 +230,12 @@ def test_an_output_of_another_shape(entry):
     assert refusal(name, changed).code == 161002
 
 
-@for_each_entry
+ONE_ELEMENT_OUT = ("Equal", "Dot", "Prod", "Max", "Min", "Median")
+
+
+@pytest.mark.parametrize(
+    "entry", [entry for entry in ENTRIES if entry.name not in ONE_ELEMENT_OUT], ids=lambda entry: entry.name
+)
 def test_outputs_with_stride_0(entry):
     """A fill writes the elements that such a view has. Any other operator refuses it."""
     dtype = claimed(entry)[0]
@@ -218,7 +251,7 @@ def test_outputs_with_stride_0(entry):
             given = [OUT, *runner.without_first_output(sample)[1:]] if is_in_place else sample
             given = runner.with_outputs(given, outputs)
             if entry.fills:
-                getattr(foothill.aclnn, name)(*given)
+                runner.call(name, given)
                 assert memory.tolist() == [7, wanted[0, 0], 7]
             else:
                 assert "stride 0" in str(refusal(name, given))

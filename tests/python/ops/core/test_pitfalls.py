@@ -9,10 +9,11 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from ops.core import runner
-from ops.core.entries import ENTRIES, attention
-from ops.core.entry import HALVES, OUT, Make, Out
 from foothill import Error, aclnn
+from ops.attention import attention
+from ops.core import runner
+from ops.core.entries import ENTRIES
+from ops.core.entry import HALVES, OUT, Make, Out
 
 BY_NAME = {entry.name: entry for entry in ENTRIES}
 FLOAT = Out(torch.float32)

@@ -41,6 +41,7 @@ def inputs(dtype):
     )
 
 
+@pytest.mark.makes_no_call
 def test_the_page_has_bounds():
     assert len(BOUNDS) >= 33
 

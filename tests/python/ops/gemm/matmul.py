@@ -1,7 +1,5 @@
 """Matrix products. Operands lie in [-1, 1], so that PyTorch's absolute tolerance covers a sum's rounding."""
 
-import itertools
-
 import torch
 
 from ops.core.entry import OUT, Entry

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 import torch
 
-from ops.core.entries import attention
 from foothill import aclnn
+from ops.attention import attention
 
 USE_FP16 = 2
 # Each takes 1x1 factors, a 1x1 output and cubeMathType.
@@ -167,6 +167,7 @@ print(hashlib.sha256(b"".join(out.tobytes() for out in outs)).hexdigest())
 """
 
 
+@pytest.mark.makes_no_call
 def test_results_do_not_depend_on_the_thread_count():
     digests = {
         subprocess.check_output(

@@ -5,7 +5,7 @@ import itertools
 import torch
 
 from ops.core.entry import OUT, Entry
-from ops.gemm.matmul import sizes, unit
+from ops.gemm.matmul import unit
 
 
 def solve_samples(make):

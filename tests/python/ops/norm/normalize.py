@@ -1,27 +1,15 @@
-"""Softmaxes and normalisations, against their formulas in float64."""
+"""Normalisations, against their formulas in float64."""
 
 import math
 
 import torch
 
-from ops.reduce.reduce import bad_axes, each_axis, exactly
+from ops.core.backward import backward_of
 from ops.core.entry import OUT, Entry, Out
+from ops.reduce.reduce import exactly
 
 EPSILON = 1e-5
 SQUARES_OVERFLOW = "whether a sum of huge terms or their squares overflows depends on its order and width"
-
-
-def softmax(name, function):
-    return Entry(
-        name,
-        lambda make: ((x, dim, OUT) for x, dim in each_axis(make, low=-20, high=20)),
-        exactly(function),
-        lambda make: bad_axes(make, lambda x, dim, out: (x, dim, out)),
-    )
-
-
-def cross_entropy(logits, labels):
-    return -(labels * logits.log_softmax(1)).sum(1), logits.softmax(1) - labels
 
 
 def layers(make):
@@ -68,39 +56,49 @@ def rms_norm(x, gamma, eps):
     return out, rstd
 
 
+def layer_norm_backward(grad, x, layer, weight, bias, _eps, _out, mean, rstd):
+    mask = [True, weight is not None, bias is not None]
+    gradients = [OUT, *(Out(mean.dtype) if is_wanted else None for is_wanted in mask[1:])]
+    return grad, x, layer, mean, rstd, weight, bias, mask, *gradients
+
+
+def bad_layer_norm_backward(make):
+    x, row, column = make(2, 3), make(2, 1), make(3)
+    good = [x, x, [3], row, row, column, column, [True] * 3, make(2, 3), make(3), make(3)]
+    for position, value, cause in [
+        (0, column, "gradOut has shape [3]"),
+        (2, [2], "normalizedShape is [2]"),
+        (3, column, "mean has shape [3]"),
+        (4, column, "rstd has shape [3]"),
+        (5, row, "weight has shape [2, 1]"),
+        (6, row, "bias has shape [2, 1]"),
+        (7, [True], "outputMask has 1 values"),
+        (9, row, "gradWeight has shape [2, 1]"),
+    ]:
+        yield [*good[:position], value, *good[position + 1 :]], cause
+
+
+LAYER_NORM = Entry(
+    "LayerNorm",
+    lambda make: (
+        (make(shape), list(layer), weight, bias, EPSILON, OUT, *[statistic(make)] * 2)
+        for shape, layer in layers(make)
+        for weight, bias in weights_and_biases(make, layer)
+    ),
+    exactly(lambda x, layer, *rest: normalized(x, len(layer), *rest)),
+    lambda make: [
+        ((make(2, 3), [2], None, None, EPSILON, make(2, 3), None, None), "normalizedShape is [2]"),
+        ((make(2, 3), [], None, None, EPSILON, make(2, 3), None, None), "normalizedShape is []"),
+        ((make(2, 3), [1] * 9, None, None, EPSILON, make(2, 3), None, None), "normalizedShape is [1, 1"),
+        ((make(2, 3), [3], make(2), None, EPSILON, make(2, 3), None, None), "weight has shape [2]"),
+        ((make(2, 3), [3], None, None, EPSILON, make(2, 3), make(3), None), "meanOut has shape [3]"),
+    ],
+    no_huge_values=SQUARES_OVERFLOW,
+)
+
 ENTRIES = [
-    softmax("Softmax", torch.softmax),
-    softmax("LogSoftmax", torch.log_softmax),
-    Entry(
-        "SoftmaxCrossEntropyWithLogits",
-        lambda make: (
-            (make(shape), make(shape, low=0, high=1), OUT, OUT)
-            for shape in ([(0, 3), (3, 0)] if make.is_empty else [(3, 5), (1, 1), (67, 131)])
-        ),
-        exactly(cross_entropy),
-        lambda make: [
-            ((make(3), make(3), make(1), make(3)), "must have rank 2"),
-            ((make(2, 3), make(2, 4), make(2), make(2, 3)), "labels has shape [2, 4]"),
-        ],
-        no_huge_values=SQUARES_OVERFLOW,
-    ),
-    Entry(
-        "LayerNorm",
-        lambda make: (
-            (make(shape), list(layer), weight, bias, EPSILON, OUT, *[statistic(make)] * 2)
-            for shape, layer in layers(make)
-            for weight, bias in weights_and_biases(make, layer)
-        ),
-        exactly(lambda x, layer, *rest: normalized(x, len(layer), *rest)),
-        lambda make: [
-            ((make(2, 3), [2], None, None, EPSILON, make(2, 3), None, None), "normalizedShape is [2]"),
-            ((make(2, 3), [], None, None, EPSILON, make(2, 3), None, None), "normalizedShape is []"),
-            ((make(2, 3), [1] * 9, None, None, EPSILON, make(2, 3), None, None), "normalizedShape is [1, 1"),
-            ((make(2, 3), [3], make(2), None, EPSILON, make(2, 3), None, None), "weight has shape [2]"),
-            ((make(2, 3), [3], None, None, EPSILON, make(2, 3), make(3), None), "meanOut has shape [3]"),
-        ],
-        no_huge_values=SQUARES_OVERFLOW,
-    ),
+    LAYER_NORM,
+    backward_of(LAYER_NORM, layer_norm_backward, bad_layer_norm_backward),
     Entry(
         "GroupNorm",
         group_samples,

@@ -177,6 +177,7 @@ def test_statistics_may_be_unaligned_and_overlap():
     assert_close(out, torch.nn.functional.group_norm(x, 3))
 
 
+@pytest.mark.makes_no_call
 def test_results_do_not_depend_on_the_number_of_threads():
     program = """
 import numpy as np

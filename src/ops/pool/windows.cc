@@ -29,14 +29,6 @@ SlidingWindow WindowOf(Pair kernel, Pair stride, Pair pad, Pair dilation) {
   return {{{kernel[0], stride[0], pad[0], dilation[0]}, {kernel[1], stride[1], pad[1], dilation[1]}}};
 }
 
-// Gives a tensor that lacks it a leading axis of extent 1.
-Tensor Batched(const Tensor& tensor, int rank) {
-  if (tensor.rank() == rank) return tensor;
-  Shape shape = Shape::Of({1});
-  for (const int64_t extent : tensor.shape().extents()) shape.dims[shape.rank++] = extent;
-  return tensor.BroadcastTo(shape);
-}
-
 Pair ImageSize(const Tensor& self) {
   CheckRankBetween(self, 3, 4);
   const Pair size = {self.shape()[self.rank() - 2], self.shape()[self.rank() - 1]};
@@ -79,7 +71,7 @@ template <class Body>
 void PlanPool(Planner& planner, const Tensor& self, const SlidingWindow& window, bool rounds_up,
               const Tensor& out, const Body& body) {
   CheckMoveOutput(out, self, WithImageSize(self.shape(), WindowCounts(self, window, rounds_up)));
-  AddUnaryStep(planner, Batched(out, 4), Batched(self, 4), body);
+  AddUnaryStep(planner, out.WithRankAtLeast(4), self.WithRankAtLeast(4), body);
 }
 
 // The order of four values is not documented, so they are accepted only where it makes no difference.
@@ -107,7 +99,7 @@ FOOTHILL_OPERATOR(Im2col,
   const int64_t cols = ExtentProduct(counts[0], counts[1], "padding");
   CheckMoveOutput(out, self,
                   self.rank() == 4 ? Shape::Of({self.shape()[0], rows, cols}) : Shape::Of({rows, cols}));
-  AddMoveStep(planner, Batched(out, 3), Batched(self, 4),
+  AddMoveStep(planner, out.WithRankAtLeast(3), self.WithRankAtLeast(4),
               [window, across = counts[1]](std::span<const View> views) {
                 compute::UnfoldWindows(views[0], views[1], window, across);
               });

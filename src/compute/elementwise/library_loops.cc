@@ -1,62 +1,38 @@
 // Element-wise loops that gain nothing from an instruction set: integer division, and calls of the C library,
 // which are made in double and so are within 1 ULP in any narrower type.
+#include "compute/elementwise/library_loops.h"
+
 #include <algorithm>
 #include <cmath>
 #include <concepts>
 
-#include "compute/elementwise/families.h"
+#include "compute/elementwise/loops.h"
 
 namespace foothill::compute {
 namespace {
 
-template <class T, auto kApply, size_t... kInput>
-void EachElement(const Run& run) {
-  using Value = std::conditional_t<HalfType<T>, float, T>;
-  const int64_t steps[] = {(run.repeats[kInput] ? 0 : int64_t{sizeof(T)})...};
-  for (int64_t index = 0; index < run.count; ++index) {
-    const auto result = kApply(Convert<Value>(LoadUnaligned<T>(run.in[kInput] + index * steps[kInput]))...);
-    StoreUnaligned(Convert<T>(static_cast<Value>(result)), run.out + index * sizeof(T));
-  }
-}
-
 template <auto kApply, size_t kInputs, class... Types>
-consteval LoopFamily Family(std::string_view name) {
-  LoopFamily family = {.name = name, .uniform = {}, .wide_second = {}};
-  const auto add = [&]<class T, size_t... kInput>(T /*type*/, std::index_sequence<kInput...> /*inputs*/) {
-    constexpr DType kDType = kDTypeOf<T>;
-    family.uniform[kDType] = {&EachElement<T, kApply, kInput...>, kInputs, kDType, {kDType, kDType, kDType}};
-  };
-  (add(Types(), std::make_index_sequence<kInputs>()), ...);
+constexpr LoopFamily kFamily = [] {
+  LoopFamily family;
+  ((family.uniform[kDTypeOf<Types>] = kLibraryLoop<kApply, kInputs, Types>), ...);
   return family;
-}
+}();
 
 template <double (*kFunction)(double)>
-consteval LoopFamily OfDoubles(std::string_view name) {
-  return Family<kFunction, 1, double>(name);
-}
+constexpr const LoopFamily& kOfFloats = kFamily<kFunction, 1, float, double>;
 
 template <double (*kFunction)(double)>
-consteval LoopFamily OfFloats(std::string_view name) {
-  return Family<kFunction, 1, float, double>(name);
-}
-
-// Ascend C's instructions promise 1 ULP, which the operators' quicker loops do not.
-template <double (*kFunction)(double)>
-consteval LoopFamily ForKernels(std::string_view name) {
-  return Family<kFunction, 1, float, Float16>(name);
-}
+constexpr const LoopFamily& kForKernels = kFamily<kFunction, 1, float, Float16>;
 
 // The half types have loops so that an operand of another dtype is rounded to them on its way in.
 template <auto kApply>
-consteval LoopFamily OfTwoNumbers(std::string_view name) {
-  return Family<kApply, 2, float, Float16, BFloat16, double, int8_t, int16_t, int32_t, int64_t, uint8_t>(
-      name);
-}
+constexpr const LoopFamily& kOfTwoNumbers =
+    kFamily<kApply, 2, float, Float16, BFloat16, double, int8_t, int16_t, int32_t, int64_t, uint8_t>;
 
 double Sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
 
 // The tanh form, written so that it cannot overflow.
-double TanhGelu(double x) {
+double GeluTanh(double x) {
   const double gate = Sigmoid(1.5957691216057308 * (x + 0.044715 * x * x * x));
   return gate == 0 ? -0.0 : x * gate;
 }
@@ -69,7 +45,7 @@ double Sinc(double x) {
 }
 
 // Halley's method, from a guess that is within 4%.
-double InverseErf(double y) {
+double Erfinv(double y) {
   const double magnitude = std::abs(y);
   if (!(magnitude < 1)) return magnitude == 1 ? y * HUGE_VAL : NAN;
   const double spread = -std::log1p(-magnitude) - std::log1p(magnitude);
@@ -88,7 +64,7 @@ bool HasNoQuotient(T divisor) {
   return divisor == 0 || (std::is_signed_v<T> && divisor == static_cast<T>(-1));
 }
 
-constexpr auto kTruncatedQuotient = []<class T>(T a, T b) -> T {
+constexpr auto kTruncDivide = []<class T>(T a, T b) -> T {
   if constexpr (std::integral<T>) {
     return static_cast<T>(HasNoQuotient(b) ? static_cast<uint64_t>(a) * static_cast<uint64_t>(b) : a / b);
   } else {
@@ -97,7 +73,7 @@ constexpr auto kTruncatedQuotient = []<class T>(T a, T b) -> T {
 };
 
 // It has the sign of `a`.
-constexpr auto kTruncatedRemainder = []<class T>(T a, T b) -> T {
+constexpr auto kFmod = []<class T>(T a, T b) -> T {
   if constexpr (std::integral<T>) {
     return static_cast<T>(HasNoQuotient(b) ? 0 : a % b);
   } else {
@@ -111,17 +87,17 @@ bool NeedsFlooring(T remainder, T divisor) {
 }
 
 // It has the sign of `b`.
-constexpr auto kFlooredRemainder = []<class T>(T a, T b) -> T {
-  const T remainder = kTruncatedRemainder(a, b);
+constexpr auto kRemainder = []<class T>(T a, T b) -> T {
+  const T remainder = kFmod(a, b);
   return NeedsFlooring(remainder, b) ? static_cast<T>(remainder + b) : remainder;
 };
 
 // As in Python, a float's agrees with its remainder even where a / b rounds to a whole number.
-constexpr auto kFlooredQuotient = []<class T>(T a, T b) -> T {
-  const T remainder = kTruncatedRemainder(a, b);
+constexpr auto kFloorDivide = []<class T>(T a, T b) -> T {
+  const T remainder = kFmod(a, b);
   const T correction = NeedsFlooring(remainder, b) ? 1 : 0;
   if constexpr (std::integral<T>) {
-    return static_cast<T>(kTruncatedQuotient(a, b) - correction);
+    return static_cast<T>(kTruncDivide(a, b) - correction);
   } else {
     if (b == 0) return a / b;
     const T quotient = std::rint((a - remainder) / b - correction);
@@ -130,7 +106,7 @@ constexpr auto kFlooredQuotient = []<class T>(T a, T b) -> T {
 };
 
 // Integers wrap around, and a negative power of one is truncated.
-constexpr auto kPower = []<class T>(T base, T exponent) -> T {
+constexpr auto kPow = []<class T>(T base, T exponent) -> T {
   if constexpr (std::integral<T>) {
     const auto signed_exponent = static_cast<int64_t>(exponent);
     if (signed_exponent < 0 && base != 1 && base != static_cast<T>(-1)) return 0;
@@ -147,12 +123,12 @@ constexpr auto kPower = []<class T>(T base, T exponent) -> T {
 };
 
 // `scale` is 10^|decimals|, with the sign of decimals.
-constexpr auto kRoundedToDecimals = [](auto x, auto scale) {
+constexpr auto kRoundDecimals = [](auto x, auto scale) {
   const auto rounded = scale > 0 ? std::rint(x * scale) / scale : std::rint(x / -scale) * -scale;
   return std::isfinite(rounded) ? rounded : scale > 0 || !std::isfinite(x) ? x : 0 * x;
 };
 
-constexpr auto kAngle = [](double y, double x) { return std::atan2(y, x); };
+constexpr auto kAtan2 = [](double y, double x) { return std::atan2(y, x); };
 
 // The gap between two integers is exact. The parameters are rtol and atol, as doubles.
 void AreIntegersClose(const Run& run) {
@@ -163,58 +139,37 @@ void AreIntegersClose(const Run& run) {
     const auto b = LoadUnaligned<int64_t>(run.in[1] + (run.repeats[1] ? 0 : index * sizeof(int64_t)));
     const uint64_t gap = static_cast<uint64_t>(std::max(a, b)) - static_cast<uint64_t>(std::min(a, b));
     const auto allowed = SaturatingTruncate<uint64_t>(atol + rtol * std::abs(static_cast<double>(b)));
-    StoreUnaligned(Bool{gap <= allowed}, run.out + index);
+    StoreUnaligned(Bool{gap <= allowed}, run.out[0] + index);
   }
 }
 
-consteval LoopFamily CloseIntegers() {
-  LoopFamily family = {.name = "close_integers", .uniform = {}, .wide_second = {}};
+constexpr LoopFamily kIsCloseIntegers = [] {
+  LoopFamily family;
   family.uniform[DType::kInt64] = {&AreIntegersClose, 2, DType::kBool, {DType::kInt64, DType::kInt64}};
   return family;
-}
-
-constexpr LoopFamily kFamilies[] = {
-    OfDoubles<std::log>("log"),
-    OfDoubles<std::log2>("log2"),
-    OfDoubles<std::log10>("log10"),
-    OfDoubles<std::log1p>("log1p"),
-    OfDoubles<std::expm1>("expm1"),
-    OfDoubles<std::exp2>("exp2"),
-    OfDoubles<std::sin>("sin"),
-    OfDoubles<std::cos>("cos"),
-    OfDoubles<std::tan>("tan"),
-    OfDoubles<std::asin>("asin"),
-    OfDoubles<std::acos>("acos"),
-    OfDoubles<std::atan>("atan"),
-    OfDoubles<std::sinh>("sinh"),
-    OfDoubles<std::cosh>("cosh"),
-    OfDoubles<std::asinh>("asinh"),
-    OfDoubles<std::acosh>("acosh"),
-    OfDoubles<std::atanh>("atanh"),
-    OfFloats<std::erfc>("erfc"),
-    OfFloats<InverseErf>("erfinv"),
-    OfFloats<Sinc>("sinc"),
-    ForKernels<std::exp>("exact_exp"),
-    ForKernels<std::log>("exact_log"),
-    ForKernels<std::sin>("exact_sin"),
-    ForKernels<std::cos>("exact_cos"),
-    ForKernels<std::atan>("exact_atan"),
-    ForKernels<std::tanh>("exact_tanh"),
-    ForKernels<std::erf>("exact_erf"),
-    ForKernels<Sigmoid>("exact_sigmoid"),
-    ForKernels<TanhGelu>("exact_tanh_gelu"),
-    OfTwoNumbers<kTruncatedQuotient>("truncated_quotient"),
-    OfTwoNumbers<kFlooredQuotient>("floored_quotient"),
-    OfTwoNumbers<kTruncatedRemainder>("truncated_remainder"),
-    OfTwoNumbers<kFlooredRemainder>("floored_remainder"),
-    OfTwoNumbers<kPower>("power"),
-    Family<kAngle, 2, float, double>("atan2"),
-    Family<kRoundedToDecimals, 2, float, double>("round_decimals"),
-    CloseIntegers(),
-};
+}();
 
 }  // namespace
 
-Families ScalarLoops() { return kFamilies; }
+const LoopFamily& loops::Erfc() { return kOfFloats<std::erfc>; }
+const LoopFamily& loops::Erfinv() { return kOfFloats<compute::Erfinv>; }
+const LoopFamily& loops::Sinc() { return kOfFloats<compute::Sinc>; }
+const LoopFamily& loops::Atan2() { return kFamily<kAtan2, 2, float, double>; }
+const LoopFamily& loops::RoundDecimals() { return kFamily<kRoundDecimals, 2, float, double>; }
+const LoopFamily& loops::IsCloseIntegers() { return kIsCloseIntegers; }
+const LoopFamily& loops::Pow() { return kOfTwoNumbers<kPow>; }
+const LoopFamily& loops::TruncDivide() { return kOfTwoNumbers<kTruncDivide>; }
+const LoopFamily& loops::FloorDivide() { return kOfTwoNumbers<kFloorDivide>; }
+const LoopFamily& loops::Fmod() { return kOfTwoNumbers<kFmod>; }
+const LoopFamily& loops::Remainder() { return kOfTwoNumbers<kRemainder>; }
+const LoopFamily& loops::ExactExp() { return kForKernels<std::exp>; }
+const LoopFamily& loops::ExactLog() { return kForKernels<std::log>; }
+const LoopFamily& loops::ExactSin() { return kForKernels<std::sin>; }
+const LoopFamily& loops::ExactCos() { return kForKernels<std::cos>; }
+const LoopFamily& loops::ExactAtan() { return kForKernels<std::atan>; }
+const LoopFamily& loops::ExactTanh() { return kForKernels<std::tanh>; }
+const LoopFamily& loops::ExactErf() { return kForKernels<std::erf>; }
+const LoopFamily& loops::ExactSigmoid() { return kForKernels<compute::Sigmoid>; }
+const LoopFamily& loops::ExactGeluTanh() { return kForKernels<compute::GeluTanh>; }
 
 }  // namespace foothill::compute

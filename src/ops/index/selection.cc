@@ -1,0 +1,75 @@
+// Operators that pick what a mask holds true, so that the size of the result depends on the data.
+#include "compute/index/selection.h"
+
+#include <algorithm>
+
+#include "compute/core/row_matrix.h"
+#include "ops/core/move_rules.h"
+#include "ops/core/operator.h"
+#include "ops/core/rules.h"
+
+namespace foothill {
+namespace {
+
+// Whether each element is not 0, as dense bytes of that shape.
+Tensor FlagsOf(Planner& planner, const Tensor& tensor, const Shape& shape) {
+  if (SizeOf(tensor.dtype) == 1 && tensor.layout == Layout::Dense(shape)) return tensor;
+  const Tensor flags = planner.Temporary(DType::kBool, shape);
+  planner.AddCopy(flags, tensor);
+  return flags;
+}
+
+void CheckRoom(const Tensor& out, const Shape& largest) {
+  CheckRank(out, largest.rank);
+  // A position in a tensor of rank 0 takes no room.
+  if ((out.shape()[0] < largest[0] && !largest.IsEmpty()) || out.shape()[1] != largest[1]) {
+    Refuse("{} must have room for the largest result, of shape {}; it gets the shape of the real one", out,
+           largest);
+  }
+  CheckWritable(out);
+}
+
+Cost SelectionCost(const Tensor& flags) { return {2 * static_cast<double>(flags.shape().ElementCount())}; }
+
+}  // namespace
+
+FOOTHILL_OPERATOR(
+    Nonzero,
+    (.header = "nonzero", .dtypes = kAllTypes,
+     .summary = "out = a row with the position of each element that is not 0; its shape changes to fit"),
+    (Input, self), (ResizedIndexOutput, out)) {
+  CheckRoom(out, Shape::Of({self.shape().ElementCount(), self.rank()}));
+  if (out.dtype == DType::kInt32 && !self.IsEmpty() && std::ranges::max(self.shape().dims) - 1 > INT32_MAX)
+    Refuse("out has dtype int32, which cannot hold the positions of {}", self);
+  const Tensor flags = FlagsOf(planner, self, self.shape());
+  planner.AddStep(std::array{out.As(Access::kWrite), flags.As(Access::kRead)}, SelectionCost(flags),
+                  [](std::span<View> views) {
+                    views[0].layout.shape.dims[0] = compute::ListPositions(views[0], views[1]);
+                  });
+}
+
+FOOTHILL_OPERATOR(
+    MaskedSelect,
+    (.header = "masked_select", .dtypes = kAllTypes,
+     .summary =
+         "out = the elements of self where mask, which is bool or uint8, holds; its shape changes to fit"),
+    (Input, self), (AnyInput, mask), (ResizedOutput, out)) {
+  planner.CheckDType(mask.name, mask.dtype, {DType::kBool, DType::kUInt8});
+  CheckDTypeMatches(out, self);
+  const Shape shape = BroadcastShape(self, mask);
+  int64_t count = shape.IsEmpty() ? 0 : 1;
+  for (const int64_t extent : shape.extents()) count = ExtentProduct(count, extent, "broadcasting");
+  CheckRoom(out, Shape::Of({count}));
+  const Tensor flags = FlagsOf(planner, mask, shape);
+  const auto select = [](std::span<View> views) {
+    views[0].layout.shape.dims[0] =
+        views[1].layout.shape.IsEmpty()
+            ? 0
+            : compute::SelectValues(views[0], compute::DenseInput(views[1], views[1].dtype).view(), views[2]);
+  };
+  const std::array operands = {out.As(Access::kWrite), self.BroadcastTo(shape).As(Access::kRead),
+                               flags.As(Access::kRead)};
+  planner.AddStep(operands, SelectionCost(flags), select).OnlyMoves(&flags);
+}
+
+}  // namespace foothill
