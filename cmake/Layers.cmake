@@ -21,12 +21,10 @@ function(foothill_sources_in variable)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
-# In a sanitizer's build, compiles each target as one file, so that its headers are instrumented once. Names that
-# are local to a file must then differ within the target. Other builds keep files apart, and find missing includes.
-function(foothill_unity_when_sanitized)
-  if(FOOTHILL_SANITIZE)
-    set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  endif()
+# Compiles each target as one file, since most of a small file's time goes to its headers. Names that are local to
+# a file must therefore differ within the target.
+function(foothill_unity)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ${FOOTHILL_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
 # Compiles the given files into libfoothill_core, with the headers of `layer`.

@@ -4,8 +4,9 @@ add_subdirectory(fuzz)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
 add_library(test_support STATIC ${support_sources})
-foothill_unity_when_sanitized(test_support)
+foothill_unity(test_support)
 target_include_directories(test_support PUBLIC .)
+target_compile_options(test_support PRIVATE -O1)
 target_link_libraries(test_support PUBLIC Foothill::foothill GTest::gtest Threads::Threads ${CMAKE_DL_LIBS})
 list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
 target_compile_definitions(
@@ -16,8 +17,8 @@ function(foothill_test_program folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
   add_executable(${folder}_test ${sources})
   target_link_libraries(${folder}_test PRIVATE test_support)
-  target_compile_options(${folder}_test PRIVATE -O1) # quicker to build, and quick enough to run
-  foothill_unity_when_sanitized(${folder}_test)
+  target_compile_options(${folder}_test PRIVATE -O0) # optimising would take longer than it saves
+  foothill_unity(${folder}_test)
 endfunction()
 
 function(foothill_test name folder filter)
@@ -32,9 +33,8 @@ foothill_test(runtime runtime "-Blocking.*:Fork.*" ${two_small_devices})
 foothill_test(runtime.blocking runtime "Blocking.*:Concurrency.*" ${two_small_devices} ASCEND_LAUNCH_BLOCKING=1)
 
 foothill_test_program(opbase)
-if(FOOTHILL_SANITIZE) # these two compute little themselves
-  target_compile_options(runtime_test PRIVATE -O0)
-  target_compile_options(opbase_test PRIVATE -O0)
+if(FOOTHILL_SANITIZE)
+  set_source_files_properties(opbase/heap_test.cc PROPERTIES HEADER_FILE_ONLY ON)
 endif()
 foothill_test(opbase opbase "*")
 
@@ -45,14 +45,21 @@ endif()
 
 foothill_test_program(ascendc)
 target_compile_options(ascendc_test PRIVATE -g1 -fno-optimize-sibling-calls) # as `foothill cc` does
+if(NOT FOOTHILL_SANITIZE)
+  target_compile_options(ascendc_test PRIVATE -O1)
+endif()
 
 # ThreadSanitizer gains nothing from the arithmetic tests.
 if(FOOTHILL_SANITIZE STREQUAL "thread")
+  foreach(subject arithmetic cast library reduce shuffle templates)
+    set_source_files_properties(ascendc/${subject}_test.cc PROPERTIES HEADER_FILE_ONLY ON)
+  endforeach()
   foothill_test(ascendc ascendc "Launch.Runs*:Launch.Memory*:SyncAll.*:Cores.*:Matmul.Float:Atomics.*:Fault.*" FOOTHILL_DEVICES=2)
   return()
 endif()
 
 foothill_test_program(ops)
+target_compile_options(ops_test PRIVATE -O1) # its references compute much
 if(FOOTHILL_SANITIZE)
   foothill_test(ops ops "-Large.*:Determinism.AnyNumber*")
   foothill_test(ascendc ascendc "-Trap.*:Timeout.*:Stall.ABlock*" FOOTHILL_DEVICES=2) # a sanitizer reports a trap itself
@@ -86,6 +93,7 @@ foreach(folder cli install)
   foothill_test_program(${folder})
   foothill_test(${folder} ${folder} "*")
 endforeach()
+set_tests_properties(cli PROPERTIES COST 1) # the longest starts first
 
 find_program(FOOTHILL_GCC g++ REQUIRED)
 find_program(FOOTHILL_CLANG clang++ REQUIRED)
@@ -97,18 +105,17 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set(other_compiler "${FOOTHILL_CLANG}")
 endif()
 get_target_property(sources ascendc_test SOURCES)
-foreach(source IN LISTS sources)
-  get_filename_component(stem "${source}" NAME_WE)
-  add_custom_command(
-    OUTPUT other_${stem}.o
-    COMMAND "${CMAKE_COMMAND}" -E env "FOOTHILL_CXX=${other_compiler}" "$<TARGET_FILE:foothill>" cc -O1 -fPIC -MD
-            "-I${CMAKE_CURRENT_SOURCE_DIR}" "-I$<JOIN:$<TARGET_PROPERTY:GTest::gtest,INTERFACE_INCLUDE_DIRECTORIES>,;-I>"
-            -std=gnu++17 -c "${source}" -o "${CMAKE_CURRENT_BINARY_DIR}/other_${stem}.o"
-    DEPENDS "${source}" foothill foothill_operator_headers
-    DEPFILE other_${stem}.d
-    COMMAND_EXPAND_LISTS VERBATIM)
-  list(APPEND objects other_${stem}.o)
-endforeach()
-add_executable(ascendc_other_test ${objects})
+list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"\n" OUTPUT_VARIABLE lines)
+string(JOIN "" lines ${lines})
+file(CONFIGURE OUTPUT other.cc CONTENT "@lines@" @ONLY)
+add_custom_command(
+  OUTPUT other.o
+  COMMAND "${CMAKE_COMMAND}" -E env "FOOTHILL_CXX=${other_compiler}" "$<TARGET_FILE:foothill>" cc -O0 -fPIC -MD
+          "-I${CMAKE_CURRENT_SOURCE_DIR}" "-I$<JOIN:$<TARGET_PROPERTY:GTest::gtest,INTERFACE_INCLUDE_DIRECTORIES>,;-I>"
+          -std=gnu++17 -c other.cc -o "${CMAKE_CURRENT_BINARY_DIR}/other.o"
+  DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/other.cc" foothill foothill_operator_headers
+  DEPFILE other.d
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_executable(ascendc_other_test other.o)
 target_link_libraries(ascendc_other_test PRIVATE test_support)
 foothill_test(ascendc.other_compiler ascendc_other "-Timeout.*:Stall.*" FOOTHILL_DEVICES=2)

@@ -8,8 +8,8 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[1]
 INTRODUCTION = """# Findings
 
-One report of [`foothill check`](../guide/checking.md) for each kind, as it is printed but for the folders of files.
-The programs are in `tests/check/programs/`, each with the line that fixes it.
+One report of [`foothill check`](../guide/checking.md) for each kind, as it is printed, without the
+folders of the files. The programs are in `tests/check/programs/`, each with the line that fixes it.
 `tools/finding_reports.py` writes this page.
 """
 

@@ -14,4 +14,11 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/cache@v4
+        with:
+          path: |
+            ~/.cache/ccache
+            ~/.cache/pip
+          key: ci-${{ github.sha }}
+          restore-keys: ci-
       - run: bash .ci/run

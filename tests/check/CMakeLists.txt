@@ -3,7 +3,7 @@
 file(GLOB case_sources CONFIGURE_DEPENDS programs/*.cc)
 add_executable(check_cases ${case_sources})
 target_link_libraries(check_cases PRIVATE probes Threads::Threads)
-target_compile_options(check_cases PRIVATE -O1 -gdwarf-4 -g1 -fno-optimize-sibling-calls) # as `foothill cc` does
+target_compile_options(check_cases PRIVATE -O1 -g1 -fno-optimize-sibling-calls) # as `foothill cc` does
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(check_test ${sources})
@@ -11,7 +11,7 @@ target_link_libraries(check_test PRIVATE test_support json)
 target_compile_options(check_test PRIVATE -O0)
 target_compile_definitions(check_test PRIVATE CASES="$<TARGET_FILE:check_cases>")
 add_dependencies(check_test check_cases foothill)
-foothill_unity_when_sanitized(check_test)
+foothill_unity(check_test check_cases)
 
 if(FOOTHILL_SANITIZE STREQUAL "thread")
   # Some of the faulty programs have real races. By default TSan sleeps for a second at the end of each program.
@@ -20,12 +20,13 @@ elseif(FOOTHILL_SANITIZE)
   foothill_test(check check "Twins.*:Faults.AreReported*:Suppressions.*:Trace.Shows*")
   set_tests_properties(check PROPERTIES COST 1) # the longest starts first
 else()
-  foothill_test(check check "-Mutants.*:Faults.AreReported*")
+  foothill_test(check check "-Mutants.*:Faults.AreReported*:Faults.ComeInEach*")
   foothill_test(check.mutants check "Mutants.*")
 
   file(GLOB generator_sources CONFIGURE_DEPENDS generator/*.cc)
   add_executable(check_generator ${generator_sources})
   target_link_libraries(check_generator PRIVATE Foothill::foothill Threads::Threads)
-  target_compile_options(check_generator PRIVATE -O1 -gdwarf-4 -g1 -fno-optimize-sibling-calls)
+  target_compile_options(check_generator PRIVATE -O1 -g1 -fno-optimize-sibling-calls)
+  foothill_unity(check_generator)
   add_test(NAME check.generated COMMAND check_generator 1 100) # `./dev generate` runs more
 endif()

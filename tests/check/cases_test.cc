@@ -88,6 +88,9 @@ void ExpectReports(int runs) {
 
 TEST(Faults, AreReportedWithTheirKindAndLines) { ExpectReports(1); }
 
+TEST(Faults, ComeWithAnyNumberOfThreads) { ExpectReports(3); }
+
+// `./dev generate` runs this one.
 TEST(Faults, ComeInEachOfTwentyRuns) { ExpectReports(20); }
 
 TEST(Faults, EveryKindHasTwoProgramsAndAReportInTheManual) {

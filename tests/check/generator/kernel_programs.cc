@@ -22,7 +22,7 @@ constexpr uint32_t kTile = 64;
 enum Unit : uint8_t { kScalar, kVector, kCopyIn, kCopyOut, kUnits };
 constexpr pipe_t kPipes[] = {PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3};
 
-enum class Kind : uint8_t {
+enum class KernelAction : uint8_t {
   kLoad,
   kStore,
   kDuplicate,
@@ -39,10 +39,10 @@ enum class Kind : uint8_t {
   kCrossCoreFlag,
 };
 
-struct Step {
-  bool IsSync() const { return kind >= Kind::kFlag; }
+struct KernelStep {
+  bool IsSync() const { return kind >= KernelAction::kFlag; }
 
-  Kind kind;
+  KernelAction kind;
   Unit unit = kScalar;
   Unit other = kScalar;
   int to = 0;
@@ -51,16 +51,16 @@ struct Step {
   Touches touches{};
 };
 
-class Model {
+class KernelModel {
  public:
-  explicit Model(bool has_auto_sync) : has_auto_sync_(has_auto_sync) {}
+  explicit KernelModel(bool has_auto_sync) : has_auto_sync_(has_auto_sync) {}
 
   // An earlier step that this one would race with. kUnits stands for another block.
-  std::optional<Unit> FindRival(const Step& step) const {
-    Model after = *this;
+  std::optional<Unit> FindRival(const KernelStep& step) const {
+    KernelModel after = *this;
     after.InsertFlagsFor(step);
     for (size_t position = 0; position < steps_.size(); ++position) {
-      const Step& earlier = steps_[position];
+      const KernelStep& earlier = steps_[position];
       if (position >= last_meeting_ && Conflict(step, earlier, true)) return kUnits;
       const bool keeps_order = earlier.unit == step.unit && (step.unit != kVector || has_auto_sync_);
       if (!keeps_order && !after.known_[step.unit][position] && Conflict(step, earlier, false))
@@ -69,17 +69,17 @@ class Model {
     return std::nullopt;
   }
 
-  void Take(const Step& step) {
-    if (step.kind >= Kind::kSyncAll) last_meeting_ = steps_.size();
-    if (step.kind == Kind::kFullBarrier || step.kind == Kind::kSyncAll) {
+  void Take(const KernelStep& step) {
+    if (step.kind >= KernelAction::kSyncAll) last_meeting_ = steps_.size();
+    if (step.kind == KernelAction::kFullBarrier || step.kind == KernelAction::kSyncAll) {
       known_.fill(issued_[kScalar] | issued_[kVector] | issued_[kCopyIn] | issued_[kCopyOut]);
-    } else if (step.kind != Kind::kCrossCoreFlag && step.IsSync()) {
+    } else if (step.kind != KernelAction::kCrossCoreFlag && step.IsSync()) {
       Wait(step.unit, step.other);
     } else if (!step.IsSync()) {
       InsertFlagsFor(step);
       issued_[step.unit].set(steps_.size());
       // The scalar unit has its value before it issues anything more.
-      if (step.kind == Kind::kGetValue) {
+      if (step.kind == KernelAction::kGetValue) {
         for (Steps& known : known_) known.set(steps_.size());
       }
       steps_.push_back(step);
@@ -87,7 +87,7 @@ class Model {
   }
 
  private:
-  static bool Conflict(const Step& a, const Step& b, bool between_blocks) {
+  static bool Conflict(const KernelStep& a, const KernelStep& b, bool between_blocks) {
     const Cells global = Span(0, Program::kCells);
     const Cells shared =
         between_blocks ? (a.shift != b.shift ? global : Cells()) : (a.shift == b.shift ? ~Cells() : ~global);
@@ -104,10 +104,10 @@ class Model {
     for (Steps& known : known_) known |= done & ~issued_[kScalar];
   }
 
-  void InsertFlagsFor(const Step& step) {
+  void InsertFlagsFor(const KernelStep& step) {
     for (const Unit other : {kScalar, kVector, kCopyIn, kCopyOut}) {
       for (size_t position = 0; has_auto_sync_ && position < steps_.size(); ++position) {
-        const Step& earlier = steps_[position];
+        const KernelStep& earlier = steps_[position];
         if (earlier.unit == other && (other == kScalar) != (step.unit == kScalar) &&
             !known_[step.unit][position] && Conflict(step, earlier, false))
           Wait(step.unit, other);
@@ -116,7 +116,7 @@ class Model {
   }
 
   bool has_auto_sync_;
-  std::vector<Step> steps_;
+  std::vector<KernelStep> steps_;
   std::array<Steps, kUnits> issued_{};
   std::array<Steps, kUnits> known_{};
   size_t last_meeting_ = 0;
@@ -142,7 +142,7 @@ void WaitByQueue(TPipe& pipe, Unit unit, Unit other) {
 }
 
 struct Script {
-  const std::vector<Step>* steps;
+  const std::vector<KernelStep>* steps;
   size_t left_out;
   bool has_auto_sync;
 };
@@ -155,47 +155,47 @@ __global__ __aicore__ void Interpret(GM_ADDR memory, Script script) {
   GlobalTensor<float> all;
   all.SetGlobalBuffer(reinterpret_cast<float*>(memory));
   const auto local = [&](int cell) { return buffers[cell - kFirstBuffer].Get<float>(); };
-  for (const Step& step : *script.steps) {
+  for (const KernelStep& step : *script.steps) {
     if (static_cast<size_t>(&step - script.steps->data()) == script.left_out) continue;
     const auto global = [&](int cell) {
       return all[(cell * kBlocks + (GetBlockIdx() + step.shift) % kBlocks) * kTile];
     };
     const int event = 8 * kPipes[step.other] + kPipes[step.unit];
     switch (step.kind) {
-      case Kind::kLoad:
+      case KernelAction::kLoad:
         DataCopy(local(step.to), global(step.from), kTile);
         break;
-      case Kind::kStore:
+      case KernelAction::kStore:
         DataCopy(global(step.to), local(step.from), kTile);
         break;
-      case Kind::kDuplicate:
+      case KernelAction::kDuplicate:
         Duplicate(local(step.to), 1.0F, kTile);
         break;
-      case Kind::kAdds:
+      case KernelAction::kAdds:
         Adds(local(step.to), local(step.from), 1.0F, kTile);
         break;
-      case Kind::kGetValue:
+      case KernelAction::kGetValue:
         local(step.from).GetValue(3);
         break;
-      case Kind::kSetValue:
+      case KernelAction::kSetValue:
         local(step.to).SetValue(3, 1);
         break;
-      case Kind::kFlag:
+      case KernelAction::kFlag:
         foothill::abi::SetFlag(event, 0), foothill::abi::WaitFlag(event, 0);
         break;
-      case Kind::kQueue:
+      case KernelAction::kQueue:
         WaitByQueue(pipe, step.unit, step.other);
         break;
-      case Kind::kVectorBarrier:
+      case KernelAction::kVectorBarrier:
         PipeBarrier<PIPE_V>();
         break;
-      case Kind::kFullBarrier:
+      case KernelAction::kFullBarrier:
         PipeBarrier<PIPE_ALL>();
         break;
-      case Kind::kSyncAll:
+      case KernelAction::kSyncAll:
         SyncAll();
         break;
-      case Kind::kCrossCoreFlag:
+      case KernelAction::kCrossCoreFlag:
         CrossCoreSetFlag<0, PIPE_MTE3>(1), CrossCoreWaitFlag(1);
         break;
     }
@@ -205,13 +205,13 @@ __global__ __aicore__ void Interpret(GM_ADDR memory, Script script) {
 class KernelProgram final : public Program {
  public:
   explicit KernelProgram(uint64_t seed) : dice_(seed), has_auto_sync_(seed % 2 == 0) {
-    Model model(has_auto_sync_);
-    const auto add = [&](const Step& step) {
+    KernelModel model(has_auto_sync_);
+    const auto add = [&](const KernelStep& step) {
       model.Take(step);
       steps_.push_back(step);
     };
     while (steps_.size() < 40) {
-      const Step step = Choose();
+      const KernelStep step = Choose();
       while (const std::optional<Unit> rival = model.FindRival(step)) add(ChooseSync(step.unit, *rival));
       add(step);
     }
@@ -226,7 +226,7 @@ class KernelProgram final : public Program {
   }
 
   bool HasRaceWithout(size_t left_out) const override {
-    Model model(has_auto_sync_);
+    KernelModel model(has_auto_sync_);
     for (size_t position = 0; position < steps_.size(); ++position) {
       if (position == left_out) continue;
       if (model.FindRival(steps_[position])) return true;
@@ -246,7 +246,7 @@ class KernelProgram final : public Program {
 
   std::string Text() const override {
     std::ostringstream text;
-    for (const Step& step : steps_) {
+    for (const KernelStep& step : steps_) {
       text << &step - steps_.data() << ": kind " << static_cast<int>(step.kind) << " on " << int{step.unit}
            << ", other " << int{step.other} << ", from " << step.from << " to " << step.to << ", shift "
            << step.shift << '\n';
@@ -259,19 +259,19 @@ class KernelProgram final : public Program {
   static constexpr int kUsed = 4;
   static constexpr int kWritten = 2;
 
-  Step Choose() {
+  KernelStep Choose() {
     constexpr Unit kUnitOf[] = {kCopyIn, kCopyOut, kVector, kVector, kScalar, kScalar};
     while (true) {
-      const auto kind = static_cast<Kind>(dice_.Below(6));
+      const auto kind = static_cast<KernelAction>(dice_.Below(6));
       const auto place = [&](bool is_global) {
         return is_global ? dice_.Below(kUsed) : kFirstBuffer + dice_.Below(kBuffers);
       };
-      const int to = place(kind == Kind::kStore);
-      const int from = place(kind == Kind::kLoad);
-      const bool reads = kind != Kind::kDuplicate && kind != Kind::kSetValue;
-      const bool writes = kind != Kind::kGetValue;
-      if (kind == Kind::kGetValue && !defined_[from]) continue;
-      if (writes && kind != Kind::kSetValue) defined_[to] = !reads || defined_[from];
+      const int to = place(kind == KernelAction::kStore);
+      const int from = place(kind == KernelAction::kLoad);
+      const bool reads = kind != KernelAction::kDuplicate && kind != KernelAction::kSetValue;
+      const bool writes = kind != KernelAction::kGetValue;
+      if (kind == KernelAction::kGetValue && !defined_[from]) continue;
+      if (writes && kind != KernelAction::kSetValue) defined_[to] = !reads || defined_[from];
       return {kind,
               kUnitOf[static_cast<int>(kind)],
               kScalar,
@@ -282,16 +282,19 @@ class KernelProgram final : public Program {
     }
   }
 
-  Step ChooseSync(Unit unit, Unit other) {
-    if (other == kUnits) return {dice_.Below(2) == 0 ? Kind::kSyncAll : Kind::kCrossCoreFlag};
-    if (dice_.Below(6) == 0) return {Kind::kFullBarrier};
+  KernelStep ChooseSync(Unit unit, Unit other) {
+    if (other == kUnits) return {dice_.Below(2) == 0 ? KernelAction::kSyncAll : KernelAction::kCrossCoreFlag};
+    if (dice_.Below(6) == 0) return {KernelAction::kFullBarrier};
     const bool by_queue = unit != kScalar && other != kScalar && dice_.Below(2) == 0;
-    return {unit == other ? Kind::kVectorBarrier : by_queue ? Kind::kQueue : Kind::kFlag, unit, other};
+    return {unit == other ? KernelAction::kVectorBarrier
+            : by_queue    ? KernelAction::kQueue
+                          : KernelAction::kFlag,
+            unit, other};
   }
 
   Dice dice_;
   bool has_auto_sync_;
-  std::vector<Step> steps_;
+  std::vector<KernelStep> steps_;
   Cells defined_ = Span(0, kWritten);
 };
 

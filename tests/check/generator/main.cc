@@ -57,7 +57,6 @@ bool Gives(const std::vector<std::string>& kinds, const std::function<bool()>& r
 
 int RunSeeds(uint64_t first, uint64_t count) {
   setenv("FOOTHILL_CHECK", "strict", 1);
-  setenv("PATH", "", 1);  // source lines would take most of the time
   int programs = 0;
   int mutants = 0;
   int wrong = 0;
