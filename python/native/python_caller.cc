@@ -12,7 +12,7 @@ namespace {
 namespace nb = nanobind;
 
 // A path may have any bytes in it.
-std::string BytesOf(const nb::object& text) {
+std::string EncodedText(const nb::object& text) {
   const nb::object bytes = nb::steal(PyUnicode_EncodeFSDefault(text.ptr()));
   if (!bytes.is_valid()) throw nb::python_error();
   return PyBytes_AsString(bytes.ptr());
@@ -30,7 +30,7 @@ std::vector<SourcePlace> PythonStack() {
        frame = frame.attr("f_back")) {
     if (IsOfThisPackage(frame)) continue;
     const nb::object code = frame.attr("f_code");
-    places.push_back({module, 0, BytesOf(code.attr("co_name")), BytesOf(code.attr("co_filename")),
+    places.push_back({module, 0, EncodedText(code.attr("co_name")), EncodedText(code.attr("co_filename")),
                       PyFrame_GetLineNumber(reinterpret_cast<PyFrameObject*>(frame.ptr()))});
   }
   return places;
