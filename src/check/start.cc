@@ -1,8 +1,10 @@
 // Starts the checkers that the settings ask for, and ends a checked process.
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <mutex>
 
+#include "base/debug/observer.h"
 #include "base/settings.h"
 #include "check/checkers.h"
 #include "check/report/reporter.h"
