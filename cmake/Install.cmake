@@ -2,7 +2,7 @@
 
 include(CMakePackageConfigHelpers)
 
-install(TARGETS foothill_core ascendcl nnopbase opapi acl_op_compiler LIBRARY DESTINATION lib64)
+install(TARGETS foothill_core ascendcl nnopbase opapi LIBRARY DESTINATION lib64)
 install(TARGETS foothill npu-smi RUNTIME DESTINATION bin)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/" "${FOOTHILL_ROOT}/include/aclnnop" DESTINATION include)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/share/" DESTINATION share)
@@ -11,6 +11,7 @@ install(FILES LICENSE DESTINATION share/doc/foothill)
 
 # Projects look for the kernel functions in one of two places.
 foreach(folder compiler tools)
+  configure_file(cmake/ascendc.cmake "${FOOTHILL_ROOT}/${folder}/tikcpp/ascendc_kernel_cmake/ascendc.cmake" COPYONLY)
   install(FILES cmake/ascendc.cmake DESTINATION ${folder}/tikcpp/ascendc_kernel_cmake)
 endforeach()
 

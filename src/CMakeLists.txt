@@ -65,9 +65,7 @@ foothill_api_library(opapi ops ops/*)
 # Clients look up descriptor functions through their handle to libopapi.
 target_link_libraries(opapi PUBLIC nnopbase ascendcl)
 
-# Clients link this library and call nothing in it, so it exports nothing.
-file(CONFIGURE OUTPUT empty.cc CONTENT "")
-foothill_toolkit_library(acl_op_compiler api "${CMAKE_CURRENT_BINARY_DIR}/empty.cc")
+add_subdirectory(clients)
 
 # These programs call nothing in libopapi, but loading it registers the operators.
 function(foothill_program target)

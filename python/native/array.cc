@@ -2,6 +2,7 @@
 
 #include <nanobind/stl/string.h>
 
+#include "base/client.h"
 #include "calling.h"
 
 namespace foothill::python {
@@ -87,7 +88,9 @@ DType FromDLPack(nb::dlpack::dtype dtype, const char* name) {
 void SetGeometry(Array& array, const char* name, int device_type, int rank, const int64_t* shape,
                  const int64_t* strides) {
   constexpr int kPinned = 3;
-  if (device_type != nb::device::cpu::value && device_type != kPinned)
+  constexpr int kExtension = 12;
+  array.is_on_npu = device_type == kExtension && IsUnderTorchNpu();
+  if (device_type != nb::device::cpu::value && device_type != kPinned && !array.is_on_npu)
     ThrowValueError("{} is not in the CPU's memory", name);
   for (int axis = 0; axis < rank; ++axis) {
     array.shape.push_back(shape[axis]);
@@ -206,6 +209,12 @@ std::optional<Array> Array::Of(nb::handle object, const char* name) {
     array.reset();
   }
   return array;
+}
+
+aclrtStream NpuStreamOf(nb::handle tensor) {
+  const nb::object stream =
+      nb::module_::import_("torch").attr("npu").attr("current_stream")(tensor.attr("device"));
+  return reinterpret_cast<aclrtStream>(nb::cast<uintptr_t>(stream.attr("npu_stream")));
 }
 
 bool Array::IsDense() const {

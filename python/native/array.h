@@ -6,6 +6,7 @@
 
 #include <optional>
 
+#include "acl/acl_base.h"
 #include "base/types/view.h"
 #include "base/util/small_vector.h"
 #include "runtime/address_space.h"
@@ -27,10 +28,14 @@ struct Array {
   SmallVector<int64_t, kMaxRank> shape;
   SmallVector<int64_t, kMaxRank> strides;  // in elements
   bool is_read_only = false;
+  bool is_on_npu = false;  // it is a tensor of torch_npu
   // Either may keep the memory alive.
   nb::object owner;
   nb::ndarray<nb::ro> imported;
 };
+
+// torch_npu's current stream on the tensor's device, once all that is in its task queue has been launched.
+aclrtStream NpuStreamOf(nb::handle tensor);
 
 // `kind` is NumPy's letter, such as 'f'.
 std::optional<DType> PlainDType(char kind, int size);

@@ -108,19 +108,21 @@ void EnsureDevice() {
   Check(aclrtSetDevice(0));
 }
 
-void LaunchAndWait(std::span<BorrowedMemory> arrays, FunctionRef<aclError(aclrtStream)> launch) {
-  thread_local std::optional<ThreadStream> stream;
-  if (!stream) {
+void LaunchAndWait(std::span<BorrowedMemory> arrays, aclrtStream stream,
+                   FunctionRef<aclError(aclrtStream)> launch) {
+  thread_local std::optional<ThreadStream> own;
+  if (!own) {
     EnsureDevice();
-    stream.emplace();
+    own.emplace();
   }
+  if (stream == nullptr) stream = own->handle;
   const PythonCaller caller;
   const ReleasedGil others_may_run;
   const Borrowing borrowing(arrays);
-  const aclError launched = launch(stream->handle);
+  const aclError launched = launch(stream);
   // A launch that failed may have left a fault too, which the next call must not get.
   const std::string cause = launched != ACL_SUCCESS ? TakeErrorText() : "";
-  const aclError finished = aclrtSynchronizeStream(stream->handle);
+  const aclError finished = aclrtSynchronizeStream(stream);
   if (launched != ACL_SUCCESS) throw Error(launched, cause);
   Check(finished);
 }

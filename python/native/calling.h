@@ -60,7 +60,9 @@ void SleepIfEnded(const Body& body) try {
   while (true) pause();
 }
 
-// Calls `launch` with this thread's stream, and waits for the work. The GIL is released meanwhile.
-void LaunchAndWait(std::span<BorrowedMemory> arrays, FunctionRef<aclError(aclrtStream)> launch);
+// Calls `launch` with `stream`, or if that is null with this thread's own, and waits for the work. The GIL is
+// released meanwhile.
+void LaunchAndWait(std::span<BorrowedMemory> arrays, aclrtStream stream,
+                   FunctionRef<aclError(aclrtStream)> launch);
 
 }  // namespace foothill::python

@@ -86,6 +86,7 @@ void Kernel::Launch(nb::handle blocks, const nb::args& positional, const nb::kwa
   std::vector<Array> arrays;
   std::vector<BorrowedMemory> borrowed;
   std::vector<std::string> values;
+  aclrtStream npu_stream = nullptr;
   for (size_t index = 0; index < names.size(); ++index) {
     const abi::KernelParameter& parameter = description_->parameters[index];
     const nb::handle object = arguments[index];
@@ -94,7 +95,10 @@ void Kernel::Launch(nb::handle blocks, const nb::args& positional, const nb::kwa
     } else if (object.is_none()) {
       values.push_back(BytesOf(nullptr));
     } else {
-      SleepIfEnded([&] { arrays.push_back(MemoryOf(object, names[index])); });
+      SleepIfEnded([&] {
+        arrays.push_back(MemoryOf(object, names[index]));
+        if (arrays.back().is_on_npu && npu_stream == nullptr) npu_stream = NpuStreamOf(object);
+      });
       const Array& array = arrays.back();
       // GM_ADDR points to bytes, and so to anything.
       const std::optional<DType> wanted = DTypeFor(parameter.type);
@@ -109,7 +113,7 @@ void Kernel::Launch(nb::handle blocks, const nb::args& positional, const nb::kwa
   std::vector<const void*> addresses;
   addresses.reserve(values.size());
   for (const std::string& value : values) addresses.push_back(value.data());
-  LaunchAndWait(borrowed, [&](aclrtStream stream) {
+  LaunchAndWait(borrowed, npu_stream, [&](aclrtStream stream) {
     return description_->launch(name_, {block_count, nullptr, stream}, addresses.data());
   });
 }

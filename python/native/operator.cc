@@ -8,6 +8,7 @@
 #include "calling.h"
 #include "foreign_call.h"
 #include "opbase/recording.h"
+#include "opbase/result_shape.h"
 
 namespace foothill::python {
 namespace {
@@ -48,13 +49,14 @@ class Converted {
     if (std::ranges::none_of(tensors_, is_resized)) return nb::none();
     nb::list parts;
     for (const TensorArgument& each : tensors_) {
-      if (is_resized(each)) parts.append(each.object[nb::slice(each.descriptor->dims[0])]);
+      if (is_resized(each)) parts.append(FilledPart(each));
     }
     return parts.size() == 1 ? nb::object(parts[0]) : nb::tuple(parts);
   }
 
   ForeignCall call;
   SmallVector<BorrowedMemory, 8> arrays;
+  aclrtStream npu_stream = nullptr;
 
  private:
   struct Descriptor {
@@ -66,6 +68,21 @@ class Converted {
     const TensorDescriptor* descriptor;
     nb::handle object;
   };
+
+  // A dense output has its result at its start, and any other in the first positions of each axis.
+  static nb::object FilledPart(const TensorArgument& output) {
+    const Layout& room = output.descriptor->result_shape->room();
+    const Shape& shape = output.descriptor->layout.shape;
+    nb::list extents;
+    nb::list slices;
+    for (const int64_t extent : shape.extents()) {
+      extents.append(extent);
+      slices.append(nb::slice(extent));
+    }
+    if (room != Layout::Dense(room.shape)) return output.object[nb::tuple(slices)];
+    return output.object.attr("reshape")(-1)[nb::slice(shape.ElementCount())].attr("reshape")(
+        nb::tuple(extents));
+  }
 
   // A list's members are destroyed one by one, like the rest.
   template <class Handle>
@@ -80,6 +97,7 @@ class Converted {
     std::optional<Array> array = Array::Of(object, name);
     if (!array) ThrowWrongType(name, "an array or a tensor", object);
     arrays.push_back(array->Borrowed(name));
+    if (array->is_on_npu && npu_stream == nullptr) npu_stream = NpuStreamOf(object);
     if (array->imported.is_valid()) imported_.push_back(std::move(array->imported));
     if (array->owner.is_valid()) owners_.push_back(array->owner.release());
     const TensorDescriptor* descriptor =
@@ -191,7 +209,7 @@ nb::object Operator::Call(const nb::args& positional, const nb::kwargs& keywords
   converted.call.AddPointer(&workspace_size);
   converted.call.AddPointer(static_cast<const void*>(&executor));
   std::unique_ptr<void, decltype(&aclrtFree)> freed_after_the_wait(nullptr, aclrtFree);
-  LaunchAndWait(converted.arrays, [&](aclrtStream stream) {
+  LaunchAndWait(converted.arrays, converted.npu_stream, [&](aclrtStream stream) {
     ClearErrorText();
     if (const aclError status = converted.call.Invoke(reinterpret_cast<void*>(first_call_));
         status != ACL_SUCCESS)

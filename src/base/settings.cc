@@ -96,10 +96,17 @@ Checking ReadChecking() {
   return choice == 6 ? Checking::kStrict : static_cast<Checking>(choice % 2);
 }
 
+// Devices are all alike and are numbered from 0 whichever are visible, so only the length of the list
+// matters.
+int CountVisibleDevices() {
+  const auto commas = std::ranges::count(TextOf("ASCEND_RT_VISIBLE_DEVICES"), ',');
+  return static_cast<int>(std::min<int64_t>(commas + 1, kMaxDevices));
+}
+
 Settings ReadSettings() {
   const Checking checking = ReadChecking();
   const Chip* chip = ReadChip();
-  const int devices = Variable("FOOTHILL_DEVICES").Count(kMaxDevices, 1);
+  const int devices = Variable("FOOTHILL_DEVICES").Count(kMaxDevices, CountVisibleDevices());
   const uint64_t host_memory = UsableMemoryBytes();
   const uint64_t host_share = RoundDown<uint64_t>(host_memory / devices, 2 * kMiB);
   return {

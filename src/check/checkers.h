@@ -8,6 +8,7 @@ namespace foothill::check {
 // What the checkers share.
 void WatchCurrentCall();
 void WatchAllocations();
+void WatchPoolPieces();
 
 void CheckFailures();
 void CheckHandles();

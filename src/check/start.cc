@@ -32,6 +32,7 @@ void StartCheckers() {
   StartReporter();
   WatchCurrentCall();
   WatchAllocations();
+  WatchPoolPieces();
   CheckFailures();
   CheckHandles();
   CheckAddressKinds();

@@ -47,13 +47,16 @@ void AddCheckOptions(CLI::App& command, CheckOptions& options) {
   command.add_flag("--strict", options.is_strict, "Fail on warnings too");
 }
 
-// Takes what follows `--` out of the arguments, since it must reach the program untouched.
+// Takes what follows `--` out of the arguments, since it must reach the program untouched. `run` needs no
+// dashes.
 std::vector<std::string> TakeProgram(int& argc, char** argv) {
-  if (argc < 2 || (std::string_view(argv[1]) != "check" && std::string_view(argv[1]) != "trace")) return {};
+  const std::string_view command = argc > 1 ? argv[1] : "";
+  if (command != "check" && command != "trace" && command != "run") return {};
   char** const end = argv + argc;
-  char** const dashes = std::find(argv, end, std::string_view("--"));
-  argc = static_cast<int>(dashes - argv);
-  return {std::min(dashes + 1, end), end};
+  const bool has_no_dashes = command == "run" && argc > 2 && argv[2][0] != '-';
+  char** const last = has_no_dashes ? argv + 2 : std::find(argv, end, std::string_view("--"));
+  argc = static_cast<int>(last - argv);
+  return {has_no_dashes ? last : std::min(last + 1, end), end};
 }
 
 // Python, too, loses the status of its children while it ignores SIGCHLD.
@@ -96,7 +99,9 @@ int Main(int argc, char** argv) {
   trace->add_option("-o,--output", timeline, "The timeline, as JSON for Perfetto")
       ->required()
       ->type_name("FILE");
-  for (CLI::App* command : {check, trace}) command->allow_extras();
+  CLI::App* run =
+      app.add_subcommand("run", "Run a program in the toolkit's environment: foothill run python app.py");
+  for (CLI::App* command : {check, trace, run}) command->allow_extras();
   CLI::App* env = app.add_subcommand(
       "env", "Print the shell settings that point a CANN build here: eval \"$(foothill env)\"");
   bool only_prefix = false;
@@ -111,13 +116,15 @@ int Main(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : 2;
   }
   if (lists_checks) return ListChecks();
-  for (const CLI::App* command : {check, trace}) {
+  for (const CLI::App* command : {check, trace, run}) {
     if (!command->parsed() || (!program.empty() && command->remaining_size() == 0)) continue;
     std::cerr << "foothill " << command->get_name() << ": ";
     if (command->remaining_size() > 0) std::cerr << '"' << command->remaining()[0] << "\" is no option; ";
     std::cerr << "the program and its arguments come last, after --\n";
     return 2;
   }
+  if (run->parsed()) return RunInEnvironment(program);
+  if (check->parsed() || trace->parsed()) EnterToolkitEnvironment();
   if (check->parsed()) return CheckProgram(check_options);
   if (trace->parsed()) return TraceProgram(timeline, program);
   if (create->parsed()) return NewProject(folder);

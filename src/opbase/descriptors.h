@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 
+#include "base/types/format.h"
 #include "base/types/scalar.h"
 #include "base/types/view.h"
 #include "base/util/error.h"
@@ -118,7 +119,5 @@ template <class Array, class T>
 Array* CreateArray(const T* values, uint64_t count);
 template <class List, class T>
 List* CreateList(const T* const* members, uint64_t count);
-
-std::string NameOf(aclFormat format);
 
 }  // namespace foothill

@@ -192,6 +192,8 @@ CaptureInfo CaptureOn(const Stream& stream) {
 
 bool IsCapturing(const Stream& stream) { return CaptureOn(stream).graph != nullptr; }
 
+bool IsAnyStreamCapturing() { return open_count > 0; }
+
 void Capture(Stream& stream, CapturedCall call) {
   WithCapture(On(stream), [&](OpenCapture& capture) {
     capture.nodes.push_back({Node::Kind::kCall, capture.LaneOf(stream), std::move(call)});
@@ -224,7 +226,7 @@ bool JoinCapture(Stream& stream, CapturedRecord record) {
 }
 
 void RefuseWaitInCapture(const char* function, const Stream& stream) {
-  Refuse(function, On(stream), kNothingRuns);
+  RefuseInCapture(function, stream, kNothingRuns);
 }
 
 void RefuseWaitInCapture(const char* function, int device) {

@@ -28,6 +28,7 @@ CaptureInfo CaptureOn(const Stream& stream);
 
 // Quick while nothing in the process captures.
 bool IsCapturing(const Stream& stream);
+bool IsAnyStreamCapturing();
 // The stream must be capturing.
 void Capture(Stream& stream, CapturedCall call);
 

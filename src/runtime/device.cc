@@ -49,6 +49,8 @@ struct Devices {
 
 Devices::Device& DeviceAt(int device) { return Immortal<Devices>().all[device]; }
 
+std::atomic<int> default_device = kNoDefaultDevice;
+
 thread_local aclrtContext current_context = nullptr;
 thread_local uint64_t current_context_serial = 0;
 
@@ -87,10 +89,14 @@ void ResetDevice(int device) {
   if (before <= 1) FinishStreams(device);
 }
 
+void SetDefaultDevice(int device) { default_device = device; }
+
 int CurrentDevice() { return static_cast<const Context*>(CurrentContext())->device; }
 
 aclrtContext CurrentContext() {
   if (current_context == nullptr) {
+    if (const int device = default_device; device != kNoDefaultDevice)
+      return DeviceAt(device).default_context;
     GetSettings();  // a bad setting is the likelier cause
     Fail(ACL_ERROR_RT_CONTEXT_NULL,
          "thread {} has no current device; each thread must call aclrtSetDevice or aclrtSetCurrentContext",

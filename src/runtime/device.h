@@ -15,6 +15,10 @@ void CheckDevice(int64_t device);
 void SetDevice(int device);
 void ResetDevice(int device);
 
+// The device of the threads that have set none. It is not checked.
+inline constexpr int kNoDefaultDevice = -1;
+void SetDefaultDevice(int device);
+
 // These throw if the thread has no context.
 int CurrentDevice();
 aclrtContext CurrentContext();

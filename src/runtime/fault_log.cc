@@ -5,7 +5,9 @@
 #include <cstdio>
 #include <functional>
 #include <string_view>
+#include <utility>
 
+#include "base/client.h"
 #include "base/settings.h"
 #include "base/system/process.h"
 
@@ -19,11 +21,14 @@ struct Printed {
   size_t count = 0;
 };
 
+thread_local aclError code_of_failed_sync = ACL_SUCCESS;
+
 }  // namespace
 
-void LogKernelFault(const char* kernel, const Error& fault) noexcept try {
-  if (fault.code() != ACL_ERROR_RT_VECTOR_CORE_EXCEPTION || GetSettings().checking != Checking::kOff) return;
-  const std::string line = Format("foothill: {} failed: {} (error {})\n", kernel, fault.what(), fault.code());
+void LogFault(const char* work, const Error& fault) noexcept try {
+  if (GetSettings().checking != Checking::kOff) return;
+  if (fault.code() != ACL_ERROR_RT_VECTOR_CORE_EXCEPTION && !IsUnderTorchNpu()) return;
+  const std::string line = Format("foothill: {} failed: {} (error {})\n", work, fault.what(), fault.code());
   const size_t hash = std::hash<std::string>()(line);
   auto& printed = Immortal<Printed>();
   {
@@ -33,6 +38,16 @@ void LogKernelFault(const char* kernel, const Error& fault) noexcept try {
   }
   std::fputs(line.c_str(), stderr);
 } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the sync still returns the fault
+}
+
+void NoteFailedSync(aclError code) {
+  if (IsUnderTorchNpu()) code_of_failed_sync = code;
+}
+
+void RepeatFailedSync() {
+  const aclError code = std::exchange(code_of_failed_sync, ACL_SUCCESS);
+  if (code != ACL_SUCCESS && HasErrorText())
+    Fail({Mistake::kPublished}, code, "nothing is copied, because of {}", TakeErrorText());
 }
 
 }  // namespace foothill

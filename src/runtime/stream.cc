@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/client.h"
 #include "base/debug/dcheck.h"
 #include "base/settings.h"
 #include "base/system/float_mode.h"
@@ -123,6 +124,16 @@ class Scheduler {
   void Synchronize(int device) {
     Lock lock(mutex);
     for (const auto& stream : Finish(lock, device)) stream->ThrowFaultUpTo(stream->launch_count_);
+    ThrowFaultOfAnyStream();
+  }
+
+  // torch_npu syncs only the stream that it copies from, which may have waited for the one that failed. A
+  // quiet stream's faults are its owner's alone.
+  void ThrowFaultOfAnyStream() const {
+    if (!IsUnderTorchNpu()) return;
+    for (const auto& stream : streams) {
+      if (!stream->is_quiet_) stream->ThrowFaultUpTo(stream->launch_count_);
+    }
   }
 
   void ReleaseAfterQueuedWork(const std::shared_ptr<void>& resource) {
@@ -208,6 +219,7 @@ void Signal::Synchronize() {
   std::unique_lock lock(Scheduler::Get().mutex);
   Scheduler::Get().Await(lock, *this);
   if (const std::shared_ptr<Stream> stream = stream_.lock()) stream->ThrowFaultUpTo(launches_before_);
+  Scheduler::Get().ThrowFaultOfAnyStream();
 }
 
 std::shared_ptr<Stream> Stream::Open(int device, std::string name) {
@@ -291,6 +303,16 @@ void Stream::Synchronize() {
   if (!IsIdle()) Scheduler::Get().Await(lock, *MarkLocked());
   PublishSynchronized(lock, *this);
   ThrowFaultUpTo(last_launch);
+  if (!is_quiet_) Scheduler::Get().ThrowFaultOfAnyStream();
+}
+
+bool Stream::TrySynchronize() {
+  Lock lock(Scheduler::Get().mutex);
+  if (!IsIdle()) return false;
+  const uint64_t last_launch = launch_count_;
+  PublishSynchronized(lock, *this);
+  ThrowFaultUpTo(last_launch);
+  return true;
 }
 
 Stream::Scratch Stream::TakeScratch(size_t size) {
@@ -346,7 +368,7 @@ void Stream::Run(Lock& lock, const char* name, uint64_t launch, FunctionRef<void
     work();
   } catch (const Error& error) {
     failure = std::current_exception();
-    if (!is_quiet_) LogKernelFault(name, error);
+    if (!is_quiet_) LogFault(name, error);
   } catch (...) {
     failure = std::current_exception();
   }
@@ -388,6 +410,7 @@ void Stream::ThrowFaultUpTo(uint64_t launch) {
   if (faults_.empty() || faults_.front().launch > launch) return;
   const Error error = faults_.front().error;
   std::erase_if(faults_, [&](const Fault& fault) { return fault.launch <= launch; });
+  NoteFailedSync(error.code());
   throw Error(error);
 }
 

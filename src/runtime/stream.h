@@ -94,6 +94,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void WaitFor(std::shared_ptr<Signal> signal);
 
   void Synchronize();
+  // The same if it need not wait, and else false.
+  bool TrySynchronize();
 
   // Memory for the temporaries of the work that is running, which alone may call these. Work that is only
   // queued holds none, and what one piece of work returns serves the next.

@@ -71,6 +71,7 @@ class CallTracer : public CallObserver, public RuntimeObserver {
     if (open.call == nullptr || std::string_view(work.name) != open.call->function) return;
     OnDetail(DetailsOf(work));
     if (work.stream != nullptr) OnDetail(work.stream->name());
+    if (!work.site->script.empty()) OnDetail(ToText(work.site->script[0]));
   }
 };
 

@@ -12,6 +12,8 @@
 #include <map>
 #include <utility>
 
+#include "base/client.h"
+#include "base/debug/python_stack.h"
 #include "base/system/process.h"
 #include "base/util/text.h"
 
@@ -131,7 +133,7 @@ class Tree {
       if (sites_.size() > kMaxNodes / 2) return native;
     }
     const std::vector<void*>& all = native->return_addresses;
-    const auto binding = std::ranges::find(all, script[0].module, ModuleOf);  // takes the loader's lock
+    const auto binding = std::ranges::find_if(all, IsPythonMachinery, ModuleOf);  // takes the loader's lock
     const std::lock_guard lock(mutex_);
     const CallSite*& site = of_scripts_[key];
     if (site == nullptr)
@@ -203,9 +205,18 @@ ByteRange StackOfThisThread() {
 
 }  // namespace
 
-const CallSite* CallSite::Here(const char* call) {
+const CallSite* CallSite::Here(const char* call) { return Here(call, StackOfThisThread())->WithScript(); }
+
+const CallSite* CallSite::QuicklyHere(const char* call) {
   const CallSite* native = Here(call, StackOfThisThread());
-  return current_script.empty() ? native : Immortal<Tree>().CalledFrom(current_script, native);
+  return current_script.empty() ? native : native->WithScript();
+}
+
+const CallSite* CallSite::WithScript() const {
+  auto& tree = Immortal<Tree>();
+  const auto lines =
+      current_script.empty() && IsUnderTorchNpu() ? tree.Intern(PythonStack()) : current_script;
+  return lines.empty() ? this : tree.CalledFrom(lines, this);
 }
 
 // A frame whose size varies makes the words differ, and so is unwound each time.
@@ -234,8 +245,11 @@ std::vector<SourcePlace> CallSite::Places() const {
   return places;
 }
 
-ScriptCall::ScriptCall(const std::vector<SourcePlace>& places)
-    : outer_(std::exchange(current_script, Immortal<Tree>().Intern(places))) {}
+ScriptCall::ScriptCall(const std::string& module) : outer_(current_script) {
+  std::vector<SourcePlace> places = PythonStack();
+  for (SourcePlace& place : places) place.module = module;
+  current_script = Immortal<Tree>().Intern(places);
+}
 
 ScriptCall::~ScriptCall() { current_script = outer_; }
 

@@ -13,11 +13,17 @@ namespace foothill {
 
 // Sites are never destroyed, and equal ones are one object.
 struct CallSite {
-  // `call` names what was called. `stack` is needed where that is not the thread's own.
+  // `call` names what was called. Under torch_npu this waits for Python's lines, so hold no lock if you can.
   static const CallSite* Here(const char* call);
+  // These two never wait. `stack` is needed where that is not the thread's own.
+  static const CallSite* QuicklyHere(const char* call);
   static const CallSite* Here(const char* call, ByteRange stack);
   static const CallSite* Of(const char* call, std::span<void* const> return_addresses);
   static const CallSite* WithIndex(uint32_t index);
+
+  // For a site of this thread: the same, ending in the lines of the Python code that it runs, if they are
+  // known.
+  const CallSite* WithScript() const;
 
   // Innermost first. Slow, as PlacesOf is.
   std::vector<SourcePlace> Places() const;
@@ -31,11 +37,11 @@ struct CallSite {
   std::span<const SourcePlace> script;  // what called those, in an interpreted language
 };
 
-// While one exists, this thread's sites end in the lines of a script instead of in its interpreter.
+// While one exists, this thread's sites end in the Python lines that made it, instead of in the interpreter.
 class ScriptCall {
  public:
-  // Innermost first. Their module is the library that binds the language to Foothill.
-  explicit ScriptCall(const std::vector<SourcePlace>& places);
+  // `module` is the library that binds Python to Foothill.
+  explicit ScriptCall(const std::string& module);
   ~ScriptCall();
   ScriptCall(const ScriptCall&) = delete;
   ScriptCall& operator=(const ScriptCall&) = delete;

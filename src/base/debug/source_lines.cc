@@ -21,9 +21,19 @@ bool HasAny(std::string_view text, const std::array<std::string_view, kCount>& p
       parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
 }
 
-constexpr std::array<std::string_view, 11> kRuntimeLibraries = {
-    "libfoothill_core.so", "libascendcl.so", "libnnopbase.so", "libopapi.so", "/libc.so", "/libm.so",
-    "/libstdc++.so",       "/libgcc_s.so",   "san.so",         "linux-vdso",  "/ld-linux"};
+constexpr std::array<std::string_view, 13> kRuntimeLibraries = {"libfoothill_core.so",
+                                                                "libfoothill_torch_npu.so",
+                                                                "libacl_op_compiler.so",
+                                                                "libascendcl.so",
+                                                                "libnnopbase.so",
+                                                                "libopapi.so",
+                                                                "/libc.so",
+                                                                "/libm.so",
+                                                                "/libstdc++.so",
+                                                                "/libgcc_s.so",
+                                                                "san.so",
+                                                                "linux-vdso",
+                                                                "/ld-linux"};
 // glibc's inline functions are under an architecture's folder on Debian, and in include/bits elsewhere.
 constexpr std::array<std::string_view, 9> kLibraryHeaders = {
     "/.foothill/generated/", "foothill/ascendc/",  "include/opdev/",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdio>
 #include <new>
 
@@ -12,6 +13,8 @@ namespace {
 using ErrorText = std::array<char, 2048>;
 thread_local ErrorText pending_text;
 thread_local ErrorText taken_text;
+
+std::atomic<bool (*)(const char*, const Error&)> defer_failure = nullptr;
 
 aclError Report(const char* function, aclError code, const char* cause) {
   std::snprintf(pending_text.data(), pending_text.size(), "%s: %s (error %d)", function, cause, code);
@@ -40,11 +43,15 @@ aclError ReportCurrentError(const char* function) noexcept {
   try {
     const Error error = CurrentError();
     PublishFailure(function, error);
+    if (const auto defer = defer_failure.load(); defer != nullptr && defer(function, error))
+      return ACL_SUCCESS;
     return Report(function, error.code(), error.what());
-  } catch (const std::bad_alloc&) {
+  } catch (const std::exception&) {
     return Report(function, ACL_ERROR_BAD_ALLOC, kOutOfMemory);
   }
 }
+
+void DeferFailures(bool (*defer)(const char* function, const Error& error)) { defer_failure = defer; }
 
 void AppendErrorText(std::string_view line) noexcept {
   line = line.substr(0, pending_text.size() - 1);
@@ -58,6 +65,8 @@ void AppendErrorText(std::string_view line) noexcept {
 }
 
 void ClearErrorText() noexcept { pending_text[0] = '\0'; }
+
+bool HasErrorText() noexcept { return pending_text[0] != '\0'; }
 
 const char* TakeErrorText() noexcept {
   taken_text = pending_text;

@@ -72,9 +72,13 @@ Error CurrentError();
 // Stores the exception being handled as this thread's error text, and returns its code.
 aclError ReportCurrentError(const char* function) noexcept;
 
+// From now on a call that fails returns success if `defer` takes the error, to report it some other way.
+void DeferFailures(bool (*defer)(const char* function, const Error& error));
+
 // Adds a line to this thread's error text. Old lines make way when it is full.
 void AppendErrorText(std::string_view line) noexcept;
 void ClearErrorText() noexcept;
+bool HasErrorText() noexcept;
 
 // Returns this thread's error text and clears it. The result is valid until the thread's next call.
 const char* TakeErrorText() noexcept;

@@ -1,23 +1,15 @@
 // The bounds that the runtime does not enforce: those of a pool's pieces, and the requested size of an
 // allocation.
-#include <map>
-#include <set>
-
+#include "base/client.h"
 #include "check/checkers.h"
 #include "check/kernel/block_checker.h"
 #include "check/state/allocations.h"
-#include "check/state/current_call.h"
 #include "check/state/lock.h"
+#include "check/state/pool_pieces.h"
 #include "check/state/range_set.h"
 
 namespace foothill::check {
 namespace {
-
-struct Piece {
-  ByteRange bytes;
-  const CallSite* taken;
-  const CallSite* returned = nullptr;
-};
 
 struct Access {
   const CallSite& site;
@@ -42,46 +34,16 @@ class Bounds final : public RuntimeObserver {
             access.bytes)) {
       report(Kind::kOutOfBounds, [&] {
         return Description{
-            Format("{}: {} does not fit in its memory: it covers bytes {} to {} of a pool piece of {} bytes",
-                   access.site.call, access.name, static_cast<int64_t>(access.bytes.begin - start),
-                   static_cast<int64_t>(access.bytes.end - start), piece->bytes.size()),
-            {{piece->taken, "the piece was taken here"}}};
+            Format("{}: {} does not fit in its memory: it covers bytes {} to {} of {}", access.site.call,
+                   access.name, static_cast<int64_t>(access.bytes.begin - start),
+                   static_cast<int64_t>(access.bytes.end - start), *piece),
+            piece->History()};
       });
     }
     return piece->bytes;
   }
 
  private:
-  void OnPoolTake(ByteRange bytes) override {
-    const Lock lock;
-    Forget(bytes);
-    pieces_.emplace(bytes.end, Piece{bytes, &CurrentCall()});
-  }
-
-  void OnEmptyPoolTake(const void* start) override {
-    const Lock lock;
-    empty_pieces_.insert(start);
-  }
-
-  void OnPoolReturn(const void* start) override {
-    const Lock lock;
-    // Where an empty piece and another share an address, neither counts as returned until both are.
-    if (!empty_pieces_.extract(start).empty()) return;
-    const auto found = pieces_.upper_bound(reinterpret_cast<uintptr_t>(start));
-    if (found == pieces_.end() || found->second.bytes.begin != reinterpret_cast<uintptr_t>(start)) return;
-    Piece& piece = found->second;
-    const CallSite& site = *CallSite::Here("foothill_pool_return");
-    if (piece.returned != nullptr)
-      Report(Kind::kBadFree, site, nullptr,
-             [&] { return Description{"a pool piece is returned twice", HistoryOf(piece)}; });
-    piece.returned = &site;
-  }
-
-  void OnFreed(ByteRange bytes) override {
-    const Lock lock;
-    Forget(bytes);
-  }
-
   void OnLaunch(const Work& work) override {
     const auto report = [&](Kind kind, FunctionRef<Description()> describe) {
       Report(kind, *work.site, nullptr, describe);
@@ -106,9 +68,9 @@ class Bounds final : public RuntimeObserver {
     const Piece* piece = PieceAt(reinterpret_cast<uintptr_t>(base));
     if (piece == nullptr || piece->returned == nullptr) return;
     Report(Kind::kUseAfterFree, site, nullptr, [&] {
-      return Description{Format("{}: {} lies in a pool piece of {} bytes, which has been returned", site.call,
-                                name, piece->bytes.size()),
-                         HistoryOf(*piece)};
+      return Description{Format("{}: {} lies in {}, which has been {}", site.call, name, *piece,
+                                IsUnderTorchNpu() ? "freed" : "returned"),
+                         piece->History()};
     });
   }
 
@@ -122,27 +84,8 @@ class Bounds final : public RuntimeObserver {
                            WithAllocation(access.base)};
       });
     }
-    const auto next = pieces_.upper_bound(allocation->bytes.begin);
-    const bool is_pool = next != pieces_.end() && next->second.bytes.Intersects(allocation->bytes);
-    return is_pool ? ByteRange{} : allocation->Requested();
+    return HasPieces(allocation->bytes) ? ByteRange{} : allocation->Requested();
   }
-
-  static std::vector<Note> HistoryOf(const Piece& piece) {
-    return {{piece.taken, "the piece was taken here"}, {piece.returned, "and returned here"}};
-  }
-
-  const Piece* PieceAt(uintptr_t address) const {
-    const auto found = pieces_.upper_bound(address);
-    return found != pieces_.end() && found->second.bytes.begin <= address ? &found->second : nullptr;
-  }
-
-  void Forget(ByteRange bytes) {
-    auto piece = pieces_.upper_bound(bytes.begin);
-    while (piece != pieces_.end() && piece->second.bytes.begin < bytes.end) piece = pieces_.erase(piece);
-  }
-
-  std::map<uintptr_t, Piece> pieces_;  // by end; none overlap
-  std::multiset<const void*> empty_pieces_;
 };
 
 class BlockBounds final : public BlockChecker {

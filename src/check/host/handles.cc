@@ -57,14 +57,17 @@ class Handles final : public CallObserver {
            (life.made->call.starts_with("aclCreate") || std::string_view(life.noun) == "executor");
   }
 
+  // torch_npu makes and destroys several descriptors for each operator, none of which its user ever sees.
   void OnHandleMade(const void* handle, const char* noun) override {
+    const CallSite& site = noun != nullptr ? QuickCurrentCall() : CurrentCall();
     const Lock lock;
-    lives_[handle] = {noun, &CurrentCall(), nullptr};
+    lives_[handle] = {noun, &site, nullptr};
   }
 
   void OnHandleDestroyed(const void* handle) override {
     const Lock lock;
-    if (const auto found = lives_.find(handle); found != lives_.end()) found->second.ended = &CurrentCall();
+    if (const auto found = lives_.find(handle); found != lives_.end())
+      found->second.ended = &QuickCurrentCall();
   }
 
   void OnIgnoredWrite(const void* tensor) override {

@@ -6,6 +6,7 @@
 // program is reached.
 #include <unordered_map>
 
+#include "base/client.h"
 #include "base/system/signals.h"
 #include "check/checkers.h"
 #include "check/host/device_pages.h"
@@ -142,7 +143,7 @@ class HostAccess final : public RuntimeObserver, public CallObserver {
   }
 
   // A signal handler may be on another stack.
-  static const CallSite& InterruptedSite() { return *CallSite::Here("host code", {}); }
+  static const CallSite& InterruptedSite() { return *CallSite::Here("host code", {})->WithScript(); }
 
   static void ReportDeviceUse(ByteRange byte) {
     Report(Kind::kHostAccess, InterruptedSite(), nullptr, [&] {
@@ -164,7 +165,9 @@ class HostAccess final : public RuntimeObserver, public CallObserver {
                  PlaceText(byte), launch.site->call, launch.StreamName(),
                  rival->writes ? "writing" : "reading"),
           WithAllocation(byte.begin, {{launch.site, Format("{} was launched here", launch.site->call)}}),
-          Format("call aclrtSynchronizeStream on {} first", launch.StreamName())};
+          IsUnderTorchNpu()
+              ? "call synchronize() on the stream, or on an event recorded after the non_blocking copy, first"
+              : Format("call aclrtSynchronizeStream on {} first", launch.StreamName())};
     });
   }
 

@@ -3,12 +3,14 @@
 #include <deque>
 #include <unordered_map>
 
+#include "base/client.h"
 #include "check/checkers.h"
 #include "check/host/handles.h"
 #include "check/state/allocations.h"
 #include "check/state/current_call.h"
 #include "check/state/footprint.h"
 #include "check/state/lock.h"
+#include "check/state/pool_pieces.h"
 #include "check/state/unfinished_work.h"
 
 namespace foothill::check {
@@ -32,21 +34,35 @@ struct Race {
   ByteRange common;
 };
 
+std::string FixOf(const Race& race) {
+  const Launch& launch = *race.access.launch;
+  const Launch& other = *race.other.launch;
+  if (IsUnderTorchNpu()) {
+    const Piece* tensor = PieceAt(race.common.begin);
+    if (tensor != nullptr && other.serial <= tensor->launches_before) {
+      return "that memory belonged to a tensor that was freed too early; call record_stream() on that "
+             "tensor, "
+             "with the other stream that uses it";
+    }
+    return "make this stream wait for the other first, with wait_stream() or wait_event()";
+  }
+  if (!launch.IsOnStream())
+    return Format("call aclrtSynchronizeStream on {} first; a blocking call waits for no stream",
+                  other.StreamName());
+  return Format("call aclrtRecordEvent on {}, and aclrtStreamWaitEvent on {}", other.StreamName(),
+                launch.StreamName());
+}
+
 void ReportRace(const Race& race) {
   const Launch& launch = *race.access.launch;
   const Launch& other = *race.other.launch;
   Report(Kind::kMissingSync, *launch.site, other.site, [&] {
     const std::string& stream = other.StreamName();
-    return Description{
-        Format("{}{} {} {} ({}), while {} on {} may still be {} them", launch.site->call,
-               launch.IsOnStream() ? " on " + launch.StreamName() : "", VerbOf(race.access),
-               PlaceText(race.common), race.access.name, other.site->call, stream,
-               race.other.writes ? "writing" : "reading"),
-        WithAllocation(race.common.begin, {NoteOn(race.other)}),
-        launch.IsOnStream()
-            ? Format("call aclrtRecordEvent on {}, and aclrtStreamWaitEvent on {}", stream,
-                     launch.StreamName())
-            : Format("call aclrtSynchronizeStream on {} first; a blocking call waits for no stream", stream)};
+    return Description{Format("{}{} {} {} ({}), while {} on {} may still be {} them", launch.site->call,
+                              launch.IsOnStream() ? " on " + launch.StreamName() : "", VerbOf(race.access),
+                              PlaceText(race.common), race.access.name, other.site->call, stream,
+                              race.other.writes ? "writing" : "reading"),
+                       WithAllocation(race.common.begin, {NoteOn(race.other)}), FixOf(race)};
   });
 }
 
@@ -92,7 +108,10 @@ class StreamOrder final : public RuntimeObserver, public ascendc::KernelObserver
     const Lock lock;
     const std::shared_ptr<Launch>& launch = launches_.at(&work);
     if (is_listed) return EnterLate(launch, table.name, pieces, table.writes);
-    EnterLate({launch, table.name, table.view, table.view.Bytes(), table.writes, nullptr, /*is_vague=*/true});
+    for (const Touch& each : step.touches) {
+      if (each.is_indexed)
+        EnterLate({launch, each.name, each.view, each.view.Bytes(), each.writes, nullptr, /*is_vague=*/true});
+    }
   }
 
   void OnWorkEnd(const Work& work) override {

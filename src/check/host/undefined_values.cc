@@ -16,13 +16,18 @@ bool IsOnHost(const Touch& touch) {
   return !allocation || allocation->is_host_visible;
 }
 
-std::optional<ByteRange> FindUndefined(const Touch& touch) {
+std::optional<ByteRange> FindUndefined(const WorkStep& step, const Touch& touch) {
   UndefinedMemory& memory = UndefinedMemory::Get();
   std::optional<ByteRange> found;
   if (!memory.MayHaveAny(touch.view.Bytes())) return found;
-  ForEachRun(touch.view, [&](ByteRange run) {
-    if (!found) found = memory.FindFirst(run, 1);
-  });
+  const auto search = [&](ByteRange run) {
+    if (!found && touch.view.Bytes().Contains(run)) found = memory.FindFirst(run, 1);
+  };
+  if (touch.is_indexed) {
+    step.list_pieces(INT64_MAX, [&](ByteRange /*other_side*/, ByteRange of_table) { search(of_table); });
+  } else {
+    ForEachRun(touch.view, search);
+  }
   return found;
 }
 
@@ -112,7 +117,8 @@ class UndefinedValues final : public RuntimeObserver {
     const bool reaches_host = !moved.undefined.empty() && IsOnHost(touches[0]);
     for (const Touch& touch : touches) {
       if (touch.writes || (step.only_moves && !touch.steers && !reaches_host)) continue;
-      if (const std::optional<ByteRange> found = FindUndefined(touch)) ReportUse(work, touch, found->begin);
+      if (const std::optional<ByteRange> found = FindUndefined(step, touch))
+        ReportUse(work, touch, found->begin);
     }
     for (const Touch& touch : touches) {
       if (touch.is_partly_written) NoteUndefined(touch, spare_[&work]);

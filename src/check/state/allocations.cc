@@ -3,9 +3,11 @@
 #include <deque>
 #include <map>
 
+#include "base/client.h"
 #include "check/checkers.h"
 #include "check/state/current_call.h"
 #include "check/state/lock.h"
+#include "check/state/pool_pieces.h"
 
 namespace foothill::check {
 namespace {
@@ -30,15 +32,17 @@ class Allocations final : public RuntimeObserver {
   static constexpr size_t kMaxFreed = 512;
 
   void OnAllocated(const Memory& memory) override {
+    const CallSite& site = CurrentCall();
     const Lock lock;
-    alive_.insert_or_assign(memory.bytes.begin, Allocation{memory, &CurrentCall()});
+    alive_.insert_or_assign(memory.bytes.begin, Allocation{memory, &site});
   }
 
   void OnFreed(ByteRange bytes) override {
+    const CallSite& site = CurrentCall();
     const Lock lock;
     const auto node = alive_.extract(bytes.begin);
     if (node.empty()) return;
-    freed_.emplace_front(node.mapped()).freed = &CurrentCall();
+    freed_.emplace_front(node.mapped()).freed = &site;
     if (freed_.size() > kMaxFreed) freed_.pop_back();
   }
 
@@ -51,6 +55,9 @@ const char* NounOf(const Allocation& allocation) {
   return kNouns[static_cast<int>(allocation.kind)];
 }
 
+// PyTorch's users make tensors, and know nothing of the allocations that hold them.
+const Piece* TensorAt(uintptr_t address) { return IsUnderTorchNpu() ? PieceAt(address) : nullptr; }
+
 }  // namespace
 
 void WatchAllocations() { Subscribe<Allocations, RuntimeObserver>(); }
@@ -58,6 +65,10 @@ void WatchAllocations() { Subscribe<Allocations, RuntimeObserver>(); }
 std::optional<Allocation> FindAllocation(uintptr_t address) { return Immortal<Allocations>().Find(address); }
 
 std::string PlaceText(ByteRange bytes) {
+  const Lock lock;
+  if (const Piece* tensor = TensorAt(bytes.begin))
+    return Format("bytes {} to {} of {}", bytes.begin - tensor->bytes.begin, bytes.end - tensor->bytes.begin,
+                  *tensor);
   const std::optional<Allocation> allocation = FindAllocation(bytes.begin);
   if (!allocation)
     return Format("{} bytes of host memory at {}", bytes.size(), reinterpret_cast<const void*>(bytes.begin));
@@ -67,6 +78,11 @@ std::string PlaceText(ByteRange bytes) {
 }
 
 std::vector<Note> WithAllocation(uintptr_t address, std::vector<Note> notes) {
+  const Lock lock;
+  if (const Piece* tensor = TensorAt(address)) {
+    std::ranges::copy(tensor->History(), std::back_inserter(notes));
+    return notes;
+  }
   const std::optional<Allocation> allocation = FindAllocation(address);
   if (!allocation) return notes;
   notes.push_back(

@@ -16,10 +16,14 @@ class CallDepth final : public CallObserver {
   void OnCallEnd(const char* /*function*/) override { --depth; }
 };
 
+const char* NameOfCurrentCall() { return depth > 0 ? outermost : "the program"; }
+
 }  // namespace
 
 void WatchCurrentCall() { Subscribe<CallDepth, CallObserver>(); }
 
-const CallSite& CurrentCall() { return *CallSite::Here(depth > 0 ? outermost : "the program"); }
+const CallSite& CurrentCall() { return *CallSite::Here(NameOfCurrentCall()); }
+
+const CallSite& QuickCurrentCall() { return *CallSite::QuicklyHere(NameOfCurrentCall()); }
 
 }  // namespace foothill::check

@@ -7,5 +7,7 @@ namespace foothill::check {
 
 // The outermost, where calls nest.
 const CallSite& CurrentCall();
+// The same, by CallSite::QuicklyHere.
+const CallSite& QuickCurrentCall();
 
 }  // namespace foothill::check

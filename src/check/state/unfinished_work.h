@@ -21,6 +21,8 @@ class UnfinishedWork {
   // `lane` is null if the call itself does the work.
   std::shared_ptr<Launch> Add(const CallSite* site, const Stream* lane);
   void Remember(StreamAccess access);
+  // The serial number of the latest.
+  uint64_t launch_count() const { return launch_count_; }
 
   void Mark(const void* mark, const Stream* stream);
   void ExtendMark(const void* mark, const Stream* stream);

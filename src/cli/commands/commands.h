@@ -49,6 +49,10 @@ int ShowInfo();
 
 // As commands for a POSIX shell.
 int ShowEnvironment(bool only_prefix);
+// Sets the same variables in this process, for the programs that it starts.
+void EnterToolkitEnvironment();
+// Replaces this process with the program.
+int RunInEnvironment(std::vector<std::string> command);
 
 // Those whose name contains `filter`, in any case.
 int ListOperators(const std::string& filter, bool as_json);

@@ -1,4 +1,4 @@
-// `foothill info`, `foothill env` and `foothill ops`.
+// `foothill info` and `foothill ops`.
 #include <algorithm>
 #include <cstring>
 #include <iomanip>
@@ -51,26 +51,6 @@ int ShowInfo() {
   line("threads:", ToText(settings.thread_count));
   line("instruction set:", Format("{} (available: {})", NameOf(settings.isa), Join(isas)));
   line("launches:", settings.launch_blocking ? "blocking" : "asynchronous");
-  return 0;
-}
-
-int ShowEnvironment(bool only_prefix) {
-  const std::string root = ToolkitRoot();
-  if (only_prefix) {
-    std::cout << root << '\n';
-    return 0;
-  }
-  const auto quoted = [&](const char* part) {
-    return Format("'{}{}'", ReplaceAll(root, "'", "'\\''"), part);
-  };
-  for (const char* variable : {"ASCEND_TOOLKIT_HOME", "ASCEND_HOME_PATH"})
-    std::cout << Format("export {}={}\n", variable, quoted(""));
-  for (const auto& [variable, part] : {std::pair{"PATH", "/bin"},
-                                       {"LD_LIBRARY_PATH", "/lib64"},
-                                       {"CMAKE_PREFIX_PATH", ""},
-                                       {"PKG_CONFIG_PATH", "/lib64/pkgconfig"}}) {
-    std::cout << Format("export {}={}\"${{}:+:${}}\"\n", variable, quoted(part), variable, variable);
-  }
   return 0;
 }
 

@@ -1,16 +1,24 @@
 // A task takes some of the queries that share a head of keys, and passes over the keys a block at a time with
 // a running softmax, so only a strip of one block's scores exists at once. Both products are the GEMM's: its
-// blocked kernel, or for a few queries its thin one, which reads keys and values where they lie.
+// blocked kernel, or for a few queries its thin one, which reads keys and values where they lie. Keys that
+// the band hides from a whole strip are skipped.
 #include "compute/attention/attention.h"
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
+#include <vector>
 
+#include "acl/error_codes/rt_error_codes.h"
 #include "base/system/buffer.h"
 #include "base/system/thread_pool.h"
+#include "base/util/error.h"
 #include "compute/attention/attention_kernels.h"
 #include "compute/core/kernels.h"
+#include "compute/core/subviews.h"
+#include "compute/core/walk.h"
+#include "compute/elementwise/elementwise.h"
 
 namespace foothill::compute {
 namespace {
@@ -36,45 +44,98 @@ bool HasDenseAxis(const Matrix& matrix) {
   return matrix.HasDenseRows() || matrix.Transposed().HasDenseRows();
 }
 
+int64_t PageOf(const View& table, int64_t sequence, int64_t page) {
+  return LoadUnaligned<int32_t>(Matrix::Of(table).At(sequence, page));
+}
+
+// Calls visit(batch, first position, count) for each stretch of keys of each sequence. Throws for a bad page.
+void ForEachStretch(const AttentionViews& views, std::span<const AttendedSequence> sequences,
+                    FunctionRef<void(int64_t, int64_t, int64_t)> visit) {
+  const Shape& shape = views.key.layout.shape;
+  for (int64_t number = 0; const AttendedSequence& sequence : sequences) {
+    if (views.page_table == nullptr && sequence.keys > 0)
+      visit(sequence.batch, sequence.first_key, sequence.keys);
+    for (int64_t key = 0; views.page_table != nullptr && key < sequence.keys; key += shape[2]) {
+      const int64_t page = PageOf(*views.page_table, number, key / shape[2]);
+      if (page < 0 || page >= shape[0]) {
+        Fail(ACL_ERROR_RT_AICORE_EXCEPTION, "blockTable[{}, {}] is {}, which is out of the range [0, {})",
+             number, key / shape[2], page, shape[0]);
+      }
+      visit(page, 0, std::min(shape[2], sequence.keys - key));
+    }
+    ++number;
+  }
+}
+
+void ForEachDensePiece(const View& view, FunctionRef<void(ByteRange)> visit) {
+  const Walk walk(view, {});
+  const Tile first = walk.FirstPlanes();
+  const int64_t length = first.planes[0].col_stride == SizeOf(view.dtype) ? first.cols : 1;
+  walk.VisitTiles(first.rows, first.cols, 0, walk.TileCount(first.rows, first.cols), [&](const Tile& tile) {
+    for (int64_t row = 0; row < tile.rows; ++row) {
+      for (int64_t col = 0; col < tile.cols; col += length)
+        visit(ByteRange::Of(tile.planes[0].At(row, col), length * SizeOf(view.dtype)));
+    }
+  });
+}
+
+int64_t RowsPerTask(int64_t rows) {
+  return rows > 0 ? RoundUp(CeilDiv(rows, CeilDiv(rows, kMaxTaskRows)), kTileRows) : kTileRows;
+}
+
 class BlockedAttention {
  public:
-  BlockedAttention(const AttentionViews& views, float scale)
+  BlockedAttention(const AttentionViews& views, const AttentionOptions& options)
       : views_(views),
-        scale_(scale),
+        options_(options),
         key_heads_(views.key.layout.shape[1]),
-        keys_(views.key.layout.shape[2]),
         depth_(views.key.layout.shape[3]),
         width_(views.value.layout.shape[3]),
-        queries_(views.query.layout.shape[2]),
         group_(views.query.layout.shape[1] / key_heads_),
-        rows_(group_ * queries_),
-        task_rows_(RoundUp(CeilDiv(rows_, CeilDiv(rows_, kMaxTaskRows)), kTileRows)),
         block_keys_(std::clamp(RoundDown(kBlockFloats / (depth_ + width_), kMaxPanelCols), kMaxPanelCols,
                                kMaxBlockKeys)),
-        is_thin_(rows_ <= kMaxThinQueries && HasDenseAxis(Matrix::Of(views.key)) &&
-                 HasDenseAxis(Matrix::Of(views.value))) {}
+        can_be_thin_(HasDenseAxis(Matrix::Of(views.key)) && HasDenseAxis(Matrix::Of(views.value))) {}
 
   void Execute() const {
-    const int64_t parts = CeilDiv(rows_, task_rows_);
+    // For each listed sequence, how many tasks it and those before it have. The others are all alike.
+    std::vector<int64_t> ends;
+    int64_t task_rows = kTileRows;
+    int64_t keys = 0;
+    for (int64_t number = 0; number < std::max<int64_t>(std::ssize(options_.sequences), 1); ++number) {
+      const AttendedSequence sequence = SequenceAt(number);
+      task_rows = std::max(task_rows, RowsPerTask(group_ * sequence.queries));
+      keys = std::max(keys, sequence.keys);
+      if (!options_.sequences.empty()) ends.push_back((ends.empty() ? 0 : ends.back()) + TaskCount(sequence));
+    }
+    const int64_t each = TaskCount(SequenceAt(0));
     const int64_t grain =
-        std::max<int64_t>(kSmallestAttentionTask / task_rows_ / (depth_ + width_) / (keys_ + 1), 1);
-    ParallelFor(views_.out.layout.shape[0] * key_heads_ * parts, grain, [&](int64_t begin, int64_t end) {
-      const Scratch scratch = TakeScratch();
-      for (int64_t index = begin; index < end; ++index) {
-        const int64_t row = index % parts * task_rows_;
-        Run({index / parts / key_heads_, index / parts % key_heads_, row, std::min(task_rows_, rows_ - row)},
-            scratch);
-      }
-    });
+        std::max<int64_t>(kSmallestAttentionTask / task_rows / (depth_ + width_) / (keys + 1), 1);
+    ParallelFor(
+        ends.empty() ? views_.out.layout.shape[0] * each : ends.back(), grain,
+        [&](int64_t begin, int64_t end) {
+          const Scratch scratch = TakeScratch(task_rows);
+          for (int64_t index = begin; index < end; ++index) {
+            const int64_t number =
+                ends.empty() ? index / each : std::ranges::upper_bound(ends, index) - ends.begin();
+            Run(TaskAt(number, ends.empty() ? index % each : index - (number > 0 ? ends[number - 1] : 0)),
+                scratch);
+          }
+        });
   }
 
  private:
-  // Its rows count the queries of the first head of a group, then those of the next.
+  // Its rows count the heads of a group for the first query, then for the next.
   struct Task {
-    int64_t batch;
+    int64_t number;  // of the sequence
+    AttendedSequence sequence;
     int64_t key_head;
     int64_t row;
     int64_t rows;
+  };
+
+  struct KeyRange {
+    int64_t begin;
+    int64_t end;
   };
 
   struct Rows {
@@ -96,59 +157,124 @@ class BlockedAttention {
     RunningSoftmax softmax;
     std::byte* bias;
     std::byte* mask;
+    KeyRange seen;
+    int64_t first_bit;
   };
 
-  Scratch TakeScratch() const {
+  AttendedSequence SequenceAt(int64_t number) const {
+    if (!options_.sequences.empty()) return options_.sequences[number];
+    return {number, 0, views_.query.layout.shape[2], 0, views_.key.layout.shape[2]};
+  }
+
+  int64_t TaskCount(const AttendedSequence& sequence) const {
+    return key_heads_ * CeilDiv(group_ * sequence.queries, RowsPerTask(group_ * sequence.queries));
+  }
+
+  // The last queries come first. Under a causal band they take longest, so threads then end together.
+  Task TaskAt(int64_t number, int64_t index) const {
+    const AttendedSequence sequence = SequenceAt(number);
+    const int64_t rows = group_ * sequence.queries;
+    const int64_t parts = CeilDiv(rows, RowsPerTask(rows));
+    const int64_t row = (parts - 1 - index % parts) * RowsPerTask(rows);
+    return {number, sequence, index / parts, row, std::min(RowsPerTask(rows), rows - row)};
+  }
+
+  Scratch TakeScratch(int64_t task_rows) const {
     Scratch scratch = {{nullptr, PaddedStride(depth_)},
                        {nullptr, PaddedStride(width_)},
                        {nullptr, PaddedStride(block_keys_)},
                        nullptr,
                        nullptr};
-    const int64_t floats = task_rows_ * (scratch.queries.stride + scratch.sums.stride) +
+    const int64_t floats = task_rows * (scratch.queries.stride + scratch.sums.stride) +
                            kStripRows * scratch.scores.stride +
                            block_keys_ * (depth_ + RoundUp(width_, kMaxPanelCols));
     scratch.queries.data = reinterpret_cast<float*>(ThreadScratch(floats * kFloatSize));
-    scratch.sums.data = scratch.queries[task_rows_];
-    scratch.scores.data = scratch.sums[task_rows_];
+    scratch.sums.data = scratch.queries[task_rows];
+    scratch.scores.data = scratch.sums[task_rows];
     scratch.keys = scratch.scores[kStripRows];
     scratch.values = scratch.keys + block_keys_ * depth_;
     return scratch;
   }
 
-  Matrix RowOf(const View* view, const Task& task, int64_t row) const {
-    if (view == nullptr) return {};
-    row += task.row;
-    return HeadOf(*view, task.batch, task.key_head * group_ + row / queries_).From(row % queries_, 0);
+  int64_t QueryOf(const Task& task, int64_t row) const { return (task.row + row) / group_; }
+  int64_t HeadOfRow(const Task& task, int64_t row) const {
+    return task.key_head * group_ + (task.row + row) % group_;
+  }
+
+  Matrix RowOf(const View& view, const Task& task, int64_t row) const {
+    return HeadOf(view, task.sequence.batch, HeadOfRow(task, row))
+        .From(task.sequence.first_query + QueryOf(task, row), 0);
+  }
+
+  QueryState StateOf(const Task& task, int64_t row) const {
+    const int64_t query = QueryOf(task, row);
+    const int64_t head = HeadOfRow(task, row);
+    const auto over_scores = [&](const View* view) {
+      return view != nullptr ? HeadOf(*view, task.number, head).At(query, 0) : nullptr;
+    };
+    const auto [queries, keys] = std::pair(task.sequence.queries, task.sequence.keys);
+    const AttentionBand& band = options_.band;
+    const int64_t middle = query + (band.ends_together ? keys - queries : 0);
+    return {{-std::numeric_limits<float>::infinity(), 0},
+            over_scores(views_.bias),
+            over_scores(views_.mask),
+            {std::clamp<int64_t>(middle - band.before, 0, keys),
+             std::clamp<int64_t>(middle + band.after + 1, 0, keys)},
+            views_.keep_bits != nullptr
+                ? ((task.number * key_heads_ * group_ + head) * queries + query) * keys
+                : 0};
   }
 
   void Run(const Task& task, const Scratch& scratch) const {
     std::array<QueryState, kMaxTaskRows> states;
     for (int64_t row = 0; row < task.rows; ++row) {
-      gemm_.pack({scratch.queries[row], 0, gemm_.panel_cols}, RowOf(&views_.query, task, row),
-                 Rounding::kNone, 1, depth_);
-      states[row] = {{-std::numeric_limits<float>::infinity(), 0},
-                     RowOf(views_.bias, task, row).data,
-                     RowOf(views_.mask, task, row).data};
+      gemm_.pack({scratch.queries[row], 0, gemm_.panel_cols}, RowOf(views_.query, task, row), Rounding::kNone,
+                 1, depth_);
+      states[row] = StateOf(task, row);
     }
     std::fill_n(scratch.sums.data, task.rows * scratch.sums.stride, 0.0F);
-    for (int64_t key = 0; key < keys_; key += block_keys_) AddBlock(task, key, scratch, states.data());
-    for (int64_t row = 0; row < task.rows; ++row) {
-      const float total = states[row].softmax.total;
-      gemm_.finish(scratch.sums[row], 0, 1, width_,
-                   {total == 0 ? 0 : 1 / total, 0, {}, RowOf(&views_.out, task, row)});
+    const int64_t page_keys = views_.page_table != nullptr ? views_.key.layout.shape[2] : INT64_MAX;
+    const int64_t end = states[task.rows - 1].seen.end;
+    for (KeyRange block = {0, states[0].seen.begin}; block.end < end;) {
+      block.begin = block.end;
+      block.end += std::min({block_keys_, end - block.begin, page_keys - block.begin % page_keys});
+      AddBlock(task, block, scratch, states.data());
     }
+    for (int64_t row = 0; row < task.rows; ++row) Finish(task, row, scratch, states[row].softmax);
   }
 
-  void AddBlock(const Task& task, int64_t first_key, const Scratch& scratch, QueryState* states) const {
-    const int64_t count = std::min(block_keys_, keys_ - first_key);
-    const Matrix keys = HeadOf(views_.key, task.batch, task.key_head).From(first_key, 0).Transposed();
-    const Matrix values = HeadOf(views_.value, task.batch, task.key_head).From(first_key, 0);
+  void Finish(const Task& task, int64_t row, const Scratch& scratch, RunningSoftmax softmax) const {
+    gemm_.finish(
+        scratch.sums[row], 0, 1, width_,
+        {softmax.total == 0 ? 0 : options_.out_scale / softmax.total, 0, {}, RowOf(views_.out, task, row)});
+    const auto report = [&](const View& view, float value) {
+      const Matrix to = RowOf(view, task, row);
+      for (int64_t col = 0; col < view.layout.shape[3]; ++col) StoreUnaligned(value, to.At(0, col));
+    };
+    if (views_.peaks != nullptr) report(*views_.peaks, softmax.peak);
+    if (views_.totals != nullptr) report(*views_.totals, softmax.total);
+    if (views_.log_totals != nullptr) report(*views_.log_totals, softmax.peak + std::log(softmax.total));
+  }
+
+  // From this key of the sequence on, up to the end of its page.
+  Matrix KeysFrom(const View& view, const Task& task, int64_t key) const {
+    if (views_.page_table == nullptr)
+      return HeadOf(view, task.sequence.batch, task.key_head).From(task.sequence.first_key + key, 0);
+    const int64_t page_keys = view.layout.shape[2];
+    return HeadOf(view, PageOf(*views_.page_table, task.number, key / page_keys), task.key_head)
+        .From(key % page_keys, 0);
+  }
+
+  void AddBlock(const Task& task, KeyRange block, const Scratch& scratch, QueryState* states) const {
+    const int64_t count = block.end - block.begin;
+    const Matrix keys = KeysFrom(views_.key, task, block.begin).Transposed();
+    const Matrix values = KeysFrom(views_.value, task, block.begin);
     const auto& [queries, sums, scores, key_floats, value_floats] = scratch;
-    if (is_thin_) {
+    if (can_be_thin_ && group_ * task.sequence.queries <= kMaxThinQueries) {
       std::fill_n(scores.data, task.rows * scores.stride, 0.0F);
       gemm_.multiply_thin({queries.data, queries.stride, keys, Rounding::kNone, scores.data, scores.stride,
                            task.rows, count, depth_});
-      Weigh(0, task.rows, first_key, scale_, scratch, states);
+      Weigh(0, task.rows, block, options_.scale, scratch, states);
       gemm_.multiply_thin({scores.data, scores.stride, values, Rounding::kNone, sums.data, sums.stride,
                            task.rows, width_, count});
       return;
@@ -159,48 +285,75 @@ class BlockedAttention {
     gemm_.pack(value_panels, values, Rounding::kNone, count, width_);
     for (int64_t row = 0; row < task.rows; row += kStripRows) {
       const int64_t rows = std::min(kStripRows, task.rows - row);
+      const int64_t seen = std::min(block.end, states[row + rows - 1].seen.end) - block.begin;
+      if (seen <= 0 || states[row].seen.begin >= block.end) continue;
       gemm_.multiply_block(
-          {queries[row], queries.stride, key_panels, rows, RoundUp(count, gemm_.lanes), depth_, {}},
-          {scale_, 0, {}, FloatMatrix(scores.data, scores.stride)});
-      Weigh(row, rows, first_key, 1, scratch, states);
+          {queries[row], queries.stride, key_panels, rows, RoundUp(seen, gemm_.lanes), depth_, {}},
+          {options_.scale, 0, {}, FloatMatrix(scores.data, scores.stride)});
+      Weigh(row, rows, {block.begin, block.begin + seen}, 1, scratch, states);
       const Matrix strip = FloatMatrix(sums[row], sums.stride);
       gemm_.multiply_block(
-          {scores.data, scores.stride, value_panels, rows, RoundUp(width_, gemm_.lanes), count, {}},
+          {scores.data, scores.stride, value_panels, rows, RoundUp(width_, gemm_.lanes), seen, {}},
           {1, 1, strip, strip});
     }
   }
 
-  void Weigh(int64_t first_row, int64_t rows, int64_t first_key, float scale, const Scratch& scratch,
+  void Weigh(int64_t first_row, int64_t rows, KeyRange block, float scale, const Scratch& scratch,
              QueryState* states) const {
     const auto layout_of = [](const View* view) { return view != nullptr ? Matrix::Of(*view) : Matrix{}; };
-    ScoreRow scores = {nullptr, std::min(block_keys_, keys_ - first_key), scale, layout_of(views_.bias),
+    ScoreRow scores = {nullptr, block.end - block.begin, scale, layout_of(views_.bias),
                        layout_of(views_.mask)};
+    if (views_.keep_bits != nullptr) scores.keep_bits = views_.keep_bits->data;
     for (int64_t row = first_row; row < first_row + rows; ++row) {
+      QueryState& state = states[row];
       scores.scores = scratch.scores[row - first_row];
-      scores.bias.data = states[row].bias + first_key * scores.bias.col_stride;
-      scores.mask.data = states[row].mask + first_key * scores.mask.col_stride;
-      kernels_.weigh(scores, states[row].softmax, scratch.sums[row], width_);
+      scores.bias.data = state.bias + block.begin * scores.bias.col_stride;
+      scores.mask.data = state.mask + block.begin * scores.mask.col_stride;
+      scores.end_of_seen = std::clamp<int64_t>(state.seen.end - block.begin, 0, scores.count);
+      scores.first_seen = std::clamp<int64_t>(state.seen.begin - block.begin, 0, scores.end_of_seen);
+      scores.first_bit = state.first_bit + block.begin;
+      kernels_.weigh(scores, state.softmax, scratch.sums[row], width_);
     }
   }
 
   const GemmKernels& gemm_ = ActiveKernels().gemm;
   const AttentionKernels& kernels_ = ActiveAttentionKernels();
   const AttentionViews& views_;
-  float scale_;
+  const AttentionOptions& options_;
   int64_t key_heads_;
-  int64_t keys_;
   int64_t depth_;  // features of a query or key
   int64_t width_;  // of a value
-  int64_t queries_;
   int64_t group_;  // query heads for each head of keys
-  int64_t rows_;
-  int64_t task_rows_;
   int64_t block_keys_;
-  bool is_thin_;
+  bool can_be_thin_;
 };
 
 }  // namespace
 
-void Attention(const AttentionViews& views, float scale) { BlockedAttention(views, scale).Execute(); }
+void Attention(const AttentionViews& views, const AttentionOptions& options) {
+  ForEachStretch(views, options.sequences, [](int64_t /*batch*/, int64_t /*first*/, int64_t /*count*/) {});
+  int64_t idle_queries = views.out.layout.shape[0] * views.out.layout.shape[2];
+  for (const AttendedSequence& sequence : options.sequences) idle_queries -= sequence.queries;
+  if (!options.sequences.empty() && idle_queries > 0) {
+    Fill(views.out, Scalar::Of(0).To(views.out.dtype));
+    if (views.log_totals != nullptr)
+      Fill(*views.log_totals, Scalar::Of(-std::numeric_limits<float>::infinity()));
+  }
+  BlockedAttention(views, options).Execute();
+}
+
+bool ForEachAttendedPiece(const AttentionViews& views, std::span<const AttendedSequence> sequences,
+                          int64_t limit, FunctionRef<void(ByteRange)> visit) {
+  const auto for_each_piece = [&](FunctionRef<void(ByteRange)> take) {
+    ForEachStretch(views, sequences, [&](int64_t batch, int64_t first, int64_t count) {
+      for (const View* table : {&views.key, &views.value})
+        ForEachDensePiece(SliceOf(SliceOf(*table, 0, batch, 1), 2, first, count), take);
+    });
+  };
+  int64_t pieces = 0;
+  for_each_piece([&](ByteRange /*piece*/) { ++pieces; });
+  if (pieces <= limit) for_each_piece(visit);
+  return pieces <= limit;
+}
 
 }  // namespace foothill::compute

@@ -21,11 +21,18 @@ struct ScoreRow {
   float scale;
   Matrix bias;  // one row; the data may be null
   Matrix mask;  // likewise
+  // The others are hidden. 0 <= first_seen <= end_of_seen <= count.
+  int64_t first_seen = 0;
+  int64_t end_of_seen = 0;
+  // May be null. It has a bit for each key, from this one on.
+  const std::byte* keep_bits = nullptr;
+  int64_t first_bit = 0;
 };
 
 struct AttentionKernels {
   // Turns the scores into weights, padded with zeros to a whole vector. If the peak rises, it shrinks the
   // `width` weighted sums of earlier blocks to match; they too have room up to a whole vector.
+  // Weights that are dropped still count in the total.
   void (*weigh)(const ScoreRow& row, RunningSoftmax& softmax, float* sums, int64_t width);
 };
 

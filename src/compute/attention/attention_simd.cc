@@ -1,5 +1,6 @@
 // The softmax of attention, a block of keys at a time.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -63,6 +64,26 @@ HWY_INLINE float Peak(const float* scores, int64_t padded_count) {
   return hn::GetLane(hn::MaxOfLanes(d, hn::Max(first, second)));
 }
 
+void Drop(const ScoreRow row) {
+  const Floats d;
+  const hn::RebindToUnsigned<Floats> du;
+  static constexpr auto kLaneBits = [] {
+    std::array<uint32_t, kMaxLanes> bits{};
+    for (size_t lane = 0; lane < bits.size(); ++lane) bits[lane] = 1U << lane;
+    return bits;
+  }();
+  const int64_t last_byte = (row.first_bit + row.count - 1) / 8;
+  for (int64_t key = 0; key < row.count; key += kFloatLanes) {
+    const int64_t bit = row.first_bit + key;
+    const auto byte = [&](int at) {
+      return std::to_integer<uint32_t>(row.keep_bits[std::min(bit / 8 + at, last_byte)]) << (8 * at);
+    };
+    const uint32_t word = (byte(0) | byte(1) | byte(2)) >> (bit % 8);
+    const auto keeps = hn::RebindMask(d, hn::TestBit(hn::Set(du, word), hn::LoadU(du, kLaneBits.data())));
+    hn::StoreU(hn::IfThenElseZero(keeps, hn::LoadU(d, row.scores + key)), d, row.scores + key);
+  }
+}
+
 void Weigh(const ScoreRow& row, RunningSoftmax& softmax, float* sums, int64_t width) {
   const Floats d;
   float* scores = row.scores;
@@ -73,7 +94,8 @@ void Weigh(const ScoreRow& row, RunningSoftmax& softmax, float* sums, int64_t wi
     Scale(scores, row.count, row.scale);
   }
   if (row.mask.data != nullptr) Hide(row);
-  std::fill(scores + row.count, scores + padded_count, kHidden);
+  std::fill_n(scores, row.first_seen, kHidden);
+  std::fill(scores + row.end_of_seen, scores + padded_count, kHidden);
 
   if (const float peak = Peak(scores, padded_count); peak > softmax.peak) {
     const float shrinkage = hn::GetLane(ExpOfNonPositive(hn::Set(d, softmax.peak - peak)));
@@ -90,6 +112,7 @@ void Weigh(const ScoreRow& row, RunningSoftmax& softmax, float* sums, int64_t wi
     total = hn::Add(total, weights);
   }
   softmax.total += hn::GetLane(hn::SumOfLanes(d, total));
+  if (row.keep_bits != nullptr) Drop(row);
 }
 
 }  // namespace

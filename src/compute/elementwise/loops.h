@@ -43,7 +43,9 @@ Loops GeGlu, GeGluTanh;         // gate, value. The second output is the GELU of
 Loops RotaryPositionEmbedding;  // a, b, the cosine of each, the sine of each. The outputs are a pair too
 
 // random/philox_simd.cc
-Loops Uniform;  // a number in [0, 1); from, to - from, the highest result
+Loops Uniform;        // a number in [0, 1); from, to - from, the highest result
+Loops Normal;         // a float32 of FillUnitInterval; mean, std
+Loops DropoutDoMask;  // x, 1 to keep it or 0; scale
 
 // library_loops.cc
 Loops Erfc, Erfinv, Sinc, Atan2, Pow, TruncDivide, FloorDivide, Fmod, Remainder;

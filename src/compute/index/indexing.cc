@@ -314,12 +314,17 @@ void GatherIndexed(const View& out, const IndexedView& from) {
       [&](const Tile& tile) { GatherFor(tile, size, from.step, outgrows_cache)(tile, from.step); });
 }
 
-void ScatterIndexed(const View& table, const IndexedView& to, const View& in, int axis, ScatterMode mode) {
-  if (mode == ScatterMode::kAssign || WidenedDType(table.dtype) == table.dtype)
-    return ScatterInParallel(to, in, axis, mode);
+bool ScattersIntoWideCopy(const View& table, const View& in, ScatterMode mode) {
   // Finding an element's sum in a map costs about as much as widening and narrowing this many.
   constexpr int64_t kSparseRatio = 64;
-  if (in.layout.shape.ElementCount() < table.layout.shape.ElementCount() / kSparseRatio) {
+  return mode != ScatterMode::kAssign && kHalfTypes.Has(table.dtype) &&
+         in.layout.shape.ElementCount() >= table.layout.shape.ElementCount() / kSparseRatio;
+}
+
+void ScatterIndexed(const View& table, const IndexedView& to, const View& in, int axis, ScatterMode mode) {
+  if (mode == ScatterMode::kAssign || !kHalfTypes.Has(table.dtype))
+    return ScatterInParallel(to, in, axis, mode);
+  if (!ScattersIntoWideCopy(table, in, mode)) {
     return table.dtype == DType::kFloat16 ? AccumulateSparsely<Float16>(to, in, mode)
                                           : AccumulateSparsely<BFloat16>(to, in, mode);
   }

@@ -44,6 +44,10 @@ enum class ScatterMode : uint8_t { kAssign, kAdd, kMultiply };
 // into. The cost goes with `in`, however large the table is.
 void ScatterIndexed(const View& table, const IndexedView& to, const View& in, int axis, ScatterMode mode);
 
+// Whether ScatterIndexed would work on a float32 copy of the whole table, for which it takes `to` to be a
+// lookup along `axis`.
+bool ScattersIntoWideCopy(const View& table, const View& in, ScatterMode mode);
+
 // Lists what a gather or scatter moves, as pieces that are dense on both sides. Returns false, having listed
 // none, if there are more than `limit`. It reads the indices and nothing else.
 using PieceVisit = FunctionRef<void(ByteRange visited, ByteRange indexed)>;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstring>
 #include <numeric>
 
@@ -117,6 +118,14 @@ void WriteValues(const View& out, const std::byte* values, const Picked& picked)
 }
 
 }  // namespace
+
+int64_t CountPicked(const View& flags) {
+  std::atomic<int64_t> total = 0;
+  ParallelFor(flags.layout.shape.ElementCount(), 8 * kFewestFlagsPerTask, [&](int64_t begin, int64_t end) {
+    total += CountFlags(reinterpret_cast<const uint8_t*>(flags.data) + begin, end - begin);
+  });
+  return total;
+}
 
 int64_t ListPositions(const View& out, const View& flags) {
   const auto write = out.dtype == DType::kInt32 ? WritePositions<int32_t> : WritePositions<int64_t>;

@@ -9,6 +9,8 @@
 
 namespace foothill::compute {
 
+int64_t CountPicked(const View& flags);
+
 // Each row of `out` is the position of one, as int32 or int64.
 int64_t ListPositions(const View& out, const View& flags);
 

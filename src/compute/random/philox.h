@@ -21,4 +21,12 @@ struct RandomStream {
 // the high 53 of two, of which the first is the low one.
 void FillUnitInterval(const View& out, RandomStream stream);
 
+// Uniform over the `count` integers from `lowest` on, which must not be 0. `out` is dense int64, and not
+// empty. Each is the high half of `count` times two words, of which the first is the low one.
+void FillIntegers(const View& out, RandomStream stream, int64_t lowest, uint64_t count);
+
+// Bit i % 8 of byte i / 8 is set if float32 number i of FillUnitInterval is at least `p`. `out` is a dense
+// line of bytes, and not empty.
+void FillKeepBits(const View& out, RandomStream stream, double p);
+
 }  // namespace foothill::compute

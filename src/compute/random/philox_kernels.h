@@ -15,6 +15,9 @@ struct PhiloxKernels {
   // Each writes a whole batch, the one of this number, at any alignment.
   void (*unit_floats)(std::byte* out, int64_t batch, RandomStream stream);
   void (*unit_doubles)(std::byte* out, int64_t batch, RandomStream stream);
+  void (*words)(std::byte* out, int64_t batch, RandomStream stream);
+  // A bit for each word, which is set if the word's high 24 bits are at least `least`.
+  void (*keep_bits)(std::byte* out, int64_t batch, RandomStream stream, uint32_t least);
 };
 
 FOOTHILL_PER_ISA(PhiloxKernels, PhiloxKernels)

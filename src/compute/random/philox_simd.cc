@@ -3,6 +3,7 @@
 
 #include "compute/elementwise/family_simd.h"
 #include "compute/random/philox_kernels.h"
+#include "compute/simd/math.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::compute::FOOTHILL_ISA {
@@ -90,6 +91,47 @@ void UnitDoubles(std::byte* out, int64_t batch, RandomStream stream) {
                    out + at * sizeof(double));
 }
 
+void RawWords(std::byte* out, int64_t batch, RandomStream stream) {
+  uint64_t pairs[2 * kPhiloxBatch];
+  PhiloxBatch(batch, stream).Interleave(pairs);
+  std::memcpy(out, pairs, sizeof(pairs));
+}
+
+void KeepBits(std::byte* out, int64_t batch, RandomStream stream, uint32_t least) {
+  uint32_t words[4 * kPhiloxBatch];
+  RawWords(reinterpret_cast<std::byte*>(words), batch, stream);
+  uint8_t keeps[std::size(words)];
+  for (size_t at = 0; at < std::size(words); ++at) keeps[at] = (words[at] >> 8) >= least ? 1 : 0;
+  // The product gathers the lowest bit of each byte in its highest byte.
+  for (size_t at = 0; at < std::size(keeps); at += 8)
+    out[at / 8] = static_cast<std::byte>(LoadUnaligned<uint64_t>(keeps + at) * 0x0102040810204080 >> 56);
+}
+
+// The normal quantile at the middle of the number's step, which reaches 5.4 deviations. The inverse of erf is
+// that of Giles, "Approximating the erfinv function" (2010).
+struct NormalOp : On<DTypeSet{DType::kFloat32}, 2> {
+  template <class V>
+  HWY_INLINE static V Apply(V unit, V mean, V deviation) {
+    const V one = Constant(unit, 1);
+    const V x = Add(Sub(Add(unit, unit), one), Constant(unit, 0x1p-24));
+    const V w = Neg(SplitLog(Mul(Sub(one, x), Add(one, x))).Natural());
+    V ratio =
+        Polynomial(Sub(w, Constant(w, 2.5)), 2.81022636e-08, 3.43273939e-07, -3.5233877e-06, -4.39150654e-06,
+                   0.00021858087, -0.00125372503, -0.00417768164, 0.246640727, 1.50140941);
+    if (const auto is_central = Lt(w, Constant(w, 5)); !hn::AllTrue(hn::DFromV<V>(), is_central)) {
+      ratio = IfThenElse(
+          is_central, ratio,
+          Polynomial(Sub(hn::Sqrt(w), Constant(w, 3)), -0.000200214257, 0.000100950558, 0.00134934322,
+                     -0.00367342844, 0.00573950773, -0.0076224613, 0.00943887047, 1.00167406, 2.83297682));
+    }
+    return MulAdd(Mul(Mul(ratio, x), Constant(x, M_SQRT2)), deviation, mean);
+  }
+};
+
+struct DropoutDoMaskOp : On<kWideFloats, 1> {
+  HWY_INLINE static auto Apply(auto x, auto keeps, auto scale) { return Mul(x, Mul(keeps, scale)); }
+};
+
 // Not fused, so that every instruction set gives the same bits.
 struct UniformOp : On<kWideFloats, 3> {
   HWY_INLINE static auto Apply(auto unit, auto low, auto width, auto highest) {
@@ -99,7 +141,7 @@ struct UniformOp : On<kWideFloats, 3> {
 
 }  // namespace
 
-constinit const PhiloxKernels kPhiloxKernels = {UnitFloats, UnitDoubles};
+constinit const PhiloxKernels kPhiloxKernels = {UnitFloats, UnitDoubles, RawWords, KeepBits};
 
 }  // namespace foothill::compute::FOOTHILL_ISA
 HWY_AFTER_NAMESPACE();
@@ -107,5 +149,7 @@ HWY_AFTER_NAMESPACE();
 namespace foothill::compute {
 
 FOOTHILL_LOOPS(Uniform, Family<UniformOp, 1>());
+FOOTHILL_LOOPS(Normal, Family<NormalOp, 1>());
+FOOTHILL_LOOPS(DropoutDoMask, Family<DropoutDoMaskOp, 2>());
 
 }  // namespace foothill::compute

@@ -25,7 +25,7 @@ class AddedStep {
 
   // Input values reach the output, which is the first operand, unchanged or are not read at all, so an
   // undefined one is not yet a mistake. `steering` is the exception: the indices or mask that choose what
-  // goes where.
+  // goes where, and the other members of their list.
   AddedStep OnlyMoves(const Tensor* steering = nullptr) const {
     if (step_ == nullptr) return *this;
     step_->only_moves = true;
@@ -35,9 +35,19 @@ class AddedStep {
 
   // It reads or writes only some pieces of `table`; see Lookup.
   template <class List>
-  void LooksUp(const Tensor& table, bool combines, const List& list) const;
+  void LooksUp(const Tensor& table, bool combines, const List& list) const {
+    LooksUp(Lookup{table.argument, table.argument, combines, {}}, list);
+  }
+  // For one that computes with what it reads of two.
+  template <class List>
+  void LooksUpBoth(const Tensor& table, const Tensor& second, const List& list) const {
+    LooksUp(Lookup{table.argument, second.argument, false, {}}, list);
+  }
 
  private:
+  template <class List>
+  void LooksUp(Lookup lookup, const List& list) const;
+
   PlanBuilder* builder_ = nullptr;
   Step* step_ = nullptr;
 };
@@ -100,9 +110,10 @@ class PlanBuilder {
 };
 
 template <class List>
-void AddedStep::LooksUp(const Tensor& table, bool combines, const List& list) const {
-  if (step_ != nullptr && MayBeObserved())
-    step_->lookup = &builder_->Keep(Lookup{table.argument, combines, list});
+void AddedStep::LooksUp(Lookup lookup, const List& list) const {
+  if (step_ == nullptr || !MayBeObserved()) return;
+  lookup.list_pieces = list;
+  step_->lookup = &builder_->Keep(std::move(lookup));
 }
 
 }  // namespace foothill

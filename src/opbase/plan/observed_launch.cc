@@ -45,7 +45,9 @@ class ObservedPlan : public std::enable_shared_from_this<ObservedPlan> {
     for (uint32_t index = step.first_operand; index < step.first_operand + step.operand_count; ++index) {
       if (!IsTouched(step, index)) continue;
       Touch& touch = described.touches.emplace_back(TouchOf(index));
-      touch.steers = plan_.operands[index].argument == step.steering_argument;
+      touch.steers =
+          step.steering_argument >= 0 && plan_.ArgumentOf(plan_.operands[index]).name.parameter ==
+                                             plan_.arguments[step.steering_argument].name.parameter;
       touch.is_indexed = IsTable(step, index);
     }
     if (LooksUp(step)) {
@@ -76,7 +78,8 @@ class ObservedPlan : public std::enable_shared_from_this<ObservedPlan> {
   }
 
   bool IsTable(const Step& step, uint32_t operand) const {
-    return LooksUp(step) && plan_.operands[operand].argument == step.lookup->table;
+    const int argument = plan_.operands[operand].argument;
+    return LooksUp(step) && (argument == step.lookup->table || argument == step.lookup->second_table);
   }
 
   // An in-place scatter also reads its table, but only where it writes it.

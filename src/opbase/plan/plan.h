@@ -88,11 +88,12 @@ class StepBody {
   alignas(8) std::byte state_[96];
 };
 
-// Tells observers which pieces of a table an indexing step moves, once its indices are known.
+// Tells observers which pieces of its tables a step uses, once its indices are known.
 struct Lookup {
-  int table;      // an argument
-  bool combines;  // a piece is added to or multiplied with what the table has there
-  // As compute::ForEachIndexedPiece, given the step's views. The visited piece is empty for a fill.
+  int table;         // an argument
+  int second_table;  // another, or the same
+  bool combines;     // a piece is added to or multiplied with what the table has there
+  // As compute::ForEachIndexedPiece, given the step's views. The visited piece is empty unless one moves.
   std::function<bool(std::span<const View>, int64_t limit, FunctionRef<void(ByteRange, ByteRange)>)>
       list_pieces;
 };

@@ -3,18 +3,20 @@
 namespace foothill {
 
 compute::Rounding CubeRounding(const Chip& chip, int8_t cube_math_type, const Tensor& a, const Tensor& b) {
-  enum : int8_t { kKeepDType, kAllowLowerPrecision, kUseFloat16, kUseHFloat32 };
+  enum : int8_t { kKeepDType, kAllowLowerPrecision, kUseFloat16, kUseHFloat32, kUseFloat32Sums };
   using compute::Rounding;
-  if (cube_math_type < kKeepDType || cube_math_type > kUseHFloat32) {
+  if (cube_math_type < kKeepDType || cube_math_type > kUseFloat32Sums) {
     Refuse(
-        "cubeMathType is {}, but must be 0 (KEEP_DTYPE), 1 (ALLOW_FP32_DOWN_PRECISION), 2 (USE_FP16) or 3 "
-        "(USE_HF32)",
+        "cubeMathType is {}, but must be 0 (KEEP_DTYPE), 1 (ALLOW_FP32_DOWN_PRECISION), 2 (USE_FP16), 3 "
+        "(USE_HF32) or 4 (USE_FP32_ADD)",
         cube_math_type);
   }
   if (a.dtype != DType::kFloat32 && b.dtype != DType::kFloat32) return Rounding::kNone;
   if (cube_math_type == kUseFloat16) return Rounding::kFloat16;
+  // Sums are always in float32 here.
   if (chip.family->cube_takes_float32)
-    return cube_math_type == kKeepDType ? Rounding::kNone : Rounding::kHFloat32;
+    return cube_math_type == kKeepDType || cube_math_type == kUseFloat32Sums ? Rounding::kNone
+                                                                             : Rounding::kHFloat32;
   if (cube_math_type == kAllowLowerPrecision) return Rounding::kFloat16;
   Refuse("cubeMathType is {}, but {} multiplies float32 only as float16, with cubeMathType 1 or 2",
          cube_math_type, chip.name);

@@ -153,6 +153,7 @@ struct Optional : Kind {
 };
 
 using OptionalInput = Optional<Input>;
+using OptionalInPlace = Optional<InPlace>;
 using OptionalOutput = Optional<Output>;
 using OptionalNumber = Optional<Number>;
 using OptionalIntArray = Optional<IntArray>;

@@ -52,9 +52,25 @@ void CheckWritable(const Tensor& out) {
   }
 }
 
+void CheckRoom(const Tensor& out, const Shape& largest, int axis) {
+  CheckRank(out, largest.rank);
+  Shape given = out.shape();
+  // A position in a tensor of rank 0 takes no room.
+  if (given[axis] >= largest[axis] || largest.IsEmpty()) given.dims[axis] = largest[axis];
+  if (given != largest) {
+    Refuse("{} must have room for the largest result, of shape {}; it gets the shape of the real one", out,
+           largest);
+  }
+  CheckWritable(out);
+}
+
+// The last words are PyTorch's, which programs and tests look for.
 void CheckHolds(const Tensor& out, DType result) {
   if (KindOf(out.dtype) < KindOf(result)) {
-    Refuse("{} has dtype {}, which cannot hold the result, of dtype {}", out.name, out.dtype, result);
+    Refuse(
+        "{} has dtype {}, which cannot hold the result, of dtype {}: it can't be cast to the desired output "
+        "type",
+        out.name, out.dtype, result);
   }
 }
 

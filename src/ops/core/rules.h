@@ -25,6 +25,9 @@ int CheckedAxis(int64_t axis, int rank);
 // An output may not have stride 0 on an extent above 1, unless it is empty.
 void CheckWritable(const Tensor& out);
 
+// For an output whose extent on `axis` depends on the data.
+void CheckRoom(const Tensor& out, const Shape& largest, int axis = 0);
+
 // A result converts to any dtype of its own kind or a later one: never float to integer, say.
 void CheckHolds(const Tensor& out, DType result);
 

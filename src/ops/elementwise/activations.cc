@@ -16,9 +16,9 @@ FOOTHILL_OPERATOR(Silu, (.header = "silu", .dtypes = kFloatTypes, .summary = "ou
   Pointwise(loops::Silu).Plan(planner, {self}, out);
 }
 
-FOOTHILL_OPERATOR(Gelu, (.header = "gelu", .dtypes = kFloatTypes, .summary = "out = GELU of self, by erf"),
+FOOTHILL_OPERATOR(Gelu, (.header = "gelu", .dtypes = kFloatTypes, .summary = "out = GELU of self, by tanh"),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Gelu).Plan(planner, {self}, out);
+  Pointwise(loops::GeluTanh).Plan(planner, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Mish,

@@ -65,4 +65,22 @@ FOOTHILL_OPERATOR(Cat, (.header = "cat", .dtypes = kAllTypes, .summary = "out = 
       .OnlyMoves();
 }
 
+FOOTHILL_OPERATOR(Stack,
+                  (.header = "stack", .dtypes = kAllTypes,
+                   .summary = "out = tensors joined along a new axis, dim"),
+                  (InputList, tensors), (Int64, dim), (Output, out)) {
+  if (tensors.empty()) Refuse("tensors is an empty list");
+  CheckRank(out, tensors[0].rank() + 1);
+  const int axis = CheckedAxis(dim, out.rank());
+  ListArgument<Tensor> slices = tensors;
+  for (Tensor& slice : slices) {
+    CheckShape(slice, tensors[0].shape(), "tensors[0] has");
+    slice = slice.WithUnitAxis(axis);
+  }
+  Shape shape = slices[0].shape();
+  shape.dims[axis] = std::ssize(slices);
+  CheckShape(out, shape, "the result has");
+  FrontEndOfCat(planner, slices, axis, out);
+}
+
 }  // namespace foothill

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "compute/gemm/gemm.h"
+#include "ops/core/builders.h"
 #include "ops/core/cube.h"
 #include "ops/core/operator.h"
 #include "ops/core/rules.h"
@@ -107,12 +108,22 @@ void PlanAddmm(Planner& planner, const ScaledSum& sum, const Tensor& a, const Te
               options);
 }
 
+// For the dtypes that the GEMM lacks.
+void PlanElementwiseAddr(Planner& planner, const ScaledSum& sum, const Tensor& column, const Tensor& row) {
+  const Scalar& beta = Fitting(sum.beta, sum.out.dtype);
+  const Scalar& alpha = Fitting(sum.alpha, sum.out.dtype);
+  const Tensor product = Mul(planner, Mul(planner, column, alpha.To(column.dtype)), row);
+  if (beta.As<double>() == 0) return Store(planner, sum.out, product);
+  Store(planner, sum.out, Pointwise(loops::Add).With({beta}).Apply(planner, {product, sum.self}));
+}
+
 // PyTorch's reads the vectors whatever alpha is.
 void PlanAddr(Planner& planner, const ScaledSum& sum, const Tensor& vec1, const Tensor& vec2) {
   const Tensor a = AsColumn(vec1);
   const Tensor b = AsRow(vec2);
   const compute::GemmOptions options =
       sum.Check(planner, a, b, Shape::Of({a.shape()[0], b.shape()[1]}), compute::Rounding::kNone);
+  if (!kCubeTypes.Has(a.dtype)) return PlanElementwiseAddr(planner, sum, a, b);
   PlanProduct(planner, a, b, options.beta != 0 ? &sum.self : nullptr, sum.out, options);
 }
 
@@ -200,7 +211,7 @@ FOOTHILL_OPERATOR(Addmm,
 }
 
 FOOTHILL_OPERATOR(Addr,
-                  (.header = "addr", .dtypes = kCubeTypes,
+                  (.header = "addr", .dtypes = kRealTypes,
                    .summary = "out = beta * self + alpha * outer(vec1, vec2); with beta 0, self is not read",
                    .in_place = true),
                   (Input, self), (Input, vec1), (Input, vec2), (Number, beta), (Number, alpha),

@@ -19,14 +19,17 @@ Tensor FlagsOf(Planner& planner, const Tensor& tensor, const Shape& shape) {
   return flags;
 }
 
-void CheckRoom(const Tensor& out, const Shape& largest) {
-  CheckRank(out, largest.rank);
-  // A position in a tensor of rank 0 takes no room.
-  if ((out.shape()[0] < largest[0] && !largest.IsEmpty()) || out.shape()[1] != largest[1]) {
-    Refuse("{} must have room for the largest result, of shape {}; it gets the shape of the real one", out,
-           largest);
-  }
-  CheckWritable(out);
+Layout Transposed(const Layout& matrix) {
+  return {Shape::Of({matrix.shape[1], matrix.shape[0]}), {matrix.strides[1], matrix.strides[0]}};
+}
+
+// `axis` of `out` counts the positions, and the other their coordinates.
+Tensor CheckedFlags(Planner& planner, const Tensor& self, const Tensor& out, int axis) {
+  const int64_t count = self.shape().ElementCount();
+  CheckRoom(out, axis == 0 ? Shape::Of({count, self.rank()}) : Shape::Of({self.rank(), count}), axis);
+  if (out.dtype == DType::kInt32 && !self.IsEmpty() && std::ranges::max(self.shape().dims) - 1 > INT32_MAX)
+    Refuse("out has dtype int32, which cannot hold the positions of {}", self);
+  return FlagsOf(planner, self, self.shape());
 }
 
 Cost SelectionCost(const Tensor& flags) { return {2 * static_cast<double>(flags.shape().ElementCount())}; }
@@ -38,14 +41,27 @@ FOOTHILL_OPERATOR(
     (.header = "nonzero", .dtypes = kAllTypes,
      .summary = "out = a row with the position of each element that is not 0; its shape changes to fit"),
     (Input, self), (ResizedIndexOutput, out)) {
-  CheckRoom(out, Shape::Of({self.shape().ElementCount(), self.rank()}));
-  if (out.dtype == DType::kInt32 && !self.IsEmpty() && std::ranges::max(self.shape().dims) - 1 > INT32_MAX)
-    Refuse("out has dtype int32, which cannot hold the positions of {}", self);
-  const Tensor flags = FlagsOf(planner, self, self.shape());
+  const Tensor flags = CheckedFlags(planner, self, out, 0);
   planner.AddStep(std::array{out.As(Access::kWrite), flags.As(Access::kRead)}, SelectionCost(flags),
                   [](std::span<View> views) {
                     views[0].layout.shape.dims[0] = compute::ListPositions(views[0], views[1]);
                   });
+}
+
+FOOTHILL_OPERATOR(
+    NonzeroV2,
+    (.header = "nonzero_v2", .dtypes = kAllTypes,
+     .summary = "out = a column with the position of each element that is not 0; its shape changes to fit"),
+    (Input, self), (ResizedIndexOutput, out)) {
+  const Tensor flags = CheckedFlags(planner, self, out, 1);
+  const auto list = [](std::span<View> views) {
+    Layout& layout = views[0].layout;
+    const Shape shape = Shape::Of({layout.shape[0], compute::CountPicked(views[1])});
+    // torch_npu takes the start of the storage for the result.
+    layout = layout == Layout::Dense(layout.shape) ? Layout::Dense(shape) : Layout{shape, layout.strides};
+    compute::ListPositions({views[0].data, views[0].dtype, Transposed(layout)}, views[1]);
+  };
+  planner.AddStep(std::array{out.As(Access::kWrite), flags.As(Access::kRead)}, SelectionCost(flags), list);
 }
 
 FOOTHILL_OPERATOR(

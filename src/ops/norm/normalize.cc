@@ -35,6 +35,8 @@ void PlanNormalization(Planner& planner, const Normalized& given, const Shape& w
   const auto add = [&](const MaybeTensor& tensor, Access access, const Shape& shape, const char* source) {
     if (!tensor) return -1;
     if (access == Access::kWrite) CheckWritable(*tensor);
+    // For an input without rows, torch_npu gives the statistics shape [0].
+    if (&shape == &statistics && statistics.IsEmpty() && tensor->shape() == Shape::Of({0})) return -1;
     operands.push_back(Conformed(*tensor, shape, source).As(access));
     return static_cast<int>(operands.size()) - 1;
   };

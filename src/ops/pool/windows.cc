@@ -1,6 +1,7 @@
 // Operators on images, [N, C, H, W] or [C, H, W]: pooling, unfolding and resizing.
 #include <algorithm>
 
+#include "compute/elementwise/elementwise.h"
 #include "compute/index/indexing.h"
 #include "compute/pool/windows.h"
 #include "ops/core/move_rules.h"
@@ -136,6 +137,28 @@ FOOTHILL_OPERATOR(MaxPool,
                  dilations.empty() ? Pair{1, 1} : PairOf(dilations, "dilations", 1));
   PlanPool(planner, self, window, ceilMode == 1, out,
            [window](std::span<const View> views) { compute::PoolMaximum(views[0], views[1], window); });
+}
+
+// A device fills `indices` with a mask that only its own gradient can read.
+FOOTHILL_OPERATOR(
+    MaxPool2dWithMask,
+    (.header = "max_pool2d_with_indices", .dtypes = kFloatTypes,
+     .summary = "out = the maximum of each sliding window of self; indices, an opaque int8 mask, = 0",
+     .formats = Formats::kChannelsFirst),
+    (Input, self), (IntArray, kernelSize), (IntArray, stride), (IntArray, padding), (IntArray, dilation),
+    (Flag, ceilMode), (Output, out), (AnyOutput, indices)) {
+  const SlidingWindow window = PoolWindow(PairOf(kernelSize, "kernelSize", 1), stride,
+                                          PairOf(padding, "padding", 0), PairOf(dilation, "dilation", 1));
+  PlanPool(planner, self, window, ceilMode, out,
+           [window](std::span<const View> views) { compute::PoolMaximum(views[0], views[1], window); });
+  planner.CheckDType(indices.name, indices.dtype, {DType::kInt8});
+  const Pair counts = WindowCounts(self, window, ceilMode);
+  const int64_t row_bytes = 32 * (CeilDiv(ExtentProduct(counts[0], counts[1], "padding"), 16) + 1);
+  CheckShape(indices, WithImageSize(self.shape(), {window[0].kernel * window[1].kernel, row_bytes}),
+             "a device's mask has");
+  CheckWritable(indices);
+  planner.AddElementwiseStep(
+      indices, {}, [](std::span<const View> views) { compute::Fill(views[0], Scalar::Of<int8_t>(0)); });
 }
 
 FOOTHILL_OPERATOR(UpsampleNearest2d,

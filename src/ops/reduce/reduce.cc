@@ -201,10 +201,15 @@ FOOTHILL_OPERATOR(Aminmax,
 }
 
 FOOTHILL_OPERATOR(LogSumExp,
-                  (.header = "logsumexp", .dtypes = kFloatTypes,
+                  (.header = "logsumexp", .dtypes = kRealTypes,
                    .summary = "out = log(the sum over dims of e^self)"),
                   (Input, self), (IntArray, dims), (Flag, keepDim), (Output, out)) {
-  const AlongAxes along(self, dims);
+  CheckHolds(out, DType::kFloat32);
+  const Tensor floats = kFloatTypes.Has(self.dtype)
+                            ? self
+                            : planner.Temporary(WidenedDType(out.dtype), self.shape(), self.name);
+  if (floats.argument != self.argument) planner.AddCopy(floats, self);
+  const AlongAxes along(floats, dims);
   along.Plan(planner, {along.Reduced(out, keepDim)}, Access::kRead, 8,
              [axes = along.axes()](Views views) { compute::ReduceLogSumExp(views[0], views[1], axes); });
 }

@@ -1,6 +1,7 @@
 // libascendcl: devices and contexts.
 #include "acl/acl_rt.h"
 #include "base/settings.h"
+#include "runtime/api/arguments.h"
 #include "runtime/capture.h"
 #include "runtime/device.h"
 
@@ -75,12 +76,12 @@ aclError aclrtGetCurrentContext(aclrtContext* context) {
   });
 }
 
-aclError aclrtCtxSetSysParamOpt(aclSysParamOpt opt, int64_t value) {
+aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo deviceInfo, int64_t* value) {
   return ApiCall(__func__, [&] {
-    CurrentContext();
-    if (opt != ACL_OPT_DETERMINISTIC && opt != ACL_OPT_ENABLE_DEBUG_KERNEL) {
-      Fail(ACL_ERROR_INVALID_PARAM, "opt is {}, which is no aclSysParamOpt", opt);
-    }
-    if (value != 0 && value != 1) Fail(ACL_ERROR_INVALID_PARAM, "value is {}, but must be 0 or 1", value);
+    CheckDevice(deviceId);
+    CheckEnum("deviceInfo", deviceInfo, ACL_DEVICE_INFO_L2_SIZE, "aclDeviceInfo");
+    const Chip& chip = *GetSettings().chip;
+    const int64_t values[] = {chip.cube_cores, chip.vector_cores(), static_cast<int64_t>(chip.l2_bytes)};
+    *NotNull(value, "value") = values[deviceInfo];
   });
 }

@@ -2,15 +2,28 @@
 #include <array>
 #include <cstdarg>
 #include <cstdio>
+#include <cstring>
 
 #include "acl/acl.h"
 #include "base/settings.h"
 #include "base/types/dtype.h"
 #include "base/util/error.h"
 #include "base/util/log.h"
+#include "runtime/api/arguments.h"
 #include "runtime/lifecycle.h"
 
 using namespace foothill;
+
+namespace {
+
+// torch_npu chooses its calls by these. 9.2.0 is the newest toolkit that it tests for, and a driver
+// before 25.0 keeps it from features that need a real one.
+aclCANNPackageVersion VersionOf(bool is_driver) {
+  if (is_driver) return {"24.1.0", "24", "1", "0", "", ""};
+  return {"9.2.0", "9", "2", "0", "", ""};
+}
+
+}  // namespace
 
 aclError aclInit(const char* configPath) {
   return ApiCall(__func__, [&] { Initialize(configPath); });
@@ -26,6 +39,21 @@ aclError aclrtGetVersion(int32_t* majorVersion, int32_t* minorVersion, int32_t* 
     *majorVersion = ACL_MAJOR_VERSION;
     *minorVersion = ACL_MINOR_VERSION;
     *patchVersion = ACL_PATCH_VERSION;
+  });
+}
+
+aclError aclsysGetCANNVersion(aclCANNPackageName name, aclCANNPackageVersion* version) {
+  return ApiCall(__func__, [&] {
+    CheckEnum("name", name, ACL_PKG_NAME_DRIVER, "aclCANNPackageName");
+    *NotNull(version, "version") = VersionOf(name == ACL_PKG_NAME_DRIVER);
+  });
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the vendor's signature
+aclError aclsysGetVersionStr(char* pkgName, char* versionStr) {
+  return ApiCall(__func__, [&] {
+    const aclCANNPackageVersion version = VersionOf(Lowercase(NotNull(pkgName, "pkgName")) == "driver");
+    std::memcpy(NotNull(versionStr, "versionStr"), version.version, std::strlen(version.version) + 1);
   });
 }
 

@@ -3,20 +3,17 @@
 #include "base/settings.h"
 #include "foothill/pool.h"
 #include "runtime/allocator.h"
+#include "runtime/api/arguments.h"
 #include "runtime/capture.h"
 #include "runtime/copy.h"
 #include "runtime/device.h"
+#include "runtime/fault_log.h"
 #include "runtime/observer.h"
 #include "runtime/virtual_memory.h"
 
 using namespace foothill;
 
 namespace {
-
-// For enums whose values run from 0 to `last`.
-void CheckEnum(const char* name, int value, int last, const char* type) {
-  if (value < 0 || value > last) Fail(ACL_ERROR_INVALID_PARAM, "{} is {}, which is no {}", name, value, type);
-}
 
 void CheckCopyKind(aclrtMemcpyKind kind) {
   CheckEnum("kind", kind, ACL_MEMCPY_INTER_DEVICE_TO_DEVICE, "aclrtMemcpyKind");
@@ -50,15 +47,23 @@ ByteRange RuntimeMemory(const char* name, const void* start, size_t size) {
   return bytes;
 }
 
-}  // namespace
-
-aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy policy) {
-  return ApiCall(__func__, [&] {
+aclError Malloc(const char* function, void** devPtr, size_t size, aclrtMemMallocPolicy policy) {
+  return ApiCall(function, [&] {
     NotNull(devPtr, "devPtr");
     CheckEnum("policy", policy & ~(ACL_MEM_TYPE_LOW_BAND_WIDTH | ACL_MEM_TYPE_HIGH_BAND_WIDTH),
               ACL_MEM_MALLOC_HUGE1G_ONLY_P2P, "aclrtMemMallocPolicy");
     *devPtr = AllocateDeviceMemory(CurrentDevice(), size);
   });
+}
+
+}  // namespace
+
+aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy policy) {
+  return Malloc(__func__, devPtr, size, policy);
+}
+
+aclError aclrtMallocAlign32(void** devPtr, size_t size, aclrtMemMallocPolicy policy) {
+  return Malloc(__func__, devPtr, size, policy);
 }
 
 aclError aclrtFree(void* devPtr) {
@@ -90,6 +95,7 @@ aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, a
   return ApiCall(__func__, [&] {
     CheckCopyKind(kind);
     CheckFits(count, destMax, "destMax");
+    RepeatFailedSync();
     RefuseBlockingCopyInCapture("aclrtMemcpy");
     if (count > 0) Publish(&RuntimeObserver::OnCopyKind, "aclrtMemcpy", dst, src, kind);
     CopyBytes(dst, src, count);

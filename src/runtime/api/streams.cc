@@ -7,6 +7,42 @@
 
 using namespace foothill;
 
+namespace {
+
+aclError DestroyStreamCall(const char* function, aclrtStream stream) {
+  return ApiCall(function, [&] {
+    RefuseWaitInCapture(function, StreamOf(NotNull(stream, "stream")));
+    DestroyStream(stream);
+  });
+}
+
+aclError SynchronizeStreamCall(const char* function, aclrtStream stream) {
+  return ApiCall(function, [&] {
+    Stream& waited_for = StreamOf(stream);
+    RefuseWaitInCapture(function, waited_for);
+    waited_for.Synchronize();
+  });
+}
+
+aclError CreateEventCall(const char* function, aclrtEvent* event, uint32_t flag) {
+  return ApiCall(function, [&] {
+    NotNull(event, "event");
+    if ((flag & (ACL_EVENT_EXTERNAL | ACL_EVENT_IPC)) != 0) {
+      Fail(ACL_ERROR_FEATURE_UNSUPPORTED, "flag is {}, but Foothill has no {} events", flag,
+           (flag & ACL_EVENT_IPC) != 0 ? "ACL_EVENT_IPC" : "ACL_EVENT_EXTERNAL");
+    }
+    if ((flag & ~(ACL_EVENT_SYNC | ACL_EVENT_CAPTURE_STREAM_PROGRESS | ACL_EVENT_TIME_LINE)) != 0) {
+      Fail(ACL_ERROR_INVALID_PARAM,
+           "flag is {}, but may combine only ACL_EVENT_SYNC, ACL_EVENT_CAPTURE_STREAM_PROGRESS and "
+           "ACL_EVENT_TIME_LINE",
+           flag);
+    }
+    *event = Event::Create();
+  });
+}
+
+}  // namespace
+
 aclError aclrtCreateStream(aclrtStream* stream) {
   return ApiCall(__func__, [&] {
     NotNull(stream, "stream");
@@ -25,26 +61,32 @@ aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/,
   });
 }
 
-aclError aclrtDestroyStream(aclrtStream stream) {
+aclError aclrtDestroyStream(aclrtStream stream) { return DestroyStreamCall(__func__, stream); }
+
+aclError aclrtDestroyStreamForce(aclrtStream stream) { return DestroyStreamCall(__func__, stream); }
+
+aclError aclrtSynchronizeStream(aclrtStream stream) { return SynchronizeStreamCall(__func__, stream); }
+
+aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t /*timeout*/) {
+  return SynchronizeStreamCall(__func__, stream);
+}
+
+aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
   return ApiCall(__func__, [&] {
-    RefuseWaitInCapture("aclrtDestroyStream", StreamOf(NotNull(stream, "stream")));
-    DestroyStream(stream);
+    NotNull(status, "status");
+    RefuseWaitInCapture("aclrtStreamQuery", StreamOf(stream));
+    *status = StreamOf(stream).TrySynchronize() ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
   });
 }
 
-aclError aclrtSynchronizeStream(aclrtStream stream) {
-  return ApiCall(__func__, [&] {
-    Stream& waited_for = StreamOf(stream);
-    RefuseWaitInCapture("aclrtSynchronizeStream", waited_for);
-    waited_for.Synchronize();
-  });
+aclError aclrtCreateEvent(aclrtEvent* event) { return CreateEventCall(__func__, event, 0); }
+
+aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flag) {
+  return CreateEventCall(__func__, event, flag);
 }
 
-aclError aclrtCreateEvent(aclrtEvent* event) {
-  return ApiCall(__func__, [&] {
-    NotNull(event, "event");
-    *event = Event::Create();
-  });
+aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t flag) {
+  return CreateEventCall(__func__, event, flag);
 }
 
 aclError aclrtDestroyEvent(aclrtEvent event) {

@@ -1,0 +1,78 @@
+// libacl_op_compiler: running an operator by its name, and the options of a compiler that is not there.
+#include <array>
+#include <cstring>
+#include <mutex>
+#include <string>
+
+#include "acl/acl_op_compiler.h"
+#include "runtime/aclop.h"
+#include "runtime/device.h"
+
+using namespace foothill;
+
+namespace {
+
+class CompileOptions {
+ public:
+  CompileOptions() { values_[ACL_OP_JIT_COMPILE] = "disable"; }
+
+  std::string Get(aclCompileOpt opt) {
+    const std::lock_guard lock(mutex_);
+    return At(opt);
+  }
+
+  void Set(aclCompileOpt opt, std::string value) {
+    const std::lock_guard lock(mutex_);
+    At(opt) = std::move(value);
+  }
+
+ private:
+  std::string& At(aclCompileOpt opt) {
+    if (static_cast<size_t>(opt) >= values_.size())
+      Fail(ACL_ERROR_INVALID_PARAM, "opt is {}, which is no aclCompileOpt", opt);
+    return values_[opt];
+  }
+
+  ForkSafeMutex mutex_;
+  std::array<std::string, 64> values_;
+};
+
+}  // namespace
+
+aclError aclopCompileAndExecute(const char* opType, int numInputs, const aclTensorDesc* const inputDesc[],
+                                const aclDataBuffer* const inputs[], int numOutputs,
+                                const aclTensorDesc* const outputDesc[], aclDataBuffer* const outputs[],
+                                const aclopAttr* /*attr*/, aclopEngineType /*engineType*/,
+                                aclopCompileType /*compileFlag*/, const char* /*opPath*/,
+                                aclrtStream stream) {
+  return ApiCall(__func__, [&] {
+    LaunchAclop(opType, {numInputs, inputDesc, inputs}, {numOutputs, outputDesc, outputs}, StreamOf(stream));
+  });
+}
+
+aclError aclopCompileAndExecuteV2(const char* opType, int numInputs, aclTensorDesc* inputDesc[],
+                                  aclDataBuffer* inputs[], int numOutputs, aclTensorDesc* outputDesc[],
+                                  aclDataBuffer* outputs[], aclopAttr* attr, aclopEngineType engineType,
+                                  aclopCompileType compileFlag, const char* opPath, aclrtStream stream) {
+  return aclopCompileAndExecute(opType, numInputs, inputDesc, inputs, numOutputs, outputDesc, outputs, attr,
+                                engineType, compileFlag, opPath, stream);
+}
+
+aclError aclSetCompileopt(aclCompileOpt opt, const char* value) {
+  return ApiCall(__func__, [&] { Immortal<CompileOptions>().Set(opt, NotNull(value, "value")); });
+}
+
+size_t aclGetCompileoptSize(aclCompileOpt opt) {
+  size_t length = 0;
+  ApiCall(__func__, [&] { length = Immortal<CompileOptions>().Get(opt).size(); });
+  return length > 0 ? length + 1 : 0;
+}
+
+aclError aclGetCompileopt(aclCompileOpt opt, char* value, size_t length) {
+  return ApiCall(__func__, [&] {
+    const std::string text = Immortal<CompileOptions>().Get(opt);
+    if (length <= text.size())
+      Fail(ACL_ERROR_INVALID_PARAM, "length is {}, but the value needs {} bytes", length, text.size() + 1);
+    std::memcpy(NotNull(value, "value"), text.c_str(), text.size() + 1);
+  });
+}

@@ -1,0 +1,185 @@
+// Operators that fill a tensor with random numbers. The forms whose names end in Tensor take the seed and the
+// offset from tensors, but for InplaceBernoulliTensor, which takes the probabilities from one.
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "compute/reduce/reduce.h"
+#include "ops/core/scalar_range.h"
+#include "ops/random/random_source.h"
+
+namespace foothill {
+namespace {
+
+// The next value of a float dtype below this finite one of it.
+double NextBelow(double value, DType dtype) {
+  const int64_t size = SizeOf(dtype);
+  uint64_t bits = 0;
+  std::memcpy(&bits, Scalar::Of(value == 0 ? -0.0 : value).To(dtype).data(), size);
+  bits = value > 0 ? bits - 1 : bits + 1;
+  return Scalar(&bits, dtype).As<double>();
+}
+
+Tensor Stretched(Planner& planner, const Tensor& x, double low, Scalar width,
+                 double highest = std::numeric_limits<double>::infinity()) {
+  return Pointwise(loops::Uniform).With({Scalar::Of(low), width, Scalar::Of(highest)}).Apply(planner, {x});
+}
+
+void PlanUniform(Planner& planner, const Tensor& self, double from, double to, const RandomSource& source) {
+  if (!(from <= to)) Refuse("from is {} and to is {}, so the range is empty", from, to);
+  const auto low = Scalar::Of(from).To(self.dtype).As<double>();
+  const auto high = Scalar::Of(to).To(self.dtype).As<double>();
+  const Scalar width = Scalar::Of(high - low).To(WidenedDType(self.dtype));
+  if (!std::isfinite(width.As<double>()))
+    Refuse("from is {} and to is {}, but both and their difference must be finite in {}", from, to,
+           self.dtype);
+  // Rounding must not reach the upper end. As in PyTorch, equal ends give that one value.
+  const double highest = low < high ? NextBelow(high, self.dtype) : low;
+  const Tensor units = source.UnitInterval(planner, WidenedDType(self.dtype), self.shape());
+  Store(planner, self, Stretched(planner, units, low, width, highest));
+}
+
+void PlanNormal(Planner& planner, const Tensor& self, float mean, float deviation,
+                const RandomSource& source) {
+  if (!std::isfinite(mean) || !std::isfinite(deviation) || deviation < 0)
+    Refuse("mean is {} and std is {}, but both must be finite, and std not negative", mean, deviation);
+  const Tensor units = source.UnitInterval(planner, WidenedDType(self.dtype), self.shape());
+  if (self.dtype != DType::kFloat64) {
+    return Store(
+        planner, self,
+        Pointwise(loops::Normal).With({Scalar::Of(mean), Scalar::Of(deviation)}).Apply(planner, {units}));
+  }
+  const Tensor centred = Stretched(planner, units, 0x1p-53 - 1, Scalar::Of(2));
+  Store(planner, self,
+        Stretched(planner, Pointwise(loops::Erfinv).Apply(planner, {centred}), mean,
+                  Scalar::Of(M_SQRT2 * deviation)));
+}
+
+// The largest integer up to `limit` that a float dtype has.
+int64_t RepresentableUpTo(int64_t limit, DType dtype) {
+  const auto rounded = Scalar::Of(limit).To(dtype).As<double>();
+  if (static_cast<long double>(rounded) <= static_cast<long double>(limit))
+    return static_cast<int64_t>(rounded);
+  return static_cast<int64_t>(NextBelow(rounded, dtype));
+}
+
+void PlanIntegers(Planner& planner, const Tensor& self, int64_t from, int64_t to,
+                  const RandomSource& source) {
+  if (from >= to) Refuse("from is {} and to is {}, so the range is empty", from, to);
+  int64_t lowest = from;
+  int64_t highest = to - 1;
+  for (const int64_t end : {lowest, highest}) {
+    const bool fits = self.dtype == DType::kBool ? end == 0 || end == 1
+                      : kFloatTypes.Has(self.dtype)
+                          ? std::isfinite(Scalar::Of(end).To(self.dtype).As<double>())
+                          : RangeOf(Scalar::Of(end), self.dtype) == Range::kWithin;
+    if (!fits)
+      Refuse("from is {} and to is {}, but self has dtype {}, which cannot hold {}", from, to, self.dtype,
+             end);
+  }
+  // Rounding must not leave the range.
+  if (kFloatTypes.Has(self.dtype)) {
+    if (lowest != INT64_MIN) lowest = -RepresentableUpTo(-lowest, self.dtype);
+    highest = RepresentableUpTo(highest, self.dtype);
+    if (lowest > highest)
+      Refuse("from is {} and to is {}, but {} has no value in that range", from, to, self.dtype);
+  }
+  const uint64_t count = static_cast<uint64_t>(highest) - static_cast<uint64_t>(lowest) + 1;
+  const Tensor integers = planner.Temporary(DType::kInt64, self.shape());
+  source.AddStep(planner, {integers.As(Access::kWrite)}, RandomCost(self),
+                 [lowest, count](std::span<const View> views, compute::RandomStream stream) {
+                   compute::FillIntegers(views[0], stream, lowest, count);
+                 });
+  CheckWritable(self);
+  planner.AddCopy(self, integers);
+}
+
+void AddProbabilityCheck(Planner& planner, const Tensor& prob) {
+  const Tensor distinct = prob.With(prob.layout.WithoutRepeats()).WithRankAtLeast(1);
+  if (distinct.IsEmpty()) return;
+  planner.AddStep(
+      std::array{distinct.As(Access::kRead)}, distinct.AccessCost(), [](std::span<const View> views) {
+        double value = 0;
+        View extreme = {
+            reinterpret_cast<std::byte*>(&value), DType::kFloat64, {.shape = views[0].layout.shape}};
+        std::fill_n(extreme.layout.shape.dims.begin(), extreme.layout.shape.rank, 1);
+        for (const bool largest : {false, true}) {
+          compute::ReduceExtreme(&extreme, nullptr, views[0], (1U << extreme.layout.shape.rank) - 1, largest);
+          if (!(value >= 0 && value <= 1))
+            Fail(ACL_ERROR_RT_AICORE_EXCEPTION, "prob has the value {}, but must be from 0 to 1", value);
+        }
+      });
+}
+
+void PlanBernoulli(Planner& planner, const Tensor& self, Term prob, const RandomSource& source) {
+  const DType dtype = self.dtype == DType::kFloat64 ? DType::kFloat64 : DType::kFloat32;
+  const Tensor units = source.UnitInterval(planner, dtype, self.shape());
+  Pointwise(loops::Lt).Plan(planner, {units, prob}, self);
+}
+
+}  // namespace
+
+FOOTHILL_OPERATOR(InplaceUniform,
+                  (.header = "uniform", .dtypes = kFloatTypes,
+                   .summary = "self = random numbers, uniform from `from` up to but not including `to`"),
+                  (InPlace, self), (Double, from), (Double, to), (Int64, seed), (Int64, offset)) {
+  PlanUniform(planner, self, from, to, {seed, offset});
+}
+
+FOOTHILL_OPERATOR(
+    InplaceUniformTensor,
+    (.header = "uniform", .dtypes = kFloatTypes,
+     .summary = "InplaceUniform, with the seed seedTensor and the offset offsetTensor + offset"),
+    (InPlace, self), (Double, from), (Double, to), (AnyInput, seedTensor), (AnyInput, offsetTensor),
+    (Int64, offset)) {
+  PlanUniform(planner, self, from, to, {planner, seedTensor, offsetTensor, offset});
+}
+
+FOOTHILL_OPERATOR(InplaceNormal,
+                  (.header = "normal", .dtypes = kFloatTypes,
+                   .summary = "self = normally distributed random numbers"),
+                  (InPlace, self), (Float, mean), (Float, std), (Int64, seed), (Int64, offset)) {
+  PlanNormal(planner, self, mean, std, {seed, offset});
+}
+
+FOOTHILL_OPERATOR(InplaceNormalTensor,
+                  (.header = "normal", .dtypes = kFloatTypes,
+                   .summary = "InplaceNormal, with the seed seedTensor and the offset offsetTensor + offset"),
+                  (InPlace, self), (Float, mean), (Float, std), (AnyInput, seedTensor),
+                  (AnyInput, offsetTensor), (Int64, offset)) {
+  PlanNormal(planner, self, mean, std, {planner, seedTensor, offsetTensor, offset});
+}
+
+FOOTHILL_OPERATOR(InplaceRandom,
+                  (.header = "random", .dtypes = kRealTypes,
+                   .summary = "self = random integers, uniform from `from` up to but not including `to`"),
+                  (InPlace, self), (Int64, from), (Int64, to), (Int64, seed), (Int64, offset)) {
+  PlanIntegers(planner, self, from, to, {seed, offset});
+}
+
+FOOTHILL_OPERATOR(InplaceRandomTensor,
+                  (.header = "random", .dtypes = kRealTypes,
+                   .summary = "InplaceRandom, with the seed seedTensor and the offset offsetTensor + offset"),
+                  (InPlace, self), (Int64, from), (Int64, to), (AnyInput, seedTensor),
+                  (AnyInput, offsetTensor), (Int64, offset)) {
+  PlanIntegers(planner, self, from, to, {planner, seedTensor, offsetTensor, offset});
+}
+
+FOOTHILL_OPERATOR(InplaceBernoulli,
+                  (.header = "bernoulli", .dtypes = kRealTypes,
+                   .summary = "self = 1 with probability prob, else 0"),
+                  (InPlace, self), (Number, prob), (Int64, seed), (Int64, offset)) {
+  planner.CheckDType({prob.name}, prob.dtype(), kRealTypes);
+  PlanBernoulli(planner, self, Scalar::Of(CheckedProbability(prob.As<double>(), prob.name)), {seed, offset});
+}
+
+FOOTHILL_OPERATOR(InplaceBernoulliTensor,
+                  (.header = "bernoulli", .dtypes = kRealTypes,
+                   .summary = "self = 1 with the probability that prob has there, else 0"),
+                  (InPlace, self), (Input, prob), (Int64, seed), (Int64, offset)) {
+  CheckBroadcastsTo(prob, self.shape(), "self");
+  AddProbabilityCheck(planner, prob);
+  PlanBernoulli(planner, self, prob, {seed, offset});
+}
+
+}  // namespace foothill

@@ -1,0 +1,63 @@
+"""What needs a process of its own: settings that torch_npu reads once, and the foothill command."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+PROGRAMS = Path(__file__).with_name("programs")
+EXPANDABLE = {"PYTORCH_NPU_ALLOC_CONF": "expandable_segments:True"}
+
+
+@pytest.mark.parametrize(
+    ("command", "variables"),
+    [
+        (["run"], {"TASK_QUEUE_ENABLE": "0"}),
+        (["run"], {"TASK_QUEUE_ENABLE": "1", **EXPANDABLE}),
+        (["run"], {"TASK_QUEUE_ENABLE": "2"}),
+        (["check", "--strict"], EXPANDABLE),
+    ],
+    ids=["queue 0", "queue 1, expandable", "queue 2", "checked, expandable"],
+)
+def test_streams(run_program, command, variables):
+    result = run_program("streams.py", *command, ASCEND_RT_VISIBLE_DEVICES="4,6", **variables)
+    assert (result.returncode, result.stdout) == (0, "done\n"), result.stderr
+
+
+def test_findings_name_the_python_lines(run_program, tmp_path):
+    result = run_program("mistakes.py", "check", "--json", tmp_path / "findings.json", TASK_QUEUE_ENABLE="2")
+    assert (result.returncode, result.stdout) == (1, "True\n"), result.stderr
+    lines = dict(enumerate((PROGRAMS / "mistakes.py").read_text().splitlines(), 1))
+    findings = json.loads((tmp_path / "findings.json").read_text())["findings"]
+    planted = {
+        number: found[1] for number, line in lines.items() if (found := re.search(r"  # ([a-z-]+)$", line))
+    }
+    assert sorted((each["stack"][0]["line"], each["kind"]) for each in findings) == sorted(planted.items())
+    for finding in findings:
+        assert "is_fixed=False" in lines[finding["stack"][1]["line"]] and finding["count"] == 1
+    for number, line in lines.items():
+        if note := re.search("  # (note: .*)", line):
+            assert f"mistakes.py:{number}: {note[1]}" in result.stderr
+    for advice in ("synchronize()", "wait_stream()", "record_stream()"):
+        assert sum(advice in finding["fix"] for finding in findings) == 1
+
+
+def test_a_trace_names_the_python_lines(run_program, tmp_path):
+    result = run_program("mistakes.py", "trace", "-o", tmp_path / "trace.json")
+    assert result.returncode == 0 and re.search(r"aclnnReduceSum +2 ", result.stderr), result.stderr
+    events = json.loads((tmp_path / "trace.json").read_text())
+    details = [
+        each["args"]["details"] for each in events if (each["name"], each["ph"]) == ("aclnnReduceSum", "X")
+    ]
+    line = (PROGRAMS / "mistakes.py").read_text().splitlines().index(
+        "    return x.sum()  # uninitialized"
+    ) + 1
+    assert len(details) == 2 and all(each.endswith(f"mistakes.py:{line}") for each in details)
+
+
+def test_a_package_takes_the_place_of_a_built_in_operator(run_program, package_of_ones):
+    result = run_program(
+        "ones.py", "check", "--strict", FOOTHILL_TRACE="1", ASCEND_CUSTOM_OPP_PATH=package_of_ones
+    )
+    assert (result.returncode, result.stdout) == (0, "6000.0\n"), result.stderr
