@@ -28,6 +28,7 @@ function(foothill_test name folder filter)
 endfunction()
 
 foothill_test_program(runtime)
+target_link_libraries(runtime_test PRIVATE acl_op_compiler)
 set(two_small_devices FOOTHILL_DEVICES=2 FOOTHILL_DEVICE_MEMORY=1G)
 foothill_test(runtime runtime "-Blocking.*:Fork.*" ${two_small_devices})
 foothill_test(runtime.blocking runtime "Blocking.*:Concurrency.*" ${two_small_devices} ASCEND_LAUNCH_BLOCKING=1)

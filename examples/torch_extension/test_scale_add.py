@@ -1,8 +1,9 @@
 """Run with `foothill run pytest`, or on a device with `pytest`."""
 
 import pytest
-import scale_add
 import torch
+
+import scale_add
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -23,6 +23,29 @@ TEST(Info, ShowsTheSettingsWhateverTheirCaseAndSpaces) {
   EXPECT_TRUE(Foothill("FOOTHILL_SOC=", "info").Says("Ascend910B3"));
 }
 
+TEST(Info, CountsTheVisibleDevicesUnlessTold) {
+  EXPECT_TRUE(Foothill("ASCEND_RT_VISIBLE_DEVICES=4,5,7", "info").Says("devices:          3\n"));
+  EXPECT_TRUE(
+      Foothill("ASCEND_RT_VISIBLE_DEVICES=4,5 FOOTHILL_DEVICES=1", "info").Says("devices:          1\n"));
+}
+
+TEST(Run, SetsWhatEnvPrints) {
+  const std::string show = " printenv ASCEND_HOME_PATH ASCEND_OPP_PATH LD_LIBRARY_PATH PATH PKG_CONFIG_PATH";
+  const std::string before = "export LD_LIBRARY_PATH='/my libs' PKG_CONFIG_PATH=;";
+  const Outcome printed = Foothill(before + " eval \"$(", "env)\";" + show);
+  EXPECT_TRUE(printed.Says(TOOLKIT_ROOT "/opp\n" TOOLKIT_ROOT "/lib64:/my libs\n")) << printed;
+  for (const char* command : {"run", "run --", "check --", "trace -o /dev/null --"})
+    EXPECT_TRUE(Foothill(before, command + show).output.starts_with(printed.output)) << command;
+}
+
+TEST(Run, PassesArgumentsAndTheStatusOn) {
+  const Outcome outcome = Foothill("", R"(run sh -c 'echo "$@"; exit 7' name --help -- 'a b')");
+  EXPECT_EQ(std::pair(outcome.status, outcome.output), std::pair(7, std::string("--help -- a b\n")));
+  EXPECT_TRUE(Foothill("", "run no-such-program").Says("cannot run \"no-such-program\""));
+  EXPECT_EQ(Foothill("", "run").status, 2);
+  EXPECT_TRUE(Foothill("", "run --fast true").Says("\"--fast\" is no option"));
+}
+
 TEST(Info, ThreadsFollowTheAffinity) {
   const Outcome outcome =
       Foothill("FOOTHILL_THREADS= taskset -c $(taskset -cp $$ | grep -o '[0-9]*$')", "info");

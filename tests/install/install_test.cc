@@ -87,6 +87,7 @@ TEST_F(Install, SetEnvAndPkgConfig) {
   folder_.Write("script.sh", R"sh(set -eu
 source moved/set_env.sh
 test "$ASCEND_TOOLKIT_HOME" = "$PWD/moved" -a "$ASCEND_HOME_PATH" = "$PWD/moved"
+test -d "$ASCEND_OPP_PATH" -a -d moved/runtime -a -d moved/compiler
 foothill info > /dev/null
 # pkg-config garbles paths that are not ASCII.
 export PKG_CONFIG_PATH=${PKG_CONFIG_PATH#"$PWD/"}

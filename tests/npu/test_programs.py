@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -40,7 +41,7 @@ def test_findings_name_the_python_lines(run_program, tmp_path):
         if note := re.search("  # (note: .*)", line):
             assert f"mistakes.py:{number}: {note[1]}" in result.stderr
     for advice in ("synchronize()", "wait_stream()", "record_stream()"):
-        assert sum(advice in finding["fix"] for finding in findings) == 1
+        assert len(re.findall(f"fix: .*{re.escape(advice)}", result.stderr)) == 1
 
 
 def test_a_trace_names_the_python_lines(run_program, tmp_path):
@@ -56,8 +57,13 @@ def test_a_trace_names_the_python_lines(run_program, tmp_path):
     assert len(details) == 2 and all(each.endswith(f"mistakes.py:{line}") for each in details)
 
 
-def test_a_package_takes_the_place_of_a_built_in_operator(run_program, package_of_ones):
+def test_custom_operators(run_program, tmp_path):
+    project = PROGRAMS.parents[2] / "examples" / "ones_like_op"
+    subprocess.run(["foothill", "build", project, "-q", "--flags=-O0", "-o", tmp_path / "ones"], check=True)
     result = run_program(
-        "ones.py", "check", "--strict", FOOTHILL_TRACE="1", ASCEND_CUSTOM_OPP_PATH=package_of_ones
+        "custom_operators.py",
+        *("check", "--strict"),
+        ASCEND_CUSTOM_OPP_PATH=str(tmp_path / "ones"),
+        FOOTHILL_CACHE_DIR=str(tmp_path / "cache"),
     )
-    assert (result.returncode, result.stdout) == (0, "6000.0\n"), result.stderr
+    assert (result.returncode, result.stdout) == (0, "done\n"), result.stderr

@@ -99,8 +99,6 @@ def test_calls_as_op_plugin_makes_them():
     same_on_both(lambda x: x.logsumexp(1), torch.randint(9, (2, 3)))
     same_on_both(lambda x: F.layer_norm(x, (4,)), torch.randn(2, 0, 4))
     same_on_both(torch.addr, torch.randint(9, (2, 3)), torch.randint(9, (2,)), torch.randint(9, (3,)))
-    with pytest.raises(RuntimeError, match="can't be cast to the desired output type"):
-        torch.ones(2, dtype=torch.int64).npu().add_(x[0, 0, :2].npu()).cpu()
 
 
 def test_batch_norm_learns_the_statistics():

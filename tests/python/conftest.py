@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+# torch_npu may be installed too, and these tests run outside the toolkit's environment.
+os.environ["TORCH_DEVICE_BACKEND_AUTOLOAD"] = "0"
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _private_settings(tmp_path_factory):

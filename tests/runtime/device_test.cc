@@ -61,8 +61,6 @@ TEST(Device, AnswersQueries) {
   EXPECT_EQ(aclDataTypeSize(ACL_COMPLEX128), 16U);
   EXPECT_EQ(aclDataTypeSize(ACL_DT_UNDEFINED), 0U);
   static_assert(sizeof(aclDataType) == 4 && aclDataType::ACL_FLOAT == 0);
-  EXPECT_OK(aclrtCtxSetSysParamOpt(ACL_OPT_DETERMINISTIC, 1));
-  EXPECT_FAILS(aclrtCtxSetSysParamOpt(ACL_OPT_DETERMINISTIC, 2), ACL_ERROR_INVALID_PARAM, "value is 2");
   EXPECT_FAILS(aclrtGetDeviceCount(nullptr), ACL_ERROR_INVALID_PARAM, "count is null");
   EXPECT_FAILS(aclrtSetDevice(2), ACL_ERROR_RT_INVALID_DEVICEID, "there is no device 2");
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/client.h"
 #include "base/debug/observer.h"
 #include "base/util/text.h"
 #include "check/checkers.h"
@@ -29,7 +30,7 @@ class Handles final : public CallObserver {
     const Lock lock;
     std::vector<Life> leaks;
     for (const auto& [handle, life] : lives_) {
-      if (life.ended == nullptr && IsProgramsToDestroy(life)) leaks.push_back(life);
+      if (life.ended == nullptr && IsProgramsToDestroy(life) && !IsTorchNpus(life)) leaks.push_back(life);
     }
     std::ranges::sort(leaks, {}, [](const Life& life) { return life.made->index; });
     for (const Life& leak : leaks) {
@@ -55,6 +56,12 @@ class Handles final : public CallObserver {
   static bool IsProgramsToDestroy(const Life& life) {
     return life.noun != nullptr &&
            (life.made->call.starts_with("aclCreate") || std::string_view(life.noun) == "executor");
+  }
+
+  // The wheel leaks the arguments of a call that is refused, which its user cannot help.
+  static bool IsTorchNpus(const Life& life) {
+    const std::vector<void*>& frames = life.made->return_addresses;
+    return IsUnderTorchNpu() && !frames.empty() && ModuleOf(frames[0]).ends_with("/libtorch_npu.so");
   }
 
   // torch_npu makes and destroys several descriptors for each operator, none of which its user ever sees.

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include "base/client.h"
 #include "base/system/buffer.h"
 #include "check/host/device_pages.h"
 #include "check/report/reporter.h"
@@ -85,9 +86,13 @@ void PinnedPages::ProtectUnfinished(const Guarded& guarded, ByteRange pages) {
               "unfinished work uses over 8,192 pieces of pinned memory, so the host's use of more is missed");
         }
         access.ForEachRun([&](ByteRange run) {
-          const ByteRange filled = {RoundUp(run.begin, PageSize()), run.end >= guarded.requested_end
-                                                                        ? guarded.pages.end
-                                                                        : RoundDown(run.end, PageSize())};
+          // torch_npu gives each pinned tensor an allocation of its own, rounded up to a power of two.
+          const bool is_whole_tensor = IsUnderTorchNpu() && run.begin == guarded.pages.begin &&
+                                       2 * run.size() > guarded.requested_end - run.begin;
+          const ByteRange filled = {RoundUp(run.begin, PageSize()),
+                                    run.end >= guarded.requested_end || is_whole_tensor
+                                        ? guarded.pages.end
+                                        : RoundDown(run.end, PageSize())};
           if (filled.begin >= filled.end || !filled.Intersects(pages)) return;
           by_writes[access.writes ? 1 : 0].Add(filled.Common(pages));
           if (!access.launch->has_begun) ahead_of_work_.Add(filled.Common(pages));

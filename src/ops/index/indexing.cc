@@ -260,4 +260,17 @@ FOOTHILL_OPERATOR(Scatter,
                  static_cast<ScatterMode>(reduce));
 }
 
+FOOTHILL_OPERATOR(ScatterValue,
+                  (.header = "scatter", .dtypes = kRealTypes,
+                   .summary = "Scatter, with value for every element of src", .in_place = true),
+                  (Input, self), (Int64, dim), (IndexInput, index), (Number, value), (Int64, reduce),
+                  (Output, out)) {
+  const Tensor source = planner.Temporary(self.dtype, Shape{}, {value.name});
+  planner.AddElementwiseStep(source, {},
+                             [filler = FillValue(value, self.dtype)](std::span<const View> views) {
+                               compute::Fill(views[0], filler);
+                             });
+  FrontEndOfScatter(planner, self, dim, index, source.BroadcastTo(index.shape()), reduce, out);
+}
+
 }  // namespace foothill

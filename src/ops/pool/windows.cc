@@ -3,6 +3,7 @@
 
 #include "compute/elementwise/elementwise.h"
 #include "compute/index/indexing.h"
+#include "compute/pool/bilinear.h"
 #include "compute/pool/windows.h"
 #include "ops/core/move_rules.h"
 #include "ops/core/operator.h"
@@ -82,6 +83,13 @@ Pair MaxPoolPadding(std::span<const int64_t> pads) {
   if (std::ranges::count(pads, pads[0]) != 4)
     Refuse("pads is [{}], but four values must be equal", Join(pads));
   return PairOf(pads.first(2), "pads", 0);
+}
+
+void CheckResize(const Tensor& self, std::span<const int64_t> size, const Tensor& out) {
+  CheckRank(self, 4);
+  ImageSize(self);
+  if (size.size() != 2) Refuse("outputSize has {} values, but must have 2", size.size());
+  CheckMoveOutput(out, self, WithImageSize(self.shape(), PairOf(size, "outputSize", 1)));
 }
 
 }  // namespace
@@ -166,12 +174,22 @@ FOOTHILL_OPERATOR(UpsampleNearest2d,
                    .summary = "out = self resized to outputSize, by the nearest element towards the origin",
                    .formats = Formats::kChannelsFirst),
                   (Input, self), (IntArray, outputSize), (Output, out)) {
-  CheckRank(self, 4);
-  ImageSize(self);
-  if (outputSize.size() != 2) Refuse("outputSize has {} values, but must have 2", outputSize.size());
-  CheckMoveOutput(out, self, WithImageSize(self.shape(), PairOf(outputSize, "outputSize", 1)));
+  CheckResize(self, outputSize, out);
   AddMoveStep(planner, out, self,
               [](std::span<const View> views) { compute::ResizeToNearest(views[0], views[1]); });
+}
+
+FOOTHILL_OPERATOR(
+    UpsampleBilinear2d,
+    (.header = "upsample_bilinear_2d", .dtypes = kFloatTypes,
+     .summary = "out = self resized to outputSize, by linear interpolation; a scale of 0 is left out",
+     .formats = Formats::kChannelsFirst),
+    (Input, self), (IntArray, outputSize), (Flag, alignCorners), (Double, scalesH), (Double, scalesW),
+    (Output, out)) {
+  CheckResize(self, outputSize, out);
+  AddUnaryStep(planner, out, self, [=](std::span<const View> views) {
+    compute::ResizeBilinearly(views[0], views[1], alignCorners, {scalesH, scalesW});
+  });
 }
 
 }  // namespace foothill

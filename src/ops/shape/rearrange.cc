@@ -104,6 +104,19 @@ FOOTHILL_OPERATOR(RepeatInterleaveIntWithDim,
               [](std::span<const View> views) { compute::RepeatEach(views[0], views[1]); });
 }
 
+FOOTHILL_OPERATOR(Flip, (.header = "flip", .dtypes = kAllTypes, .summary = "out = self, reversed along dims"),
+                  (Input, self), (IntArray, dims), (Output, out)) {
+  Tensor reversed = self;
+  std::array<bool, kMaxRank> is_taken{};
+  for (const int64_t dim : dims) {
+    const int axis = CheckedAxis(dim, std::max(self.rank(), 1));
+    if (std::exchange(is_taken[axis], true))
+      Refuse("dims is [{}], which has axis {} twice", Join(dims), axis);
+    if (self.rank() > 0) reversed = reversed.Sliced(axis, self.shape()[axis] - 1, self.shape()[axis], -1);
+  }
+  PlanViewCopy(planner, out, reversed);
+}
+
 FOOTHILL_OPERATOR(Roll,
                   (.header = "roll", .dtypes = kAllTypes,
                    .summary = "out = x, shifted cyclically along dims, or flattened if there are none"),

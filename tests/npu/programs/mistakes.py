@@ -1,5 +1,6 @@
 """Each mistake, and then its fix. A comment has the kind of finding for its line, or a note's first words."""
 
+import contextlib
 import os
 import subprocess
 
@@ -59,6 +60,12 @@ def graph_input_freed(is_fixed):
     return y
 
 
+def refused_call(is_fixed):
+    x = torch.ones(3, dtype=torch.float32 if is_fixed else torch.int64, device="npu")
+    with contextlib.suppress(RuntimeError):
+        x += 0.5  # failed-call
+
+
 MISTAKES = [
     reading_empty,
     copy_read_too_early,
@@ -66,6 +73,7 @@ MISTAKES = [
     no_record_stream,
     on_autograds_thread,
     graph_input_freed,
+    refused_call,
 ]
 for mistake in MISTAKES:
     mistake(is_fixed=True)  # no finding comes by way of this line

@@ -97,6 +97,7 @@ def errors():
         "aclnnMoeInitRoutingV[23]": lambda x: torch_npu.npu_moe_init_routing_v2(x, x.int(), expert_num=2)[0],
         "no aclop operator Sort": lambda x: torch_npu.npu_sort_v2(x),
         "cannot convert format ND to FRACTAL_NZ": private_format,
+        "can't be cast to the desired output type": lambda x: x.long().add_(x),
         "aclnnMatmul.*self has dtype int64": lambda x: x.long()[None] @ x.long()[None],
         r"index 99 is out of the range \[-32, 32\)": on_another_stream,
     }

@@ -311,7 +311,7 @@ TEST(Baddbmm, RefusesWhatBreaksARule) {
                  "batch1 has dtype float16 and self has float32");
   EXPECT_REFUSED(run(out, a, b, Tensor::Dense(ACL_BF16, out.shape)), "out has dtype bfloat16");
   EXPECT_REFUSED(run(Tensor::Dense(ACL_DOUBLE, out.shape), a, b, out), "self has dtype float64");
-  EXPECT_REFUSED(run(out, a, b, out, 4), "cubeMathType is 4");
+  EXPECT_REFUSED(run(out, a, b, out, 5), "cubeMathType is 5");
   EXPECT_REFUSED(run(out, a, b, out, -1), "cubeMathType is -1");
   EXPECT_REFUSED(run(out, a, b, out.Viewed({2, 3, 5}, {0, 5, 1})), "stride 0");
   EXPECT_REFUSED(RUN(Baddbmm, out, a, b, Scalar(1, ACL_COMPLEX64), one, out, kKeepDType),

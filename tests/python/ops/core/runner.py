@@ -58,9 +58,11 @@ def garbage(shape, dtype):
     return torch.full(shape, math.nan if dtype.is_floating_point or dtype.is_complex else 77).to(dtype)
 
 
-def padded(result, rows):
-    """A result whose size depends on the data, in an output with room for so many rows."""
-    return torch.cat([result, garbage([rows - len(result), *result.shape[1:]], result.dtype)])
+def padded(result, *room):
+    """A result whose size depends on the data, in an output with so much room on its first axes."""
+    output = garbage([*room, *result.shape[len(room) :]], result.dtype)
+    output[tuple(map(slice, result.shape))] = result
+    return output
 
 
 def strided(tensor):
@@ -92,16 +94,22 @@ def run(name, arguments, outputs):
     tensors = []
     each_tensor(arguments, tensors.append)
     before = [bytes_of(tensor).clone() for tensor in tensors]
-    # A copy of bools would not keep bytes other than 0 and 1.
-    targets = [output.view(torch.uint8) if output.dtype == torch.bool else output for output in outputs]
-    saved = [target.clone() for target in targets]
     filled = call(name, arguments)
-    results = [output.clone() for output in outputs]
-    if filled is not None:
-        results = [padded(filled, len(outputs[0]))]
-        targets, saved = [targets[0][: len(filled)]], [saved[0][: len(filled)]]
-    for target, old in zip(targets, saved, strict=True):
-        target.copy_(old)
+    parameters = getattr(foothill.aclnn, name).prototype.parameters
+    resized = [
+        id(value) for parameter, value in zip(parameters, arguments, strict=True) if parameter.is_resized
+    ]
+    parts = dict(zip(resized, filled if isinstance(filled, tuple) else [filled], strict=False))
+    results = [
+        padded(parts[id(each)], *each.shape) if id(each) in parts else each.clone() for each in outputs
+    ]
+    for output in outputs:
+        written = parts.get(id(output), output)
+        # A copy of bools would not keep bytes other than 0 and 1.
+        written = written.view(torch.uint8) if written.dtype == torch.bool else written
+        old = next(old for tensor, old in zip(tensors, before, strict=True) if tensor is output)
+        geometry = written.storage_offset(), written.shape, written.stride()
+        written.copy_(written.new_empty(0).set_(old.untyped_storage(), *geometry))
     for tensor, old in zip(tensors, before, strict=True):
         assert torch.equal(bytes_of(tensor), old), f"{name} wrote outside its outputs"
     return results

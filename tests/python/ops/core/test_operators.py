@@ -115,9 +115,11 @@ def test_empty(entry):
         check_all(entry, dtype, Make(dtype, EMPTY_SHAPES))
 
 
-# Arange has no input.
 WITH_INPUT_AND_OUTPUT = [
-    entry for entry in ENTRIES if entry.name in runner.OPERATORS and entry.name != "Arange"
+    entry
+    for entry in ENTRIES
+    if entry.name in runner.OPERATORS
+    and any("const aclTensor" in each.kind for each in prototype(entry).parameters)
 ]
 
 

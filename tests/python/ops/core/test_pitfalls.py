@@ -35,7 +35,7 @@ def check(name, dtype, *arguments):
 def test_beta_0_ignores_self(name):
     entry = BY_NAME[name]
     position = parameter_names(entry).index("beta")
-    for dtype in runner.claimed(entry):
+    for dtype in filter(lambda each: each.is_floating_point, runner.claimed(entry)):
         x, *rest = next(sample for sample in entry.samples(Make(dtype)) if sample[position] == 0)
         for poison in (math.nan, math.inf):
             arguments = [x.fill_(poison), *rest]

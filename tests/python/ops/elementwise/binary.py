@@ -91,6 +91,8 @@ def prelu_samples(make):
     for shape in make.shapes:
         yield make(shape), make(1), OUT
         yield make(shape), make(shape[1] if len(shape) > 1 else ()), OUT
+        # As torch_npu passes it.
+        yield make(shape), make([extent if axis == 1 else 1 for axis, extent in enumerate(shape)]), OUT
 
 
 def equal_samples(make):
@@ -175,7 +177,7 @@ ENTRIES = [
     Entry(
         "Prelu",
         prelu_samples,
-        torch.prelu,
+        lambda x, weight: torch.prelu(x, weight.flatten()),
         lambda make: [((make(2, 3), make(2), make(2, 3)), "each of the 3 channels")],
     ),
     Entry(

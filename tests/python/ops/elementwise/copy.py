@@ -71,4 +71,20 @@ ENTRIES = [
             (([make(2, 2), make(2, 3)], 0, make(4, 2)), "may differ on axis 0 only"),
         ],
     ),
+    Entry(
+        "Stack",
+        lambda make: (
+            ([make(shape) for _ in range(count)], dim, OUT)
+            for shape in make.shapes
+            if len(shape) < 8
+            for count, dim in [(3, 0), (2, -1), (1, len(shape) // 2)]
+        ),
+        torch.stack,
+        lambda make: [
+            (([], 0, make(0)), "empty list"),
+            (([make(2), make(3)], 0, make(2, 2)), "tensors[1] has shape [3]"),
+            (([make(2)], 2, make(1, 2)), "no axis"),
+            (([make(*[1] * 8)], 0, make(*[1] * 8)), "must have rank 9"),
+        ],
+    ),
 ]

@@ -17,15 +17,15 @@ BOUNDS = [(name, float(ulps), float(floor)) for names, ulps, floor in ROWS for n
 REFERENCES = {
     "Silu": functional.silu,
     "Mish": functional.mish,
-    "Gelu": lambda x: x * torch.special.erfc(-x / 2**0.5) / 2,
-    "GeluV2": lambda x: x * torch.sigmoid((8 / torch.pi) ** 0.5 * (x + 0.044715 * x**3)),
+    "GeluV2": lambda x: x * torch.special.erfc(-x / 2**0.5) / 2,
+    "Gelu": lambda x: x * torch.sigmoid((8 / torch.pi) ** 0.5 * (x + 0.044715 * x**3)),
     "Softplus": lambda x: torch.logaddexp(x, torch.zeros_like(x)),
     "Elu": functional.elu,
     "Sinc": lambda x: torch.where(
         x == 0, 1, torch.sin(torch.pi * torch.remainder(x.abs(), 2)) / (torch.pi * x.abs())
     ),
 }
-ARGUMENTS = {"GeluV2": (1,), "Softplus": (1, 100), "Elu": (1, 1, 1)}
+ARGUMENTS = {"GeluV2": (0,), "Softplus": (1, 100), "Elu": (1, 1, 1)}
 
 
 def inputs(dtype):

@@ -65,7 +65,7 @@ ENTRIES = [
     unary("Mish", functional.mish),
     unary("Hardsigmoid", functional.hardsigmoid),
     unary("Hardswish", lambda x: x * functional.hardsigmoid(x)),
-    unary("Gelu", in_double(gelu)),
+    unary("Gelu", in_double(lambda x: gelu(x, approximate=1))),
     unary("GeluV2", in_double(gelu), 1, bad=[((2,), "approximate is 2")]),
     unary("LeakyRelu", functional.leaky_relu, 0.1),
     unary("Elu", torch.ops.aten.elu, 1.5, 0.75, 2.0),

@@ -5,6 +5,7 @@ import torch
 from ops.core.entry import OUT, Entry
 
 KEEP_DTYPE = 0
+USE_FP32_ADD = 4
 SUMS_OVERFLOW = "whether a sum of huge terms overflows depends on their order"
 
 
@@ -28,7 +29,7 @@ def baddbmm_samples(make):
 def batch_samples(make):
     for b, m, n, k in sizes(make):
         yield unit(make, b, m, k), unit(make, b, k, n), OUT, KEEP_DTYPE
-        yield unit(make, b, m, k), unit(make, 1, k, n), OUT, KEEP_DTYPE
+        yield unit(make, b, m, k), unit(make, 1, k, n), OUT, USE_FP32_ADD
 
 
 def matmul_samples(make):
@@ -50,8 +51,9 @@ def scaled_samples(shapes, *last, alpha_first=False):
 
     def samples(make):
         for each in sizes(make):
-            for beta in (0.75, 0):
-                scalars = (-1.5, beta) if alpha_first else (beta, -1.5)
+            alpha = make.number(-1.5 if make.is_float else 1)
+            for beta in (make.number(0.75), False if make.dtype == torch.bool else 0):
+                scalars = (alpha, beta) if alpha_first else (beta, alpha)
                 yield *(unit(make, *shape) for shape in shapes(*each)), *scalars, OUT, *last
 
     return samples
@@ -109,7 +111,7 @@ ENTRIES = [
         lambda make: [
             ((make(2, 3, 4), make(2, 3, 5), make(1, 5, 4), 1, 1, make(2, 3, 4), 0), "different batch sizes"),
             ((make(2, 3, 4), make(1, 3, 5), make(1, 5, 4), 1, 1, make(1, 3, 4), 0), "does not broadcast"),
-            ((make(1, 3, 4), make(1, 3, 5), make(1, 5, 4), 1, 1, make(1, 3, 4), 4), "cubeMathType is 4"),
+            ((make(1, 3, 4), make(1, 3, 5), make(1, 5, 4), 1, 1, make(1, 3, 4), 5), "cubeMathType is 5"),
         ],
         broadcasts=(0,),
         no_huge_values=SUMS_OVERFLOW,

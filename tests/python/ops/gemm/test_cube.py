@@ -141,7 +141,8 @@ def test_attention_survives_scores_that_would_overflow(queries):
     query = torch.full((1, 1, queries, 16), 60000.0).half()
     key = torch.linspace(-60000, 60000, 600).half().view(1, 1, -1, 1).expand(1, 1, 600, 16)
     value, out = torch.rand(1, 1, 600, 16).half(), torch.empty_like(query)
-    aclnn.FusedInferAttentionScoreV2(*attention.arguments(query, key, value, 1, 0, "BNSD", out))
+    operator, tensors = aclnn.FusedInferAttentionScoreV2, {"query": query, "key": [key], "value": [value]}
+    operator(*attention.call(operator, **tensors, numHeads=1, inputLayout="BNSD", attentionOut=out))
     assert torch.equal(out, value[:, :, -1:].expand_as(out))
 
 

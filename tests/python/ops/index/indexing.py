@@ -149,4 +149,13 @@ ENTRIES = [
             ((make(3), 0, indices(3, 2), make(1), 0, make(3)), "longer than src"),
         ],
     ),
+    Entry(
+        "ScatterValue",
+        lambda make: ((*sample[:3], make.number(1), *sample[4:]) for sample in scatter_samples(make)),
+        lambda x, dim, index, value, reduce: scatter(x, dim, index, x.new_full(index.shape, value), reduce),
+        lambda make: [
+            *out_of_range(lambda index: (make(3), 0, index, 1, 1, make(3))),
+            ((make(3, dtype=torch.int8), 0, indices(3, 2), 300, 0, make(3, dtype=torch.int8)), "300"),
+        ],
+    ),
 ]

@@ -44,6 +44,18 @@ ENTRIES = [
         ],
     ),
     Entry(
+        "NonzeroV2",
+        nonzero_samples,
+        lambda x: padded(x.nonzero().T, x.dim(), x.numel()),
+        lambda make: [
+            (
+                (make(2, 3), positions(2, 5)),
+                "out [2, 5] must have room for the largest result, of shape [2, 6]",
+            ),
+            ((make(2, 3), positions(3, 6)), "must have room"),
+        ],
+    ),
+    Entry(
         "MaskedSelect",
         lambda make: [
             *((make(mask.shape), mask, OUT) for mask in masks(make)),

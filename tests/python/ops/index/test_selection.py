@@ -15,6 +15,10 @@ def test_many_elements_keep_their_order(shape, density):
     assert torch.equal(
         aclnn.Nonzero(mask, torch.empty(x.numel(), x.dim(), dtype=torch.int64)), mask.nonzero()
     )
+    out = torch.empty(x.dim(), x.numel(), dtype=torch.int64)
+    columns = aclnn.NonzeroV2(mask, out)
+    assert torch.equal(columns, mask.nonzero().T)
+    assert torch.equal(out.flatten()[: columns.numel()], columns.flatten()), "torch_npu resizes the storage"
 
 
 def test_the_result_is_a_view_of_the_output_and_the_rest_is_left_alone():

@@ -36,6 +36,12 @@ def maximum_samples(make):
     yield make(1, 6, 6), [3], [], 0, [1, 1, 1, 1], [1], 0, OUT
 
 
+def maximum_with_mask(x, kernel, stride, padding, dilation, ceil):
+    y = functional.max_pool2d(x, kernel, stride, padding, dilation, ceil)
+    row = 32 * (-(-y.shape[-2] * y.shape[-1] // 16) + 1)
+    return y, torch.zeros(*y.shape[:-2], kernel[0] * kernel[1], row, dtype=torch.int8)
+
+
 def moved(x, move):
     """For any dtype: `move` gets the numbers of the elements, from 1, and 0 stands for padding."""
     numbers = move(torch.arange(1.0, x.numel() + 1).view(x.shape)).long()
@@ -84,6 +90,18 @@ ENTRIES = [
         ],
     ),
     Entry(
+        "MaxPool2dWithMask",
+        lambda make: ((*window, turn % 2 == 0, OUT, OUT) for turn, window in enumerate(windows(make))),
+        maximum_with_mask,
+        lambda make: [
+            ((make(1, 2, 2), [2], [], [0], [1], False, make(1, 1, 1), make(1, 4, 64)), "indices has dtype"),
+            (
+                (make(1, 2, 2), [2], [], [0], [1], False, make(1, 1, 1), make(1, 1, 1, dtype=torch.int8)),
+                "a device's mask has shape [1, 4, 64]",
+            ),
+        ],
+    ),
+    Entry(
         "UpsampleNearest2d",
         lambda make: (
             (make(0 if make.is_empty else 2, 3, 7, 10), size, OUT)
@@ -94,5 +112,23 @@ ENTRIES = [
             ((make(1, 1, 2, 2), [0, 2], make(1, 1, 0, 2)), "outputSize is [0, 2]"),
             ((make(1, 1, 2, 2), [2], make(1, 1, 2, 2)), "must have 2"),
         ],
+    ),
+    Entry(
+        "UpsampleBilinear2d",
+        lambda make: (
+            (make(0 if make.is_empty else 2, 3, 7, 10, low=-1, high=1), size, aligns, *scales, OUT)
+            for size, scales in [
+                ([14, 20], (0, 0)),
+                ([7, 47], (0, 0)),
+                ([3, 1], (0, 0)),
+                ([10, 17], (1.5, 1.75)),
+            ]
+            for aligns in (False, True)
+        ),
+        lambda x, size, aligns, *scales: torch.ops.aten.upsample_bilinear2d(
+            x, size, aligns, *(scale or None for scale in scales)
+        ),
+        lambda make: [((make(1, 2, 2), [2, 2], False, 0, 0, make(1, 2, 2)), "must have rank 4")],
+        no_special_values="whether an infinity meets a weight of exactly 0 depends on how positions are rounded",
     ),
 ]

@@ -1,11 +1,13 @@
 """Random operators, against the generator as its paper states it."""
 
+import dataclasses
 import math
 
 import numpy as np
 import torch
 
-from ops.core.entry import OUT, Entry
+from ops.core.entry import OUT, Entry, Out
+from ops.core.runner import prototype
 
 
 def philox(counter, key):
@@ -20,20 +22,111 @@ def philox(counter, key):
     return np.stack(np.broadcast_arrays(x0, x1, x2, x3), -1)
 
 
-def unit_interval(like, seed, offset):
+def words(count, seed, offset):
     def halves(number):
         return number % 2**32, (number >> 32) % 2**32
 
-    count = like.numel()
-    words = philox((np.arange(count // 2 + 1), 0, *halves(offset)), halves(seed)).ravel()
+    return philox((np.arange(count // 4 + 1), 0, *halves(offset)), halves(seed)).ravel()[:count]
+
+
+def long_words(count, seed, offset):
+    both = words(2 * count, seed, offset)
+    return both[0::2] | both[1::2] << 32
+
+
+def unit_interval(like, seed, offset):
     if like.dtype == torch.float64:
-        units = ((words[0::2] | words[1::2] << 32) >> 11) * 2.0**-53
+        units = (long_words(like.numel(), seed, offset) >> 11) * 2.0**-53
     else:
-        units = (words >> 8) * 2.0**-24
-    return torch.from_numpy(units[:count]).to(like.dtype).reshape(like.shape)
+        units = (words(like.numel(), seed, offset) >> 8) * 2.0**-24
+    return torch.from_numpy(units).to(like.dtype).reshape(like.shape)
 
 
-ENTRIES = [
+def normal(x, mean, deviation, seed, offset):
+    half_step = 2.0**-53 if x.dtype == torch.float64 else 2.0**-24
+    centred = 2 * unit_interval(x, seed, offset).double() - 1 + half_step
+    return (mean + deviation * 2**0.5 * centred.erfinv()).to(x.dtype)
+
+
+def integers(x, low, high, seed, offset):
+    values = [low + (int(word) * (high - low) >> 64) for word in long_words(x.numel(), seed, offset)]
+    return torch.tensor(values, dtype=torch.int64).view(x.shape).to(x.dtype)
+
+
+def integer_ranges(dtype):
+    widest = [(-(2**63), 2**63 - 1)] if dtype == torch.int64 else []
+    return [(0, 2)] if dtype == torch.bool else [(3, 100), (5, 6), *widest]
+
+
+def bernoulli(x, p, seed, offset):
+    return (unit_interval(x if x.dtype == torch.float64 else x.float(), seed, offset) < p).to(x.dtype)
+
+
+def permutation(count, seed, offset):
+    values = []
+    for at, word in enumerate(long_words(count, seed, offset)):
+        values.append(at)
+        other = int(word) * (at + 1) >> 64
+        values[at], values[other] = values[other], at
+    return torch.tensor(values, dtype=torch.int64)
+
+
+def multinomial_samples(make):
+    for shape in [(0, 5)] if make.is_empty else [(5,), (3, 200), (7, 64)]:
+        weights = make(shape, low=0.5) * (torch.arange(shape[-1]) % 3 != 1)
+        for count, replaces in [(1, False), (50, True), (3, False), (shape[-1], False)]:
+            yield weights, count, replaces, 9, 12, OUT
+
+
+def multinomial(weights, count, replaces, seed, offset):
+    weights = weights.double()
+    if not replaces and count > 1:
+        keys = -(1 - unit_interval(weights, seed, offset)).log() / weights
+        return keys.sort(stable=True).indices[..., :count]
+    ends = weights.cumsum(-1)
+    targets = unit_interval(weights.new_empty(*weights.shape[:-1], count), seed, offset) * ends[..., -1:]
+    return torch.searchsorted(ends, targets, right=True)
+
+
+def keep_bits(shape, p, seed, offset, _):
+    keeps = unit_interval(torch.empty(-(-math.prod(shape) // 128) * 128), seed, offset).double() >= p
+    return torch.from_numpy(np.packbits(keeps.numpy(), bitorder="little"))
+
+
+def unpacked(mask, shape):
+    bits = np.unpackbits(mask.contiguous().numpy(), count=math.prod(shape), bitorder="little")
+    return torch.from_numpy(bits).view(shape)
+
+
+def mask_for(shape):
+    return torch.randint(256, [-(-math.prod(shape) // 128) * 16], dtype=torch.uint8)
+
+
+def and_from_tensors(entry):
+    """The entry, and that of the form which reads the seed, and a part of the offset, from tensors."""
+    names = [each.name for each in prototype(entry).parameters]
+    at = names.index("seed")
+
+    def changed(call):
+        return *call[:at], torch.tensor([call[at]]), torch.tensor([call[at + 1] - 5]), 5, *call[at + 2 :]
+
+    def bad(make):
+        calls = [(changed(call), cause) for call, cause in entry.bad(make)]
+        wrong_seed = [*calls[0][0][:at], torch.zeros(2, dtype=torch.int64), *calls[0][0][at + 1 :]]
+        return [*calls, (wrong_seed, "seedTensor has shape [2]")]
+
+    return entry, dataclasses.replace(
+        entry,
+        name=f"{entry.name}Tensor",
+        samples=lambda make: map(changed, entry.samples(make)),
+        reference=lambda *call: entry.reference(
+            *call[:at], call[at].item(), call[at + 1].item() + call[at + 2], *call[at + 3 :]
+        ),
+        bad=bad,
+    )
+
+
+DISTRIBUTIONS = [
     Entry(
         "Uniform",
         lambda make: (
@@ -48,6 +141,111 @@ ENTRIES = [
             ((make(3), 0, math.inf, 0, 0), "must be finite"),
             ((make(3), -3e38, 3e38, 0, 0), "must be finite in float32"),
             ((make(3, dtype=torch.float16), 0, 1e5, 0, 0), "must be finite in float16"),
+        ],
+    ),
+    Entry(
+        "Normal",
+        lambda make: (
+            (make(shape), *rest, OUT)
+            for shape in make.shapes
+            for rest in [(0, 1, 7, 0), (-3, 0.5, -1, 24), (2, 0, 0, 0)]
+        ),
+        normal,
+        lambda make: [
+            ((make(3), 0, -1, 0, 0), "std is -1"),
+            ((make(3), math.inf, 1, 0, 0), "must be finite"),
+        ],
+    ),
+    Entry(
+        "Random",
+        lambda make: (
+            (make(shape), *ends, 3, 12, OUT)
+            for shape in make.shapes[:4]
+            for ends in integer_ranges(make.dtype)
+        ),
+        integers,
+        lambda make: [
+            ((make(3), 2, 2, 0, 0), "the range is empty"),
+            ((make(3, dtype=torch.int8), 0, 129, 0, 0), "cannot hold 128"),
+            ((make(3, dtype=torch.bool), 0, 3, 0, 0), "cannot hold 2"),
+            ((make(3, dtype=torch.float16), 0, 10**5, 0, 0), "cannot hold 99999"),
+            ((make(3, dtype=torch.bfloat16), 257, 258, 0, 0), "has no value in that range"),
+        ],
+    ),
+    Entry(
+        "Multinomial",
+        multinomial_samples,
+        multinomial,
+        lambda make: [
+            ((torch.tensor(weights), count, replaces, 0, 0, torch.zeros(count, dtype=torch.int64)), cause)
+            for weights, count, replaces, cause in [
+                ([1.0, 2], 0, True, "numsamples is 0"),
+                ([1.0, 2], 3, False, "has only 2 categories"),
+                ([], 1, True, "has only 0 categories"),
+                ([1.0, -1e-9], 1, True, "it has a negative weight"),
+                ([0.0, 0], 2, False, "all its weights are 0"),
+                ([1, math.nan], 1, False, "an infinity or a NaN"),
+                ([1, math.inf], 2, True, "an infinity or a NaN"),
+            ]
+        ],
+        no_special_values="they are no weights",
+    ),
+    Entry(
+        "DropoutGenMaskV2",
+        lambda make: (
+            (list(shape), p, 7, 24, torch.float16, OUT) for shape in make.shapes for p in (0.3, 0, 1)
+        ),
+        keep_bits,
+        lambda make: [
+            (([3, 3], 0.5, 0, 0, torch.float32, make(1)), "takes 2 bytes"),
+            (([3], 1.5, 0, 0, torch.float32, make(16)), "prob is 1.5"),
+            (([-3], 0.5, 0, 0, torch.float32, make(16)), "negative extent"),
+            (([2**40] * 2, 0.5, 0, 0, torch.float32, make(16)), "overflow"),
+        ],
+    ),
+]
+
+ENTRIES = [
+    *(form for entry in DISTRIBUTIONS for form in and_from_tensors(entry)),
+    Entry(
+        "Bernoulli",
+        lambda make: ((make(shape), p, 5, 36, OUT) for shape in make.shapes for p in (0.3, 0, 1)),
+        bernoulli,
+        lambda make: [((make(3), p, 0, 0), "must be from 0 to 1") for p in (-0.1, 2, math.nan)],
+    ),
+    Entry(
+        "BernoulliTensor",
+        lambda make: (
+            (make(shape), make(shape, low=0, high=1, dtype=make.dtype), 5, 36, OUT) for shape in make.shapes
+        ),
+        bernoulli,
+        lambda make: [
+            ((make(3), make(2), 0, 0), "does not broadcast"),
+            *(((make(2), torch.tensor([0.5, p]), 0, 0), "prob has the value") for p in (-0.1, 2, math.nan)),
+        ],
+        broadcasts=(1,),
+        no_special_values="they are no probabilities",
+    ),
+    Entry(
+        "Randperm",
+        lambda make: (
+            (count, 4, 12, Out(make.dtype)) for count in ([0] if make.is_empty else [2, 1, 37, 128])
+        ),
+        permutation,
+        lambda make: [
+            ((-1, 0, 0, make(0)), "n is -1"),
+            ((258, 0, 0, make(258, dtype=torch.bfloat16)), "every integer up to 257"),
+            ((129, 0, 0, make(129, dtype=torch.int8)), "every integer up to 128"),
+        ],
+    ),
+    Entry(
+        "DropoutDoMask",
+        lambda make: ((make(shape), mask_for(shape), p, OUT) for shape in make.shapes for p in (0.2, 0, 1)),
+        lambda x, mask, p: x * (unpacked(mask, x.shape).to(x.dtype) * (1 / (1 - p) if p < 1 else 0)),
+        lambda make: [
+            ((make(9), mask_for([9])[:1], 0.5, make(9)), "takes 2 bytes"),
+            ((make(9), make(16), 0.5, make(9)), "mask has dtype float32"),
+            ((make(9), mask_for([9]), -1, make(9)), "prob is -1"),
         ],
     ),
 ]

@@ -1,10 +1,10 @@
-"""The bits of the generator, and the ends of a range."""
+"""The bits of the generator, and the ends of a range, and the laws of the distributions."""
 
 import pytest
 import torch
 
 from foothill import aclnn
-from ops.random.random import philox, unit_interval
+from ops.random.random import normal, philox, unit_interval
 
 FLOATS = [torch.float32, torch.float16, torch.bfloat16, torch.float64]
 
@@ -47,3 +47,38 @@ def test_the_upper_end_is_never_reached(dtype, low, high):
     assert torch.tensor(low, dtype=dtype) <= x.min() and x.max() < torch.tensor(high, dtype=dtype)
     slack = (high - low) / 200 + torch.finfo(dtype).eps * max(-low, high)
     assert abs(x.double().mean() - (low + high) / 2) < slack
+
+
+def test_the_normal_tails():
+    x = torch.empty(4_000_000)
+    aclnn.InplaceNormal(x, 0, 1, 3, 0)
+    torch.testing.assert_close(x, normal(x, 0, 1, 3, 0), rtol=1e-6, atol=1e-7)
+    assert x.max() > 4.5 and x.min() < -4.5
+
+
+@pytest.mark.parametrize(
+    ("dtype", "low", "high"), [(torch.float16, 2049, 4100), (torch.float32, -(2**25) - 3, -(2**25) + 8)]
+)
+def test_rounding_keeps_integers_in_their_range(dtype, low, high):
+    x = torch.empty(100_000, dtype=dtype)
+    aclnn.InplaceRandom(x, low, high, 1, 0)
+    assert low <= x.min().item() <= low + 4 and high - 4 <= x.max().item() < high
+
+
+def assert_shares(outcomes, wanted):
+    """Each within five standard errors."""
+    shares = outcomes.bincount(minlength=len(wanted)) / len(outcomes)
+    assert ((shares - wanted).abs() <= 5 * (wanted * (1 - wanted) / len(outcomes)).sqrt()).all()
+
+
+def test_pairs_without_replacement_are_drawn_one_after_the_other():
+    p, out = torch.tensor([0.1, 0, 0.6, 0.3]), torch.empty(100_000, 2, dtype=torch.int64)
+    aclnn.Multinomial(p.expand(len(out), 4), 2, False, 1, 0, out)
+    assert_shares(out[:, 0] * 4 + out[:, 1], torch.outer(p / (1 - p), p).fill_diagonal_(0).flatten())
+
+
+def test_every_permutation_is_as_likely():
+    out = torch.empty(6000, 3, dtype=torch.int64)
+    for number, row in enumerate(out):
+        aclnn.Randperm(3, 1, 12 * number, row)
+    assert_shares(out[:, 0] * 2 + (out[:, 1] < out[:, 2]), torch.full([6], 1 / 6))

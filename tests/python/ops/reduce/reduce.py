@@ -265,7 +265,10 @@ ENTRIES = [
     over_axes("Any", torch.any, out=Out(torch.bool)),
     over_axes("Amax", torch.amax, needs_elements=True),
     over_axes("Amin", torch.amin, needs_elements=True),
-    over_axes("LogSumExp", exactly(torch.logsumexp)),
+    over_axes(
+        "LogSumExp",
+        lambda x, *rest: exactly(torch.logsumexp)(x if x.is_floating_point() else x.float(), *rest),
+    ),
     over_all("Max", torch.max),
     over_all("Min", torch.min),
     position_of("ArgMax", torch.argmax),

@@ -14,6 +14,8 @@ def arange_samples(make):
     ranges = [(3, 3, 1)] if make.is_empty else [(0, 100, 1), (120, 5, -7), (1, 2, HUGE), (0, 70001, 1)]
     if make.is_float and not make.is_empty:
         ranges += [(0.5, 7.1, 0.3), (1, -2, -0.125)]
+    if not make.is_empty:
+        ranges += [(0, 4, 1.0), (9.0, 2.0, -3.0)]
     return ((*numbers, Out(make.dtype)) for numbers in ranges)
 
 
@@ -98,8 +100,27 @@ ENTRIES = [
             ((0, math.inf, 1, make(3)), "end is not finite"),
             ((0, 4, 1, make(3)), "shape [4]"),
             ((-HUGE - 1, HUGE, 1, make(3)), "shape [18446744073709551615]"),
-            ((0, 3, 1.0, make(3, dtype=torch.int32)), "cannot hold"),
+            ((0, 3, 1j, make(3)), "step has dtype complex"),
         ],
+    ),
+    Entry(
+        "Linspace",
+        lambda make: (
+            (start, end, steps, Out(make.dtype))
+            for start, end in [(2, 66), (96, 0.0), (3, 3), *([(-0.3, 1e3)] if make.is_float else [])]
+            for steps in ([0] if make.is_empty else [1, 2, 5, 33, 4097])
+        ),
+        lambda start, end, steps: torch.linspace(start, end, steps, dtype=torch.float64),
+        lambda make: [((0, 1, -1, make(0)), "steps is -1"), ((0, math.nan, 2, make(2)), "end is not finite")],
+    ),
+    Entry(
+        "Eye",
+        lambda make: (
+            (n, m, Out(make.dtype))
+            for n, m in ([(0, 3), (3, 0)] if make.is_empty else [(4, 4), (1, 5), (70, 3)])
+        ),
+        torch.eye,
+        lambda make: [((-1, 2, make(0, 2)), "neither may be negative"), ((2, 3, make(3, 2)), "shape [2, 3]")],
     ),
     Entry(
         "Permute",
@@ -139,6 +160,16 @@ ENTRIES = [
             ((make(2), 2, 0, 5, make(4)), "outputSize is 5"),
             ((make(2), HUGE, 0, 2, make(2)), "overflow"),
         ],
+    ),
+    Entry(
+        "Flip",
+        lambda make: (
+            (make(shape), dims, OUT)
+            for shape in make.shapes
+            for dims in ([-1], list(range(0, len(shape), 2)))
+        ),
+        torch.flip,
+        lambda make: [((make(2), [0, -1], make(2)), "axis 0 twice"), ((make(2), [1], make(2)), "no axis")],
     ),
     Entry(
         "Roll",
