@@ -1,4 +1,4 @@
-"""What else a model calls through torch_npu: subscripts, counting, batch norm, and causal and paged attention."""
+"""What else a model calls through torch_npu: subscripts, counting, batch norm and attention."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -11,31 +11,26 @@ import foothill
 from contest import Case, Contest, Returning, looped, size
 from native import Native
 
-# The shape of self, how many of its axes are indexed, and by how many positions.
-SUBSCRIPTS = [([4096, 1024], 1, 2048), ([1001, 1003], 2, 500_000), ([64, 257, 24], 2, 10_007)]
+# The shape of self, and how many of its axes are indexed. The indices pick every place, in a random order.
+SUBSCRIPTS = [([2048, 1024], 1), ([701, 703], 2), ([40, 257, 24], 2)]
 IMAGES = [[8, 64, 56, 56], [8, 2048, 7, 7], [3, 37, 23, 41]]
 # Query heads, key heads, positions and head size.
 CAUSAL = [(12, 12, 1024, 64), (9, 3, 333, 64)]
 NO_LIMIT = 2**31 - 1
 
 
-def subscript(shape: list[int], axes: int, count: int, writes: bool, native: Native) -> Contest:
+def subscript(shape: list[int], axes: int, writes: bool, native: Native) -> Contest:
     x = native.random(shape, torch.float32)
-    places = torch.randperm(torch.Size(shape[:axes]).numel())[:count]
-    indices = list(torch.unravel_index(places, shape[:axes]))
-    values = native.random([count, *shape[axes:]], torch.float32)
+    indices = list(torch.unravel_index(torch.randperm(x.shape[:axes].numel()), shape[:axes]))
+    values = native.random([len(indices[0]), *shape[axes:]], torch.float32)
     if writes:
         ours = partial(foothill.aclnn.IndexPutImpl, x, indices, values, False, False)
-        return Contest(
-            values, looped(ours), {"PyTorch": [looped(partial(x.index_put_, indices, values))]}, [values]
-        )
-    peer = partial(torch.ops.aten.index.Tensor_out, x, indices, out=values)
-    return Contest(
-        values,
-        looped(partial(foothill.aclnn.Index, x, indices, values)),
-        {"PyTorch": [looped(peer)]},
-        [values],
-    )
+        peer = partial(x.index_put_, indices, values)
+    else:
+        ours = partial(foothill.aclnn.Index, x, indices, values)
+        peer = partial(torch.ops.aten.index.Tensor_out, x, indices, out=values)
+    out, source = (x, values) if writes else (values, x)
+    return Contest(out, looped(ours), {"PyTorch": [looped(peer)]}, [source, *indices])
 
 
 def unique(count: int, distinct: int, _: Native) -> Contest:
@@ -109,10 +104,8 @@ def paged(sequences: int, pages: int, native: Native) -> Contest:
 
 def cases() -> Iterator[Case]:
     named = {
-        f"{verb} {count} places on {axes} axes of {size(shape)}": partial(
-            subscript, shape, axes, count, writes
-        )
-        for shape, axes, count in SUBSCRIPTS
+        f"{verb} on {axes} axes of {size(shape)}": partial(subscript, shape, axes, writes)
+        for shape, axes in SUBSCRIPTS
         for verb, writes in (("index", False), ("index put", True))
     }
     named |= {f"unique, {each} values among 300007": partial(unique, 300_007, each) for each in (64, 50_000)}

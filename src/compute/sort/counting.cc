@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "acl/error_codes/rt_error_codes.h"
@@ -37,6 +38,33 @@ int64_t KeepDistinct(T* sorted, int64_t count, const int64_t* positions, int64_t
   return last + 1;
 }
 
+// Integers that lie close together, such as tokens or labels, are counted in a table and need no sort.
+// Returns 0 for any others.
+int64_t TallyDistinct(const View& line, int64_t* distinct, int64_t* places, int64_t* counts) {
+  const int64_t count = line.layout.shape[0];
+  int64_t ends[2] = {};
+  for (const int end : {0, 1}) {
+    const View extreme = LineAt(&ends[end], DType::kInt64, 1);
+    ReduceExtreme(&extreme, nullptr, line, 1, end == 1);
+  }
+  const uint64_t span = static_cast<uint64_t>(ends[1]) - static_cast<uint64_t>(ends[0]);
+  if (span >= 4 * static_cast<uint64_t>(count)) return 0;
+  const auto slot = [&](int64_t at) {
+    return LoadUnaligned<int64_t>(line.data + at * sizeof(int64_t)) - ends[0];
+  };
+  std::vector<int64_t> table(span + 1);  // of counts, and then of places
+  for (int64_t at = 0; at < count; ++at) ++table[slot(at)];
+  int64_t found = 0;
+  for (int64_t at = 0; at < std::ssize(table); ++at) {
+    if (table[at] == 0) continue;
+    distinct[found] = ends[0] + at;
+    counts[found] = std::exchange(table[at], found);
+    ++found;
+  }
+  for (int64_t at = 0; places != nullptr && at < count; ++at) places[at] = table[slot(at)];
+  return found;
+}
+
 // The bin is computed as PyTorch does, in the precision of the data. Values outside go to a spare first one.
 template <class T>
 void CountInBins(std::vector<int64_t>& totals, const std::byte* values, int64_t count, T low, T high) {
@@ -67,20 +95,24 @@ void CountInBins(std::vector<int64_t>& totals, const std::byte* values, int64_t 
 int64_t ListDistinct(const View& values, const View* inverse, const View* counts, const View& x) {
   if (x.layout.shape.IsEmpty()) return 0;
   const int64_t count = x.layout.shape.ElementCount();
-  const DType dtype = ComparisonDType(x.dtype);
+  const DType dtype = ArithmeticDType(x.dtype);
   const DenseInput dense(x, dtype);
   const DenseTemporary sorted(dtype, Shape::Of({count}));
   const DenseTemporary numbers(DType::kInt64, Shape::Of({inverse != nullptr ? 3 : 1, count}));
   auto* const tallies = reinterpret_cast<int64_t*>(numbers.view.data);
   int64_t* const positions = inverse != nullptr ? tallies + count : nullptr;
   int64_t* const places = inverse != nullptr ? positions + count : nullptr;
-  const View order = LineAt(positions, DType::kInt64, count);
-  RankRows(&sorted.view, inverse != nullptr ? &order : nullptr, LineAt(dense.view().data, dtype, count), 1,
-           Ranking::kAscending);
-  int64_t distinct = 0;
-  WithLoopType(dtype, [&]<class T>() {
-    distinct = KeepDistinct(reinterpret_cast<T*>(sorted.view.data), count, positions, places, tallies);
-  });
+  const View line = LineAt(dense.view().data, dtype, count);
+  int64_t distinct = dtype == DType::kInt64
+                         ? TallyDistinct(line, reinterpret_cast<int64_t*>(sorted.view.data), places, tallies)
+                         : 0;
+  if (distinct == 0) {
+    const View order = LineAt(positions, DType::kInt64, count);
+    RankRows(&sorted.view, inverse != nullptr ? &order : nullptr, line, 1, Ranking::kAscending);
+    WithLoopType(dtype, [&]<class T>() {
+      distinct = KeepDistinct(reinterpret_cast<T*>(sorted.view.data), count, positions, places, tallies);
+    });
+  }
   Copy(SliceOf(values, 0, 0, distinct), LineAt(sorted.view.data, dtype, distinct));
   if (counts != nullptr) Copy(SliceOf(*counts, 0, 0, distinct), LineAt(tallies, DType::kInt64, distinct));
   if (inverse != nullptr)

@@ -1,4 +1,5 @@
 // Normalisation of each channel over a batch.
+#include "compute/norm/small_images.h"
 #include "compute/reduce/reduce.h"
 #include "ops/core/builders.h"
 #include "ops/core/move_rules.h"
@@ -32,6 +33,19 @@ void Update(Planner& planner, const Tensor& running, const Tensor& latest, doubl
         Pointwise(loops::Add).With({Scalar::Of(momentum * factor)}).Apply(planner, {kept, latest}));
 }
 
+// `scale` and `shift` are temporaries, and `shift` is at least as wide as the other inputs.
+void PlanScaling(Planner& planner, const Tensor& out, const Tensor& x, const Tensor& scale,
+                 const Tensor& shift) {
+  if (x.IsEmpty() || out.dtype != x.dtype || shift.dtype != x.dtype ||
+      !compute::AreSmallImages(x.dtype, x.layout, out.layout)) {
+    Pointwise(loops::Addcmul).With({Scalar::Of(1)}).Plan(planner, {shift, x, scale}, out);
+    return;
+  }
+  planner.AddElementwiseStep(out, {&x, &scale, &shift}, [](std::span<const View> views) {
+    compute::ScaleSmallImages(views[0], views[1], views[2], views[3]);
+  });
+}
+
 }  // namespace
 
 FOOTHILL_OPERATOR(
@@ -62,7 +76,7 @@ FOOTHILL_OPERATOR(
   const Tensor scale = weight ? Mul(planner, invstd, per_channel(*weight)) : invstd;
   const Tensor shift = bias ? Addcmul(planner, per_channel(*bias), mean, scale, -1)
                             : Mul(planner, Mul(planner, mean, scale), Scalar::Of(-1.0));
-  Pointwise(loops::Addcmul).With({Scalar::Of(1)}).Plan(planner, {shift, input, scale}, out);
+  PlanScaling(planner, out, input, scale, shift);
   // Outside training, PyTorch's are empty.
   if (saveMean && (training || !saveMean->IsEmpty())) Store(planner, per_channel(*saveMean), mean);
   if (saveInvstd && (training || !saveInvstd->IsEmpty())) Store(planner, per_channel(*saveInvstd), invstd);

@@ -1,4 +1,4 @@
-"""Streams, events, memory, graphs and errors, under whichever task queue and allocator the environment picks."""
+"""Streams, events, memory, graphs and errors, with the task queue and allocator of the environment."""
 
 import os
 

@@ -1,6 +1,5 @@
 """Batch normalisation, against its formula in float64."""
 
-
 from ops.core.entry import OUT, Entry
 from ops.norm.normalize import EPSILON, SQUARES_OVERFLOW, statistic, weights_and_biases
 from ops.reduce.reduce import exactly
@@ -8,7 +7,9 @@ from ops.reduce.reduce import exactly
 
 def samples(make):
     for shape in (
-        [(0, 3, 2), (2, 0, 3)] if make.is_empty else [(9, 4), (3, 5, 37), (2, 3, 7, 7), (2, 2, 3, 1, 4)]
+        [(0, 3, 2), (2, 0, 3)]
+        if make.is_empty
+        else [(9, 4), (3, 5, 37), (2, 3, 7, 7), (2, 2, 300), (2, 2, 3, 1, 4)]
     ):
         for weights in weights_and_biases(make, shape[1]):
             outputs = OUT, statistic(make), statistic(make)

@@ -129,6 +129,6 @@ ENTRIES = [
             x, size, aligns, *(scale or None for scale in scales)
         ),
         lambda make: [((make(1, 2, 2), [2, 2], False, 0, 0, make(1, 2, 2)), "must have rank 4")],
-        no_special_values="whether an infinity meets a weight of exactly 0 depends on how positions are rounded",
+        no_special_values="whether an infinity meets a weight of exactly 0 depends on rounding",
     ),
 ]
