@@ -31,10 +31,12 @@ TEST(Info, CountsTheVisibleDevicesUnlessTold) {
 
 TEST(Run, SetsWhatEnvPrints) {
   const std::string show = " printenv ASCEND_HOME_PATH ASCEND_OPP_PATH LD_LIBRARY_PATH PATH PKG_CONFIG_PATH";
-  const std::string before = "export LD_LIBRARY_PATH='/my libs' PKG_CONFIG_PATH=;";
+  const ScratchFolder folder;
+  const std::string before =
+      "cd " + Quoted(folder.path()) + "; export LD_LIBRARY_PATH='/my libs' PKG_CONFIG_PATH=;";
   const Outcome printed = Foothill(before + " eval \"$(", "env)\";" + show);
   EXPECT_TRUE(printed.Says(TOOLKIT_ROOT "/opp\n" TOOLKIT_ROOT "/lib64:/my libs\n")) << printed;
-  for (const char* command : {"run", "run --", "check --", "trace -o /dev/null --"})
+  for (const char* command : {"run", "run --", "check --", "trace -o trace.json --"})
     EXPECT_TRUE(Foothill(before, command + show).output.starts_with(printed.output)) << command;
 }
 

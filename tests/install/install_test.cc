@@ -161,7 +161,8 @@ TEST_F(Install, HasNoLinksAndNeedsOnlyTheCAndCxxRuntimes) {
   const Outcome needed =
       Run("objdump -p moved/lib64/*.so moved/bin/foothill | awk '/NEEDED/ { print $2 }' | sort -u | "
           "grep -Ev '^(libc|libm|libstdc\\+\\+|libgcc_s|libpthread|libdl|ld-linux.*)\\.so'");
-  EXPECT_EQ(needed.output, "libascendcl.so\nlibfoothill_core.so\nlibnnopbase.so\nlibopapi.so\n");
+  EXPECT_EQ(needed.output,
+            "libascendcl.so\nlibfoothill_core.so\nlibfoothill_torch_npu.so\nlibnnopbase.so\nlibopapi.so\n");
 }
 
 }  // namespace

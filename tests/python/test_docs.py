@@ -31,17 +31,26 @@ def examples(folder):
 )
 def test_python(page, examples):
     assert shell("foothill new my_op").returncode == 0
-    subprocess.run([sys.executable, "-c", "\n".join(snippets(page, "python"))], check=True)
+    subprocess.run(["foothill", "run", sys.executable, "-c", "\n".join(snippets(page, "python"))], check=True)
 
 
 def test_the_commands_of_the_readme(examples):
     """But for those that install, and those that run these tests."""
+    Path("app.py").write_text(snippets(CHECKOUT / "README.md", "python")[0])
     lines = "".join(snippets(CHECKOUT / "README.md", "sh")).splitlines()
     result = shell(
         "\n".join(line.replace("&&", ";") for line in lines if not line.startswith(("pip ", "./dev ")))
     )
     assert result.returncode == 0, result.stderr
-    assert "Baddbmm: 6 8.2" in result.stdout
+    assert "Baddbmm: 6 8.2" in result.stdout and result.stdout.count("device='npu:0'") == 2
+
+
+def test_the_manual_lists_the_functions_that_only_refuse():
+    groups = re.findall(
+        r'^refuse\(".*?"(.*?)\)', (CHECKOUT / "src/clients/CMakeLists.txt").read_text(), re.M | re.S
+    )
+    page = (CHECKOUT / "docs" / "reference" / "compatibility.md").read_text()
+    assert groups and all(", ".join(f"`{name}`" for name in group.split()) in page for group in groups)
 
 
 def test_the_tutorial(folder):

@@ -102,7 +102,15 @@ def long_sums(dtype):
         "WeightQuantBatchMatmulV2": (row, weight, ones(1), None, None, None, None, 0, OUT),
         "AvgPool2d": (ones(1, MANY, 2), [MANY, 2], [1], [0], False, True, 0, 0, OUT),
         "Scatter": (ones(1), 0, torch.zeros(MANY, dtype=torch.int64), row[0], 1, OUT),
-        "FusedInferAttentionScoreV2": attention.arguments(ones(1, 1, 1, 1), keys, keys, 1, 1, "BNSD"),
+        "FusedInferAttentionScoreV2": attention.call(
+            aclnn.FusedInferAttentionScoreV2,
+            query=ones(1, 1, 1, 1),
+            key=[keys],
+            value=[keys],
+            numHeads=1,
+            inputLayout="BNSD",
+            attentionOut=OUT,
+        ),
     }.items()
     for x in (row[None], column[None]):
         yield "Convolution", (x, x, None, [1], [0], [1], False, [0], 1, OUT, 0)
