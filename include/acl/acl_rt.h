@@ -152,6 +152,9 @@ ACL_FUNC_VISIBILITY aclError aclrtSetDevice(int32_t deviceId);
 ACL_FUNC_VISIBILITY aclError aclrtGetDevice(int32_t* deviceId);
 /* Undoes one aclrtSetDevice. The last one waits for the device's work. Handles and memory stay valid. */
 ACL_FUNC_VISIBILITY aclError aclrtResetDevice(int32_t deviceId);
+/* `active` is 1 while a call of aclrtSetDevice is not undone, else 0. `flags` may be null, and is set to 0.
+ */
+ACL_FUNC_VISIBILITY aclError aclrtGetPrimaryCtxState(int32_t deviceId, uint32_t* flags, int32_t* active);
 ACL_FUNC_VISIBILITY aclError aclrtSynchronizeDevice(void);
 ACL_FUNC_VISIBILITY aclError aclrtGetRunMode(aclrtRunMode* runMode);
 ACL_FUNC_VISIBILITY aclError aclrtDeviceCanAccessPeer(int32_t* canAccessPeer, int32_t deviceId,

@@ -89,6 +89,11 @@ void ResetDevice(int device) {
   if (before <= 1) FinishStreams(device);
 }
 
+bool IsDeviceSet(int device) {
+  CheckDevice(device);
+  return DeviceAt(device).set_count > 0;
+}
+
 void SetDefaultDevice(int device) { default_device = device; }
 
 int CurrentDevice() { return static_cast<const Context*>(CurrentContext())->device; }

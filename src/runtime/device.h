@@ -14,6 +14,8 @@ void CheckDevice(int64_t device);
 // Makes the device's default context current on this thread.
 void SetDevice(int device);
 void ResetDevice(int device);
+// Whether any thread has made a call of SetDevice that no ResetDevice has undone.
+bool IsDeviceSet(int device);
 
 // The device of the threads that have set none. It is not checked.
 inline constexpr int kNoDefaultDevice = -1;

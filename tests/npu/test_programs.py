@@ -26,6 +26,11 @@ def test_streams(run_program, command, variables):
     assert (result.returncode, result.stdout) == (0, "done\n"), result.stderr
 
 
+def test_compatible_mode(run_program):
+    result = run_program("compatible_mode.py", "run", TORCH_NPU_USE_COMPATIBLE_IMPL="1")
+    assert (result.returncode, result.stdout) == (0, "done\n"), result.stderr
+
+
 def test_findings_name_the_python_lines(run_program, tmp_path):
     result = run_program("mistakes.py", "check", "--json", tmp_path / "findings.json", TASK_QUEUE_ENABLE="2")
     assert (result.returncode, result.stdout) == (1, "True\n"), result.stderr

@@ -162,6 +162,7 @@ def test_paged_attention_as_a_server_calls_it():
 DRAWS = {
     "rand": (lambda n: torch.rand(n, device="npu"), 1 / 2, 1 / 12),
     "randn": (lambda n: torch.randn(n, device="npu"), 0, 1),
+    "normal": (lambda n: torch.normal(2, torch.full([n], 3.0, device="npu")), 2, 9),
     "randint": (lambda n: torch.randint(-3, 4, (n,), device="npu"), 0, 4),
     "bernoulli_": (lambda n: torch.empty(n, device="npu").bernoulli_(0.2), 0.2, 0.16),
     "bernoulli": (lambda n: torch.full([n], 0.2, device="npu").bernoulli(), 0.2, 0.16),
@@ -181,6 +182,14 @@ def test_random_numbers(name):
     assert torch.equal(draw(100_000).cpu(), first) and not torch.equal(second, first)
     assert abs(first.double().mean() - mean) < 0.02 * variance**0.5
     assert abs(first.double().var() / variance - 1) < 0.04
+
+
+def test_dropout_in_place_drops_the_same():
+    results = []
+    for inplace in (False, True):
+        torch.manual_seed(5)
+        results.append(F.dropout(torch.ones(999, device="npu"), 0.3, inplace=inplace).cpu())
+    torch.testing.assert_close(*results)
 
 
 def test_deterministic_algorithms():

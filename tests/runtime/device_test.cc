@@ -101,6 +101,24 @@ TEST(Device, WorkGoesOnAfterAReset) {
   EXPECT_EQ(CurrentDevice(), 0);
 }
 
+TEST(Device, IsActiveUntilItsLastReset) {
+  const auto is_active = [] {
+    int32_t active = -1;
+    Must(aclrtGetPrimaryCtxState(1, nullptr, &active));
+    return active;
+  };
+  for (int round = 0; round < 100; ++round) ASSERT_OK(aclrtResetDevice(1));
+  EXPECT_EQ(is_active(), 0);
+  for (int round = 0; round < 2; ++round) std::thread([] { Must(aclrtSetDevice(1)); }).join();
+  for (const int32_t wanted : {1, 0}) {
+    ASSERT_OK(aclrtResetDevice(1));
+    EXPECT_EQ(is_active(), wanted);
+  }
+  int32_t active = 0;
+  EXPECT_FAILS(aclrtGetPrimaryCtxState(2, nullptr, &active), ACL_ERROR_RT_INVALID_DEVICEID, "no device 2");
+  EXPECT_FAILS(aclrtGetPrimaryCtxState(0, nullptr, nullptr), ACL_ERROR_INVALID_PARAM, "active is null");
+}
+
 TEST(Context, DecidesTheCurrentDevice) {
   aclrtContext original = nullptr;
   aclrtContext created = nullptr;

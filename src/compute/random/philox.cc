@@ -49,11 +49,11 @@ void FillIntegers(const View& out, RandomStream stream, int64_t lowest, uint64_t
   });
 }
 
-void FillKeepBits(const View& out, RandomStream stream, double p) {
-  const auto least = static_cast<uint32_t>(std::ceil(p * 0x1p24));
+void FillKeepBits(const View& out, RandomStream stream, float p) {
+  const auto limit = static_cast<uint32_t>(std::ceil(p * 0x1p24F));
   FillByBatches<kPhiloxBatch * 4 / 8>(
       out, [&, fill = ActivePhiloxKernels().keep_bits](std::byte* to, int64_t batch) {
-        fill(to, batch, stream, least);
+        fill(to, batch, stream, limit);
       });
 }
 

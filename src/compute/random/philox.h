@@ -25,8 +25,8 @@ void FillUnitInterval(const View& out, RandomStream stream);
 // empty. Each is the high half of `count` times two words, of which the first is the low one.
 void FillIntegers(const View& out, RandomStream stream, int64_t lowest, uint64_t count);
 
-// Bit i % 8 of byte i / 8 is set if float32 number i of FillUnitInterval is at least `p`. `out` is a dense
+// Bit i % 8 of byte i / 8 is set if float32 number i of FillUnitInterval is less than `p`. `out` is a dense
 // line of bytes, and not empty.
-void FillKeepBits(const View& out, RandomStream stream, double p);
+void FillKeepBits(const View& out, RandomStream stream, float p);
 
 }  // namespace foothill::compute

@@ -16,8 +16,8 @@ struct PhiloxKernels {
   void (*unit_floats)(std::byte* out, int64_t batch, RandomStream stream);
   void (*unit_doubles)(std::byte* out, int64_t batch, RandomStream stream);
   void (*words)(std::byte* out, int64_t batch, RandomStream stream);
-  // A bit for each word, which is set if the word's high 24 bits are at least `least`.
-  void (*keep_bits)(std::byte* out, int64_t batch, RandomStream stream, uint32_t least);
+  // A bit for each word, which is set if the word's high 24 bits are less than `limit`.
+  void (*keep_bits)(std::byte* out, int64_t batch, RandomStream stream, uint32_t limit);
 };
 
 FOOTHILL_PER_ISA(PhiloxKernels, PhiloxKernels)

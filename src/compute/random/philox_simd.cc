@@ -97,11 +97,11 @@ void RawWords(std::byte* out, int64_t batch, RandomStream stream) {
   std::memcpy(out, pairs, sizeof(pairs));
 }
 
-void KeepBits(std::byte* out, int64_t batch, RandomStream stream, uint32_t least) {
+void KeepBits(std::byte* out, int64_t batch, RandomStream stream, uint32_t limit) {
   uint32_t words[4 * kPhiloxBatch];
   RawWords(reinterpret_cast<std::byte*>(words), batch, stream);
   uint8_t keeps[std::size(words)];
-  for (size_t at = 0; at < std::size(words); ++at) keeps[at] = (words[at] >> 8) >= least ? 1 : 0;
+  for (size_t at = 0; at < std::size(words); ++at) keeps[at] = (words[at] >> 8) < limit ? 1 : 0;
   // The product gathers the lowest bit of each byte in its highest byte.
   for (size_t at = 0; at < std::size(keeps); at += 8)
     out[at / 8] = static_cast<std::byte>(LoadUnaligned<uint64_t>(keeps + at) * 0x0102040810204080 >> 56);

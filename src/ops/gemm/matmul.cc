@@ -86,11 +86,15 @@ struct ScaledSum {
   compute::GemmOptions Check(const Planner& planner, const Tensor& a, const Tensor& b, const Shape& product,
                              compute::Rounding rounding) const {
     CheckSameDType(self, {&a, &b, &out});
+    CheckScalarsAndShapes(planner, product);
+    return {.alpha = alpha.As<float>(), .beta = beta.As<float>(), .rounding = rounding};
+  }
+
+  void CheckScalarsAndShapes(const Planner& planner, const Shape& product) const {
     for (const ScalarArgument* scalar : {&beta, &alpha})
       planner.CheckDType({scalar->name}, scalar->dtype(), kRealTypes);
     CheckBroadcastsTo(self, product, "the product");
     CheckShape(out, product, "the product has");
-    return {.alpha = alpha.As<float>(), .beta = beta.As<float>(), .rounding = rounding};
   }
 
   // As in BLAS, alpha 0 leaves the factors unread, so a NaN in them does not reach the result.
@@ -108,11 +112,12 @@ void PlanAddmm(Planner& planner, const ScaledSum& sum, const Tensor& a, const Te
               options);
 }
 
-// For the dtypes that the GEMM lacks.
+// For mixed dtypes, and for those that the GEMM lacks.
 void PlanElementwiseAddr(Planner& planner, const ScaledSum& sum, const Tensor& column, const Tensor& row) {
-  const Scalar& beta = Fitting(sum.beta, sum.out.dtype);
-  const Scalar& alpha = Fitting(sum.alpha, sum.out.dtype);
-  const Tensor product = Mul(planner, Mul(planner, column, alpha.To(column.dtype)), row);
+  const DType dtype = Promote(sum.self.dtype, Promote(column.dtype, row.dtype));
+  const Scalar& beta = Fitting(sum.beta, dtype);
+  const Scalar& alpha = Fitting(sum.alpha, dtype);
+  const Tensor product = Mul(planner, Pointwise(loops::Mul).In(dtype).Apply(planner, {column, alpha}), row);
   if (beta.As<double>() == 0) return Store(planner, sum.out, product);
   Store(planner, sum.out, Pointwise(loops::Add).With({beta}).Apply(planner, {product, sum.self}));
 }
@@ -121,9 +126,13 @@ void PlanElementwiseAddr(Planner& planner, const ScaledSum& sum, const Tensor& c
 void PlanAddr(Planner& planner, const ScaledSum& sum, const Tensor& vec1, const Tensor& vec2) {
   const Tensor a = AsColumn(vec1);
   const Tensor b = AsRow(vec2);
-  const compute::GemmOptions options =
-      sum.Check(planner, a, b, Shape::Of({a.shape()[0], b.shape()[1]}), compute::Rounding::kNone);
-  if (!kCubeTypes.Has(a.dtype)) return PlanElementwiseAddr(planner, sum, a, b);
+  const Shape product = Shape::Of({a.shape()[0], b.shape()[1]});
+  if (!kCubeTypes.Has(a.dtype) || b.dtype != a.dtype || sum.self.dtype != a.dtype ||
+      sum.out.dtype != a.dtype) {
+    sum.CheckScalarsAndShapes(planner, product);
+    return PlanElementwiseAddr(planner, sum, a, b);
+  }
+  const compute::GemmOptions options = sum.Check(planner, a, b, product, compute::Rounding::kNone);
   PlanProduct(planner, a, b, options.beta != 0 ? &sum.self : nullptr, sum.out, options);
 }
 

@@ -114,6 +114,13 @@ FOOTHILL_OPERATOR(LayerNorm,
              normalizedShape, "normalizedShape");
 }
 
+FOOTHILL_OPERATOR(FastLayerNorm,
+                  (.header = "fast_layer_norm", .dtypes = kFloatTypes, .summary = "the same as LayerNorm"),
+                  (Input, self), (IntArray, normalizedShape), (OptionalInput, weight), (OptionalInput, bias),
+                  (Double, eps), (Output, out), (OptionalOutput, meanOut), (OptionalOutput, rstdOut)) {
+  FrontEndOfLayerNorm(planner, self, normalizedShape, weight, bias, eps, out, meanOut, rstdOut);
+}
+
 FOOTHILL_OPERATOR(
     LayerNormBackward,
     (.header = "layer_norm_backward", .dtypes = kFloatTypes,

@@ -1,5 +1,4 @@
-// Operators that fill a tensor with random numbers. The forms whose names end in Tensor take the seed and the
-// offset from tensors, but for InplaceBernoulliTensor, which takes the probabilities from one.
+// Operators that fill a tensor with random numbers.
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -39,20 +38,21 @@ void PlanUniform(Planner& planner, const Tensor& self, double from, double to, c
   Store(planner, self, Stretched(planner, units, low, width, highest));
 }
 
-void PlanNormal(Planner& planner, const Tensor& self, float mean, float deviation,
-                const RandomSource& source) {
+// A builder, for results of the shape and dtype of `like`.
+Tensor Normal(Planner& planner, const Tensor& like, float mean, float deviation, const RandomSource& source) {
   if (!std::isfinite(mean) || !std::isfinite(deviation) || deviation < 0)
     Refuse("mean is {} and std is {}, but both must be finite, and std not negative", mean, deviation);
-  const Tensor units = source.UnitInterval(planner, WidenedDType(self.dtype), self.shape());
-  if (self.dtype != DType::kFloat64) {
-    return Store(
-        planner, self,
-        Pointwise(loops::Normal).With({Scalar::Of(mean), Scalar::Of(deviation)}).Apply(planner, {units}));
-  }
+  const Tensor units = source.UnitInterval(planner, WidenedDType(like.dtype), like.shape());
+  if (like.dtype != DType::kFloat64)
+    return Pointwise(loops::Normal).With({Scalar::Of(mean), Scalar::Of(deviation)}).Apply(planner, {units});
   const Tensor centred = Stretched(planner, units, 0x1p-53 - 1, Scalar::Of(2));
-  Store(planner, self,
-        Stretched(planner, Pointwise(loops::Erfinv).Apply(planner, {centred}), mean,
-                  Scalar::Of(M_SQRT2 * deviation)));
+  return Stretched(planner, Pointwise(loops::Erfinv).Apply(planner, {centred}), mean,
+                   Scalar::Of(M_SQRT2 * deviation));
+}
+
+// out = mean + numbers
+void StoreAround(Planner& planner, const Tensor& out, Term mean, const Tensor& numbers) {
+  Store(planner, out, Pointwise(loops::Add).With({Scalar::Of(1)}).Apply(planner, {numbers, mean}));
 }
 
 // The largest integer up to `limit` that a float dtype has.
@@ -139,7 +139,7 @@ FOOTHILL_OPERATOR(InplaceNormal,
                   (.header = "normal", .dtypes = kFloatTypes,
                    .summary = "self = normally distributed random numbers"),
                   (InPlace, self), (Float, mean), (Float, std), (Int64, seed), (Int64, offset)) {
-  PlanNormal(planner, self, mean, std, {seed, offset});
+  Store(planner, self, Normal(planner, self, mean, std, {seed, offset}));
 }
 
 FOOTHILL_OPERATOR(InplaceNormalTensor,
@@ -147,7 +147,38 @@ FOOTHILL_OPERATOR(InplaceNormalTensor,
                    .summary = "InplaceNormal, with the seed seedTensor and the offset offsetTensor + offset"),
                   (InPlace, self), (Float, mean), (Float, std), (AnyInput, seedTensor),
                   (AnyInput, offsetTensor), (Int64, offset)) {
-  PlanNormal(planner, self, mean, std, {planner, seedTensor, offsetTensor, offset});
+  Store(planner, self, Normal(planner, self, mean, std, {planner, seedTensor, offsetTensor, offset}));
+}
+
+FOOTHILL_OPERATOR(NormalFloatFloat,
+                  (.header = "normal_out", .dtypes = kFloatTypes,
+                   .summary = "out = normally distributed random numbers"),
+                  (Float, mean), (Float, std), (Int64, seed), (Int64, offset), (Output, out)) {
+  FrontEndOfInplaceNormal(planner, out, mean, std, seed, offset);
+}
+
+FOOTHILL_OPERATOR(NormalTensorFloat,
+                  (.header = "normal_out", .dtypes = kFloatTypes,
+                   .summary = "NormalFloatFloat, with a mean for each element"),
+                  (Input, mean), (Float, std), (Int64, seed), (Int64, offset), (Output, out)) {
+  CheckShape(out, mean.shape(), "mean has");
+  StoreAround(planner, out, mean, Normal(planner, out, 0, std, {seed, offset}));
+}
+
+FOOTHILL_OPERATOR(NormalFloatTensor,
+                  (.header = "normal_out", .dtypes = kFloatTypes,
+                   .summary = "NormalFloatFloat, with a std for each element"),
+                  (Float, mean), (Input, std), (Int64, seed), (Int64, offset), (Output, out)) {
+  CheckShape(out, std.shape(), "std has");
+  StoreAround(planner, out, Scalar::Of(mean), Mul(planner, Normal(planner, out, 0, 1, {seed, offset}), std));
+}
+
+FOOTHILL_OPERATOR(NormalTensorTensor,
+                  (.header = "normal_out", .dtypes = kFloatTypes,
+                   .summary = "NormalFloatFloat, with a mean and a std for each element"),
+                  (Input, mean), (Input, std), (Int64, seed), (Int64, offset), (Output, out)) {
+  CheckShape(out, BroadcastShape(mean, std), "mean and std broadcast to");
+  Store(planner, out, Addcmul(planner, mean, Normal(planner, out, 0, 1, {seed, offset}), std, 1));
 }
 
 FOOTHILL_OPERATOR(InplaceRandom,

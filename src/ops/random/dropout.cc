@@ -30,11 +30,12 @@ void PlanDropoutMask(Planner& planner, std::span<const int64_t> shape, double pr
   CheckDropoutMask(planner, out, shape);
   const bool is_dense = out.layout == Layout::Dense(out.shape());
   const Tensor bits = is_dense ? out : planner.Temporary(DType::kUInt8, out.shape());
-  source.AddStep(
-      planner, {bits.As(Access::kWrite)}, {8 * RandomCost(out).nanoseconds},
-      [p = CheckedProbability(prob, "prob")](std::span<const View> views, compute::RandomStream stream) {
-        compute::FillKeepBits(views[0], stream, p);
-      });
+  // As on a device, the bits are those of InplaceBernoulli, which dropout in place uses.
+  const auto p = static_cast<float>(1 - CheckedProbability(prob, "prob"));
+  source.AddStep(planner, {bits.As(Access::kWrite)}, {8 * RandomCost(out).nanoseconds},
+                 [p](std::span<const View> views, compute::RandomStream stream) {
+                   compute::FillKeepBits(views[0], stream, p);
+                 });
   if (!is_dense) Store(planner, out, bits);
 }
 

@@ -26,6 +26,13 @@ aclError aclrtResetDevice(int32_t deviceId) {
   return ApiCall(__func__, [&] { ResetDevice(deviceId); });
 }
 
+aclError aclrtGetPrimaryCtxState(int32_t deviceId, uint32_t* flags, int32_t* active) {
+  return ApiCall(__func__, [&] {
+    *NotNull(active, "active") = IsDeviceSet(deviceId) ? 1 : 0;
+    if (flags != nullptr) *flags = 0;
+  });
+}
+
 aclError aclrtSynchronizeDevice() {
   return ApiCall(__func__, [] {
     RefuseWaitInCapture("aclrtSynchronizeDevice", CurrentDevice());

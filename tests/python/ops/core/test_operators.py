@@ -222,10 +222,13 @@ def test_dtypes_that_are_not_claimed(entry):
 
 
 @pytest.mark.parametrize(
-    "entry", [entry for entry in ENTRIES if entry.name in runner.OPERATORS], ids=lambda entry: entry.name
+    "entry",
+    [entry for entry in ENTRIES if entry.name in runner.OPERATORS and entry.name != "NormalFloatFloat"],
+    ids=lambda entry: entry.name,
 )
 @pytest.mark.refusals
 def test_an_output_of_another_shape(entry):
+    """NormalFloatFloat has no shape but that of its output."""
     name, arguments, output = first_call(entry)
     longer = output.new_zeros((*output.shape, 2))
     changed = runner.each_tensor(arguments, lambda each: longer if each is output else each)

@@ -3,6 +3,7 @@
 Those that need no more than an entry's own samples are in test_operators.py.
 """
 
+import itertools
 import math
 
 import pytest
@@ -57,6 +58,16 @@ def test_integer_division_never_traps(dtype):
             check("DivMod", dtype, x, y, mode, OUT)
             check("DivMods", dtype, x, divisor, mode, OUT)
         check("RemainderScalarTensor", dtype, info.min, y, OUT)
+
+
+def test_addr_promotes():
+    for dtypes in itertools.product([torch.bool, torch.int32, torch.float16, torch.float32], repeat=3):
+        operands = [Make(dtype)(shape) for dtype, shape in zip(dtypes, [(5, 3), (5,), (3,)], strict=True)]
+        scalar = True if set(dtypes) == {torch.bool} else 3
+        dtype = torch.addr(*operands).dtype
+        out = torch.empty(5, 3, dtype=dtype)
+        aclnn.Addr(*operands, scalar, scalar, out)
+        assert_close(out, torch.addr(*map(runner.widened, operands), beta=scalar, alpha=scalar).to(dtype))
 
 
 def long_sums(dtype):

@@ -1,5 +1,6 @@
 """Normalisations, against their formulas in float64."""
 
+import dataclasses
 import math
 
 import torch
@@ -98,6 +99,7 @@ LAYER_NORM = Entry(
 
 ENTRIES = [
     LAYER_NORM,
+    dataclasses.replace(LAYER_NORM, name="FastLayerNorm"),
     backward_of(LAYER_NORM, layer_norm_backward, bad_layer_norm_backward),
     Entry(
         "GroupNorm",

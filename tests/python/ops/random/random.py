@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from ops.core.entry import OUT, Entry, Out
-from ops.core.runner import prototype
+from ops.core.runner import prototype, widened
 
 
 def philox(counter, key):
@@ -46,6 +46,27 @@ def normal(x, mean, deviation, seed, offset):
     half_step = 2.0**-53 if x.dtype == torch.float64 else 2.0**-24
     centred = 2 * unit_interval(x, seed, offset).double() - 1 + half_step
     return (mean + deviation * 2**0.5 * centred.erfinv()).to(x.dtype)
+
+
+def normal_of(mean_kind, deviation_kind):
+    """Each kind is Float or Tensor."""
+
+    def parameters(make, shape):
+        return make(shape) if mean_kind == "Tensor" else 1.5, make(
+            shape, low=0
+        ) if deviation_kind == "Tensor" else 2
+
+    def reference(mean, deviation, seed, offset):
+        return mean + deviation * normal(torch.as_tensor(mean + deviation), 0, 1, seed, offset)
+
+    return Entry(
+        f"Normal{mean_kind}{deviation_kind}",
+        lambda make: ((*parameters(make, shape), 7, 12, OUT) for shape in make.shapes),
+        reference,
+        lambda make: [((*parameters(make, [3]), 0, 0, make(2, 3)), "out has shape [2, 3]")],
+        broadcasts=(0, 1) if mean_kind == deviation_kind else (),
+        no_huge_values="a fused product does not overflow where the sum does not",
+    )
 
 
 def integers(x, low, high, seed, offset):
@@ -89,7 +110,7 @@ def multinomial(weights, count, replaces, seed, offset):
 
 
 def keep_bits(shape, p, seed, offset, _):
-    keeps = unit_interval(torch.empty(-(-math.prod(shape) // 128) * 128), seed, offset).double() >= p
+    keeps = unit_interval(torch.empty(-(-math.prod(shape) // 128) * 128), seed, offset) < 1 - p
     return torch.from_numpy(np.packbits(keeps.numpy(), bitorder="little"))
 
 
@@ -207,6 +228,16 @@ DISTRIBUTIONS = [
 
 ENTRIES = [
     *(form for entry in DISTRIBUTIONS for form in and_from_tensors(entry)),
+    *(normal_of(*kinds) for kinds in [("Tensor", "Float"), ("Float", "Tensor"), ("Tensor", "Tensor")]),
+    Entry(
+        "NormalFloatFloat",
+        lambda make: (
+            (-1, 3, 7, 12, Out(make.dtype, normal(widened(make(shape)), -1, 3, 7, 12).double(), 1e-5))
+            for shape in make.shapes
+        ),
+        None,
+        lambda make: [((0, -1, 0, 0, make(3)), "std is -1")],
+    ),
     Entry(
         "Bernoulli",
         lambda make: ((make(shape), p, 5, 36, OUT) for shape in make.shapes for p in (0.3, 0, 1)),
