@@ -12,22 +12,28 @@ GENERATED = 48
 ROUNDS = 5
 
 tokenizer = AutoTokenizer.from_pretrained(MODEL)
-prompt = tokenizer.apply_chat_template(QUESTION, add_generation_prompt=True, return_tensors="pt")
-models = {
-    device: AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32, device_map=device)
-    for device in ("cpu", "npu:0")
-}
-assert {parameter.device.type for parameter in models["npu:0"].parameters()} == {"npu"}
-tokens, seconds = {}, {device: [] for device in models}
-for _ in range(ROUNDS):
-    for device, model in models.items():
+
+
+def generate(device):
+    """The new tokens of each round, and the median number of them in a second."""
+    model = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32, device_map=device)
+    assert {parameter.device for parameter in model.parameters()} == {torch.device(device)}
+    prompt = tokenizer.apply_chat_template(QUESTION, add_generation_prompt=True, return_tensors="pt").to(
+        device
+    )
+    tokens, seconds = [], []
+    for _ in range(ROUNDS):
         start = time.perf_counter()
-        output = model.generate(
-            **prompt.to(device), min_new_tokens=GENERATED, max_new_tokens=GENERATED, do_sample=False
-        )
-        tokens[device] = output[0, -GENERATED:].tolist()
-        seconds[device].append(time.perf_counter() - start)
-    assert tokens["npu:0"] == tokens["cpu"], [tokenizer.decode(each) for each in tokens.values()]
-print(tokenizer.decode(tokens["npu:0"]))
-for device, times in seconds.items():
-    print(f"{device}: the same {GENERATED} tokens, {GENERATED / statistics.median(times):.1f} a second")
+        output = model.generate(**prompt, min_new_tokens=GENERATED, max_new_tokens=GENERATED, do_sample=False)
+        tokens.append(output[0, -GENERATED:].tolist())
+        seconds.append(time.perf_counter() - start)
+    return tokens, GENERATED / statistics.median(seconds)
+
+
+if __name__ == "__main__":
+    # The CPU goes first: once the npu device is in use, a polling thread of torch_npu slows it down.
+    wanted, cpu_speed = generate("cpu")
+    tokens, npu_speed = generate("npu:0")
+    assert tokens == wanted, tokenizer.batch_decode([*tokens, *wanted])
+    print(tokenizer.decode(tokens[0]))
+    print(f"The same {GENERATED} tokens: {npu_speed:.1f} a second on npu, and {cpu_speed:.1f} on the CPU")
