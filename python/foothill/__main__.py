@@ -8,7 +8,8 @@ from foothill._toolkit import COMMAND
 
 
 def main() -> None:
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and that would be inherited
+    for ignored in (signal.SIGPIPE, signal.SIGXFSZ):  # by Python, and that would be inherited
+        signal.signal(ignored, signal.SIG_DFL)
     os.execv(COMMAND, [str(COMMAND), *sys.argv[1:]])
 
 

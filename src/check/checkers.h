@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/debug/subscribe.h"
+#include "base/types/view.h"
 
 namespace foothill::check {
 
@@ -23,6 +24,9 @@ void CheckUndefinedLanes();
 void CheckKernelRules();
 void CheckPipeOrder();
 void CheckCoreOrder();
+
+// Lets a checker poison these bytes. They stay open for as long as it holds the checkers' lock.
+void OpenExposedPages(ByteRange bytes);
 
 // At exit.
 void ReportLeaks();

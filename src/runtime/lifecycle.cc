@@ -59,11 +59,11 @@ nlohmann::json ReadConfiguration(const char* config_path) {
 void CheckConfiguration(const char* config_path) { ReadConfiguration(config_path); }
 
 void Initialize(const char* config_path) {
-  const int default_device = DefaultDeviceIn(ReadConfiguration(config_path));
+  const int device = DefaultDeviceIn(ReadConfiguration(config_path));
   if (phase.exchange(Phase::kInitialized) == Phase::kInitialized) {
     Fail(ACL_ERROR_REPEAT_INITIALIZE, "aclInit has already been called");
   }
-  SetDefaultDevice(default_device);
+  SetDefaultDevice(device);
 }
 
 void Finalize() {

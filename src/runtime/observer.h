@@ -89,6 +89,8 @@ class RuntimeObserver {
   virtual void OnUndefined(ByteRange /*bytes*/) {}
   virtual void OnPoolTake(ByteRange /*piece*/) {}
   virtual void OnEmptyPoolTake(const void* /*piece*/) {}
+  // The pool hands these bytes out again, as a piece whose bounds and lifetime cannot be checked.
+  virtual void OnUncheckedPoolTake(ByteRange /*piece*/) {}
   virtual void OnPoolReturn(const void* /*piece*/) {}
 
   virtual void OnCopyKind(const char* /*function*/, const void* /*dst*/, const void* /*src*/,

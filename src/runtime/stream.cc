@@ -312,6 +312,7 @@ bool Stream::TrySynchronize() {
   const uint64_t last_launch = launch_count_;
   PublishSynchronized(lock, *this);
   ThrowFaultUpTo(last_launch);
+  if (!is_quiet_) Scheduler::Get().ThrowFaultOfAnyStream();
   return true;
 }
 

@@ -44,6 +44,7 @@ TEST(Run, PassesArgumentsAndTheStatusOn) {
   const Outcome outcome = Foothill("", R"(run sh -c 'echo "$@"; exit 7' name --help -- 'a b')");
   EXPECT_EQ(std::pair(outcome.status, outcome.output), std::pair(7, std::string("--help -- a b\n")));
   EXPECT_TRUE(Foothill("", "run no-such-program").Says("cannot run \"no-such-program\""));
+  EXPECT_TRUE(Foothill("", "run /dev/null").Says("it is not an executable file"));
   EXPECT_EQ(Foothill("", "run").status, 2);
   EXPECT_TRUE(Foothill("", "run --fast true").Says("\"--fast\" is no option"));
 }

@@ -81,12 +81,6 @@ class HostAccess final : public RuntimeObserver, public CallObserver {
     pinned_.Unguard(bytes);
   }
 
-  // Where they are exposed, they are about to be poisoned.
-  void OnUndefined(ByteRange bytes) override {
-    const Lock lock;
-    UndefinedMemory::Get().ForEachExposedIn(bytes, [&](ByteRange part) { Open(part); });
-  }
-
   void OnWorkBegin(const Work& work) override {
     const Lock lock;
     if (work.RunsKernel() && running_kernels_++ == 0) {
@@ -94,6 +88,12 @@ class HostAccess final : public RuntimeObserver, public CallObserver {
       running_ == 0 ? device_.CloseUnexposed() : device_.ExposeOpen();
     }
     ++running_;
+    // Checkers that come before this one read a step's indices, and a fault would expose their pages.
+    for (const WorkStep& step : work.steps) {
+      for (const Touch& touch : step.touches) {
+        if (touch.steers) Open(touch.view.Bytes());
+      }
+    }
   }
 
   void OnStepBegin(const Work& work, size_t step) override {
@@ -208,6 +208,10 @@ void CheckHostAccess() {
   Subscribe<HostAccess, RuntimeObserver, CallObserver>();
   Subscribe<EachBlock<BlockOpener>, ascendc::KernelObserver>();
   AddSignalHook(OnSignal);
+}
+
+void OpenExposedPages(ByteRange bytes) {
+  UndefinedMemory::Get().ForEachExposedIn(bytes, [](ByteRange part) { Immortal<HostAccess>().Open(part); });
 }
 
 void EndProtection() { Immortal<HostAccess>().End(); }

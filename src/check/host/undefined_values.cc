@@ -94,7 +94,9 @@ class UndefinedValues final : public RuntimeObserver {
   void OnUndefined(ByteRange bytes) override {
     const Lock lock;
     // Work that has not run yet may need what is there.
-    if (waiting_work_ == 0) UndefinedMemory::Get().MarkUnwritten(bytes);
+    if (waiting_work_ > 0) return;
+    OpenExposedPages(bytes);
+    UndefinedMemory::Get().MarkUnwritten(bytes);
   }
 
   void OnLaunch(const Work& /*work*/) override { ++waiting_work_; }

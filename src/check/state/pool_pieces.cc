@@ -33,6 +33,8 @@ class PoolPieces final : public RuntimeObserver {
     empty_pieces_.insert(start);
   }
 
+  void OnUncheckedPoolTake(ByteRange bytes) override { OnFreed(bytes); }
+
   void OnPoolReturn(const void* start) override {
     const CallSite& site = *CallSite::Here("foothill_pool_return");
     const Lock lock;

@@ -33,6 +33,8 @@ void CheckRunnable(const std::string& program) {
   };
   const bool is_path = program.find('/') != std::string::npos;
   if (is_path && is_runnable(program)) return;
+  if (is_path && access(program.c_str(), F_OK) == 0)
+    Fail(ACL_ERROR_INVALID_PARAM, "cannot run \"{}\": it is not an executable file", program);
   const char* search_path = std::getenv("PATH");
   std::istringstream folders(search_path != nullptr ? search_path : "/bin:/usr/bin");
   for (std::string folder; !is_path && std::getline(folders, folder, ':');) {

@@ -79,7 +79,8 @@ bool IsWanted(const void* domain) {
 
 // A graph's tensors come from a pool of its own, and its replays go on using those that Python has dropped.
 void PublishTaken(ByteRange bytes) {
-  if (!IsAnyStreamCapturing()) Publish(&RuntimeObserver::OnPoolTake, bytes);
+  Publish(IsAnyStreamCapturing() ? &RuntimeObserver::OnUncheckedPoolTake : &RuntimeObserver::OnPoolTake,
+          bytes);
   Publish(&RuntimeObserver::OnUndefined, bytes);
 }
 

@@ -81,7 +81,7 @@ void CountInBins(std::vector<int64_t>& totals, const std::byte* values, int64_t 
       for (int64_t at = 0; at < length; ++at) {
         const T value = LoadUnaligned<T>(values + (first + at) * sizeof(T));
         const T place = (value - low) * static_cast<T>(bins) / (high - low);
-        places[at] = (value >= low) & (value <= high) ? (place < last_bin ? place : last_bin) : -1;
+        places[at] = ((value >= low) & (value <= high)) ? (place < last_bin ? place : last_bin) : -1;
       }
       for (int64_t at = 0; at < length; ++at) ++own[std::min(static_cast<int64_t>(places[at]) + 1, bins)];
     }

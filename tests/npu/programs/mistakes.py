@@ -14,6 +14,12 @@ def reading_empty(is_fixed):
     return x.sum()  # uninitialized
 
 
+def adding_to_empty(is_fixed):
+    x = (torch.zeros if is_fixed else torch.empty)(9, device="npu")
+    x.index_put_([torch.tensor([0]).npu()], torch.ones(1, device="npu"), accumulate=True)
+    return x[0].item()  # uninitialized
+
+
 def copy_read_too_early(is_fixed):
     x = torch.ones(1000, device="npu").to("cpu", non_blocking=True)  # note: aclrtMemcpyAsync was launched
     if is_fixed:
@@ -68,6 +74,7 @@ def refused_call(is_fixed):
 
 MISTAKES = [
     reading_empty,
+    adding_to_empty,
     copy_read_too_early,
     no_wait_stream,
     no_record_stream,

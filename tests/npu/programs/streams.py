@@ -1,6 +1,7 @@
 """Streams, events, memory, graphs and errors, with the task queue and allocator of the environment."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
@@ -26,6 +27,16 @@ def streams_and_events():
     torch.testing.assert_close(b.cpu(), 4 * x @ x, rtol=1e-4, atol=1e-3)
     end.synchronize()
     assert end.query() and side.query() and start.elapsed_time(end) > 0
+
+
+def threads():
+    def work(x):
+        with torch.npu.stream(torch.npu.Stream()):
+            on_npu = x.npu()
+            return torch.equal(on_npu[on_npu > 0].sort()[0].cpu(), x[x > 0].sort()[0])
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(work, torch.randn(200, 50)))
 
 
 def pinned_memory():
@@ -60,6 +71,7 @@ def graphs():
 
     layer, x = torch.nn.Linear(16, 8).npu().requires_grad_(False), torch.zeros(4, 16, device="npu")
     graph = torch.npu.NPUGraph()
+    step(x)  # the capture gets memory that tensors have had before
     with torch.npu.graph(graph):
         outputs = step(x)
     inputs = torch.randn(3, 4, 16).npu()
@@ -90,6 +102,11 @@ def on_another_stream(x):
     return result
 
 
+def poll(_):
+    while not torch.npu.current_stream().query():
+        pass
+
+
 def errors():
     """Each names its cause, however the result is read, and then the process goes on with right values."""
     x = torch.randn(32, 32)
@@ -101,7 +118,12 @@ def errors():
         "aclnnMatmul.*self has dtype int64": lambda x: x.long()[None] @ x.long()[None],
         r"index 99 is out of the range \[-32, 32\)": on_another_stream,
     }
-    readers = torch.Tensor.cpu, lambda result: result.flatten()[0].item(), lambda _: torch.npu.synchronize()
+    readers = (
+        torch.Tensor.cpu,
+        lambda result: result.flatten()[0].item(),
+        lambda _: torch.npu.synchronize(),
+        poll,
+    )
     for cause, fault in faults.items():
         for factor, read in enumerate(readers, 2):
             with pytest.raises(RuntimeError, match=cause):
@@ -110,6 +132,7 @@ def errors():
 
 
 streams_and_events()
+threads()
 pinned_memory()
 growing_and_shrinking()
 two_devices()
