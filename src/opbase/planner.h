@@ -49,6 +49,9 @@ class Planner : public PlanBuilder {
   ScalarArgument TakeScalar(const aclScalar* descriptor, const char* name) const;
   ListArgument<ScalarArgument> TakeScalarList(const aclScalarList* list, const char* name) const;
 
+  // Whether the caller gave this argument an address.
+  bool HasStorage(const Tensor& tensor) const { return plan().arguments[tensor.argument].storage != nullptr; }
+
   // Throws unless `dtype` is among those of `allowed` that the chip has.
   void CheckDType(const ArgumentName& name, DType dtype, DTypeSet allowed) const;
 

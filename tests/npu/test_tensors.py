@@ -51,6 +51,7 @@ SUBSCRIPTS = [
     (torch.arange(20).view(4, 5) % 3 == 0,),
     (ALL, torch.arange(5) > 1),
     (torch.zeros(4, dtype=torch.bool),),
+    (torch.zeros(4, dtype=torch.bool), [1]),
     (NONE,),
     (ALL, NONE),
     (NONE, ALL, NONE),
@@ -69,6 +70,17 @@ def test_subscripts(subscript, dtype):
     same_on_both(lambda x: x[subscript], x)
     same_on_both(assign, x, -x[subscript])
     same_on_both(lambda x: assign(x, 7), x)
+
+
+def test_sums_at_indices():
+    x, index = torch.randn(5, 4), torch.randint(4, (5, 4))
+    same_on_both(
+        lambda x, index: (x.scatter_add(1, index, x), x.index_add(-1, index[0], x, alpha=0.5)), x, index
+    )
+
+
+def test_nearest_by_a_scale_factor():
+    same_on_both(lambda x: F.interpolate(x, scale_factor=(0.7, 1.5)), torch.randn(1, 2, 7, 7))
 
 
 def test_sizes_that_depend_on_data():

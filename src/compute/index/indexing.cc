@@ -267,11 +267,13 @@ void AccumulateSparsely(const IndexedView& to, const View& in, ScatterMode mode)
 }
 
 // PyTorch's rule, with its single precision.
-int64_t NearestSource(int64_t position, int64_t out_extent, int64_t in_extent) {
+int64_t NearestSource(int64_t position, int64_t out_extent, int64_t in_extent, float factor) {
   if (out_extent == in_extent) return position;
   if (out_extent == 2 * in_extent) return position / 2;
-  const float scale = static_cast<float>(in_extent) / static_cast<float>(out_extent);
-  return std::min(static_cast<int64_t>(static_cast<float>(position) * scale), in_extent - 1);
+  const float scale = factor > 0 ? static_cast<float>(1.0 / factor)
+                                 : static_cast<float>(in_extent) / static_cast<float>(out_extent);
+  const float source = position > 0 ? std::min(static_cast<float>(position) * scale, 0x1p62F) : 0;
+  return std::min(static_cast<int64_t>(source), in_extent - 1);
 }
 
 }  // namespace
@@ -355,11 +357,12 @@ bool ForEachIndexedPiece(const View& visited, const IndexedView& indexed, int64_
   return true;
 }
 
-void ResizeToNearest(const View& out, const View& in) {
+void ResizeToNearest(const View& out, const View& in, std::array<float, 2> factors) {
   const int row_axis = out.layout.shape.rank - 2;
   const int col_axis = row_axis + 1;
   const auto source_offset = [&](int axis, int64_t position) {
-    return NearestSource(position, out.layout.shape[axis], in.layout.shape[axis]) * in.layout.strides[axis];
+    return NearestSource(position, out.layout.shape[axis], in.layout.shape[axis], factors[axis - row_axis]) *
+           in.layout.strides[axis];
   };
   const int64_t rows = out.layout.shape[row_axis];
   const int64_t cols = out.layout.shape[col_axis];

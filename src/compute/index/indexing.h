@@ -53,7 +53,8 @@ bool ScattersIntoWideCopy(const View& table, const View& in, ScatterMode mode);
 using PieceVisit = FunctionRef<void(ByteRange visited, ByteRange indexed)>;
 bool ForEachIndexedPiece(const View& visited, const IndexedView& indexed, int64_t limit, PieceVisit visit);
 
-// `out` and `in` have the same rank, of 2 or more, and differ in the last two extents only.
-void ResizeToNearest(const View& out, const View& in);
+// `out` and `in` have the same rank, of 2 or more, and differ in the last two extents only. A factor above 0
+// takes the place of the ratio of the two extents.
+void ResizeToNearest(const View& out, const View& in, std::array<float, 2> factors);
 
 }  // namespace foothill::compute

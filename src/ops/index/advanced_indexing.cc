@@ -13,15 +13,16 @@ namespace {
 
 using IndexList = ListArgument<Tensor>;
 
-// torch_npu passes this for an axis that is taken whole.
-bool MayStandForColon(const Tensor& index, const Tensor& self) {
-  return index.shape() == Shape::Of({0}) && index.dtype == self.dtype;
+// torch_npu passes a new, empty tensor for an axis that is taken whole. Beside an integer self, an empty
+// index differs from that only if it has storage, as one that comes from a mask or a slice does.
+bool MayStandForColon(const Planner& planner, const Tensor& index, const Tensor& self) {
+  return index.shape() == Shape::Of({0}) && index.dtype == self.dtype &&
+         !(parameter::IndexTypes::kTypes.Has(self.dtype) && planner.HasStorage(index));
 }
 
-// Beside an integer self, an empty index looks just like a colon. No list needs a colon at its end, so there
-// it is an index, unless the others could not broadcast with it.
-bool EndsInEmptyIndex(const IndexList& indices, const Tensor& self) {
-  return !indices.empty() && MayStandForColon(indices.back(), self) &&
+// No list needs a colon at its end, so there it is an index, unless the others could not broadcast with it.
+bool EndsInEmptyIndex(const Planner& planner, const IndexList& indices, const Tensor& self) {
+  return !indices.empty() && MayStandForColon(planner, indices.back(), self) &&
          parameter::IndexTypes::kTypes.Has(self.dtype) &&
          std::ranges::all_of(indices, [](const Tensor& index) {
            return Broadcast(index.shape(), Shape::Of({0})).has_value();
@@ -37,7 +38,7 @@ struct Subscript {
     Shape common;
     for (int position = 0; position < std::ssize(given); ++position) {
       const Tensor& index = given[position];
-      if (MayStandForColon(index, self)) continue;
+      if (MayStandForColon(planner, index, self)) continue;
       planner.CheckDType(index.name, index.dtype, parameter::IndexTypes::kTypes);
       for (const Tensor& earlier : indices) BroadcastShape(earlier, index);
       common = Broadcast(common, index.shape()).value_or(common);
@@ -115,7 +116,7 @@ FOOTHILL_OPERATOR(
      .summary = "out = self[indices]; a member of shape [0] and self's dtype takes its axis whole"),
     (Input, self), (InputList, indices), (Output, out)) {
   CheckDTypeMatches(out, self);
-  const auto is_colon = [&](const Tensor& index) { return MayStandForColon(index, self); };
+  const auto is_colon = [&](const Tensor& index) { return MayStandForColon(planner, index, self); };
   // Either reading of such a member may give an empty result.
   if (out.IsEmpty() && parameter::IndexTypes::kTypes.Has(self.dtype) &&
       std::ranges::any_of(indices, is_colon))
@@ -136,7 +137,7 @@ FOOTHILL_OPERATOR(IndexPutImpl,
   CheckDTypeMatches(values, self);
   if (accumulate) planner.CheckDType(self.name, self.dtype, kAllTypes - kComplexTypes);
   CheckWritable(self);
-  if (EndsInEmptyIndex(indices, self)) return;
+  if (EndsInEmptyIndex(planner, indices, self)) return;
   const Subscript subscript(planner, self, indices);
   CheckBroadcastsTo(values, subscript.shape, "self[indices]");
   const auto mode = accumulate ? compute::ScatterMode::kAdd : compute::ScatterMode::kAssign;

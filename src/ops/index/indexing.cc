@@ -8,6 +8,7 @@
 #include "compute/elementwise/elementwise.h"
 #include "ops/core/move_rules.h"
 #include "ops/core/operator.h"
+#include "ops/core/pointwise.h"
 #include "ops/core/rules.h"
 #include "ops/core/scalar_range.h"
 
@@ -137,6 +138,19 @@ void AddScatterStep(Planner& planner, const Tensor& out, const Tensor& self, int
                });
 }
 
+void PlanPutSlices(Planner& planner, const Tensor& self, int64_t dim, const Tensor& index,
+                   const Tensor& source, const Tensor& out, ScatterMode mode) {
+  CheckMoveOutput(out, self, self.shape());
+  CheckDTypeMatches(source, self);
+  CheckRankBetween(index, 0, 1);
+  Shape shape = WithAnAxis(self).shape();
+  const int axis = CheckedAxis(dim, shape.rank);
+  shape.dims[axis] = index.shape().ElementCount();
+  CheckShape(WithAnAxis(source), shape, "self and index call for");
+  AddScatterStep(planner, WithAnAxis(out), WithAnAxis(self), axis, WithAnAxis(index), WithAnAxis(source),
+                 mode);
+}
+
 }  // namespace
 
 FOOTHILL_OPERATOR(IndexSelect,
@@ -180,15 +194,21 @@ FOOTHILL_OPERATOR(IndexCopy,
                    .summary = "out = self with the slices along dim that index lists taken from source",
                    .in_place = true),
                   (Input, self), (Int64, dim), (IndexInput, index), (Input, source), (Output, out)) {
-  CheckMoveOutput(out, self, self.shape());
+  PlanPutSlices(planner, self, dim, index, source, out, ScatterMode::kAssign);
+}
+
+FOOTHILL_OPERATOR(
+    IndexAdd,
+    (.header = "index_add", .dtypes = kRealTypes,
+     .summary = "out = self with alpha * source added to the slices along dim that index lists"),
+    (Input, self), (Int64, dim), (IndexInput, index), (Input, source), (Number, alpha), (Output, out)) {
   CheckDTypeMatches(source, self);
-  CheckRankBetween(index, 0, 1);
-  Shape shape = WithAnAxis(self).shape();
-  const int axis = CheckedAxis(dim, shape.rank);
-  shape.dims[axis] = index.shape().ElementCount();
-  CheckShape(WithAnAxis(source), shape, "self and index call for");
-  AddScatterStep(planner, WithAnAxis(out), WithAnAxis(self), axis, WithAnAxis(index), WithAnAxis(source),
-                 ScatterMode::kAssign);
+  Tensor scaled = source;
+  if (Fitting(alpha, self.dtype).As<double>() != 1) {
+    scaled = planner.Temporary(source.dtype, source.shape(), source.name);
+    Pointwise(loops::Mul).In(source.dtype).Plan(planner, {source, alpha}, scaled);
+  }
+  PlanPutSlices(planner, self, dim, index, scaled, out, ScatterMode::kAdd);
 }
 
 FOOTHILL_OPERATOR(IndexFillTensor,
@@ -258,6 +278,11 @@ FOOTHILL_OPERATOR(Scatter,
   }
   AddScatterStep(planner, WithAnAxis(out), WithAnAxis(self), axis, positions, src.With(used),
                  static_cast<ScatterMode>(reduce));
+}
+
+FOOTHILL_OPERATOR(ScatterAdd, (.header = "scatter_add", .dtypes = kRealTypes, .summary = "Scatter, adding"),
+                  (Input, self), (Int64, dim), (IndexInput, index), (Input, src), (Output, out)) {
+  FrontEndOfScatter(planner, self, dim, index, src, static_cast<int64_t>(ScatterMode::kAdd), out);
 }
 
 FOOTHILL_OPERATOR(ScatterValue,

@@ -169,14 +169,23 @@ FOOTHILL_OPERATOR(
       indices, {}, [](std::span<const View> views) { compute::Fill(views[0], Scalar::Of<int8_t>(0)); });
 }
 
+FOOTHILL_OPERATOR(UpsampleNearest2dV2,
+                  (.header = "upsample_nearest_2d_v2", .dtypes = kAllTypes,
+                   .summary = "UpsampleNearest2d, by the given scales; one that is not above 0 is left out",
+                   .formats = Formats::kChannelsFirst),
+                  (Input, self), (IntArray, outputSize), (Float, scalesH), (Float, scalesW), (Output, out)) {
+  CheckResize(self, outputSize, out);
+  AddMoveStep(planner, out, self, [=](std::span<const View> views) {
+    compute::ResizeToNearest(views[0], views[1], {scalesH, scalesW});
+  });
+}
+
 FOOTHILL_OPERATOR(UpsampleNearest2d,
                   (.header = "upsample_nearest_2d", .dtypes = kAllTypes,
                    .summary = "out = self resized to outputSize, by the nearest element towards the origin",
                    .formats = Formats::kChannelsFirst),
                   (Input, self), (IntArray, outputSize), (Output, out)) {
-  CheckResize(self, outputSize, out);
-  AddMoveStep(planner, out, self,
-              [](std::span<const View> views) { compute::ResizeToNearest(views[0], views[1]); });
+  FrontEndOfUpsampleNearest2dV2(planner, self, outputSize, 0, 0, out);
 }
 
 FOOTHILL_OPERATOR(

@@ -131,6 +131,27 @@ ENTRIES = [
         ],
     ),
     Entry(
+        "IndexAdd",
+        lambda make: (
+            (
+                make(shape),
+                dim,
+                indices(extent, count),
+                make(resized(shape, dim, count), low=-1, high=1),
+                make.number(alpha),
+                OUT,
+            )
+            for shape, dim, extent, count in tables(make)
+            for alpha in (1, 2)
+        ),
+        lambda x, dim, index, source, alpha: x.index_add(dim, index.long(), source, alpha=alpha),
+        lambda make: [
+            *out_of_range(lambda index: (make(3, 4), 0, index, make(2, 4), 1, make(3, 4))),
+            ((make(3, 4), 0, indices(3, 2), make(3, 4), 2, make(3, 4)), "call for shape [2, 4]"),
+        ],
+        no_huge_values="whether a sum overflows depends on where its terms are rounded",
+    ),
+    Entry(
         "IndexFillTensor",
         lambda make: (
             (make(shape), dim, (indices(2 * extent, count // 2) - extent).tolist(), make.number(1), OUT)
@@ -148,6 +169,12 @@ ENTRIES = [
             ((make(3), 0, indices(3, 2), make(2), 3, make(3)), "reduce is 3"),
             ((make(3), 0, indices(3, 2), make(1), 0, make(3)), "longer than src"),
         ],
+    ),
+    Entry(
+        "ScatterAdd",
+        lambda make: ((*sample[:4], OUT) for sample in scatter_samples(make)),
+        lambda *arguments: scatter(*arguments, 1),
+        lambda make: out_of_range(lambda index: (make(3), 0, index, make(2), make(3))),
     ),
     Entry(
         "ScatterValue",

@@ -114,6 +114,17 @@ ENTRIES = [
         ],
     ),
     Entry(
+        "UpsampleNearest2dV2",
+        lambda make: (
+            (make(0 if make.is_empty else 2, 3, 7, 10), size, *scales, OUT)
+            for size, scales in [([5, 11], (0.75, 1.125)), ([16, 20], (2.375, 2.0625)), ([3, 47], (-1, -1))]
+        ),
+        lambda x, size, *scales: moved(
+            x, lambda numbers: torch._C._nn.upsample_nearest2d(numbers, size, *scales)
+        ),
+        lambda make: [((make(1, 1, 2, 2), [0, 2], 1, 1, make(1, 1, 0, 2)), "outputSize is [0, 2]")],
+    ),
+    Entry(
         "UpsampleBilinear2d",
         lambda make: (
             (make(0 if make.is_empty else 2, 3, 7, 10, low=-1, high=1), size, aligns, *scales, OUT)
