@@ -287,7 +287,7 @@ FOOTHILL_OPERATOR(ScatterAdd, (.header = "scatter_add", .dtypes = kRealTypes, .s
 
 FOOTHILL_OPERATOR(ScatterValue,
                   (.header = "scatter", .dtypes = kRealTypes,
-                   .summary = "Scatter, with value for every element of src", .in_place = true),
+                   .summary = "out = Scatter, with value for all of src", .in_place = true),
                   (Input, self), (Int64, dim), (IndexInput, index), (Number, value), (Int64, reduce),
                   (Output, out)) {
   const Tensor source = planner.Temporary(self.dtype, Shape{}, {value.name});
