@@ -63,8 +63,8 @@ aclError aclSetCompileopt(aclCompileOpt opt, const char* value) {
 }
 
 size_t aclGetCompileoptSize(aclCompileOpt opt) {
-  size_t length = 0;
-  ApiCall(__func__, [&] { length = Immortal<CompileOptions>().Get(opt).size(); });
+  const auto length =
+      ValueOr<size_t>(0, __func__, [&] { return Immortal<CompileOptions>().Get(opt).size(); });
   return length > 0 ? length + 1 : 0;
 }
 

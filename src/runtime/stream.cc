@@ -301,19 +301,20 @@ void Stream::Synchronize() {
   Lock lock(Scheduler::Get().mutex);
   const uint64_t last_launch = launch_count_;
   if (!IsIdle()) Scheduler::Get().Await(lock, *MarkLocked());
-  PublishSynchronized(lock, *this);
-  ThrowFaultUpTo(last_launch);
-  if (!is_quiet_) Scheduler::Get().ThrowFaultOfAnyStream();
+  EndSync(lock, last_launch);
 }
 
 bool Stream::TrySynchronize() {
   Lock lock(Scheduler::Get().mutex);
   if (!IsIdle()) return false;
-  const uint64_t last_launch = launch_count_;
+  EndSync(lock, launch_count_);
+  return true;
+}
+
+void Stream::EndSync(Lock& lock, uint64_t last_launch) {
   PublishSynchronized(lock, *this);
   ThrowFaultUpTo(last_launch);
   if (!is_quiet_) Scheduler::Get().ThrowFaultOfAnyStream();
-  return true;
 }
 
 Stream::Scratch Stream::TakeScratch(size_t size) {

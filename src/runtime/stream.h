@@ -140,6 +140,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void Run(Lock& lock, const char* name, uint64_t launch, FunctionRef<void()> work);
   void RunFront(Lock& lock);
   void AwaitCheckedWork(Lock& lock, Signal& done);
+  // For a sync whose work is done: tells the observers, and throws the fault that it returns.
+  void EndSync(Lock& lock, uint64_t last_launch);
   void WakeWorker();
   void ThrowFaultUpTo(uint64_t launch);
 

@@ -12,6 +12,7 @@
 
 #include "base/debug/dcheck.h"
 #include "base/types/dtype.h"
+#include "base/util/function_ref.h"
 
 namespace foothill {
 
@@ -109,5 +110,13 @@ struct View {
     return range;
   }
 };
+
+// Visits the stretches of bytes that a view covers, from low addresses up. Returns false, having visited
+// none, if there are more than `limit`.
+bool ForEachRun(const View& view, int64_t limit, FunctionRef<void(ByteRange)> visit);
+
+inline void ForEachRun(const View& view, FunctionRef<void(ByteRange)> visit) {
+  ForEachRun(view, INT64_MAX, visit);
+}
 
 }  // namespace foothill

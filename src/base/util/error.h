@@ -95,4 +95,11 @@ aclError ApiCall(const char* function, const Body& body) noexcept {
   }
 }
 
+// ApiCall, for a function that returns a value and no status.
+template <class T, class Body>
+T ValueOr(T failed, const char* function, const Body& body) {
+  ApiCall(function, [&] { failed = body(); });
+  return failed;
+}
+
 }  // namespace foothill

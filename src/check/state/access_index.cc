@@ -54,7 +54,7 @@ void StreamAccess::ForEachRun(FunctionRef<void(ByteRange)> visit) const {
   if (runs) {
     std::ranges::for_each(*runs, visit);
   } else if (!is_vague) {
-    check::ForEachRun(view, kMostVisitedRuns, visit);
+    foothill::ForEachRun(view, kMostVisitedRuns, visit);
   }
 }
 

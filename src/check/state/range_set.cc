@@ -1,6 +1,5 @@
 #include "check/state/range_set.h"
 
-#include <cstdlib>
 #include <utility>
 
 namespace foothill::check {
@@ -57,42 +56,6 @@ std::optional<ByteRange> FindCommon(std::span<const ByteRange> a, std::span<cons
     behind = behind.subspan(1);
   }
   return std::nullopt;
-}
-
-bool ForEachRun(const View& view, int64_t limit, FunctionRef<void(ByteRange)> visit) {
-  struct Axis {
-    int64_t pitch;
-    int64_t extent;
-  };
-  // Sorted by pitch.
-  std::array<Axis, kMaxRank> axes{};
-  int rank = 0;
-  int64_t run = SizeOf(view.dtype);
-  for (int axis = 0; axis < view.layout.shape.rank; ++axis) {
-    if (view.layout.strides[axis] == 0) continue;
-    axes[rank] = {std::abs(view.layout.strides[axis]) * run, view.layout.shape[axis]};
-    for (int at = rank++; at > 0 && axes[at].pitch < axes[at - 1].pitch; --at)
-      std::swap(axes[at], axes[at - 1]);
-  }
-  int first = 0;
-  for (; first < rank && axes[first].pitch <= run; ++first)
-    run += axes[first].pitch * (axes[first].extent - 1);
-  int64_t count = 1;
-  for (int axis = first; axis < rank; ++axis) {
-    if (axes[axis].extent > limit / count) return false;
-    count *= axes[axis].extent;
-  }
-  std::array<int64_t, kMaxRank> index{};
-  uintptr_t begin = view.Bytes().begin;
-  for (; count > 0; --count) {
-    visit({begin, begin + run});
-    for (int axis = first; axis < rank; ++axis) {
-      begin += axes[axis].pitch;
-      if (++index[axis] < axes[axis].extent) break;
-      begin -= std::exchange(index[axis], 0) * axes[axis].pitch;
-    }
-  }
-  return true;
 }
 
 }  // namespace foothill::check

@@ -73,14 +73,6 @@ class RangeSet {
   Map begins_;  // by end
 };
 
-// Visits the stretches of bytes that a view covers, from low addresses up. Returns false, having visited
-// none, if there are more than `limit`.
-bool ForEachRun(const View& view, int64_t limit, FunctionRef<void(ByteRange)> visit);
-
-inline void ForEachRun(const View& view, FunctionRef<void(ByteRange)> visit) {
-  ForEachRun(view, INT64_MAX, visit);
-}
-
 // The first bytes that two sorted lists share.
 std::optional<ByteRange> FindCommon(std::span<const ByteRange> a, std::span<const ByteRange> b);
 

@@ -17,7 +17,6 @@
 #include "compute/attention/attention_kernels.h"
 #include "compute/core/kernels.h"
 #include "compute/core/subviews.h"
-#include "compute/core/walk.h"
 #include "compute/elementwise/elementwise.h"
 
 namespace foothill::compute {
@@ -65,18 +64,6 @@ void ForEachStretch(const AttentionViews& views, std::span<const AttendedSequenc
     }
     ++number;
   }
-}
-
-void ForEachDensePiece(const View& view, FunctionRef<void(ByteRange)> visit) {
-  const Walk walk(view, {});
-  const Tile first = walk.FirstPlanes();
-  const int64_t length = first.planes[0].col_stride == SizeOf(view.dtype) ? first.cols : 1;
-  walk.VisitTiles(first.rows, first.cols, 0, walk.TileCount(first.rows, first.cols), [&](const Tile& tile) {
-    for (int64_t row = 0; row < tile.rows; ++row) {
-      for (int64_t col = 0; col < tile.cols; col += length)
-        visit(ByteRange::Of(tile.planes[0].At(row, col), length * SizeOf(view.dtype)));
-    }
-  });
 }
 
 int64_t RowsPerTask(int64_t rows) {
@@ -347,7 +334,7 @@ bool ForEachAttendedPiece(const AttentionViews& views, std::span<const AttendedS
   const auto for_each_piece = [&](FunctionRef<void(ByteRange)> take) {
     ForEachStretch(views, sequences, [&](int64_t batch, int64_t first, int64_t count) {
       for (const View* table : {&views.key, &views.value})
-        ForEachDensePiece(SliceOf(SliceOf(*table, 0, batch, 1), 2, first, count), take);
+        ForEachRun(SliceOf(SliceOf(*table, 0, batch, 1), 2, first, count), take);
     });
   };
   int64_t pieces = 0;

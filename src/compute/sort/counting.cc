@@ -42,11 +42,7 @@ int64_t KeepDistinct(T* sorted, int64_t count, const int64_t* positions, int64_t
 // Returns 0 for any others.
 int64_t TallyDistinct(const View& line, int64_t* distinct, int64_t* places, int64_t* counts) {
   const int64_t count = line.layout.shape[0];
-  int64_t ends[2] = {};
-  for (const int end : {0, 1}) {
-    const View extreme = LineAt(&ends[end], DType::kInt64, 1);
-    ReduceExtreme(&extreme, nullptr, line, 1, end == 1);
-  }
+  const std::array ends = ExtremesOf<int64_t>(line);
   const uint64_t span = static_cast<uint64_t>(ends[1]) - static_cast<uint64_t>(ends[0]);
   if (span >= 4 * static_cast<uint64_t>(count)) return 0;
   const auto slot = [&](int64_t at) {
@@ -128,10 +124,9 @@ void Histogram(const View& out, const View& x, double low, double high) {
     const DenseInput dense(x, dtype);
     const View line = LineAt(dense.view().data, dtype, count);
     if (low == high) {
-      for (double* end : {&low, &high}) {
-        const View extreme = LineAt(end, DType::kFloat64, 1);
-        ReduceExtreme(&extreme, nullptr, line, 1, end == &high);
-      }
+      const std::array ends = ExtremesOf<double>(line);
+      low = ends[0];
+      high = ends[1];
       if (!std::isfinite(low) || !std::isfinite(high))
         Fail(ACL_ERROR_RT_AICORE_EXCEPTION, "the range of self, [{}, {}], is not finite", low, high);
     }

@@ -11,9 +11,7 @@ namespace {
 
 template <class Make>
 auto* Created(const char* function, const Make& make) {
-  decltype(make()) descriptor = nullptr;
-  ApiCall(function, [&] { descriptor = make(); });
-  return descriptor;
+  return ValueOr<decltype(make())>(nullptr, function, make);
 }
 
 template <class T>

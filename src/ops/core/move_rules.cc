@@ -1,5 +1,7 @@
 #include "ops/core/move_rules.h"
 
+#include <algorithm>
+
 #include "ops/core/rules.h"
 
 namespace foothill {
@@ -29,6 +31,12 @@ int64_t ExtentSum(int64_t a, int64_t b, const char* cause) {
 int64_t ExtentProduct(int64_t a, int64_t b, const char* cause) {
   int64_t product = 0;
   if (__builtin_mul_overflow(a, b, &product)) Refuse("{} makes an extent overflow: {} * {}", cause, a, b);
+  return product;
+}
+
+int64_t ExtentProduct(std::span<const int64_t> extents, const char* cause) {
+  int64_t product = std::ranges::count(extents, 0) > 0 ? 0 : 1;
+  for (const int64_t extent : extents) product = ExtentProduct(product, extent, cause);
   return product;
 }
 

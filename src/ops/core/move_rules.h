@@ -17,6 +17,8 @@ void CheckMoveOutput(const Tensor& out, const Tensor& self, const Shape& shape);
 // For extents of a result. They refuse one that overflows, and blame the parameter `cause`.
 int64_t ExtentSum(int64_t a, int64_t b, const char* cause);
 int64_t ExtentProduct(int64_t a, int64_t b, const char* cause);
+// With an extent of 0, the others may be of any size.
+int64_t ExtentProduct(std::span<const int64_t> extents, const char* cause);
 
 // A step whose views are `out` and `in`. Nothing, if `out` is empty.
 template <class Body>

@@ -72,8 +72,7 @@ struct Subscript {
     shape.rank = static_cast<int>(extents.size());
     std::ranges::copy(extents, shape.dims.begin());
     has_scalar_indices = common.rank == 0;
-    int64_t count = common.IsEmpty() || shape.IsEmpty() ? 0 : 1;
-    for (const int64_t extent : extents) count = ExtentProduct(count, extent, "indices");
+    ExtentProduct(extents, "indices");
   }
 
   // The views are the two given, and then the indices. `visited` has the picked shape.

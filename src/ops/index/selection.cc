@@ -73,9 +73,7 @@ FOOTHILL_OPERATOR(
   planner.CheckDType(mask.name, mask.dtype, {DType::kBool, DType::kUInt8});
   CheckDTypeMatches(out, self);
   const Shape shape = BroadcastShape(self, mask);
-  int64_t count = shape.IsEmpty() ? 0 : 1;
-  for (const int64_t extent : shape.extents()) count = ExtentProduct(count, extent, "broadcasting");
-  CheckRoom(out, Shape::Of({count}));
+  CheckRoom(out, Shape::Of({ExtentProduct(shape.extents(), "broadcasting")}));
   const Tensor flags = FlagsOf(planner, mask, shape);
   const auto select = [](std::span<View> views) {
     views[0].layout.shape.dims[0] =

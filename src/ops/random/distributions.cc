@@ -99,12 +99,7 @@ void AddProbabilityCheck(Planner& planner, const Tensor& prob) {
   if (distinct.IsEmpty()) return;
   planner.AddStep(
       std::array{distinct.As(Access::kRead)}, distinct.AccessCost(), [](std::span<const View> views) {
-        double value = 0;
-        View extreme = {
-            reinterpret_cast<std::byte*>(&value), DType::kFloat64, {.shape = views[0].layout.shape}};
-        std::fill_n(extreme.layout.shape.dims.begin(), extreme.layout.shape.rank, 1);
-        for (const bool largest : {false, true}) {
-          compute::ReduceExtreme(&extreme, nullptr, views[0], (1U << extreme.layout.shape.rank) - 1, largest);
+        for (const double value : compute::ExtremesOf<double>(views[0])) {
           if (!(value >= 0 && value <= 1))
             Fail(ACL_ERROR_RT_AICORE_EXCEPTION, "prob has the value {}, but must be from 0 to 1", value);
         }

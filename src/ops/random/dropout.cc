@@ -1,6 +1,8 @@
 // Dropout, in two parts: making a mask of bits, and applying it.
 #include "ops/random/dropout.h"
 
+#include <algorithm>
+
 #include "compute/random/sampling.h"
 #include "ops/core/move_rules.h"
 #include "ops/random/random_source.h"
@@ -12,11 +14,9 @@ namespace {
 int64_t CheckDropoutMask(const Planner& planner, const Tensor& mask, std::span<const int64_t> extents) {
   planner.CheckDType(mask.name, mask.dtype, {DType::kUInt8});
   CheckRank(mask, 1);
-  int64_t count = std::ranges::count(extents, 0) > 0 ? 0 : 1;
-  for (const int64_t extent : extents) {
-    if (extent < 0) Refuse("shape is [{}], with a negative extent", Join(extents));
-    count = ExtentProduct(count, extent, "shape");
-  }
+  if (std::ranges::any_of(extents, [](int64_t extent) { return extent < 0; }))
+    Refuse("shape is [{}], with a negative extent", Join(extents));
+  const int64_t count = ExtentProduct(extents, "shape");
   const int64_t bytes = count / 8 + (count % 8 != 0 ? 1 : 0);
   if (mask.shape()[0] < bytes)
     Refuse("{} is too short: a bit for each element of shape [{}] takes {} bytes", mask, Join(extents),
@@ -30,7 +30,7 @@ void PlanDropoutMask(Planner& planner, std::span<const int64_t> shape, double pr
   CheckDropoutMask(planner, out, shape);
   const bool is_dense = out.layout == Layout::Dense(out.shape());
   const Tensor bits = is_dense ? out : planner.Temporary(DType::kUInt8, out.shape());
-  // As on a device, the bits are those of InplaceBernoulli, which dropout in place uses.
+  // The bits are those of InplaceBernoulli, so that dropout in place, which uses that, drops the same.
   const auto p = static_cast<float>(1 - CheckedProbability(prob, "prob"));
   source.AddStep(planner, {bits.As(Access::kWrite)}, {8 * RandomCost(out).nanoseconds},
                  [p](std::span<const View> views, compute::RandomStream stream) {

@@ -15,13 +15,6 @@ std::vector<int64_t> DimsOf(int count, const int64_t* dims) {
   return {NotNull(dims, "dims"), dims + count};
 }
 
-// For the functions that return a value and no status.
-template <class T, class Body>
-T ValueOr(T failed, const char* function, const Body& body) {
-  ApiCall(function, [&] { failed = body(); });
-  return failed;
-}
-
 template <class T>
 T* CreateHandle(const char* function, const auto& make) {
   return ValueOr<T*>(nullptr, function, [&] { return AclopHandles::Of<T>().Create(make()); });
