@@ -53,6 +53,29 @@ Layout Layout::BroadcastTo(const Shape& target) const {
   return result;
 }
 
+std::optional<Layout> Layout::Reshaped(const Shape& target) const {
+  FOOTHILL_DCHECK(shape.ElementCount() == target.ElementCount());
+  if (shape.IsEmpty()) return Dense(target);
+  Layout result = {.shape = target};
+  // From the innermost axis out. `left` elements, `stride` apart, have no axis of the result yet.
+  int source = shape.rank;
+  int64_t left = 1;
+  int64_t stride = 0;
+  for (int axis = target.rank - 1; axis >= 0; --axis) {
+    if (target[axis] == 1) continue;
+    while (left % target[axis] != 0) {
+      if (shape[--source] == 1) continue;
+      if (left == 1) stride = strides[source];
+      if (strides[source] != stride * left) return std::nullopt;
+      left *= shape[source];
+    }
+    result.strides[axis] = stride;
+    left /= target[axis];
+    if (left > 1) stride *= target[axis];
+  }
+  return result;
+}
+
 Layout Layout::WithoutRepeats() const {
   Layout result = *this;
   for (int axis = 0; axis < shape.rank; ++axis) {

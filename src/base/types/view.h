@@ -63,6 +63,9 @@ struct Layout {
   // Needs BroadcastsTo(shape, target).
   Layout BroadcastTo(const Shape& target) const;
 
+  // The same elements in row-major order, as many as `target` has. Nothing, if no strides can express that.
+  std::optional<Layout> Reshaped(const Shape& target) const;
+
   // Gives extent 1 to every axis that only repeats its elements.
   Layout WithoutRepeats() const;
 };

@@ -28,6 +28,23 @@ Tensor Tensor::WithUnitAxis(int axis) const {
   return With(wider);
 }
 
+Tensor Tensor::Selected(int axis, int64_t position) const {
+  Tensor slice = Sliced(axis, position, 1);
+  Layout& narrower = slice.layout;
+  for (const int last = --narrower.shape.rank; axis <= last; ++axis) {
+    narrower.shape.dims[axis] = axis < last ? narrower.shape[axis + 1] : 0;
+    narrower.strides[axis] = axis < last ? narrower.strides[axis + 1] : 0;
+  }
+  return slice;
+}
+
+Tensor Tensor::Transposed(int first, int second) const {
+  Layout swapped = layout;
+  std::swap(swapped.shape.dims[first], swapped.shape.dims[second]);
+  std::swap(swapped.strides[first], swapped.strides[second]);
+  return With(swapped);
+}
+
 std::string ToText(const Tensor& tensor) { return Format("{} {}", tensor.name, tensor.shape()); }
 
 }  // namespace foothill

@@ -23,6 +23,9 @@ struct Tensor {
   Tensor Sliced(int axis, int64_t start, int64_t count, int64_t step = 1) const;
   // With a new axis of extent 1 at this position. The rank must be below kMaxRank.
   Tensor WithUnitAxis(int axis) const;
+  // One position of `axis`, without that axis.
+  Tensor Selected(int axis, int64_t position) const;
+  Tensor Transposed(int first, int second) const;
   // With leading axes of extent 1, if its rank is lower.
   Tensor WithRankAtLeast(int lowest) const {
     return rank() >= lowest ? *this : WithUnitAxis(0).WithRankAtLeast(lowest);

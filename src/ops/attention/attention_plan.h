@@ -15,8 +15,6 @@ struct MaskTypes {
   static constexpr DTypeSet kTypes = {DType::kBool, DType::kInt8, DType::kUInt8};
 };
 using OptionalAttentionMask = Optional<InputOf<MaskTypes>>;
-using OptionalAnyTensor = Optional<AnyInput>;
-using OptionalAnyResult = Optional<AnyOutput>;
 
 }  // namespace parameter
 

@@ -30,11 +30,11 @@ FOOTHILL_OPERATOR(
     (.header = "flash_attention_score", .dtypes = kCubeTypes,
      .summary = "attentionOut = dropout(softmax(scaleValue * (query @ key^T + realShift))) @ value, "
                 "without the keys that attenMask hides"),
-    (Input, query), (Input, key), (Input, value), (OptionalInput, realShift), (OptionalAnyTensor, dropMask),
-    (OptionalAnyTensor, paddingMask), (OptionalAttentionMask, attenMask), (OptionalIntArray, prefix),
+    (Input, query), (Input, key), (Input, value), (OptionalInput, realShift), (OptionalAnyInput, dropMask),
+    (OptionalAnyInput, paddingMask), (OptionalAttentionMask, attenMask), (OptionalIntArray, prefix),
     (Double, scaleValue), (Double, keepProb), (Int64, preTokens), (Int64, nextTokens), (Int64, headNum),
     (Text, inputLayout), (Int64, innerPrecise), (Int64, sparseMode), (AnyOutput, softmaxMaxOut),
-    (AnyOutput, softmaxSumOut), (OptionalAnyResult, softmaxOut), (Output, attentionOut)) {
+    (AnyOutput, softmaxSumOut), (OptionalAnyOutput, softmaxOut), (Output, attentionOut)) {
   static_cast<void>(prefix);  // with sparseMode 5, the mask says the same
   RefuseIfGiven({paddingMask});
   if (softmaxOut && !softmaxOut->IsEmpty()) Refuse("{} is never written, so it must be empty", *softmaxOut);

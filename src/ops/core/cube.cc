@@ -1,5 +1,7 @@
 #include "ops/core/cube.h"
 
+#include "ops/core/rules.h"
+
 namespace foothill {
 
 compute::Rounding CubeRounding(const Chip& chip, int8_t cube_math_type, const Tensor& a, const Tensor& b) {
@@ -59,6 +61,26 @@ Cost ProductCost(const Tensor& a, const Tensor& b, const Tensor& out, int64_t de
       Cost::OfMultiplyAdds(static_cast<double>(out.shape().ElementCount()) * static_cast<double>(depth));
   for (const Tensor* tensor : {&a, &b, &out}) cost += tensor->AccessCost();
   return cost;
+}
+
+void PlanProduct(PlanBuilder& plan, const Tensor& a, const Tensor& b, const Tensor* addend, const Tensor& out,
+                 const compute::GemmOptions& options) {
+  CheckWritable(out);
+  if (out.IsEmpty()) return;
+  const int64_t depth = a.shape()[a.rank() - 1];
+  const auto with_depth_on = [&](int axis) {
+    Shape shape = out.shape();
+    shape.dims[axis] = depth;
+    return shape;
+  };
+  SmallVector<Operand, 4> operands;
+  operands.push_back(out.As(Access::kWrite));
+  operands.push_back(a.BroadcastTo(with_depth_on(out.rank() - 1)).As(Access::kRead));
+  operands.push_back(b.BroadcastTo(with_depth_on(out.rank() - 2)).As(Access::kRead));
+  if (addend != nullptr) operands.push_back(addend->BroadcastTo(out.shape()).As(Access::kReadInStep));
+  plan.AddStep(operands, ProductCost(a, b, out, depth), [options](std::span<const View> views) {
+    compute::Gemm(views[0], views[1], views[2], views.size() > 3 ? &views[3] : nullptr, options);
+  });
 }
 
 }  // namespace foothill

@@ -28,4 +28,8 @@ Shape MatricesShape(Shape batches, int64_t rows, int64_t columns);
 // `depth` is the number of terms in each element of `out`.
 Cost ProductCost(const Tensor& a, const Tensor& b, const Tensor& out, int64_t depth);
 
+// A step of compute::Gemm. The factors' batch axes broadcast to those of `out`.
+void PlanProduct(PlanBuilder& plan, const Tensor& a, const Tensor& b, const Tensor* addend, const Tensor& out,
+                 const compute::GemmOptions& options);
+
 }  // namespace foothill

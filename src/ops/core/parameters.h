@@ -51,6 +51,7 @@ using IndexOutput = OutputOf<IndexTypes>;
 // The front end checks what more it needs.
 using AnyInput = InputOf<AnyTypes>;
 using AnyOutput = OutputOf<AnyTypes>;
+using AnyInPlace = TensorParameter<const aclTensor, true, true, AnyTypes>;
 
 // It has room for the largest result. The step that writes it cuts its view down to the real one, whose shape
 // the caller's descriptor then gets.
@@ -155,6 +156,11 @@ struct Optional : Kind {
 using OptionalInput = Optional<Input>;
 using OptionalInPlace = Optional<InPlace>;
 using OptionalOutput = Optional<Output>;
+using OptionalIndexInput = Optional<IndexInput>;
+using OptionalAnyInput = Optional<AnyInput>;
+using OptionalAnyOutput = Optional<AnyOutput>;
+using OptionalInputList = Optional<InputList>;
+using OptionalOutputList = Optional<OutputList>;
 using OptionalNumber = Optional<Number>;
 using OptionalIntArray = Optional<IntArray>;
 

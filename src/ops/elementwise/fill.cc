@@ -1,16 +1,11 @@
 // Operators that set every element to one value.
-#include "compute/elementwise/elementwise.h"
+#include "ops/core/builders.h"
 #include "ops/core/operator.h"
 #include "ops/core/rules.h"
 #include "ops/core/scalar_range.h"
 
 namespace foothill {
 namespace {
-
-void PlanFill(Planner& planner, const Tensor& self, const Scalar& value) {
-  planner.AddElementwiseStep(self.With(self.layout.WithoutRepeats()), {},
-                             [value](std::span<const View> views) { compute::Fill(views[0], value); });
-}
 
 // The vendor sends these to its AI Core or its AI CPU, by chip. One loop serves both lists here.
 constexpr DTypeSet kOnesOnAiCore = {DType::kFloat32, DType::kFloat16, DType::kBFloat16, DType::kInt32,
@@ -24,19 +19,19 @@ FOOTHILL_OPERATOR(InplaceOne,
                   (.header = "ones", .dtypes = kOnesOnAiCore | kOnesOnAiCpu, .summary = "self = 1",
                    .formats = Formats::kNd),
                   (InPlace, self)) {
-  PlanFill(planner, self, Scalar::Of(1));
+  Fill(planner, self, Scalar::Of(1));
 }
 
 FOOTHILL_OPERATOR(InplaceZero, (.header = "zero", .dtypes = kAllTypes, .summary = "self = 0"),
                   (InPlace, self)) {
-  PlanFill(planner, self, Scalar::Of(0));
+  Fill(planner, self, Scalar::Of(0));
 }
 
 FOOTHILL_OPERATOR(InplaceFillScalar,
                   (.header = "fill_scalar", .dtypes = kAllTypes,
                    .summary = "self = value; a float is converted as by aclnnCast"),
                   (InPlace, self), (Number, value)) {
-  PlanFill(planner, self, FillValue(value, self.dtype));
+  Fill(planner, self, FillValue(value, self.dtype));
 }
 
 }  // namespace foothill

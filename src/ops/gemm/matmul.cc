@@ -35,27 +35,6 @@ Tensor AsColumn(const Tensor& vector) {
   return vector.WithUnitAxis(1);
 }
 
-// The factors' batch axes broadcast to those of `out`.
-void PlanProduct(Planner& planner, const Tensor& a, const Tensor& b, const Tensor* addend, const Tensor& out,
-                 const compute::GemmOptions& options) {
-  CheckWritable(out);
-  if (out.IsEmpty()) return;
-  const int64_t depth = a.shape()[a.rank() - 1];
-  const auto with_depth_on = [&](int axis) {
-    Shape shape = out.shape();
-    shape.dims[axis] = depth;
-    return shape;
-  };
-  SmallVector<Operand, 4> operands;
-  operands.push_back(out.As(Access::kWrite));
-  operands.push_back(a.BroadcastTo(with_depth_on(out.rank() - 1)).As(Access::kRead));
-  operands.push_back(b.BroadcastTo(with_depth_on(out.rank() - 2)).As(Access::kRead));
-  if (addend != nullptr) operands.push_back(addend->BroadcastTo(out.shape()).As(Access::kReadInStep));
-  planner.AddStep(operands, ProductCost(a, b, out, depth), [options](std::span<const View> views) {
-    compute::Gemm(views[0], views[1], views[2], views.size() > 3 ? &views[3] : nullptr, options);
-  });
-}
-
 // By the rules of torch.matmul: a vector is a matrix with one more axis, which the product lacks.
 void PlanMatmul(Planner& planner, const Tensor& a, const Tensor& b, Tensor out, compute::Rounding rounding) {
   for (const Tensor* factor : {&a, &b}) {
