@@ -101,22 +101,6 @@ void PadWithValue(const View& out, const View& in, const AxisAmounts& before, co
   Copy(inner, in);
 }
 
-void PadByReflection(const View& out, const View& in, int64_t before) {
-  const int axis = out.layout.shape.rank - 1;
-  const int64_t last = in.layout.shape[axis] - 1;
-  // Positions from `begin` to `end`, counted from the first element of `in`, get origin + step * position.
-  const auto copy_part = [&](int64_t begin, int64_t end, int64_t origin, int64_t step) {
-    begin = std::max(begin, -before);
-    end = std::min(end, out.layout.shape[axis] - before);
-    if (begin >= end) return;
-    Copy(SliceOf(out, axis, begin + before, end - begin),
-         SliceOf(in, axis, origin + step * begin, end - begin, step));
-  };
-  copy_part(-last, 0, 0, -1);
-  copy_part(0, last + 1, 0, 1);
-  copy_part(last + 1, 2 * last + 1, 2 * last, -1);
-}
-
 void KeepTriangle(const View& out, const View& in, TriangleSide side, int64_t diagonal) {
   const Shape& shape = out.layout.shape;
   const int64_t rows = shape[shape.rank - 2];

@@ -24,10 +24,6 @@ void RollFlat(const View& out, const View& in, int64_t shift);
 // Puts `in`, which is not empty, at the position `before` of `out`, and `value` around it.
 void PadWithValue(const View& out, const View& in, const AxisAmounts& before, const Scalar& value);
 
-// Position i of the last axis gets position i - before of `in`, mirrored at the first and last elements. One
-// mirroring is enough.
-void PadByReflection(const View& out, const View& in, int64_t before);
-
 enum class TriangleSide : uint8_t { kLower, kUpper };
 
 // Zeroes each matrix beyond a diagonal. Here `out` may be the very same elements as `in`.

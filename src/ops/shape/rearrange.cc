@@ -170,25 +170,6 @@ FOOTHILL_OPERATOR(ConstantPadNd,
               });
 }
 
-FOOTHILL_OPERATOR(ReflectionPad1d,
-                  (.header = "reflection_pad1d", .dtypes = kAllTypes,
-                   .summary = "out = self with its last axis mirrored at both ends"),
-                  (Input, self), (IntArray, padding), (Output, out)) {
-  CheckRankBetween(self, 2, 3);
-  if (padding.size() != 2) Refuse("padding has {} values, but must have 2", padding.size());
-  Shape shape = self.shape();
-  int64_t& extent = shape.dims[shape.rank - 1];
-  if (std::max(padding[0], padding[1]) >= extent) {
-    Refuse("padding is [{}], but must be less than the last extent of {}", Join(padding), self);
-  }
-  extent = PaddedExtent(extent, padding[0], padding[1]);
-  if (extent < 1) Refuse("padding is [{}], which leaves nothing of {}", Join(padding), self);
-  CheckMoveOutput(out, self, shape);
-  AddMoveStep(planner, out, self, [before = padding[0]](std::span<const View> views) {
-    compute::PadByReflection(views[0], views[1], before);
-  });
-}
-
 FOOTHILL_OPERATOR(Tril,
                   (.header = "tril", .dtypes = kAllTypes, .summary = "out = self with zeros above a diagonal",
                    .in_place = true),

@@ -3,7 +3,6 @@
 import math
 
 import torch
-from torch.nn import functional
 
 from ops.core.entry import OUT, Entry, Out
 
@@ -67,12 +66,6 @@ def pad_samples(make):
         if shape and shape[-1]:
             yield make(shape), [-1, 1], make.number(1), OUT
             yield make(shape), [3, -shape[-1]], make.number(1), OUT
-
-
-def reflection_samples(make):
-    for shape in [(0, 2, 9)] if make.is_empty else [(3, 9), (2, 3, 70)]:
-        for padding in [(2, 3), (8, 0), (0, 8), (-2, 5), (2, -2), (0, 0)]:
-            yield make(shape), list(padding), OUT
 
 
 def triangle(name, reference):
@@ -188,18 +181,6 @@ ENTRIES = [
             ((make(2), [1], 0, make(3)), "must have pairs"),
             ((make(2), [-3, 4], 0, make(3)), "cuts more"),
             ((make(2), [HUGE, HUGE], 0, make(0)), "overflow"),
-        ],
-    ),
-    Entry(
-        "ReflectionPad1d",
-        reflection_samples,
-        lambda x, padding: x[
-            ..., functional.pad(torch.arange(0.0, x.shape[-1])[None], padding, "reflect")[0].long()
-        ],
-        lambda make: [
-            ((make(1, 3), [3, 0], make(1, 6)), "less than the last extent"),
-            ((make(1, 3), [-2, -1], make(1, 0)), "leaves nothing"),
-            ((make(1, 3), [1], make(1, 4)), "must have 2"),
         ],
     ),
     triangle("Tril", torch.tril),
