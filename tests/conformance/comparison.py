@@ -14,7 +14,8 @@ ERROR_RATIO = 4
 
 # Singular vectors are defined up to their signs, which the samples' own function removes.
 UP_TO_SIGNS = {"svd", "linalg.svd"}
-# Which of several equal elements these name is not defined, so the elements that they name are compared.
+# Which of several equal elements these name is not defined. So the elements that they name are compared, and
+# the gradients of equal elements are added up.
 NAME_ELEMENTS = {"argsort", "sort", "topk", "kthvalue", "median", "nanmedian", "mode"}
 
 
@@ -28,6 +29,12 @@ def named_elements(name, positional, named, result):
     elements = source.gather(dim, indices if indices.dim() == source.dim() else indices.unsqueeze(dim))
     is_stable = named.get("stable")
     return [result[0] if is_pair else None, elements, indices if is_stable else str(indices.dtype)]
+
+
+def summed_over_equals(gradient, source):
+    groups = source.detach().cpu().flatten().unique(return_inverse=True)[1]
+    sums = torch.zeros(len(groups)).index_add(0, groups, gradient.cpu().flatten().float())
+    return sums.to(gradient.dtype).view(gradient.shape)
 
 
 def evaluate(name, sample, aspect, device, watch=contextlib.nullcontext, widen=None):
@@ -52,6 +59,8 @@ def evaluate(name, sample, aspect, device, watch=contextlib.nullcontext, widen=N
             result = (
                 inputs and outputs and torch.autograd.grad(outputs, inputs, weights, materialize_grads=True)
             )
+        if name in NAME_ELEMENTS:
+            result = summed_over_equals(result[0], positional[0])
     elif name in NAME_ELEMENTS:
         result = named_elements(name, positional, named, result)
     return [each.detach().cpu() if isinstance(each, torch.Tensor) else each for each in tree_leaves(result)]

@@ -14,7 +14,7 @@
 #include "base/system/buffer.h"
 #include "base/system/thread_pool.h"
 #include "base/util/error.h"
-#include "compute/attention/attention_kernels.h"
+#include "compute/attention/scores.h"
 #include "compute/core/kernels.h"
 #include "compute/core/subviews.h"
 #include "compute/elementwise/elementwise.h"
@@ -31,13 +31,6 @@ constexpr int64_t kBlockFloats = 64 * kKiB;
 constexpr int64_t kMaxBlockKeys = 256;
 // Multiply-adds; fewer are not worth handing to another thread.
 constexpr int64_t kSmallestAttentionTask = 128 * kKiB;
-
-Matrix HeadOf(const View& view, int64_t batch, int64_t head) {
-  Matrix matrix = Matrix::Of(view);
-  if (view.layout.shape.IsEmpty()) return {{}, view.dtype};
-  matrix.data += (batch * view.layout.strides[0] + head * view.layout.strides[1]) * SizeOf(view.dtype);
-  return matrix;
-}
 
 bool HasDenseAxis(const Matrix& matrix) {
   return matrix.HasDenseRows() || matrix.Transposed().HasDenseRows();
@@ -89,12 +82,12 @@ class BlockedAttention {
     int64_t task_rows = kTileRows;
     int64_t keys = 0;
     for (int64_t number = 0; number < std::max<int64_t>(std::ssize(options_.sequences), 1); ++number) {
-      const AttendedSequence sequence = SequenceAt(number);
+      const AttendedSequence sequence = rules_.SequenceAt(number);
       task_rows = std::max(task_rows, RowsPerTask(group_ * sequence.queries));
       keys = std::max(keys, sequence.keys);
       if (!options_.sequences.empty()) ends.push_back((ends.empty() ? 0 : ends.back()) + TaskCount(sequence));
     }
-    const int64_t each = TaskCount(SequenceAt(0));
+    const int64_t each = TaskCount(rules_.SequenceAt(0));
     const int64_t grain =
         std::max<int64_t>(kSmallestAttentionTask / task_rows / (depth_ + width_) / (keys + 1), 1);
     ParallelFor(
@@ -120,38 +113,17 @@ class BlockedAttention {
     int64_t rows;
   };
 
-  struct KeyRange {
-    int64_t begin;
-    int64_t end;
-  };
-
-  struct Rows {
-    float* data;
-    int64_t stride;
-
-    float* operator[](int64_t row) const { return data + row * stride; }
-  };
-
   struct Scratch {
-    Rows queries;
-    Rows sums;
-    Rows scores;
+    FloatRows queries;
+    FloatRows sums;
+    FloatRows scores;
     float* keys;
     float* values;
   };
 
-  struct QueryState {
+  struct QueryState : QueryRules {
     RunningSoftmax softmax;
-    std::byte* bias;
-    std::byte* mask;
-    KeyRange seen;
-    int64_t first_bit;
   };
-
-  AttendedSequence SequenceAt(int64_t number) const {
-    if (!options_.sequences.empty()) return options_.sequences[number];
-    return {number, 0, views_.query.layout.shape[2], 0, views_.key.layout.shape[2]};
-  }
 
   int64_t TaskCount(const AttendedSequence& sequence) const {
     return key_heads_ * CeilDiv(group_ * sequence.queries, RowsPerTask(group_ * sequence.queries));
@@ -159,7 +131,7 @@ class BlockedAttention {
 
   // The last queries come first. Under a causal band they take longest, so threads then end together.
   Task TaskAt(int64_t number, int64_t index) const {
-    const AttendedSequence sequence = SequenceAt(number);
+    const AttendedSequence sequence = rules_.SequenceAt(number);
     const int64_t rows = group_ * sequence.queries;
     const int64_t parts = CeilDiv(rows, RowsPerTask(rows));
     const int64_t row = (parts - 1 - index % parts) * RowsPerTask(rows);
@@ -194,22 +166,8 @@ class BlockedAttention {
   }
 
   QueryState StateOf(const Task& task, int64_t row) const {
-    const int64_t query = QueryOf(task, row);
-    const int64_t head = HeadOfRow(task, row);
-    const auto over_scores = [&](const View* view) {
-      return view != nullptr ? HeadOf(*view, task.number, head).At(query, 0) : nullptr;
-    };
-    const auto [queries, keys] = std::pair(task.sequence.queries, task.sequence.keys);
-    const AttentionBand& band = options_.band;
-    const int64_t middle = query + (band.ends_together ? keys - queries : 0);
-    return {{-std::numeric_limits<float>::infinity(), 0},
-            over_scores(views_.bias),
-            over_scores(views_.mask),
-            {std::clamp<int64_t>(middle - band.before, 0, keys),
-             std::clamp<int64_t>(middle + band.after + 1, 0, keys)},
-            views_.keep_bits != nullptr
-                ? ((task.number * key_heads_ * group_ + head) * queries + query) * keys
-                : 0};
+    return {rules_.RulesOf(task.number, task.sequence, HeadOfRow(task, row), QueryOf(task, row)),
+            {-std::numeric_limits<float>::infinity(), 0}};
   }
 
   void Run(const Task& task, const Scratch& scratch) const {
@@ -287,19 +245,9 @@ class BlockedAttention {
 
   void Weigh(int64_t first_row, int64_t rows, KeyRange block, float scale, const Scratch& scratch,
              QueryState* states) const {
-    const auto layout_of = [](const View* view) { return view != nullptr ? Matrix::Of(*view) : Matrix{}; };
-    ScoreRow scores = {nullptr, block.end - block.begin, scale, layout_of(views_.bias),
-                       layout_of(views_.mask)};
-    if (views_.keep_bits != nullptr) scores.keep_bits = views_.keep_bits->data;
     for (int64_t row = first_row; row < first_row + rows; ++row) {
-      QueryState& state = states[row];
-      scores.scores = scratch.scores[row - first_row];
-      scores.bias.data = state.bias + block.begin * scores.bias.col_stride;
-      scores.mask.data = state.mask + block.begin * scores.mask.col_stride;
-      scores.end_of_seen = std::clamp<int64_t>(state.seen.end - block.begin, 0, scores.count);
-      scores.first_seen = std::clamp<int64_t>(state.seen.begin - block.begin, 0, scores.end_of_seen);
-      scores.first_bit = state.first_bit + block.begin;
-      kernels_.weigh(scores, state.softmax, scratch.sums[row], width_);
+      kernels_.weigh(rules_.RowOf(states[row], block, scratch.scores[row - first_row], scale),
+                     states[row].softmax, scratch.sums[row], width_);
     }
   }
 
@@ -307,6 +255,7 @@ class BlockedAttention {
   const AttentionKernels& kernels_ = ActiveAttentionKernels();
   const AttentionViews& views_;
   const AttentionOptions& options_;
+  ScoreRules rules_{views_, options_};
   int64_t key_heads_;
   int64_t depth_;  // features of a query or key
   int64_t width_;  // of a value
@@ -319,12 +268,12 @@ class BlockedAttention {
 
 void Attention(const AttentionViews& views, const AttentionOptions& options) {
   ForEachStretch(views, options.sequences, [](int64_t /*batch*/, int64_t /*first*/, int64_t /*count*/) {});
-  int64_t idle_queries = views.out.layout.shape[0] * views.out.layout.shape[2];
-  for (const AttendedSequence& sequence : options.sequences) idle_queries -= sequence.queries;
-  if (!options.sequences.empty() && idle_queries > 0) {
+  if (ScoreRules(views, options).HasIdleQueries()) {
     Fill(views.out, Scalar::Of(0).To(views.out.dtype));
-    if (views.log_totals != nullptr)
-      Fill(*views.log_totals, Scalar::Of(-std::numeric_limits<float>::infinity()));
+    if (views.totals != nullptr) Fill(*views.totals, Scalar::Of(0.0F));
+    for (const View* logarithms : {views.peaks, views.log_totals}) {
+      if (logarithms != nullptr) Fill(*logarithms, Scalar::Of(-std::numeric_limits<float>::infinity()));
+    }
   }
   BlockedAttention(views, options).Execute();
 }

@@ -42,6 +42,7 @@ struct AttendedSequence {
   int64_t queries;
   int64_t first_key;  // 0 in pages
   int64_t keys;
+  int64_t first_bit = 0;  // of its [head, query, key] in `keep_bits`
 };
 
 // Query i sees the keys from i - before to i + after.
@@ -64,6 +65,26 @@ struct AttentionOptions {
 // out = out_scale * softmax(scale * query @ key^T + bias) @ value. A query that sees no key gives 0. It
 // throws a fault, having written nothing, if a page that a sequence needs does not exist.
 void Attention(const AttentionViews& views, const AttentionOptions& options);
+
+// Its views are [batch, head, position, feature] too, unless they say otherwise.
+struct AttentionGradients {
+  const View& of_out;
+  const View& of_query;
+  // float32 [batch, key head, share, feature, position] with dense positions, which are added to. The
+  // gradient is the sum of the shares, of which there are AttentionShares.
+  const View& of_key;
+  const View& of_value;
+  // May be null. It is float32 and broadcast to [sequence, head, query, key], and is added to.
+  const View* of_bias;
+};
+
+// Into how many shares the queries of a key head are split, so that they can be worked on side by side.
+int64_t AttentionShares(const Shape& query, int64_t key_heads, int64_t sequences);
+
+// It reads `out`, `peaks` and `totals` as Attention wrote them, and makes each block of weights again from
+// those. There are no pages.
+void AttentionBackward(const AttentionViews& views, const AttentionGradients& gradients,
+                       const AttentionOptions& options);
 
 // Lists the dense pieces of `key` and `value` that the sequences have. Returns false, having listed none, if
 // there are more than `limit`.

@@ -34,6 +34,13 @@ struct AttentionKernels {
   // `width` weighted sums of earlier blocks to match; they too have room up to a whole vector.
   // Weights that are dropped still count in the total.
   void (*weigh)(const ScoreRow& row, RunningSoftmax& softmax, float* sums, int64_t width);
+  // Turns the scores into the weights that the finished `softmax` gave them, and `gradients`, those of the
+  // weights before `out_scale`, into those of the scores. `mean` is the weighted mean of the former over all
+  // keys. Both rows are padded as by `weigh`.
+  void (*weigh_backward)(const ScoreRow& row, RunningSoftmax softmax, float* gradients, float out_scale,
+                         float mean);
+  // Both are padded with zeros to a whole vector.
+  float (*dot)(const float* a, const float* b, int64_t count);
 };
 
 FOOTHILL_PER_ISA(AttentionKernels, AttentionKernels)

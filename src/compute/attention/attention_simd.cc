@@ -84,10 +84,8 @@ void Drop(const ScoreRow row) {
   }
 }
 
-void Weigh(const ScoreRow& row, RunningSoftmax& softmax, float* sums, int64_t width) {
-  const Floats d;
+HWY_INLINE void ApplyRules(const ScoreRow& row, int64_t padded_count) {
   float* scores = row.scores;
-  const int64_t padded_count = RoundUp(row.count, kFloatLanes);
   if (row.bias.data != nullptr) {
     WithFactorReader<ScaleAndShift>(row.bias.dtype, Rounding::kNone, row);
   } else if (row.scale != 1) {
@@ -96,7 +94,13 @@ void Weigh(const ScoreRow& row, RunningSoftmax& softmax, float* sums, int64_t wi
   if (row.mask.data != nullptr) Hide(row);
   std::fill_n(scores, row.first_seen, kHidden);
   std::fill(scores + row.end_of_seen, scores + padded_count, kHidden);
+}
 
+void Weigh(const ScoreRow& row, RunningSoftmax& softmax, float* sums, int64_t width) {
+  const Floats d;
+  float* scores = row.scores;
+  const int64_t padded_count = RoundUp(row.count, kFloatLanes);
+  ApplyRules(row, padded_count);
   if (const float peak = Peak(scores, padded_count); peak > softmax.peak) {
     const float shrinkage = hn::GetLane(ExpOfNonPositive(hn::Set(d, softmax.peak - peak)));
     Scale(sums, width, shrinkage);
@@ -115,9 +119,43 @@ void Weigh(const ScoreRow& row, RunningSoftmax& softmax, float* sums, int64_t wi
   if (row.keep_bits != nullptr) Drop(row);
 }
 
+void WeighBackward(const ScoreRow& row, RunningSoftmax softmax, float* gradients, float out_scale,
+                   float mean) {
+  const Floats d;
+  float* scores = row.scores;
+  const int64_t padded_count = RoundUp(row.count, kFloatLanes);
+  ApplyRules(row, padded_count);
+  if (row.keep_bits != nullptr) {
+    ScoreRow of_weights = row;
+    of_weights.scores = gradients;
+    Drop(of_weights);
+  }
+  const FloatVec shift = hn::Set(d, softmax.peak == kHidden ? 0 : softmax.peak);
+  const FloatVec share = hn::Set(d, softmax.total == 0 ? 0 : 1 / softmax.total);
+#pragma GCC unroll 2
+  for (int64_t key = 0; key < padded_count; key += kFloatLanes) {
+    // A score that was summed in another order may pass the peak by a rounding error.
+    const FloatVec excess = AtMost(hn::Sub(hn::LoadU(d, scores + key), shift), 0);
+    const FloatVec weights = hn::Mul(ExpOfNonPositive(excess), share);
+    const FloatVec spread =
+        hn::MulSub(hn::LoadU(d, gradients + key), hn::Set(d, out_scale), hn::Set(d, mean));
+    hn::StoreU(weights, d, scores + key);
+    hn::StoreU(hn::Mul(weights, spread), d, gradients + key);
+  }
+  if (row.keep_bits != nullptr) Drop(row);
+}
+
+float DotOfPadded(const float* a, const float* b, int64_t count) {
+  const Floats d;
+  FloatVec sum = hn::Zero(d);
+  for (int64_t index = 0; index < count; index += kFloatLanes)
+    sum = hn::MulAdd(hn::LoadU(d, a + index), hn::LoadU(d, b + index), sum);
+  return hn::GetLane(hn::SumOfLanes(d, sum));
+}
+
 }  // namespace
 
-constinit const AttentionKernels kAttentionKernels = {&Weigh};
+constinit const AttentionKernels kAttentionKernels = {&Weigh, &WeighBackward, &DotOfPadded};
 
 }  // namespace foothill::compute::FOOTHILL_ISA
 HWY_AFTER_NAMESPACE();

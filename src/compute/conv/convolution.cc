@@ -33,15 +33,12 @@ struct JoinedAxes {
   }
 };
 
-bool IsPointwise(const TapAxis& axis) {
-  return axis.taps == 1 && axis.origin == 0 && axis.step == 1 && axis.inputs == axis.outputs;
-}
-
 // `filters` is [group, output channel, input channel, taps...].
 void Correlate(const View& out, const View& input, View filters, const View* bias, const Window& window,
                Rounding rounding) {
-  Buffer dense_filters;
   const bool has_terms = !filters.layout.shape.IsEmpty();
+  if (has_terms && TryCorrelateDepthwise(out, input, filters, bias, window, rounding)) return;
+  Buffer dense_filters;
   if (has_terms && JoinedAxes(filters.layout, 2).first > 2) {
     dense_filters = AllocateBuffer(filters.layout.shape.ElementCount() * SizeOf(filters.dtype));
     const View copy = {dense_filters.get(), filters.dtype, Layout::Dense(filters.layout.shape)};
@@ -139,22 +136,26 @@ void CorrelatePhases(const View& out, const View& input, const View& filters, co
 
 }  // namespace
 
-void Convolve(const View& out, const View& input, const View& weight, const View* bias,
-              const ConvolutionOptions& options) {
-  if (TryConvolveDepthwise(out, input, weight, bias, options)) return;
-  const Shape& shape = weight.layout.shape;
-  const auto& strides = weight.layout.strides;
+Window WindowOf(const View& out, const View& input, const Shape& weight, const ConvolutionOptions& options) {
   Window window;
   for (int axis = 0; axis < kSpatialAxes; ++axis) {
     const int at = kFirstSpatialAxis + axis;
     window[axis] = {input.layout.shape[at],
                     out.layout.shape[at],
-                    shape[at],
+                    weight[at],
                     -options.padding[axis],
                     options.stride[axis],
                     options.dilation[axis],
                     input.layout.strides[at] * SizeOf(input.dtype)};
   }
+  return window;
+}
+
+void Convolve(const View& out, const View& input, const View& weight, const View* bias,
+              const ConvolutionOptions& options) {
+  const Shape& shape = weight.layout.shape;
+  const auto& strides = weight.layout.strides;
+  const Window window = WindowOf(out, input, shape, options);
   const int64_t per_group = shape[0] / options.groups;
   View filters = {weight.data,
                   weight.dtype,

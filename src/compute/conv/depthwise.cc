@@ -6,7 +6,6 @@
 
 #include "base/system/buffer.h"
 #include "base/system/thread_pool.h"
-#include "compute/conv/patch_kernels.h"
 #include "compute/core/kernels.h"
 
 namespace foothill::compute {
@@ -19,9 +18,6 @@ constexpr int64_t kDepthwiseBandFloats = 4 * kKiB;
 constexpr int64_t kMaxBandFloats = 64 * kKiB;
 // Multiply-adds; fewer are not worth handing to another thread.
 constexpr int64_t kSmallestDepthwiseTask = 128 * kKiB;
-// The axes of the views, and of the options.
-enum : int { kDepth = 2, kHeight, kWidth };
-enum : int { kZ, kY, kX };
 
 Matrix PlaneOf(const View& view, int64_t first, int64_t second) {
   Matrix matrix = Matrix::Of(view);
@@ -34,31 +30,36 @@ struct Depthwise {
   const View& input;
   const View& weight;
   const View* bias;
-  const ConvolutionOptions& options;
-  const int64_t filters = out.layout.shape[1] / options.groups;  // for each channel
-  const int64_t lines = out.layout.shape[kHeight];
-  const int64_t cols = out.layout.shape[kWidth];
-  const int64_t tap_rows = weight.layout.shape[kHeight];
-  const int64_t tap_cols = weight.layout.shape[kWidth];
-  const int64_t span = (tap_rows - 1) * options.dilation[kY] + 1;  // the input rows under a line of outputs
+  const TapAxis& deep;
+  const TapAxis& high;
+  const TapAxis& wide;
+  const Rounding rounding;
+  const int64_t groups = weight.layout.shape[0];
+  const int64_t filters = weight.layout.shape[1];  // for each channel
+  const int64_t lines = high.outputs;
+  const int64_t cols = wide.outputs;
+  const int64_t span = Span(high) + 1;                            // the input rows under a line of outputs
+  const int64_t reach = (cols - 1) * wide.step + Span(wide) + 1;  // the input columns under it
   // With room for whole vectors of outputs.
-  const int64_t pitch =
-      RoundUp(input.layout.shape[kWidth] + 2 * options.padding[kX] + 2 * kMaxLanes, kMaxLanes);
+  const int64_t pitch = RoundUp(reach + 2 * kMaxLanes, kMaxLanes);
 
   bool Suits() const {
-    return input.layout.shape[kDepth] == 1 && options.padding[kZ] == 0 && filters <= kMaxFiltersPerChannel &&
-           tap_rows * tap_cols <= kMaxTaps && options.stride[kX] <= 2 && span <= kMaxBandFloats / pitch;
+    return deep.inputs == 1 && deep.outputs == 1 && deep.taps == 1 && deep.origin == 0 &&
+           filters <= kMaxFiltersPerChannel && high.taps * wide.taps <= kMaxTaps && wide.step <= 2 &&
+           span <= kMaxBandFloats / pitch;
   }
 
   void Execute() const {
     const int64_t band_lines =
-        std::min(std::max<int64_t>(kDepthwiseBandFloats / pitch - span, 0) / options.stride[kY] + 1, lines);
+        std::min(std::max<int64_t>(kDepthwiseBandFloats / pitch - span, 0) / high.step + 1, lines);
     const int64_t bands = CeilDiv(lines, band_lines);
     std::array<int64_t, kMaxTaps> offsets{};
-    for (int64_t tap = 0; tap < tap_rows * tap_cols; ++tap)
-      offsets[tap] = tap / tap_cols * options.dilation[kY] * pitch + tap % tap_cols * options.dilation[kX];
-    const int64_t grain = CeilDiv(kSmallestDepthwiseTask, band_lines * pitch * tap_rows * tap_cols);
-    ParallelFor(out.layout.shape[0] * options.groups * bands, grain, [&](int64_t begin, int64_t end) {
+    for (int64_t tap = 0; tap < high.taps * wide.taps; ++tap) {
+      offsets[tap] = (high.origin + tap / wide.taps * high.tap_step - Lowest(high)) * pitch + wide.origin +
+                     tap % wide.taps * wide.tap_step - Lowest(wide);
+    }
+    const int64_t grain = CeilDiv(kSmallestDepthwiseTask, band_lines * pitch * high.taps * wide.taps);
+    ParallelFor(out.layout.shape[0] * groups * bands, grain, [&](int64_t begin, int64_t end) {
       auto* sums =
           reinterpret_cast<float*>(ThreadScratch((band_lines + RowsUnder(band_lines)) * pitch * kFloatSize));
       for (int64_t task = begin; task < end; ++task) {
@@ -71,33 +72,35 @@ struct Depthwise {
     });
   }
 
-  int64_t RowsUnder(int64_t line_count) const { return (line_count - 1) * options.stride[kY] + span; }
+  int64_t RowsUnder(int64_t line_count) const { return (line_count - 1) * high.step + span; }
 
   // `band` is a part of the outputs, and its batch counts the input's channels over all images.
   void CopyPadded(float* padded, const Submatrix& band) const {
     const GemmKernels& gemm = ActiveKernels().gemm;
     std::fill_n(padded, RowsUnder(band.rows) * pitch, 0.0F);
-    const int64_t top = band.row * options.stride[kY] - options.padding[kY];
-    const int64_t first = std::max<int64_t>(top, 0);
-    const int64_t rows = std::min(top + RowsUnder(band.rows), input.layout.shape[kHeight]) - first;
-    if (rows <= 0) return;
-    gemm.pack({padded + (first - top) * pitch + options.padding[kX], pitch, gemm.panel_cols},
-              PlaneOf(input, band.batch / options.groups, band.batch % options.groups).From(first, 0),
-              options.rounding, rows, input.layout.shape[kWidth]);
+    const int64_t top = band.row * high.step + Lowest(high);
+    const int64_t left = Lowest(wide);
+    const int64_t row = std::max<int64_t>(top, 0);
+    const int64_t col = std::max<int64_t>(left, 0);
+    const int64_t rows = std::min(top + RowsUnder(band.rows), high.inputs) - row;
+    const int64_t count = std::min(left + reach, wide.inputs) - col;
+    if (rows <= 0 || count <= 0) return;
+    gemm.pack({padded + (row - top) * pitch + col - left, pitch, gemm.panel_cols},
+              PlaneOf(input, band.batch / groups, band.batch % groups).From(row, col), rounding, rows, count);
   }
 
   void Filter(const float* padded, const Submatrix& band, const int64_t* offsets, float* sums) const {
     const GemmKernels& gemm = ActiveKernels().gemm;
     for (int64_t filter = 0; filter < filters; ++filter) {
-      const int64_t channel = band.batch % options.groups * filters + filter;
+      const int64_t channel = band.batch % groups * filters + filter;
       float weights[kMaxTaps + kMaxLanes];
-      for (int64_t row = 0; row < tap_rows; ++row) {  // in order: each overwrites the padding of the last
-        gemm.pack({weights + row * tap_cols, 0, gemm.panel_cols}, PlaneOf(weight, channel, 0).From(row, 0),
-                  options.rounding, 1, tap_cols);
+      for (int64_t row = 0; row < high.taps; ++row) {  // in order: each overwrites the padding of the last
+        gemm.pack({weights + row * wide.taps, 0, gemm.panel_cols},
+                  PlaneOf(weight, band.batch % groups, filter).From(row, 0), rounding, 1, wide.taps);
       }
-      ActivePatchKernels().filter({padded, band.rows > 1 ? options.stride[kY] * pitch : 0, options.stride[kX],
-                                   weights, offsets, tap_rows * tap_cols, sums, pitch, band.rows, cols});
-      Epilogue epilogue = {1, 1, {}, PlaneOf(out, band.batch / options.groups, channel).From(band.row, 0)};
+      ActivePatchKernels().filter({padded, band.rows > 1 ? high.step * pitch : 0, wide.step, weights, offsets,
+                                   high.taps * wide.taps, sums, pitch, band.rows, cols});
+      Epilogue epilogue = {1, 1, {}, PlaneOf(out, band.batch / groups, channel).From(band.row, 0)};
       if (bias != nullptr)
         epilogue.addend = {{bias->data + channel * bias->layout.strides[0] * SizeOf(bias->dtype), 0, 0},
                            bias->dtype};
@@ -108,10 +111,10 @@ struct Depthwise {
 
 }  // namespace
 
-bool TryConvolveDepthwise(const View& out, const View& input, const View& weight, const View* bias,
-                          const ConvolutionOptions& options) {
-  if (options.transposed || weight.layout.shape[1] != 1) return false;
-  const Depthwise depthwise = {out, input, weight, bias, options};
+bool TryCorrelateDepthwise(const View& out, const View& input, const View& filters, const View* bias,
+                           const Window& window, Rounding rounding) {
+  if (filters.layout.shape[2] != 1) return false;
+  const Depthwise depthwise = {out, input, filters, bias, window[0], window[1], window[2], rounding};
   if (!depthwise.Suits()) return false;
   depthwise.Execute();
   return true;

@@ -3,12 +3,13 @@
 #pragma once
 
 #include "base/types/view.h"
-#include "compute/conv/convolution.h"
+#include "compute/conv/patch_kernels.h"
 
 namespace foothill::compute {
 
-// Takes the arguments of Convolve. Returns false, having done nothing, if they do not suit it.
-bool TryConvolveDepthwise(const View& out, const View& input, const View& weight, const View* bias,
-                          const ConvolutionOptions& options);
+// `out` and `input` are [image, channel, three spatial axes]. `filters` is [group, output channel, input
+// channel, three axes of taps] and not empty. Returns false, having done nothing, if they do not suit it.
+bool TryCorrelateDepthwise(const View& out, const View& input, const View& filters, const View* bias,
+                           const Window& window, Rounding rounding);
 
 }  // namespace foothill::compute

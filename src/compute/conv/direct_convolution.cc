@@ -32,16 +32,10 @@ constexpr int64_t kMaxPaddedFloats = 256 * kKiB;
 // Multiply-adds; fewer are not worth handing to another thread.
 constexpr int64_t kSmallestDirectTask = 128 * kKiB;
 
-// From the lowest input that an output reads to the highest.
-int64_t Span(const TapAxis& axis) { return (axis.taps - 1) * std::abs(axis.tap_step); }
-
 // How much further than its outputs a phase is read.
 int64_t Halo(const TapAxis& axis) { return Span(axis) / axis.step; }
 
 int64_t Phases(const TapAxis& axis) { return std::min(axis.step, Span(axis) + 1); }
-
-// The lowest input that output 0 reads.
-int64_t Lowest(const TapAxis& axis) { return axis.origin - (axis.tap_step < 0 ? Span(axis) : 0); }
 
 // From one padded line to the next. With no stride, the zeros that end a line also start the one after it.
 int64_t Pitch(const TapAxis& axis) {

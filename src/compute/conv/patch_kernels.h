@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 
 #include "compute/conv/convolution.h"
 #include "compute/core/per_isa.h"
@@ -21,7 +22,20 @@ struct TapAxis {
   int64_t byte_stride;  // of the input
 };
 
+// From the lowest input that an output reads to the highest.
+inline int64_t Span(const TapAxis& axis) { return (axis.taps - 1) * std::abs(axis.tap_step); }
+
+// The lowest input that output 0 reads.
+inline int64_t Lowest(const TapAxis& axis) { return axis.origin - (axis.tap_step < 0 ? Span(axis) : 0); }
+
+inline bool IsPointwise(const TapAxis& axis) {
+  return axis.taps == 1 && axis.origin == 0 && axis.step == 1 && axis.inputs == axis.outputs;
+}
+
 using Window = std::array<TapAxis, kSpatialAxes>;
+
+// Of an ordinary convolution. The views and `weight` have rank 5.
+Window WindowOf(const View& out, const View& input, const Shape& weight, const ConvolutionOptions& options);
 
 // An image as a matrix with a row for each channel and tap, and a column for each output position.
 struct Patches {

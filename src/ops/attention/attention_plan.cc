@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ops/core/builders.h"
 #include "ops/core/cube.h"
 #include "ops/core/rules.h"
 
@@ -33,6 +34,72 @@ Tensor WithShapeByHeads(const Tensor& tensor, const Shape& shape, bool may_share
            tensor.shape(), shape);
   }
   return tensor.BroadcastTo(shape);
+}
+
+Tensor WithRowsOfQueries(const AttentionPlan& plan, const Tensor& tensor, int64_t size) {
+  const Shape& queries = plan.query.shape();
+  return WithShapeByHeads(tensor, Shape::Of({queries[0], queries[1], queries[2], size}), false);
+}
+
+// Finds a step's AttentionViews among its operands, of which the first four are always there.
+struct AttentionPlaces {
+  static constexpr int8_t kAbsent = -1;
+
+  compute::AttentionViews ViewsOf(std::span<const View> views) const {
+    const auto view = [&](int index) { return at[index] == kAbsent ? nullptr : &views[at[index]]; };
+    return {views[0], views[1], views[2], views[3], view(0), view(1),
+            view(2),  view(3),  view(4),  view(5),  view(6)};
+  }
+
+  std::array<int8_t, 7> at;
+};
+
+using AttentionOperands = SmallVector<Operand, 16>;
+
+// `of_results` is what the step does with `out` and the statistics.
+AttentionPlaces ListOperands(const AttentionPlan& plan, Access of_results, AttentionOperands& operands) {
+  const Shape& keys = plan.key.shape();
+  const Shape scores = plan.ScoresShape();
+  // Each gives the index of the view.
+  const auto add = [&](const Tensor& tensor, Access access = Access::kRead) {
+    operands.push_back(tensor.As(access));
+    return static_cast<int8_t>(operands.size() - 1);
+  };
+  const auto add_result = [&](const Tensor& result, int64_t size) {
+    if (of_results == Access::kWrite) CheckWritable(result);
+    return add(WithRowsOfQueries(plan, result, size), of_results);
+  };
+  const auto as_cache = [&](const Tensor& cache, int64_t size) {
+    const int64_t batches = plan.page_table ? keys[0] : plan.query.shape()[0];
+    return WithShapeByHeads(cache, Shape::Of({batches, keys[1], keys[2], size}), !plan.page_table);
+  };
+  const Tensor key = as_cache(plan.key, plan.query.shape()[3]);
+  const Tensor value = as_cache(plan.value, plan.value.shape()[3]);
+  add_result(plan.out, value.shape()[3]);
+  for (const Tensor* input : {&plan.query, &key, &value}) add(*input);
+  constexpr int8_t kAbsent = AttentionPlaces::kAbsent;
+  const auto add_statistic = [&](const std::optional<Tensor>& result) {
+    return result ? add_result(*result, result->shape()[3]) : kAbsent;
+  };
+  return {{plan.bias ? add(OverScores(*plan.bias, scores)) : kAbsent,
+           plan.mask ? add(OverScores(*plan.mask, scores)) : kAbsent,
+           plan.keep_bits ? add(*plan.keep_bits) : kAbsent, plan.page_table ? add(*plan.page_table) : kAbsent,
+           add_statistic(plan.peaks), add_statistic(plan.totals), add_statistic(plan.log_totals)}};
+}
+
+compute::AttentionOptions OptionsOf(const AttentionPlan& plan, Planner& planner) {
+  compute::AttentionOptions options = {plan.scale, plan.out_scale, plan.band};
+  if (!plan.sequences.empty()) options.sequences = planner.Keep(plan.sequences);
+  return options;
+}
+
+// `shares` is as in compute::AttentionGradients. Batches that share their keys are summed too.
+void StoreSumOfShares(Planner& planner, const Tensor& gradient, Tensor shares) {
+  compute::AxisSet axes;
+  axes[0] = shares.shape()[0] != gradient.shape()[0];
+  axes[2] = shares.shape()[2] > 1;
+  if (axes.any()) shares = Sum(planner, shares, axes);
+  planner.AddCopy(gradient, shares.Selected(2, 0).Transposed(2, 3));
 }
 
 }  // namespace
@@ -67,6 +134,15 @@ void CheckMode(const char* name, int64_t value, int64_t highest) {
     Refuse("{} is {}, but Foothill implements only {}{}", name, value, highest > 0 ? "0 to " : "", highest);
 }
 
+Stretch PackedStretch(std::span<const int64_t> ends, const char* name, size_t sequence, int64_t room) {
+  const int64_t first = sequence > 0 ? ends[sequence - 1] : 0;
+  if (ends[sequence] < first || ends[sequence] > room) {
+    Refuse("{}[{}] is {}, but in this layout it is where a sequence ends, and must be from {} to {}", name,
+           sequence, ends[sequence], first, room);
+  }
+  return {first, ends[sequence] - first};
+}
+
 void AttentionPlan::SetMask(const Tensor& given, int64_t sparse_mode, int64_t pre_tokens,
                             int64_t next_tokens) {
   enum : int8_t { kDefault, kWholeMask, kLeftUpCausal, kRightDownCausal, kBand };
@@ -95,55 +171,58 @@ Shape AttentionPlan::ScoresShape() const {
 }
 
 void AttentionPlan::AddStep(Planner& planner) const {
-  const Shape& queries = query.shape();
-  const Shape scores = ScoresShape();
-  const auto cache_shape = [&](int64_t size) {
-    return Shape::Of({page_table ? key.shape()[0] : queries[0], key.shape()[1], key.shape()[2], size});
-  };
-  const auto rows_of = [&](const Tensor& result, int64_t size) {
-    CheckWritable(result);
-    return WithShapeByHeads(result, Shape::Of({queries[0], queries[1], queries[2], size}), false);
-  };
-  SmallVector<Operand, 11> operands;
-  // Gives the index of the view.
-  const auto add = [&](const Tensor& tensor, Access access) {
-    operands.push_back(tensor.As(access));
-    return static_cast<int8_t>(operands.size() - 1);
-  };
-  const Tensor keys = WithShapeByHeads(key, cache_shape(queries[3]), !page_table);
-  const Tensor values = WithShapeByHeads(value, cache_shape(value.shape()[3]), !page_table);
-  add(rows_of(out, value.shape()[3]), Access::kWrite);
-  for (const Tensor* input : {&query, &keys, &values}) add(*input, Access::kRead);
-  constexpr int8_t kAbsent = -1;
-  const auto add_statistic = [&](const std::optional<Tensor>& result) {
-    return result ? add(rows_of(*result, result->shape()[3]), Access::kWrite) : kAbsent;
-  };
-  const std::array at = {bias ? add(OverScores(*bias, scores), Access::kRead) : kAbsent,
-                         mask ? add(OverScores(*mask, scores), Access::kRead) : kAbsent,
-                         keep_bits ? add(*keep_bits, Access::kRead) : kAbsent,
-                         page_table ? add(*page_table, Access::kRead) : kAbsent,
-                         add_statistic(peaks),
-                         add_statistic(totals),
-                         add_statistic(log_totals)};
+  AttentionOperands operands;
+  const AttentionPlaces places = ListOperands(*this, Access::kWrite, operands);
   if (out.IsEmpty()) return;
-  const auto views_of = [at](std::span<const View> views) {
-    const auto view = [&](int index) { return at[index] == kAbsent ? nullptr : &views[at[index]]; };
-    return compute::AttentionViews{views[0], views[1], views[2], views[3], view(0), view(1),
-                                   view(2),  view(3),  view(4),  view(5),  view(6)};
-  };
-  compute::AttentionOptions options = {scale, out_scale, band};
-  if (!sequences.empty()) options.sequences = planner.Keep(sequences);
-  const AddedStep step =
-      planner.AddStep(operands, ProductCost(query, query, out, 2 * scores[3]),
-                      [=](std::span<const View> views) { compute::Attention(views_of(views), options); });
-  if (sequences.empty() || keys.IsEmpty()) return;
+  const compute::AttentionOptions options = OptionsOf(*this, planner);
+  const AddedStep step = planner.AddStep(
+      operands, ProductCost(query, query, out, 2 * ScoresShape()[3]),
+      [=](std::span<const View> views) { compute::Attention(places.ViewsOf(views), options); });
+  if (sequences.empty() || key.IsEmpty()) return;
   // The rest of a cache may never have been written.
   step.LooksUpBoth(
       key, value,
       [=](std::span<const View> views, int64_t limit, FunctionRef<void(ByteRange, ByteRange)> visit) {
-        return compute::ForEachAttendedPiece(views_of(views), options.sequences, limit,
+        return compute::ForEachAttendedPiece(places.ViewsOf(views), options.sequences, limit,
                                              [&](ByteRange piece) { visit({}, piece); });
       });
+}
+
+void AttentionPlan::AddBackwardSteps(Planner& planner, const AttentionGradientTensors& gradients) const {
+  AttentionOperands operands;
+  const AttentionPlaces places = ListOperands(*this, Access::kRead, operands);
+  operands.push_back(WithRowsOfQueries(*this, gradients.of_out, value.shape()[3]).As(Access::kRead));
+  const Scalar zero = Scalar::Of(0);
+  if (gradients.of_bias) Fill(planner, *gradients.of_bias, zero);
+  if (out.IsEmpty() || key.IsEmpty()) {
+    for (const Tensor* each : {&gradients.of_query, &gradients.of_key, &gradients.of_value})
+      Fill(planner, *each, zero);
+    return;
+  }
+  const Shape scores = ScoresShape();
+  const int64_t count = compute::AttentionShares(query.shape(), key.shape()[1], scores[0]);
+  const auto shares_of = [&](const Tensor& cache) {
+    const Shape& shape = cache.shape();
+    const Tensor shares = planner.Temporary(
+        DType::kFloat32, Shape::Of({query.shape()[0], shape[1], count, shape[3], shape[2]}));
+    Fill(planner, shares, zero);
+    return shares;
+  };
+  const Tensor of_key = shares_of(key);
+  const Tensor of_value = shares_of(value);
+  const size_t first = operands.size() - 1;
+  for (const Tensor* each : {&gradients.of_query, &of_key, &of_value})
+    operands.push_back(each->As(Access::kWrite));
+  if (gradients.of_bias) operands.push_back(OverScores(*gradients.of_bias, scores).As(Access::kWrite));
+  planner.AddStep(operands, ProductCost(query, query, out, 5 * scores[3]),
+                  [places, first, options = OptionsOf(*this, planner)](std::span<const View> views) {
+                    const std::span<const View> own = views.subspan(first);
+                    compute::AttentionBackward(
+                        places.ViewsOf(views),
+                        {own[0], own[1], own[2], own[3], own.size() > 4 ? &own[4] : nullptr}, options);
+                  });
+  StoreSumOfShares(planner, gradients.of_key, of_key);
+  StoreSumOfShares(planner, gradients.of_value, of_value);
 }
 
 }  // namespace foothill

@@ -25,6 +25,23 @@ Tensor ByHeads(const Tensor& tensor, std::string_view layout, int64_t heads, con
 
 void CheckMode(const char* name, int64_t value, int64_t highest);
 
+struct Stretch {
+  int64_t first;
+  int64_t count;
+};
+
+// Of one sequence, from a list of where each ends.
+Stretch PackedStretch(std::span<const int64_t> ends, const char* name, size_t sequence, int64_t room);
+
+// By heads, but for that of the bias, which has the bias's own shape.
+struct AttentionGradientTensors {
+  Tensor of_out;
+  Tensor of_query;
+  Tensor of_key;
+  Tensor of_value;
+  std::optional<Tensor> of_bias;  // a dense float32 temporary
+};
+
 // The members are those of compute::AttentionViews and AttentionOptions, by heads.
 struct AttentionPlan {
   // For sparseMode 0 to 4. Modes from 2 on stand for a band, and their mask has a fixed size and is not read.
@@ -33,8 +50,9 @@ struct AttentionPlan {
   // [sequence, head, query, key], for the longest sequences.
   Shape ScoresShape() const;
 
-  // Checks the shapes.
+  // These check the shapes. The second reads `out`, `peaks` and `totals`.
   void AddStep(Planner& planner) const;
+  void AddBackwardSteps(Planner& planner, const AttentionGradientTensors& gradients) const;
 
   Tensor out;
   Tensor query;

@@ -32,21 +32,6 @@ Tensor CacheByHeads(const ListArgument<Tensor>& list, std::string_view layout, b
                  heads, "numKeyValueHeads");
 }
 
-struct Stretch {
-  int64_t first;
-  int64_t count;
-};
-
-// Of one sequence, from a list of where each ends.
-Stretch PackedStretch(Lengths ends, const char* name, size_t sequence, int64_t room) {
-  const int64_t first = sequence > 0 ? ends[sequence - 1] : 0;
-  if (ends[sequence] < first || ends[sequence] > room) {
-    Refuse("{}[{}] is {}, but in this layout it is where a sequence ends, and must be from {} to {}", name,
-           sequence, ends[sequence], first, room);
-  }
-  return {first, ends[sequence] - first};
-}
-
 // Of one batch, from a list of lengths. One length serves all, and none means all the room.
 Stretch PaddedStretch(Lengths lengths, const char* name, size_t batch, int64_t room) {
   if (lengths.empty()) return {0, room};

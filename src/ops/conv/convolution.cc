@@ -1,12 +1,12 @@
-// Convolution, ordinary and transposed.
+// Convolution, ordinary and transposed, and its gradients.
 #include "compute/conv/convolution.h"
 
 #include <algorithm>
 #include <array>
 
+#include "compute/conv/filter_gradient.h"
+#include "ops/core/builders.h"
 #include "ops/core/cube.h"
-#include "ops/core/operator.h"
-#include "ops/core/rules.h"
 
 namespace foothill {
 namespace {
@@ -83,6 +83,87 @@ Shape OutputShape(const Tensor& input, const Tensor& weight, const compute::Conv
   return shape;
 }
 
+// A convolution's tensors and settings, checked against each other.
+struct CheckedConvolution {
+  using Values = std::span<const int64_t>;
+
+  CheckedConvolution(const Planner& planner, const Tensor& input, const Tensor& weight, Values stride,
+                     Values padding, Values dilation, bool transposed, Values output_padding, int64_t groups,
+                     int8_t cube_math_type) {
+    const int axes = input.rank() - 2;
+    if (axes < 1 || axes > kSpatialAxes)
+      Refuse("{} has rank {}, but must have rank 3, 4 or 5", input, input.rank());
+    CheckRank(weight, input.rank());
+    options = {.stride = Setting(stride, "stride", axes, 1),
+               .padding = Setting(padding, "padding", axes, 0),
+               .dilation = Setting(dilation, "dilation", axes, 1),
+               .groups = groups,
+               .transposed = transposed,
+               .rounding = CubeRounding(planner.chip(), cube_math_type, input, weight)};
+    shape = OutputShape(input, weight, options,
+                        transposed ? Setting(output_padding, "outputPadding", axes, 0) : PerAxis{});
+  }
+
+  compute::ConvolutionOptions options;
+  Shape shape;  // of the result
+};
+
+void PlanConvolve(Planner& planner, const Tensor& output, const Tensor& input, const Tensor& weight,
+                  const std::optional<Tensor>& bias, const compute::ConvolutionOptions& options) {
+  CheckWritable(output);
+  const int64_t channels = output.shape()[1];
+  SmallVector<Operand, 4> operands;
+  operands.push_back(AsVolume(output).As(Access::kWrite));
+  operands.push_back(AsVolume(input).As(Access::kRead));
+  operands.push_back(AsVolume(weight).As(Access::kRead));
+  if (bias)
+    operands.push_back(Conformed(*bias, Shape::Of({channels}), "the output channels have").As(Access::kRead));
+  if (output.IsEmpty()) return;
+  planner.AddStep(operands, ProductCost(input, weight, output, weight.shape().ElementCount() / channels),
+                  [options](std::span<const View> views) {
+                    compute::Convolve(views[0], views[1], views[2], views.size() > 3 ? &views[3] : nullptr,
+                                      options);
+                  });
+}
+
+// For the ordinary convolution that takes `input` to the shape of `of_out`.
+void PlanFilterGradient(Planner& planner, const Tensor& gradient, Tensor of_out, const Tensor& input,
+                        const compute::ConvolutionOptions& options) {
+  CheckWritable(gradient);
+  if (of_out.IsEmpty()) return Fill(planner, gradient, Scalar::Of(0));
+  const Layout channel = of_out.Selected(0, 0).Selected(0, 0).layout;
+  if (channel != Layout::Dense(channel.shape)) of_out = Cast(planner, of_out, of_out.dtype);
+  of_out = AsVolume(of_out);
+  const Shape filters = AsVolume(gradient).shape();
+  const Shape shape = Shape::Of({compute::FilterGradientShares(filters, of_out.shape(), options.groups),
+                                 filters[0], filters.ElementCount() / filters[0]});
+  const bool is_direct = shape[0] == 1 && gradient.dtype == DType::kFloat32 &&
+                         gradient.layout == Layout::Dense(gradient.shape());
+  Tensor shares = is_direct ? gradient.With(Layout::Dense(shape)) : planner.Temporary(DType::kFloat32, shape);
+  const auto& settings = planner.Keep(std::pair(filters, options));
+  planner.AddStep(
+      std::array{shares.As(Access::kWrite), of_out.As(Access::kRead), AsVolume(input).As(Access::kRead)},
+      ProductCost(input, gradient, of_out, shape[2]), [&settings](std::span<const View> views) {
+        compute::FilterGradient(views[0], views[1], views[2], settings.first, settings.second);
+      });
+  if (is_direct) return;
+  if (shape[0] > 1) shares = Sum(planner, shares, compute::AxisSet(1));
+  Store(planner, gradient, shares.With(Layout::Dense(gradient.shape())));
+}
+
+// ConvTbc's data is [time, batch, channel], and its weight [tap, input channel, output channel].
+Tensor FromTimeFirst(const Tensor& tensor) {
+  CheckRank(tensor, 3);
+  return tensor.Transposed(0, 1).Transposed(1, 2);
+}
+
+Tensor FromTapFirst(const Tensor& weight) {
+  CheckRank(weight, 3);
+  return weight.Transposed(0, 2);
+}
+
+constexpr std::array<int64_t, 1> kUnitSetting = {1};
+
 }  // namespace
 
 FOOTHILL_OPERATOR(
@@ -93,33 +174,79 @@ FOOTHILL_OPERATOR(
     (Input, input), (Input, weight), (OptionalInput, bias), (IntArray, stride), (IntArray, padding),
     (IntArray, dilation), (Flag, transposed), (IntArray, outputPadding), (Int64, groups), (Output, output),
     (Int8, cubeMathType)) {
-  const int axes = input.rank() - 2;
-  if (axes < 1 || axes > kSpatialAxes)
-    Refuse("{} has rank {}, but must have rank 3, 4 or 5", input, input.rank());
-  CheckRank(weight, input.rank());
-  const compute::ConvolutionOptions options = {
-      .stride = Setting(stride, "stride", axes, 1),
-      .padding = Setting(padding, "padding", axes, 0),
-      .dilation = Setting(dilation, "dilation", axes, 1),
-      .groups = groups,
-      .transposed = transposed,
-      .rounding = CubeRounding(planner.chip(), cubeMathType, input, weight)};
-  const Shape shape = OutputShape(input, weight, options,
-                                  transposed ? Setting(outputPadding, "outputPadding", axes, 0) : PerAxis{});
-  CheckShape(output, shape, "the convolution has");
-  CheckWritable(output);
-  SmallVector<Operand, 4> operands;
-  operands.push_back(AsVolume(output).As(Access::kWrite));
-  operands.push_back(AsVolume(input).As(Access::kRead));
-  operands.push_back(AsVolume(weight).As(Access::kRead));
-  if (bias)
-    operands.push_back(Conformed(*bias, Shape::Of({shape[1]}), "the output channels have").As(Access::kRead));
-  if (output.IsEmpty()) return;
-  planner.AddStep(operands, ProductCost(input, weight, output, weight.shape().ElementCount() / shape[1]),
-                  [options](std::span<const View> views) {
-                    compute::Convolve(views[0], views[1], views[2], views.size() > 3 ? &views[3] : nullptr,
-                                      options);
-                  });
+  const CheckedConvolution checked(planner, input, weight, stride, padding, dilation, transposed,
+                                   outputPadding, groups, cubeMathType);
+  CheckShape(output, checked.shape, "the convolution has");
+  PlanConvolve(planner, output, input, weight, bias, checked.options);
+}
+
+FOOTHILL_OPERATOR(
+    ConvolutionBackward,
+    (.header = "convolution_backward", .dtypes = kCubeTypes,
+     .summary = "The gradients of Convolution's input, weight and bias, as far as outputMask asks for them",
+     .formats = Formats::kChannelsFirst),
+    (Input, gradOutput), (Input, input), (Input, weight), (OptionalIntArray, biasSizes), (IntArray, stride),
+    (IntArray, padding), (IntArray, dilation), (Flag, transposed), (IntArray, outputPadding), (Int64, groups),
+    (BoolArray, outputMask), (Int8, cubeMathType), (OptionalOutput, gradInput), (OptionalOutput, gradWeight),
+    (OptionalOutput, gradBias)) {
+  static_cast<void>(biasSizes);  // gradBias has them too
+  CheckOutputMask(outputMask, {{"gradInput", gradInput}, {"gradWeight", gradWeight}, {"gradBias", gradBias}});
+  const CheckedConvolution checked(planner, input, weight, stride, padding, dilation, transposed,
+                                   outputPadding, groups, cubeMathType);
+  CheckShape(gradOutput, checked.shape, "the convolution has");
+  // An ordinary convolution and a transposed one are each other's gradient.
+  compute::ConvolutionOptions options = checked.options;
+  options.transposed = !transposed;
+  if (outputMask[0]) {
+    CheckShape(*gradInput, input.shape(), "input has");
+    PlanConvolve(planner, *gradInput, gradOutput, weight, std::nullopt, options);
+  }
+  if (outputMask[1]) {
+    CheckShape(*gradWeight, weight.shape(), "weight has");
+    PlanFilterGradient(planner, *gradWeight, transposed ? input : gradOutput, transposed ? gradOutput : input,
+                       options);
+  }
+  if (outputMask[2]) {
+    const Tensor sums = Sum(planner, gradOutput, ~compute::AxisSet(2));
+    Store(planner, Conformed(*gradBias, sums.shape(), "the output channels have"), sums);
+  }
+}
+
+FOOTHILL_OPERATOR(ConvDepthwise2d,
+                  (.header = "convolution", .dtypes = kCubeTypes,
+                   .summary = "Convolution over two axes, with a group for each channel of self",
+                   .formats = Formats::kChannelsFirst),
+                  (Input, self), (Input, weight), (IntArray, kernelSize), (OptionalInput, bias),
+                  (IntArray, stride), (IntArray, padding), (IntArray, dilation), (Output, out),
+                  (Int8, cubeMathType)) {
+  CheckRank(self, 4);
+  CheckRank(weight, 4);
+  const PerAxis taps = Setting(kernelSize, "kernelSize", 2, 1);
+  CheckShape(weight, Shape::Of({weight.shape()[0], 1, taps[1], taps[2]}),
+             "with this kernelSize it must have");
+  FrontEndOfConvolution(planner, self, weight, bias, stride, padding, dilation, false, {}, self.shape()[1],
+                        out, cubeMathType);
+}
+
+FOOTHILL_OPERATOR(ConvTbc,
+                  (.header = "convolution", .dtypes = kCubeTypes,
+                   .summary = "Convolves self, which is [time, batch, channel], as torch.conv_tbc does"),
+                  (Input, self), (Input, weight), (Input, bias), (Int64, pad), (Output, output),
+                  (Int8, cubeMathType)) {
+  FrontEndOfConvolution(planner, FromTimeFirst(self), FromTapFirst(weight), bias, kUnitSetting,
+                        std::span(&pad, 1), kUnitSetting, false, {}, 1, FromTimeFirst(output), cubeMathType);
+}
+
+FOOTHILL_OPERATOR(ConvTbcBackward,
+                  (.header = "convolution_backward", .dtypes = kCubeTypes,
+                   .summary = "The gradients of ConvTbc, from that of its result, self"),
+                  (Input, self), (Input, input), (Input, weight), (Input, bias), (Int64, pad),
+                  (Int8, cubeMathType), (Output, gradInput), (Output, gradWeight), (Output, gradBias)) {
+  CheckShape(gradBias, bias.shape(), "bias has");
+  FrontEndOfConvolutionBackward(planner, FromTimeFirst(self), FromTimeFirst(input), FromTapFirst(weight), {},
+                                kUnitSetting, std::span(&pad, 1), kUnitSetting, false, {}, 1,
+                                std::array{true, true, true}, cubeMathType, FromTimeFirst(gradInput),
+                                FromTapFirst(gradWeight), gradBias);
 }
 
 }  // namespace foothill

@@ -66,7 +66,8 @@ def hidden_keys(queries, keys, mask, mode, before, after):
 def scores_and_weights(query, key, scale, bias, hidden):
     scores = scale * (query @ key.repeat_interleave(query.shape[1] // key.shape[1], 1).mT) + bias
     scores = scores.masked_fill(hidden, -math.inf)
-    return scores, scores.softmax(-1).masked_fill((scores == -math.inf).all(-1, keepdim=True), 0)
+    is_blind = (scores == -math.inf).all(-1, keepdim=True)
+    return scores, scores.masked_fill(is_blind, 0).softmax(-1).masked_fill(is_blind, 0)
 
 
 def weighted(weights, value):
@@ -187,10 +188,10 @@ def bad_inference(operator):
     return bad
 
 
-def flash_samples(make):
+def flash_samples(make, cases=CASES[:5]):
     layouts = itertools.cycle(["BNSD", "BSND", "BSH", "SBH"])
     outputs = {"softmaxMaxOut": Out(torch.float32), "softmaxSumOut": Out(torch.float32), "attentionOut": OUT}
-    for case in EMPTY_CASES if make.is_empty else CASES[:5]:
+    for case in EMPTY_CASES if make.is_empty else cases:
         b, heads, _, m, n, depth, _ = case
         dropout = {"dropMask": mask_for((b, heads, m, n)), "keepProb": 0.7}
         variants = [
@@ -217,7 +218,8 @@ def flash(**given):
         query, key, scale, bias, hidden_keys(query.shape[2], key.shape[2], *rule)
     )
     if given["keepProb"] < 1:
-        weights = weights * unpacked(given["dropMask"], weights.shape) / given["keepProb"]
+        kept = given["kept"] if "kept" in given else unpacked(given["dropMask"], weights.shape)
+        weights = weights * kept / given["keepProb"]
     peaks = torch.nn.functional.pad(scores, (0, 1), value=-math.inf).amax(-1, keepdim=True)
     totals = (scores - peaks.clamp(min=-1e38)).exp().sum(-1, keepdim=True)
     return *(each.expand(*each.shape[:3], 8) for each in (peaks, totals)), in_layout(

@@ -9,6 +9,7 @@ import torch
 from foothill import aclnn
 from ops.attention import attention
 from ops.attention.attention import bands, call, hidden_keys, in_layout, scores_and_weights, weighted
+from ops.attention.training import named
 from ops.core.entry import Make
 
 HEADS, KEY_HEADS, SIZE = 4, 2, 24
@@ -33,6 +34,45 @@ def test_flash_attention_under_a_band(band, queries, keys):
     aclnn.FlashAttentionScore(*arguments)
     wanted = attention.by_name(aclnn.FlashAttentionScore, attention.flash)(*arguments)
     torch.testing.assert_close((peaks, totals, out), wanted)
+
+
+@pytest.mark.parametrize(
+    ("queries", "keys", "options"),
+    [
+        *((600, 600, band) for band in bands()[::2]),
+        (13, 700, bands()[1]),
+        (290, 41, bands()[1]),
+        (590, 200, {"realShift": (1, 1, 1, 200)}),
+        (150, 200, {"realShift": (2, 150, 1)}),
+    ],
+)
+def test_gradients_over_several_bands_and_blocks(queries, keys, options):
+    """The two batches share their keys."""
+    shapes = {"query": (2, 2, queries, SIZE), "key": (1, 1, keys, SIZE), "value": (1, 1, keys, SIZE)}
+    shapes |= {name: shape for name, shape in options.items() if name == "realShift"}
+    tensors = {name: torch.rand(shape) * 2 - 1 for name, shape in shapes.items()}
+    given = options | tensors | {"headNum": 2, "inputLayout": "BNSD"}
+    peaks, totals = torch.empty(2, 2, 2, queries, 8)
+    out, dy = torch.randn(2, *shapes["query"])
+    arguments = call(
+        aclnn.FlashAttentionScore, **given, softmaxMaxOut=peaks, softmaxSumOut=totals, attentionOut=out
+    )
+    aclnn.FlashAttentionScore(*arguments)
+    exact = {name: each.double().requires_grad_() for name, each in tensors.items()}
+    by_heads = {name: each[:, None] if each.dim() == 3 else each for name, each in exact.items()}
+    result = attention.flash(**named(aclnn.FlashAttentionScore, arguments) | by_heads)[2]
+    wanted = torch.autograd.grad(result, list(exact.values()), dy.double())
+    gradients = dict(
+        zip(["dqOut", "dkOut", "dvOut", "dpseOut"], map(torch.empty, shapes.values()), strict=False)
+    )
+    saved = {
+        "pseShift": given.pop("realShift", None),
+        "softmaxMax": peaks,
+        "softmaxSum": totals,
+        "attentionIn": out,
+    }
+    aclnn.FlashAttentionScoreGrad(*call(aclnn.FlashAttentionScoreGrad, **given, **saved, **gradients, dy=dy))
+    torch.testing.assert_close(list(gradients.values()), [each.float() for each in wanted])
 
 
 def paged(sequences, size, layout):

@@ -23,20 +23,20 @@ def gradients(forward, inputs, grad):
     )
 
 
-def error_bound(gradient, grad, outputs, saved):
+def error_bound(gradient, grad, outputs, saved, terms=None):
     """The operator reads outputs of the forward one that were rounded, and sums in float32 or better.
 
     Both errors go with the size of the terms, not with that of their sum, which may cancel. They grow with
-    the root of the number of terms.
+    the root of the number of terms. Unless `terms` gives that for `grad`, each of its elements makes one.
     """
     size = max(largest([gradient]), largest([grad]) * largest(outputs))
-    depth = max(grad.numel() / max(gradient.numel(), 1), 1)
+    depth = max(terms(grad) if terms else grad.numel() / max(gradient.numel(), 1), 1)
     arithmetic = torch.finfo(runner.widened(grad).dtype).eps
     rounding = max([0, *(torch.finfo(each.dtype).eps for each in saved)])
     return (2 * rounding + 4 * arithmetic) * math.sqrt(depth) * size
 
 
-def backward_of(forward, arrange, bad):
+def backward_of(forward, arrange, bad, terms=None):
     """`arrange` takes the gradient of the first output, and the forward operator's inputs and outputs.
 
     It gives the backward operator's arguments, with an Out for the gradient of each tensor among the inputs.
@@ -51,7 +51,7 @@ def backward_of(forward, arrange, bad):
             saved = [output for output in outputs if any(output is each for each in arguments)]
             markers = [each for each in arguments if isinstance(each, Out)]
             known = [
-                replace(marker, known=gradient, bound=error_bound(gradient, grad, outputs, saved))
+                replace(marker, known=gradient, bound=error_bound(gradient, grad, outputs, saved, terms))
                 for marker, gradient in zip(markers, gradients(forward, inputs, grad), strict=True)
             ]
             yield runner.with_outputs(arguments, known)
