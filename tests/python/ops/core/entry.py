@@ -22,6 +22,8 @@ class Out:
     """The result in float64, for an entry that has no reference."""
     bound: float = 0
     """How far from that it may be, beside its own rounding."""
+    initial: torch.Tensor | None = None
+    """What a further output of an in-place operator holds beforehand. The reference gets it as an input."""
 
 
 OUT = Out()

@@ -43,7 +43,11 @@ def expected_outputs(entry, arguments, dtype):
     markers = [argument for argument in arguments if isinstance(argument, Out)]
     if entry.reference is None:
         return [bounded(marker.known.to(marker.dtype or dtype), marker.bound) for marker in markers]
-    inputs = [argument for argument in arguments if not isinstance(argument, Out)]
+    inputs = [
+        argument.initial if isinstance(argument, Out) else argument
+        for argument in arguments
+        if not isinstance(argument, Out) or argument.initial is not None
+    ]
     results = entry.reference(*each_tensor(inputs, widened))
     results = [results] if isinstance(results, torch.Tensor) else list(results)
     wide = widened(torch.empty(0, dtype=dtype)).dtype
@@ -172,7 +176,11 @@ def check(entry, arguments, dtype, layout=torch.clone, alias=False):
     calls = []
 
     def prepared():
-        outputs = [layout(garbage(wanted.shape, wanted.dtype)) for wanted in expected]
+        held = [argument.initial for argument in arguments if isinstance(argument, Out)]
+        outputs = [
+            layout(garbage(wanted.shape, wanted.dtype) if initial is None else initial)
+            for wanted, initial in zip(expected, held, strict=True)
+        ]
         return each_tensor(arguments, layout), outputs
 
     if entry.name in OPERATORS:
