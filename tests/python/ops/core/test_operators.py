@@ -235,7 +235,7 @@ def test_an_output_of_another_shape(entry):
     assert refusal(name, changed).code == 161002
 
 
-ONE_ELEMENT_OUT = ("Equal", "Dot", "Prod", "Max", "Min", "Median")
+ONE_ELEMENT_OUT = ("Equal", "Dot", "Prod", "Max", "Min", "Median", "ForeachNorm", "AmpUpdateScale")
 
 
 @pytest.mark.parametrize(
