@@ -3,6 +3,7 @@
 
 #include <cfloat>
 
+#include "compute/elementwise/activation_loops.h"
 #include "compute/elementwise/family_simd.h"
 #include "compute/simd/math.h"
 
@@ -89,6 +90,18 @@ FOOTHILL_CALLS(SiluOp, On<kFloatTypes>, Silu);
 FOOTHILL_CALLS(GeluOp, On<kFloatTypes>, ErfGelu);
 FOOTHILL_CALLS(GeluTanhOp, On<kFloatTypes>, TanhGelu);
 FOOTHILL_CALLS(ErfOp, On<kWideFloats>, Erf);
+
+struct FastGeluOp : On<kWideFloats, 1> {
+  HWY_INLINE static auto Apply(auto x, auto beta) { return Mul(x, Sigmoid(Mul(x, beta))); }
+};
+
+// As in PyTorch, the lower limit wins.
+struct LogitOp : On<kWideFloats, 2> {
+  HWY_INLINE static auto Apply(auto any, auto low, auto high) {
+    const auto x = IfThenElse(Lt(any, low), low, IfThenElse(Gt(any, high), high, any));
+    return LogOp::Apply(Div(x, Sub(Constant(x, 1), x)));
+  }
+};
 
 // tanh(log(1 + e^x)) is n / (n + 2), with n = e^x * (e^x + 2).
 struct MishOp : On<kWideFloats> {
@@ -212,6 +225,8 @@ FOOTHILL_LOOPS(Sigmoid, Family<SigmoidOp, 1>());
 FOOTHILL_LOOPS(Silu, Family<SiluOp, 1>());
 FOOTHILL_LOOPS(Gelu, Family<GeluOp, 1>());
 FOOTHILL_LOOPS(GeluTanh, Family<GeluTanhOp, 1>());
+FOOTHILL_LOOPS(FastGelu, Family<FastGeluOp, 1>());
+FOOTHILL_LOOPS(Logit, Family<LogitOp, 1>());
 FOOTHILL_LOOPS(Mish, Family<MishOp, 1>());
 FOOTHILL_LOOPS(Hardsigmoid, Family<HardsigmoidOp, 1>());
 FOOTHILL_LOOPS(Hardswish, Family<HardswishOp, 1>());

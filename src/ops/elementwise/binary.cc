@@ -241,21 +241,4 @@ FOOTHILL_OPERATOR(XLogYTensor,
   Pointwise(loops::XLogY).Plan(planner, {self, other}, out);
 }
 
-FOOTHILL_OPERATOR(Prelu,
-                  (.header = "prelu", .dtypes = kFloatTypes,
-                   .summary = "out = self where it is positive, else self * the weight of its channel",
-                   .formats = Formats::kChannelsFirst),
-                  (Input, self), (Input, weight), (Output, out)) {
-  // The weight has one slope, or one for each index of axis 1. torch_npu adds axes of extent 1 to it.
-  const int64_t channels = self.rank() > 1 ? self.shape()[1] : 1;
-  const int64_t slopes = weight.shape().ElementCount();
-  if (slopes != 1 &&
-      (slopes != channels || std::ranges::count(weight.shape().extents(), 1) < weight.rank() - 1))
-    Refuse("{} must have 1 element, or one for each of the {} channels along one axis", weight, channels);
-  Layout along_channels = {.shape = self.shape()};
-  if (slopes > 1)
-    along_channels.strides[1] = Conformed(weight, Shape::Of({slopes}), "the slopes have").layout.strides[0];
-  Pointwise(loops::Prelu).Plan(planner, {self, weight.With(along_channels)}, out);
-}
-
 }  // namespace foothill

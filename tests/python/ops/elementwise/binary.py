@@ -142,6 +142,7 @@ ENTRIES = [
     *both("Sub", lambda x, y, alpha: torch.sub(x, y, alpha=alpha), ALPHA),
     *both("Mul", torch.mul),
     *both("Div", torch.div),
+    with_tensor("AddRelu", lambda x, y, alpha: torch.add(x, y, alpha=alpha).relu(), ALPHA),
     with_tensor("Maximum", torch.maximum),
     with_tensor("Minimum", torch.minimum),
     *both("Rsub", lambda x, y, alpha: torch.rsub(x, y, alpha=alpha), ALPHA),
