@@ -170,14 +170,6 @@ FOOTHILL_OPERATOR(GatherV2,
   PlanTakeSlices(planner, table, CheckedAxis(dim, table.rank()), index, out);
 }
 
-FOOTHILL_OPERATOR(Embedding,
-                  (.header = "embedding", .dtypes = kAllTypes,
-                   .summary = "out = the row of weight for each of indices"),
-                  (Input, weight), (IndexInput, indices), (Output, out)) {
-  CheckRank(weight, 2);
-  PlanTakeSlices(planner, weight, 0, indices, out);
-}
-
 FOOTHILL_OPERATOR(Gather,
                   (.header = "gather", .dtypes = kAllTypes,
                    .summary = "out = the elements of self whose positions along dim are in index"),
