@@ -16,31 +16,6 @@ namespace {
 
 constexpr int64_t kWindowTaskElements = 16 * kKiB;
 
-struct Interval {
-  int64_t begin;
-  int64_t end;
-
-  int64_t size() const { return end - begin; }
-};
-
-// The i in [0, count) for which start + i * step is in [0, extent).
-Interval Inside(int64_t start, int64_t step, int64_t count, int64_t extent) {
-  const auto first_from = [&](int64_t limit) {
-    return start >= limit ? 0 : std::min(CeilDiv(limit - start, step), count);
-  };
-  return {first_from(0), std::max(first_from(0), first_from(extent))};
-}
-
-std::vector<PoolTaps> TapsOf(const WindowAxis& axis, int64_t windows, int64_t extent) {
-  std::vector<PoolTaps> taps(windows);
-  for (int64_t window = 0; window < windows; ++window) {
-    const int64_t start = axis.Start(window);
-    const Interval inside = Inside(start, axis.dilation, axis.kernel, extent);
-    taps[window] = {start + inside.begin * axis.dilation, inside.size()};
-  }
-  return taps;
-}
-
 // For each window along `axis` its number of elements, or `fixed` unless that is 0.
 DenseTemporary DivisorsOf(const WindowAxis& axis, int64_t windows, int64_t extent, bool counts_padding,
                           int64_t fixed, DType dtype) {
@@ -85,9 +60,10 @@ void Pool(const PerDType<PoolKernel>& kernels, const View& out, const View& in, 
   const Shape& shape = out.layout.shape;
   const int64_t height = in.layout.shape[2];
   const int64_t width = in.layout.shape[3];
-  const std::vector<PoolTaps> rows = TapsOf(window[0], shape[2], height);
-  const std::vector<PoolTaps> cols = TapsOf(window[1], shape[3], width);
-  const Interval whole = Inside(-window[1].pad, window[1].stride, shape[3], width - window[1].Reach() + 1);
+  const std::vector<PoolTaps> rows = SlidingTaps(window[0], shape[2], height);
+  const std::vector<PoolTaps> cols = SlidingTaps(window[1], shape[3], width);
+  const WindowRange whole =
+      WindowsInside(-window[1].pad, window[1].stride, shape[3], width - window[1].Reach() + 1);
   // A task is a band of one large channel, or several small channels.
   const int64_t band_rows = std::min(CeilDiv(kWindowTaskElements, width), shape[2]);
   const int64_t group_channels = CeilDiv(kWindowTaskElements, height * width);
@@ -134,6 +110,23 @@ bool IsWholeImage(const SlidingWindow& window, const View& in) {
 
 }  // namespace
 
+WindowRange WindowsInside(int64_t start, int64_t step, int64_t count, int64_t extent) {
+  const auto first_from = [&](int64_t limit) {
+    return start >= limit ? 0 : std::min(CeilDiv(limit - start, step), count);
+  };
+  return {first_from(0), std::max(first_from(0), first_from(extent))};
+}
+
+std::vector<PoolTaps> SlidingTaps(const WindowAxis& axis, int64_t windows, int64_t extent) {
+  std::vector<PoolTaps> taps(windows);
+  for (int64_t window = 0; window < windows; ++window) {
+    const int64_t start = axis.Start(window);
+    const WindowRange inside = WindowsInside(start, axis.dilation, axis.kernel, extent);
+    taps[window] = {start + inside.begin * axis.dilation, inside.size()};
+  }
+  return taps;
+}
+
 void UnfoldWindows(const View& out, const View& in, const SlidingWindow& window, int64_t windows_across) {
   const WindowAxis& down = window[0];
   const WindowAxis& across = window[1];
@@ -147,11 +140,11 @@ void UnfoldWindows(const View& out, const View& in, const SlidingWindow& window,
     for (int64_t item = begin; item < end; ++item) {
       const int64_t top = item % taps / across.kernel * down.dilation - down.pad;
       const int64_t left = item % across.kernel * across.dilation - across.pad;
-      const Interval rows = Inside(top, down.stride, windows_down, in.layout.shape[2]);
-      const Interval cols = Inside(left, across.stride, windows_across, in.layout.shape[3]);
+      const WindowRange rows = WindowsInside(top, down.stride, windows_down, in.layout.shape[2]);
+      const WindowRange cols = WindowsInside(left, across.stride, windows_across, in.layout.shape[3]);
       const Plane matrix = NthMatrixOf(out, item / shape[1]);
       const Plane to = {matrix.At(item % shape[1], 0), windows_across * matrix.col_stride, matrix.col_stride};
-      const auto fill = [&](Interval these_rows, Interval these_cols, Plane from) {
+      const auto fill = [&](WindowRange these_rows, WindowRange these_cols, Plane from) {
         if (these_rows.size() == 0 || these_cols.size() == 0) return;
         copy(to.From(these_rows.begin, these_cols.begin), from, these_rows.size(), these_cols.size());
       };

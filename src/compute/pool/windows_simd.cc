@@ -1,4 +1,4 @@
-// Pooling in two passes: down the rows of each window, and then across what is left.
+// The inner loops of pooling.
 #include "compute/pool/pool_kernels.h"
 
 #include <algorithm>
@@ -11,7 +11,40 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::compute::FOOTHILL_ISA {
 namespace {
 
-// Vectors of every width combine their taps in one order, so a result does not depend on its column.
+// The last vector may overlap the one before.
+template <class D, class Pass>
+HWY_INLINE void SweepWindows(D d, const Pass& pass, int64_t begin, int64_t end) {
+  constexpr int64_t kWidth = hn::MaxLanes(D());
+  for (int64_t col = begin; col < end; col += kWidth) pass.At(d, std::min(col, end - kWidth));
+}
+
+// With the widest vectors that fit.
+template <class T, class Pass>
+HWY_INLINE void CoverWindows(const Pass& pass, int64_t begin, int64_t end) {
+  if (end - begin >= kLanes<T>) {
+    SweepWindows(hn::ScalableTag<T>(), pass, begin, end);
+  } else if (end - begin >= static_cast<int64_t>(16 / sizeof(T))) {
+    SweepWindows(hn::CappedTag<T, 16 / sizeof(T)>(), pass, begin, end);
+  } else {
+    SweepWindows(hn::CappedTag<T, 1>(), pass, begin, end);
+  }
+}
+
+// Elements that lie 1 or 2 apart. With 2 it reads one element past the last.
+template <class D>
+HWY_INLINE hn::Vec<D> LoadTapOfWindows(D d, const std::byte* first, [[maybe_unused]] int64_t stride) {
+  using T = hn::TFromD<D>;
+  const auto values = LoadWidened<T>(d, first);
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (hn::MaxLanes(D()) > 1) {
+    if (stride == 2) return hn::ConcatEven(d, LoadWidened<T>(d, first + hn::MaxLanes(d) * sizeof(T)), values);
+  }
+#endif
+  return values;
+}
+
+// Pooling in two passes: down the rows of each window, and then across what is left. Vectors of every width
+// combine their taps in one order, so a result does not depend on its column.
 template <class T, bool kAverages>
 class Pooler {
  public:
@@ -23,7 +56,7 @@ class Pooler {
       const Down down = {band.scratch + row * line_bytes,
                          taps.count > 0 ? in.At(taps.first - band.first_row, 0) : nullptr, taps.count,
                          taps.count > 1 ? in.row_stride * row_step : 0};
-      Cover(down, 0, band.width);
+      CoverWindows<T>(down, 0, band.width);
     }
     const WindowAxis& axis = band.window[1];
     for (int64_t row = 0; row < std::ssize(band.rows); ++row) {
@@ -33,10 +66,10 @@ class Pooler {
           axis.dilation,    kAverages ? LoadUnaligned<T>(band.row_divisors + row * kSize) : 1,
           band.col_divisors};
       const bool has_vectors = axis.stride <= 2;
-      Sweep(Single(), across, 0, has_vectors ? band.whole_begin : std::ssize(band.cols));
+      SweepWindows(Single(), across, 0, has_vectors ? band.whole_begin : std::ssize(band.cols));
       if (!has_vectors) continue;
-      Cover(across, band.whole_begin, band.whole_end);
-      Sweep(Single(), across, band.whole_end, std::ssize(band.cols));
+      CoverWindows<T>(across, band.whole_begin, band.whole_end);
+      SweepWindows(Single(), across, band.whole_end, std::ssize(band.cols));
     }
   }
 
@@ -77,15 +110,7 @@ class Pooler {
       const PoolTaps taps = cols[col];
       auto result = hn::Set(d, kIdentity);
       for (int64_t tap = 0; tap < taps.count; ++tap) {
-        const std::byte* first = from + (taps.first + tap * dilation) * kSize;
-        auto values = LoadWidened<T>(d, first);
-#if HWY_TARGET != HWY_SCALAR
-        if constexpr (hn::MaxLanes(D()) > 1) {
-          if (stride == 2)
-            values = hn::ConcatEven(d, LoadWidened<T>(d, first + hn::MaxLanes(d) * kSize), values);
-        }
-#endif
-        result = Combine(result, values);
+        result = Combine(result, LoadTapOfWindows(d, from + (taps.first + tap * dilation) * kSize, stride));
       }
       if constexpr (kAverages) {
         result =
@@ -102,26 +127,90 @@ class Pooler {
     T row_divisor;
     const std::byte* col_divisors;
   };
+};
 
-  // The last vector may overlap the one before.
-  template <class D, class Pass>
-  HWY_INLINE static void Sweep(D d, const Pass& pass, int64_t begin, int64_t end) {
-    constexpr int64_t kWidth = hn::MaxLanes(D());
-    for (int64_t col = begin; col < end; col += kWidth) pass.At(d, std::min(col, end - kWidth));
-  }
-
-  // With the widest vectors that fit.
-  template <class Pass>
-  HWY_INLINE static void Cover(const Pass& pass, int64_t begin, int64_t end) {
-    if (end - begin >= kLanes<T>) {
-      Sweep(hn::ScalableTag<T>(), pass, begin, end);
-    } else if (end - begin >= 16 / kSize) {
-      Sweep(hn::CappedTag<T, 16 / kSize>(), pass, begin, end);
-    } else {
-      Sweep(Single(), pass, begin, end);
+// Visits the taps of each window in row-major order, with a window in each lane.
+template <class T>
+struct MaximaFinder {
+  static void Run(const MaximaSearch& search, WindowRange rows, std::byte* values, std::byte* positions,
+                  const std::byte* image) {
+    const auto& [slices, lines, cols] = search.taps;
+    const int64_t width = std::ssize(cols);
+    const int64_t image_rows = search.extents[0] * search.extents[1];
+    for (int64_t row = rows.begin; row < rows.end; ++row) {
+      const PoolTaps deep = slices[row / std::ssize(lines)];
+      const PoolTaps down = lines[row % std::ssize(lines)];
+      const int64_t top = deep.count > 0 && down.count > 0 ? deep.first * search.extents[1] + down.first : -1;
+      const MaximaFinder finder = {values + row * width * kSize,
+                                   positions + row * width * kSize,
+                                   image,
+                                   cols.data(),
+                                   top * search.extents[2],
+                                   deep.count,
+                                   down.count,
+                                   search.steps,
+                                   search.stride};
+      WindowRange regular = top < 0 ? WindowRange{} : search.regular;
+      if (search.stride == 2 && regular.size() > 0) {
+        // A vector must not read past the image.
+        const int64_t reach = (deep.count - 1) * search.steps[0] + (down.count - 1) * search.steps[1];
+        if (top + reach / search.extents[2] == image_rows - 1) --regular.end;
+      }
+      const hn::CappedTag<T, 1> single;
+      SweepWindows(single, finder, 0, regular.begin);
+      CoverWindows<T>(finder, regular.begin, regular.end);
+      SweepWindows(single, finder, regular.end, width);
     }
   }
+
+  template <class D>
+  HWY_INLINE void At(D d, int64_t col) const {
+    const hn::RebindToSigned<D> di;
+    using Position = hn::TFromD<decltype(di)>;
+    using Limits = std::numeric_limits<T>;
+    const PoolTaps across = cols[col];
+    const bool has_taps = first_row >= 0 && across.count > 0;
+    const int64_t first = has_taps ? first_row + across.first : -1;
+    auto best = hn::Set(d, Limits::has_infinity ? -Limits::infinity() : Limits::lowest());
+    auto where = hn::Set(di, static_cast<Position>(first));
+    for (int64_t slice = 0; has_taps && slice < slice_count; ++slice) {
+      for (int64_t line = 0; line < line_count; ++line) {
+        for (int64_t tap = 0; tap < across.count; ++tap) {
+          const int64_t at = first + slice * steps[0] + line * steps[1] + tap * steps[2];
+          const auto value = LoadTapOfWindows(d, image + at * kSize, stride);
+          auto wins = hn::Gt(value, best);
+          if constexpr (Limits::has_infinity) wins = hn::Or(wins, hn::IsNaN(value));
+          best = hn::IfThenElse(wins, value, best);
+          where = hn::IfThenElse(hn::RebindMask(di, wins), hn::Set(di, static_cast<Position>(at)), where);
+        }
+      }
+    }
+    const auto lanes = hn::Iota(di, 0);
+    StoreVector<false>(best, d, values + col * kSize);
+    StoreVector<false>(hn::Add(where, stride == 2 ? hn::Add(lanes, lanes) : lanes), di,
+                       positions + col * kSize);
+  }
+
+  static constexpr int64_t kSize = sizeof(T);
+
+  std::byte* values;
+  std::byte* positions;
+  const std::byte* image;
+  const PoolTaps* cols;
+  int64_t first_row;  // the position of its start; negative if the windows have no rows
+  int64_t slice_count;
+  int64_t line_count;
+  ImageExtents steps;
+  int64_t stride;
 };
+
+consteval PerDType<MaximaKernel> MaximaFinders() {
+  PerDType<MaximaKernel> kernels;
+  kernels[DType::kFloat32] = &MaximaFinder<float>::Run;
+  kernels[DType::kFloat64] = &MaximaFinder<double>::Run;
+  kernels[DType::kInt64] = &MaximaFinder<int64_t>::Run;
+  return kernels;
+}
 
 template <bool kAverages>
 consteval PerDType<PoolKernel> Poolers() {
@@ -133,7 +222,8 @@ consteval PerDType<PoolKernel> Poolers() {
 
 }  // namespace
 
-constinit const PoolKernels kPoolKernels = {.maximum = Poolers<false>(), .average = Poolers<true>()};
+constinit const PoolKernels kPoolKernels = {
+    .maximum = Poolers<false>(), .average = Poolers<true>(), .maxima = MaximaFinders()};
 
 }  // namespace foothill::compute::FOOTHILL_ISA
 HWY_AFTER_NAMESPACE();

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "base/types/view.h"
+#include "compute/resample/images.h"
 
 namespace foothill::compute {
 
@@ -20,5 +20,8 @@ struct EdgePadding {
 
 // The views have one dtype, and any strides. Neither is empty.
 void PadEdges(const View& out, const View& in, const EdgePadding& padding);
+
+// In float32 or float64.
+void PadEdgesBackward(const Images& grad_in, const Images& grad_out, const EdgePadding& padding);
 
 }  // namespace foothill::compute

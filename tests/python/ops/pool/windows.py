@@ -1,8 +1,12 @@
-"""Pooling, unfolding and resizing."""
+"""Pooling and unfolding on two axes, without positions."""
+
+import itertools
+from dataclasses import replace
 
 import torch
 from torch.nn import functional
 
+from ops.core.backward import backward_of
 from ops.core.entry import OUT, Entry
 
 # Kernel, stride, padding, dilation.
@@ -36,6 +40,13 @@ def maximum_samples(make):
     yield make(1, 6, 6), [3], [], 0, [1, 1, 1, 1], [1], 0, OUT
 
 
+def column_samples(make):
+    for kernel, stride, padding, dilation in WINDOWS[:4]:
+        window = kernel, dilation, padding, stride
+        image = torch.empty([0, 2, 5, 9] if make.is_empty else [2, 2, 5, 9][stride[0] % 2 :])
+        yield make(functional.unfold(image, *window).shape), [5, 9], *window, OUT
+
+
 def maximum_with_mask(x, kernel, stride, padding, dilation, ceil):
     y = functional.max_pool2d(x, kernel, stride, padding, dilation, ceil)
     row = 32 * (-(-y.shape[-2] * y.shape[-1] // 16) + 1)
@@ -46,6 +57,39 @@ def moved(x, move):
     """For any dtype: `move` gets the numbers of the elements, from 1, and 0 stands for padding."""
     numbers = move(torch.arange(1.0, x.numel() + 1).view(x.shape)).long()
     return torch.cat([x.new_zeros(1), x.flatten()])[numbers]
+
+
+AVERAGE = Entry(
+    "AvgPool2d",
+    average_samples,
+    lambda x, kernel, stride, padding, ceil, counts, divisor, _: functional.avg_pool2d(
+        x, kernel, stride, padding, ceil, counts, divisor or None
+    ),
+    lambda make: [
+        ((make(1, 2, 2), [1], [1], [1], False, True, 0, 0, make(1, 4, 4)), "at most half"),
+        ((make(1, 2, 2), [1], [1], [0], False, True, 0, 2, make(1, 2, 2)), "cubeMathType is 2"),
+        ((make(1, 0, 2), [2], [1], [1], False, True, 0, 0, make(1, 1, 3)), "height or width of 0"),
+    ],
+    no_huge_values="Whether a sum overflows depends on the order of its terms.",
+)
+
+MAXIMUM_WITH_MASK = Entry(
+    "MaxPool2dWithMask",
+    lambda make: ((*window, turn % 2 == 0, OUT, OUT) for turn, window in enumerate(windows(make))),
+    maximum_with_mask,
+    lambda make: [
+        ((make(1, 2, 2), [2], [], [0], [1], False, make(1, 1, 1), make(1, 4, 64)), "indices has dtype"),
+        (
+            (make(1, 2, 2), [2], [], [0], [1], False, make(1, 1, 1), make(1, 1, 1, dtype=torch.int8)),
+            "a device's mask has shape [1, 4, 64]",
+        ),
+    ],
+)
+
+
+def with_every(step, entry):
+    """With fewer samples, since autograd is slow."""
+    return replace(entry, samples=lambda make: itertools.islice(entry.samples(make), 0, None, step))
 
 
 ENTRIES = [
@@ -64,18 +108,17 @@ ENTRIES = [
         ],
     ),
     Entry(
-        "AvgPool2d",
-        average_samples,
-        lambda x, kernel, stride, padding, ceil, counts, divisor, _: functional.avg_pool2d(
-            x, kernel, stride, padding, ceil, counts, divisor or None
-        ),
+        "Im2colBackward",
+        column_samples,
+        functional.fold,
         lambda make: [
-            ((make(1, 2, 2), [1], [1], [1], False, True, 0, 0, make(1, 4, 4)), "at most half"),
-            ((make(1, 2, 2), [1], [1], [0], False, True, 0, 2, make(1, 2, 2)), "cubeMathType is 2"),
-            ((make(1, 0, 2), [2], [1], [1], False, True, 0, 0, make(1, 1, 3)), "height or width of 0"),
+            ((make(4, 2), [2, 2], [2], [1], [0], [1], make(1, 2, 2)), "the windows of out have shape [4, 1]"),
+            ((make(4, 1), [2, 3], [2], [1], [0], [1], make(1, 2, 2)), "the result has shape [1, 2, 3]"),
+            ((make(4, 1), [2], [2], [1], [0], [1], make(1, 2, 2)), "inputSize has 1 values"),
         ],
         no_huge_values="Whether a sum overflows depends on the order of its terms.",
     ),
+    AVERAGE,
     Entry(
         "MaxPool",
         maximum_samples,
@@ -89,57 +132,39 @@ ENTRIES = [
             ((make(1, 2, 2), [1, 1, 1], [1], 0, [0], [1], 0, make(1, 2, 2)), "must have 1 or 2"),
         ],
     ),
-    Entry(
-        "MaxPool2dWithMask",
-        lambda make: ((*window, turn % 2 == 0, OUT, OUT) for turn, window in enumerate(windows(make))),
-        maximum_with_mask,
+    MAXIMUM_WITH_MASK,
+    backward_of(
+        with_every(11, AVERAGE),
+        lambda grad, *arguments: (grad, *arguments[:-1], OUT),
         lambda make: [
-            ((make(1, 2, 2), [2], [], [0], [1], False, make(1, 1, 1), make(1, 4, 64)), "indices has dtype"),
             (
-                (make(1, 2, 2), [2], [], [0], [1], False, make(1, 1, 1), make(1, 1, 1, dtype=torch.int8)),
-                "a device's mask has shape [1, 4, 64]",
+                (make(1, 2, 2), make(1, 2, 2), [2], [], [0], False, True, 0, 0, make(1, 2, 2)),
+                "forward result has",
+            ),
+            (
+                (make(1, 1, 1), make(1, 2, 2), [2], [], [0], False, True, 0, 2, make(1, 2, 2)),
+                "cubeMathType is 2",
             ),
         ],
     ),
-    Entry(
-        "UpsampleNearest2d",
-        lambda make: (
-            (make(0 if make.is_empty else 2, 3, 7, 10), size, OUT)
-            for size in ([14, 20], [7, 10], [3, 47], [23, 1], [21, 30])
-        ),
-        lambda x, size: moved(x, lambda numbers: functional.interpolate(numbers, size)),
+    backward_of(
+        with_every(4, MAXIMUM_WITH_MASK),
+        lambda grad, x, *rest: (grad, x, rest[-1].clone(), *rest[:-2], OUT),
         lambda make: [
-            ((make(1, 1, 2, 2), [0, 2], make(1, 1, 0, 2)), "outputSize is [0, 2]"),
-            ((make(1, 1, 2, 2), [2], make(1, 1, 2, 2)), "must have 2"),
+            (
+                (
+                    make(1, 1, 1),
+                    make(1, 2, 2),
+                    make(1, 1, 1, dtype=torch.int8),
+                    [2],
+                    [],
+                    [0],
+                    [1],
+                    False,
+                    make(1, 2, 2),
+                ),
+                "a device's mask has shape [1, 4, 64]",
+            )
         ],
-    ),
-    Entry(
-        "UpsampleNearest2dV2",
-        lambda make: (
-            (make(0 if make.is_empty else 2, 3, 7, 10), size, *scales, OUT)
-            for size, scales in [([5, 11], (0.75, 1.125)), ([16, 20], (2.375, 2.0625)), ([3, 47], (-1, -1))]
-        ),
-        lambda x, size, *scales: moved(
-            x, lambda numbers: torch._C._nn.upsample_nearest2d(numbers, size, *scales)
-        ),
-        lambda make: [((make(1, 1, 2, 2), [0, 2], 1, 1, make(1, 1, 0, 2)), "outputSize is [0, 2]")],
-    ),
-    Entry(
-        "UpsampleBilinear2d",
-        lambda make: (
-            (make(0 if make.is_empty else 2, 3, 7, 10, low=-1, high=1), size, aligns, *scales, OUT)
-            for size, scales in [
-                ([14, 20], (0, 0)),
-                ([7, 47], (0, 0)),
-                ([3, 1], (0, 0)),
-                ([10, 17], (1.5, 1.75)),
-            ]
-            for aligns in (False, True)
-        ),
-        lambda x, size, aligns, *scales: torch.ops.aten.upsample_bilinear2d(
-            x, size, aligns, *(scale or None for scale in scales)
-        ),
-        lambda make: [((make(1, 2, 2), [2, 2], False, 0, 0, make(1, 2, 2)), "must have rank 4")],
-        no_special_values="whether an infinity meets a weight of exactly 0 depends on rounding",
     ),
 ]
