@@ -236,6 +236,7 @@ def test_an_output_of_another_shape(entry):
 
 
 ONE_ELEMENT_OUT = ("Equal", "Dot", "Prod", "Max", "Min", "Median", "ForeachNorm", "AmpUpdateScale")
+ONE_ELEMENT_OUT += ("NanMedian", "Trace", "SearchSorteds", "IsInScalarTensor")
 
 
 @pytest.mark.parametrize(
