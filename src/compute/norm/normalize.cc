@@ -268,17 +268,18 @@ void SoftmaxSideBySide(const RowMatrix& outputs, const RowMatrix& inputs, bool l
 
 }  // namespace
 
-void Softmax(const View& out, const View& x, int axis, bool logarithm) {
+void Softmax(const View& out, const View& x, int axis, bool logarithm, const View* log_sums) {
   FOOTHILL_DCHECK(out.layout.shape == x.layout.shape && kFloatTypes.Has(x.dtype));
   const RowSplit split(x.layout, AxisSet().set(axis), RowSplit::Order::kByIndex);
   const RowMatrix inputs = split(x);
   const RowMatrix outputs = split(out);
   const DType dtype = ArithmeticDType(x.dtype);
   if (dtype == DType::kFloat32 && inputs.cols.count() < kShortNormalizedRow &&
-      inputs.rows.count() >= kShortNormalizedRow)
+      inputs.rows.count() >= kShortNormalizedRow && log_sums == nullptr)
     return SoftmaxSideBySide(outputs, inputs, logarithm);
   const DenseRows rows(dtype, inputs.cols.count());
   const bool may_bypass = MayBypassCache(out, x, outputs);
+  const RowMatrix log_column = log_sums != nullptr ? split(*log_sums) : outputs;
   const RowBlocks blocks(inputs);
   blocks.InParallel([&](int64_t begin, int64_t end) {
     RowStage in_stage(inputs, dtype);
@@ -297,6 +298,9 @@ void Softmax(const View& out, const View& x, int axis, bool logarithm) {
         const double largest = rows.Largest(source);
         std::byte* powers = logarithm || bypass_cache ? spare : target;
         const double total = rows.Exponentials(powers, source, largest);
+        if (log_sums != nullptr)
+          StoreUnaligned(largest + std::log(total),
+                         log_column.data + log_column.rows.Offset(window.row + row));
         if (logarithm) {
           rows.Affine(target, source,
                       {.shift = largest, .offset = -std::log(total), .bypass_cache = bypass_cache});

@@ -8,8 +8,9 @@
 
 namespace foothill::compute {
 
-// `x` is not empty.
-void Softmax(const View& out, const View& x, int axis, bool logarithm);
+// `x` is not empty. `log_sums`, which is float64 and has extent 1 on the axis, gets the logarithm of each sum
+// of e^x.
+void Softmax(const View& out, const View& x, int axis, bool logarithm, const View* log_sums = nullptr);
 
 // Over the last axis, on which `loss` has extent 1. It is not empty, and no dtype is float64. Here no output
 // shares memory with an input.

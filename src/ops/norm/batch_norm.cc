@@ -1,49 +1,14 @@
 // Normalisation of each channel over a batch.
-#include "compute/norm/small_images.h"
-#include "compute/reduce/reduce.h"
-#include "ops/core/builders.h"
-#include "ops/core/move_rules.h"
+#include "ops/norm/channels.h"
+#include "ops/norm/gradient_plan.h"
 
 namespace foothill {
 namespace {
 
-// A value for each channel.
-struct Moments {
-  Tensor mean;
-  Tensor variance;
-};
-
-Moments MomentsOfBatch(Planner& planner, const Tensor& input, const Shape& per_channel) {
-  const Moments moments = {planner.Temporary(WidenedDType(input.dtype), per_channel),
-                           planner.Temporary(WidenedDType(input.dtype), per_channel)};
-  const compute::AxisSet others = ((1U << input.rank()) - 1) & ~0b10U;
-  const std::array operands = {moments.variance.As(Access::kWrite), moments.mean.As(Access::kWrite),
-                               input.As(Access::kRead)};
-  if (per_channel.IsEmpty()) return moments;
-  planner.AddStep(operands, AlongAxes::CostOfPasses(input, 2), [others](std::span<const View> views) {
-    compute::ReduceSpread(views[0], &views[1], views[2], others, {.correction = 0, .takes_root = false});
-  });
-  return moments;
-}
-
-// running = (1 - momentum) * running + momentum * factor * latest
-void Update(Planner& planner, const Tensor& running, const Tensor& latest, double momentum, double factor) {
-  const Tensor kept = Mul(planner, running, Scalar::Of(1 - momentum));
-  Store(planner, running,
-        Pointwise(loops::Add).With({Scalar::Of(momentum * factor)}).Apply(planner, {kept, latest}));
-}
-
-// `scale` and `shift` are temporaries, and `shift` is at least as wide as the other inputs.
-void PlanScaling(Planner& planner, const Tensor& out, const Tensor& x, const Tensor& scale,
-                 const Tensor& shift) {
-  if (x.IsEmpty() || out.dtype != x.dtype || shift.dtype != x.dtype ||
-      !compute::AreSmallImages(x.dtype, x.layout, out.layout)) {
-    Pointwise(loops::Addcmul).With({Scalar::Of(1)}).Plan(planner, {shift, x, scale}, out);
-    return;
-  }
-  planner.AddElementwiseStep(out, {&x, &scale, &shift}, [](std::span<const View> views) {
-    compute::ScaleSmallImages(views[0], views[1], views[2], views[3]);
-  });
+const Tensor& NeededStatistic(const std::optional<Tensor>& statistic, const char* name, bool training) {
+  if (!statistic)
+    Fail(ACLNN_ERR_PARAM_NULLPTR, "{} is null, but training is {}", name, training ? "true" : "false");
+  return *statistic;
 }
 
 }  // namespace
@@ -57,37 +22,71 @@ FOOTHILL_OPERATOR(
     (Input, input), (OptionalInput, weight), (OptionalInput, bias), (OptionalInPlace, runningMean),
     (OptionalInPlace, runningVar), (Flag, training), (Double, momentum), (Double, eps), (Output, out),
     (OptionalOutput, saveMean), (OptionalOutput, saveInvstd)) {
-  CheckRankBetween(input, 2, kMaxRank);
-  CheckShape(out, input.shape(), "input has");
-  if (!training && (!runningMean || !runningVar))
-    Fail(ACLNN_ERR_PARAM_NULLPTR, "{} is null, but training is false",
-         runningMean ? "runningVar" : "runningMean");
-  Shape shape = input.shape();
-  for (int axis = 0; axis < shape.rank; ++axis) shape.dims[axis] = axis == 1 ? shape[axis] : 1;
-  const auto per_channel = [&](const Tensor& each) { return Conformed(each, shape, "the channels have"); };
-  const auto [mean, variance] = training ? MomentsOfBatch(planner, input, shape)
-                                         : Moments{per_channel(*runningMean), per_channel(*runningVar)};
-  const DType dtype = WidenedDType(Promote(input.dtype, variance.dtype));
-  const Tensor invstd = Pointwise(loops::Rsqrt)
-                            .Apply(planner, {Pointwise(loops::Add)
-                                                 .With({Scalar::Of(1)})
-                                                 .In(dtype)
-                                                 .Apply(planner, {variance, Scalar::Of(eps)})});
-  const Tensor scale = weight ? Mul(planner, invstd, per_channel(*weight)) : invstd;
-  const Tensor shift = bias ? Addcmul(planner, per_channel(*bias), mean, scale, -1)
-                            : Mul(planner, Mul(planner, mean, scale), Scalar::Of(-1.0));
-  PlanScaling(planner, out, input, scale, shift);
+  const BatchChannels channels(planner, input);
+  const auto [mean, variance] =
+      training
+          ? channels.MomentsOfBatch()
+          : BatchChannels::Moments{channels.PerChannel(NeededStatistic(runningMean, "runningMean", training)),
+                                   channels.PerChannel(NeededStatistic(runningVar, "runningVar", training))};
+  const Tensor invstd = InverseDeviation(planner, variance, eps, Promote(input.dtype, variance.dtype));
+  channels.Normalize(out, mean, invstd, channels.PerChannel(weight), channels.PerChannel(bias));
   // Outside training, PyTorch's are empty.
-  if (saveMean && (training || !saveMean->IsEmpty())) Store(planner, per_channel(*saveMean), mean);
-  if (saveInvstd && (training || !saveInvstd->IsEmpty())) Store(planner, per_channel(*saveInvstd), invstd);
+  if (saveMean && (training || !saveMean->IsEmpty())) Store(planner, channels.PerChannel(*saveMean), mean);
+  if (saveInvstd && (training || !saveInvstd->IsEmpty()))
+    Store(planner, channels.PerChannel(*saveInvstd), invstd);
   if (!training) return;
   for (const auto* running : {&runningMean, &runningVar}) {
-    if (*running) CheckWritable(per_channel(**running));
+    if (*running) CheckWritable(channels.PerChannel(**running));
   }
   if (input.IsEmpty()) return;
-  const double count = static_cast<double>(input.shape().ElementCount()) / static_cast<double>(shape[1]);
-  if (runningMean) Update(planner, per_channel(*runningMean), mean, momentum, 1);
-  if (runningVar) Update(planner, per_channel(*runningVar), variance, momentum, count / (count - 1));
+  const double count = channels.count();
+  if (runningMean) UpdateRunningStatistic(planner, channels.PerChannel(*runningMean), mean, momentum);
+  if (runningVar)
+    UpdateRunningStatistic(planner, channels.PerChannel(*runningVar), variance, momentum,
+                           count / (count - 1));
+}
+
+FOOTHILL_OPERATOR(
+    BatchNormBackward,
+    (.header = "batch_norm_backward", .dtypes = kFloatTypes,
+     .summary = "those gradients of BatchNorm's input, weight and bias that outputMask asks for",
+     .formats = Formats::kChannelsFirst),
+    (Input, gradOut), (Input, input), (OptionalInput, weight), (OptionalInput, runningMean),
+    (OptionalInput, runningVar), (OptionalInput, saveMean), (OptionalInput, saveInvstd), (Flag, training),
+    (Double, eps), (BoolArray, outputMask), (OptionalOutput, gradInput), (OptionalOutput, gradWeight),
+    (OptionalOutput, gradBias)) {
+  const BatchChannels channels(planner, input);
+  CheckShape(gradOut, input.shape(), "the input has");
+  CheckOutputMask(outputMask, {{"gradInput", gradInput}, {"gradWeight", gradWeight}, {"gradBias", gradBias}});
+  const Tensor mean = channels.PerChannel(training ? NeededStatistic(saveMean, "saveMean", training)
+                                                   : NeededStatistic(runningMean, "runningMean", training));
+  const Tensor spread = channels.PerChannel(training ? NeededStatistic(saveInvstd, "saveInvstd", training)
+                                                     : NeededStatistic(runningVar, "runningVar", training));
+  const Tensor invstd =
+      training ? spread : InverseDeviation(planner, spread, eps, Promote(input.dtype, spread.dtype));
+  const std::optional<Tensor> weights = channels.PerChannel(weight);
+  if (training && channels.HasLongImages()) {
+    const auto run = [](const compute::NormalizationGradient& operands, int64_t) {
+      compute::NormalizeChannelsBackward(operands);
+    };
+    return PlanNormalizationGradient(
+        planner,
+        {gradOut, input, mean, invstd, weights, IfAskedFor(outputMask[0], gradInput),
+         IfAskedFor(outputMask[1], gradWeight), IfAskedFor(outputMask[2], gradBias)},
+        channels.shape(), channels.shape(), {run, 0});
+  }
+  if (outputMask[1] || outputMask[2] || (training && outputMask[0])) {
+    const BatchChannels::GradientSums sums = channels.SumGradient(gradOut, mean);
+    if (training && outputMask[0])
+      channels.StoreGradient(*gradInput, gradOut, mean, invstd, weights, sums, Scalar::Of(channels.count()));
+    // The statistics of an empty batch are NaN.
+    if (outputMask[1])
+      Store(planner, channels.PerChannel(*gradWeight),
+            input.IsEmpty() ? sums.dot : Mul(planner, sums.dot, invstd));
+    if (outputMask[2]) Store(planner, channels.PerChannel(*gradBias), sums.sum);
+  }
+  if (!training && outputMask[0])
+    Store(planner, *gradInput, Mul(planner, gradOut, weights ? Mul(planner, invstd, *weights) : invstd));
 }
 
 }  // namespace foothill

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "ops/core/builders.h"
+#include "ops/norm/gradient_plan.h"
 
 namespace foothill {
 namespace {
@@ -69,12 +70,10 @@ struct Layer {
         !std::ranges::equal(given, extents.last(given.size())))
       Refuse("{} is [{}], but must be one or more of the last extents of {}", name, Join(given), x);
     for (int axis = x.rank() - static_cast<int>(given.size()); axis < x.rank(); ++axis) {
-      axes.set(axis);
       weights.dims[weights.rank++] = std::exchange(statistics.dims[axis], 1);
     }
   }
 
-  compute::AxisSet axes;
   Shape weights;
   Shape statistics;
 };
@@ -89,10 +88,31 @@ void PlanLayers(Planner& planner, const Normalized& given, std::span<const int64
 }
 
 // Leading extents of 1 in gamma stand for no axis.
-void PlanRms(Planner& planner, const Normalized& given) {
-  std::span<const int64_t> layer = given.weight->shape().extents();
+std::span<const int64_t> LayerOfGamma(const Tensor& gamma) {
+  std::span<const int64_t> layer = gamma.shape().extents();
   while (layer.size() > 1 && layer.front() == 1) layer = layer.subspan(1);
-  PlanLayers(planner, given, layer, "the shape of gamma");
+  return layer;
+}
+
+void PlanRms(Planner& planner, const Normalized& given) {
+  PlanLayers(planner, given, LayerOfGamma(*given.weight), "the shape of gamma");
+}
+
+void PlanLayersBackward(Planner& planner, const NormalizedGradient& given, const Layer& layer) {
+  PlanNormalizationGradient(planner, given, layer.weights, layer.statistics,
+                            {compute::NormalizeLayersBackward, layer.weights.rank});
+}
+
+void CheckNormalizedGroups(const Tensor& x, int64_t batch, int64_t channels, int64_t area, int64_t groups) {
+  if (x.rank() < 2) Refuse("{} has rank {}, but must have at least rank 2", x, x.rank());
+  Shape image = x.shape();
+  image.dims[0] = image.dims[1] = 1;
+  if (batch != x.shape()[0] || channels != x.shape()[1] || area != image.ElementCount()) {
+    Refuse("N, C and HxW are {}, {} and {}, but {} has {}, {} and {}", batch, channels, area, x, x.shape()[0],
+           x.shape()[1], image.ElementCount());
+  }
+  if (groups < 1 || channels % groups != 0)
+    Refuse("groups is {}, but must be positive and divide C, {}", groups, channels);
 }
 
 }  // namespace
@@ -129,25 +149,12 @@ FOOTHILL_OPERATOR(
     (OptionalInput, weight), (OptionalInput, bias), (BoolArray, outputMask), (OptionalOutput, gradInput),
     (OptionalOutput, gradWeight), (OptionalOutput, gradBias)) {
   const Layer layer(input, normalizedShape, "normalizedShape");
-  CheckShape(gradOut, input.shape(), "input has");
   CheckOutputMask(outputMask, {{"gradInput", gradInput}, {"gradWeight", gradWeight}, {"gradBias", gradBias}});
-  const auto per_row = [&](const Tensor& each) {
-    return Conformed(each, layer.statistics, "the statistics have");
-  };
-  const auto per_column = [&](const Tensor& each) {
-    return Conformed(each, layer.weights, "the weights must have").WithRankAtLeast(input.rank());
-  };
-  if (bias) per_column(*bias);
-  if (outputMask[2]) Store(planner, per_column(*gradBias), Sum(planner, gradOut, ~layer.axes));
-  if (!outputMask[0] && !outputMask[1]) return;
-  const Tensor normalized = Mul(planner, Sub(planner, input, per_row(mean)), per_row(rstd));
-  if (outputMask[1])
-    Store(planner, per_column(*gradWeight), Sum(planner, Mul(planner, gradOut, normalized), ~layer.axes));
-  if (!outputMask[0]) return;
-  const Tensor grad = weight ? Mul(planner, gradOut, per_column(*weight)) : gradOut;
-  const Tensor slope = Mean(planner, Mul(planner, grad, normalized), layer.axes);
-  const Tensor centred = Sub(planner, grad, Mean(planner, grad, layer.axes));
-  Store(planner, *gradInput, Mul(planner, Addcmul(planner, centred, normalized, slope, -1), per_row(rstd)));
+  if (bias) Conformed(*bias, layer.weights, "the weights must have");
+  PlanLayersBackward(planner,
+                     {gradOut, input, mean, rstd, weight, IfAskedFor(outputMask[0], gradInput),
+                      IfAskedFor(outputMask[1], gradWeight), IfAskedFor(outputMask[2], gradBias)},
+                     layer);
 }
 
 FOOTHILL_OPERATOR(GroupNorm,
@@ -157,14 +164,7 @@ FOOTHILL_OPERATOR(GroupNorm,
                   (Input, self), (OptionalInput, weight), (OptionalInput, bias), (Int64, N), (Int64, C),
                   (Int64, HxW), (Int64, groups), (Double, eps), (Output, out), (OptionalOutput, meanOut),
                   (OptionalOutput, rstdOut)) {
-  if (self.rank() < 2) Refuse("{} has rank {}, but must have at least rank 2", self, self.rank());
-  Shape channel = self.shape();
-  channel.dims[0] = channel.dims[1] = 1;
-  if (N != self.shape()[0] || C != self.shape()[1] || HxW != channel.ElementCount()) {
-    Refuse("N, C and HxW are {}, {} and {}, but {} has {}, {} and {}", N, C, HxW, self, self.shape()[0],
-           self.shape()[1], channel.ElementCount());
-  }
-  if (groups < 1 || C % groups != 0) Refuse("groups is {}, but must be positive and divide C, {}", groups, C);
+  CheckNormalizedGroups(self, N, C, HxW, groups);
   PlanNormalization(planner,
                     {.x = self,
                      .weight = weight,
@@ -180,12 +180,39 @@ FOOTHILL_OPERATOR(GroupNorm,
 }
 
 FOOTHILL_OPERATOR(
+    GroupNormBackward,
+    (.header = "group_norm_backward", .dtypes = kFloatTypes,
+     .summary = "those gradients of GroupNorm's input, weight and bias that outputMask asks for",
+     .formats = Formats::kChannelsFirst),
+    (Input, gradOut), (Input, input), (Input, mean), (Input, rstd), (OptionalInput, weight), (Int64, N),
+    (Int64, C), (Int64, HxW), (Int64, groups), (BoolArray, outputMask), (OptionalOutput, gradInput),
+    (OptionalOutput, gradWeight), (OptionalOutput, gradBias)) {
+  CheckNormalizedGroups(input, N, C, HxW, groups);
+  CheckOutputMask(outputMask, {{"gradInput", gradInput}, {"gradWeight", gradWeight}, {"gradBias", gradBias}});
+  PlanNormalizationGradient(planner,
+                            {gradOut, input, mean, rstd, weight, IfAskedFor(outputMask[0], gradInput),
+                             IfAskedFor(outputMask[1], gradWeight), IfAskedFor(outputMask[2], gradBias)},
+                            Shape::Of({C}), Shape::Of({N, groups}),
+                            {compute::NormalizeGroupsBackward, groups});
+}
+
+FOOTHILL_OPERATOR(
     RmsNorm,
     (.header = "rms_norm", .dtypes = kFloatTypes,
      .summary = "out = self * rstd * gamma over the axes of gamma; rstd = 1 / sqrt(mean(self^2) + eps)"),
     (Input, self), (Input, gamma), (Double, eps), (Output, out), (OptionalOutput, rstdOut)) {
   PlanRms(planner,
           {.x = self, .weight = gamma, .out = out, .rstd = rstdOut, .epsilon = eps, .centres = false});
+}
+
+FOOTHILL_OPERATOR(RmsNormGrad,
+                  (.header = "rms_norm_grad", .dtypes = kFloatTypes,
+                   .summary = "the gradients of RmsNorm's input and gamma"),
+                  (Input, dy), (Input, x), (Input, rstd), (Input, gamma), (Output, dxOut),
+                  (Output, dgammaOut)) {
+  PlanLayersBackward(
+      planner, {.grad = dy, .x = x, .rstd = rstd, .weight = gamma, .of_x = dxOut, .of_weight = dgammaOut},
+      Layer(x, LayerOfGamma(gamma), "the shape of gamma"));
 }
 
 FOOTHILL_OPERATOR(AddRmsNorm,

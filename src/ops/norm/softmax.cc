@@ -1,4 +1,5 @@
 // Softmaxes.
+#include "compute/norm/gradients.h"
 #include "compute/norm/normalize.h"
 #include "ops/core/builders.h"
 
@@ -14,6 +15,29 @@ void PlanSoftmax(Planner& planner, const AlongAxes& along, const Tensor& out, bo
              });
 }
 
+void PlanSoftmaxBackward(Planner& planner, const Tensor& grad, const Tensor& output, int64_t dim,
+                         const Tensor& out, bool logarithm) {
+  const AlongAxes along(output, dim);
+  CheckShape(grad, output.shape(), "output has");
+  CheckShape(out, output.shape(), "the result has");
+  // Builders work on short rows side by side, where a loop over each would leave most lanes idle.
+  constexpr int64_t kShortRow = 32;
+  if (along.length() < kShortRow || output.IsEmpty()) {
+    const Tensor total = Sum(planner, logarithm ? grad : Mul(planner, grad, output), along.axes());
+    Store(planner, out,
+          logarithm ? Addcmul(planner, grad, Pointwise(loops::Exp).Apply(planner, {output}), total, -1)
+                    : Mul(planner, output, Sub(planner, grad, total)));
+    return;
+  }
+  CheckWritable(out);
+  planner.AddStep(
+      std::array{out.As(Access::kWrite), grad.As(Access::kReadInStep), output.As(Access::kReadInStep)},
+      AlongAxes::CostOfPasses(output, kSoftmaxPasses),
+      [axis = along.axis(), logarithm](std::span<const View> views) {
+        compute::SoftmaxBackward(views[0], views[1], views[2], axis, logarithm);
+      });
+}
+
 }  // namespace
 
 FOOTHILL_OPERATOR(Softmax,
@@ -27,9 +51,7 @@ FOOTHILL_OPERATOR(SoftmaxBackward,
                   (.header = "softmax_backward", .dtypes = kFloatTypes,
                    .summary = "out = output * (gradOutput - the sum along dim of gradOutput * output)"),
                   (Input, gradOutput), (Input, output), (Int64, dim), (Output, out)) {
-  CheckShape(gradOutput, output.shape(), "output has");
-  const Tensor dot = Sum(planner, Mul(planner, gradOutput, output), AlongAxes(output, dim).axes());
-  Store(planner, out, Mul(planner, output, Sub(planner, gradOutput, dot)));
+  PlanSoftmaxBackward(planner, gradOutput, output, dim, out, /*logarithm=*/false);
 }
 
 FOOTHILL_OPERATOR(LogSoftmax,
@@ -37,6 +59,13 @@ FOOTHILL_OPERATOR(LogSoftmax,
                    .summary = "out = log(softmax(self)) along dim"),
                   (Input, self), (Int64, dim), (Output, out)) {
   PlanSoftmax(planner, {self, dim}, out, /*logarithm=*/true);
+}
+
+FOOTHILL_OPERATOR(LogSoftmaxBackward,
+                  (.header = "logsoftmax_backward", .dtypes = kFloatTypes,
+                   .summary = "out = gradOutput - e^output * the sum along dim of gradOutput"),
+                  (Input, gradOutput), (Input, output), (Int64, dim), (Output, out)) {
+  PlanSoftmaxBackward(planner, gradOutput, output, dim, out, /*logarithm=*/true);
 }
 
 FOOTHILL_OPERATOR(

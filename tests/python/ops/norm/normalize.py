@@ -57,10 +57,29 @@ def rms_norm(x, gamma, eps):
     return out, rstd
 
 
-def layer_norm_backward(grad, x, layer, weight, bias, _eps, _out, mean, rstd):
+def masked_gradients(weight, bias, dtype):
+    """The mask and the outputs."""
     mask = [True, weight is not None, bias is not None]
-    gradients = [OUT, *(Out(mean.dtype) if is_wanted else None for is_wanted in mask[1:])]
-    return grad, x, layer, mean, rstd, weight, bias, mask, *gradients
+    return mask, OUT, *(Out(dtype) if is_wanted else None for is_wanted in mask[1:])
+
+
+def layer_norm_backward(grad, x, layer, weight, bias, _eps, _out, mean, rstd):
+    return grad, x, layer, mean, rstd, weight, bias, *masked_gradients(weight, bias, mean.dtype)
+
+
+def group_norm_backward(grad, x, weight, bias, batch, channels, area, groups, _eps, _out, mean, rstd):
+    return (
+        grad,
+        x,
+        mean,
+        rstd,
+        weight,
+        batch,
+        channels,
+        area,
+        groups,
+        *masked_gradients(weight, bias, mean.dtype),
+    )
 
 
 def bad_layer_norm_backward(make):
@@ -97,35 +116,80 @@ LAYER_NORM = Entry(
     no_huge_values=SQUARES_OVERFLOW,
 )
 
+GROUP_NORM = Entry(
+    "GroupNorm",
+    group_samples,
+    exactly(group_norm),
+    lambda make: [
+        ((make(2, 4, 3), None, None, *sizes, EPSILON, make(2, 4, 3), None, None), cause)
+        for sizes, cause in [
+            ((2, 4, 3, 3), "groups is 3"),
+            ((2, 4, 3, 0), "groups is 0"),
+            ((2, 4, 2**62, 2), "N, C and HxW are"),
+        ]
+    ],
+    no_huge_values=SQUARES_OVERFLOW,
+)
+
+RMS_NORM = Entry(
+    "RmsNorm",
+    lambda make: ((make(shape), make(layer), EPSILON, OUT, statistic(make)) for shape, layer in layers(make)),
+    exactly(rms_norm),
+    lambda make: [
+        ((make(2, 3), make(2), EPSILON, make(2, 3), make(2)), "the shape of gamma is [2]"),
+        ((make(2, 3), make(3), EPSILON, make(2, 3), make(3)), "rstdOut has shape [3]"),
+    ],
+    no_huge_values=SQUARES_OVERFLOW,
+)
+
 ENTRIES = [
     LAYER_NORM,
     dataclasses.replace(LAYER_NORM, name="FastLayerNorm"),
     backward_of(LAYER_NORM, layer_norm_backward, bad_layer_norm_backward),
-    Entry(
-        "GroupNorm",
-        group_samples,
-        exactly(group_norm),
+    GROUP_NORM,
+    backward_of(
+        dataclasses.replace(GROUP_NORM, samples=lambda make: list(group_samples(make))[::3]),
+        group_norm_backward,
         lambda make: [
-            ((make(2, 4, 3), None, None, *sizes, EPSILON, make(2, 4, 3), None, None), cause)
-            for sizes, cause in [
-                ((2, 4, 3, 3), "groups is 3"),
-                ((2, 4, 3, 0), "groups is 0"),
-                ((2, 4, 2**62, 2), "N, C and HxW are"),
+            (
+                (
+                    make(2, 4, 3),
+                    make(2, 4, 3),
+                    mean,
+                    make(2, 2),
+                    None,
+                    2,
+                    4,
+                    3,
+                    groups,
+                    [True, False, False],
+                    make(2, 4, 3),
+                    None,
+                    None,
+                ),
+                cause,
+            )
+            for mean, groups, cause in [
+                (make(2, 2), 3, "groups is 3"),
+                (make(2, 4), 2, "mean has shape [2, 4]"),
             ]
         ],
-        no_huge_values=SQUARES_OVERFLOW,
     ),
-    Entry(
-        "RmsNorm",
-        lambda make: (
-            (make(shape), make(layer), EPSILON, OUT, statistic(make)) for shape, layer in layers(make)
+    RMS_NORM,
+    dataclasses.replace(
+        backward_of(
+            RMS_NORM,
+            lambda grad, x, gamma, _eps, _out, rstd: (grad, x, rstd, gamma, OUT, Out(rstd.dtype)),
+            lambda make: [
+                (
+                    (make(2, 3), make(2, 3), make(2), make(2), make(2, 3), make(2)),
+                    "the shape of gamma is [2]",
+                ),
+                ((make(2, 3), make(2, 3), make(3), make(3), make(2, 3), make(3)), "rstd has shape [3]"),
+                ((make(3), make(2, 3), make(2), make(3), make(2, 3), make(3)), "dy has shape [3]"),
+            ],
         ),
-        exactly(rms_norm),
-        lambda make: [
-            ((make(2, 3), make(2), EPSILON, make(2, 3), make(2)), "the shape of gamma is [2]"),
-            ((make(2, 3), make(3), EPSILON, make(2, 3), make(3)), "rstdOut has shape [3]"),
-        ],
-        no_huge_values=SQUARES_OVERFLOW,
+        name="RmsNormGrad",
     ),
     Entry(
         "AddRmsNorm",

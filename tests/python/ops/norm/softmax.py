@@ -34,6 +34,23 @@ ENTRIES = [
     ),
     softmax("LogSoftmax", torch.log_softmax),
     Entry(
+        "LogSoftmaxBackward",
+        lambda make: (
+            (make(shape, low=-1, high=1), make(shape).log_softmax(dim), dim, OUT)
+            for shape, dim in (
+                [((0, 40), 1), ((2, 0), 1)]
+                if make.is_empty
+                else [((3, 5), 1), ((), 0), ((3, 131), -1), ((37, 5), 0)]
+            )
+        ),
+        exactly(lambda grad, y, dim: torch._log_softmax_backward_data(grad, y.double(), dim, torch.float64)),
+        lambda make: [
+            *bad_axes(make, lambda y, dim, out: (y, y, dim, out)),
+            ((make(4), make(3, 4), 1, make(3, 4)), "gradOutput has shape [4]"),
+        ],
+        no_huge_values=SUMS_OVERFLOW,
+    ),
+    Entry(
         "SoftmaxCrossEntropyWithLogits",
         lambda make: (
             (make(shape), make(shape, low=0, high=1), OUT, OUT)

@@ -1,0 +1,328 @@
+// Every normalisation has the same gradient. With g for grad times the weight, d for x - mean, and averages
+// over the elements that share their statistics, it is
+//
+//   rstd * (g - average(g) - d * rstd^2 * average(g * d))
+//
+// So one pass sums, and a second, which finds the elements in the cache, combines.
+#include "compute/norm/gradients.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <optional>
+
+#include "base/system/thread_pool.h"
+#include "compute/elementwise/elementwise.h"
+#include "compute/norm/gradient_kernels.h"
+
+namespace foothill::compute {
+namespace {
+
+constexpr int64_t kGradientTaskElements = 1 << 15;
+
+// A half type is widened beforehand only if the dtypes of the `large` views differ.
+DType GradientDType(std::initializer_list<const View*> large, std::initializer_list<const View*> small = {}) {
+  DType dtype = (*large.begin())->dtype;
+  for (const View* view : large) {
+    if (view != nullptr) dtype = Promote(dtype, view->dtype);
+  }
+  for (const View* view : small) {
+    if (view != nullptr && view->dtype == DType::kFloat64) dtype = view->dtype;
+  }
+  return dtype;
+}
+
+DType GradientDType(const NormalizationGradient& given) {
+  return GradientDType({given.grad, given.x, given.of_x}, {given.mean, given.rstd, given.weight});
+}
+
+// The elements of a view that may be null, in row-major order.
+class DenseValues {
+ public:
+  DenseValues(const View* view, DType dtype) {
+    if (view != nullptr) dense_.emplace(*view, dtype);
+  }
+
+  const std::byte* data() const { return dense_ ? dense_->view().data : nullptr; }
+  // For float64.
+  double At(int64_t index, double otherwise) const {
+    return dense_ ? LoadUnaligned<double>(data() + index * sizeof(double)) : otherwise;
+  }
+
+ private:
+  std::optional<DenseInput> dense_;
+};
+
+void StoreTotals(const View* to, double* totals) {
+  if (to != nullptr)
+    Copy(*to, {reinterpret_cast<std::byte*>(totals), DType::kFloat64, Layout::Dense(to->layout.shape)});
+}
+
+// One thread's access to rows of the gradient and of the input.
+class GradientRows {
+ public:
+  GradientRows(const RowMatrix& grad, const RowMatrix& x, DType dtype)
+      : grad_stage_(grad, dtype), x_stage_(x, dtype), size_(SizeOf(dtype)) {}
+
+  void Read(const RowWindow& window) {
+    grad_ = grad_stage_.Read(window);
+    x_ = x_stage_.Read(window);
+    cols_ = window.cols;
+    // Short rows that lie apart are fetched a few rows ahead, since what follows each in memory is not
+    // wanted.
+    constexpr int64_t kPage = 4096;
+    const int64_t bytes = cols_ * size_;
+    fetch_distance_ =
+        bytes >= 4 * kPage || x_.row_stride == bytes ? kPage : CeilDiv(kPage / 2, bytes) * x_.row_stride;
+  }
+
+  GradientRun Row(int64_t row, double centre = 0, const std::byte* weights = nullptr) const {
+    return {grad_.At(row, 0), x_.At(row, 0), cols_, fetch_distance_, centre, weights};
+  }
+
+ private:
+  RowStage grad_stage_;
+  RowStage x_stage_;
+  int64_t size_;
+  Plane grad_{};
+  Plane x_{};
+  int64_t cols_ = 0;
+  int64_t fetch_distance_ = 0;
+};
+
+GradientSlopes SlopesOf(const GradientSums& sums, double rstd, double count, bool centres) {
+  return {rstd, -sums.dot * rstd * rstd * rstd / count, centres ? -sums.sum * rstd / count : -0.0};
+}
+
+// The column sums of one chunk of rows. A few rows at a time are added in the loops' dtype, and then in
+// float64.
+class ChunkColumns {
+ public:
+  // `totals` has room for the sums and then the dots. If it is null, nothing is summed.
+  ChunkColumns(double* totals, int64_t cols, DType dtype)
+      : totals_(totals),
+        cols_(cols),
+        bytes_(cols * SizeOf(WidenedDType(dtype))),
+        drain_(ActiveGradientLoops()[dtype].drain) {
+    if (totals == nullptr) return;
+    std::fill_n(totals, 2 * cols, 0.0);
+    running_ = buffer_.Reserve(2 * bytes_);
+    std::memset(running_, 0, 2 * bytes_);
+  }
+
+  ColumnSums ForNextRow(double scale) {
+    constexpr int64_t kRowsInFloat = 32;
+    if (totals_ == nullptr) return {};
+    if (rows_ == kRowsInFloat) Drain();
+    ++rows_;
+    return {running_, running_ + bytes_, scale};
+  }
+
+  void Drain() {
+    if (totals_ != nullptr) drain_(totals_, running_, 2 * cols_);
+    rows_ = 0;
+  }
+
+ private:
+  double* totals_;
+  int64_t cols_;
+  int64_t bytes_;
+  decltype(GradientLoops::drain) drain_;
+  GrowingBuffer buffer_;
+  std::byte* running_ = nullptr;
+  int64_t rows_ = 0;
+};
+
+// Calls `body` for chunks of the blocks of `x`, and then adds up their columns in order. Chunks follow from
+// the shape alone. Each costs as much as a few rows, so their number goes with the root of the rows'.
+void SumColumnsInChunks(const View* sums, const View* dots, const RowMatrix& x, const RowBlocks& blocks,
+                        DType dtype, FunctionRef<void(int64_t, int64_t, ChunkColumns&)> body) {
+  constexpr int64_t kMostChunks = 64;
+  const int64_t cols = x.cols.count();
+  const int64_t wanted = std::min(x.rows.count() * cols / kGradientTaskElements,
+                                  static_cast<int64_t>(std::sqrt(x.rows.count()) / 2));
+  const int64_t per_chunk = CeilDiv(blocks.count(), std::clamp<int64_t>(wanted, 1, kMostChunks));
+  const int64_t chunks = CeilDiv(blocks.count(), per_chunk);
+  GrowingBuffer buffer;
+  double* totals = sums != nullptr || dots != nullptr ? buffer.Reserve<double>(chunks * 2 * cols) : nullptr;
+  ParallelFor(blocks.count(), per_chunk, [&](int64_t begin, int64_t end) {
+    ChunkColumns columns(totals != nullptr ? totals + begin / per_chunk * 2 * cols : nullptr, cols, dtype);
+    body(begin, end, columns);
+    columns.Drain();
+  });
+  if (totals == nullptr) return;
+  ParallelFor(2 * cols, kGradientTaskElements / chunks, [&](int64_t begin, int64_t end) {
+    for (int64_t chunk = 1; chunk < chunks; ++chunk) {
+      auto* own = reinterpret_cast<std::byte*>(totals + chunk * 2 * cols + begin);
+      ActiveGradientLoops()[DType::kFloat64].drain(totals + begin, own, end - begin);
+    }
+  });
+  StoreTotals(sums, totals);
+  StoreTotals(dots, totals + cols);
+}
+
+// `x` is [batch, channels, ...]. Its images are numbered as in memory, or channel by channel, and so many in
+// a row form a set that shares its statistics.
+void NormalizeImagesBackward(const NormalizationGradient& given, bool by_channel, int64_t images_in_set) {
+  const Shape& shape = given.x->layout.shape;
+  const auto images_of = [&](const View& view) {
+    RowMatrix matrix = {view.data, view.dtype, {}, {}};
+    for (int index = 0; index < shape.rank; ++index) {
+      const int axis = by_channel && index < 2 ? 1 - index : index;
+      (index < 2 ? matrix.rows : matrix.cols)
+          .Append(shape[axis], view.layout.strides[axis] * SizeOf(view.dtype));
+    }
+    return matrix;
+  };
+  const auto channel_of = [&](int64_t image) { return by_channel ? image / shape[0] : image % shape[1]; };
+  const RowMatrix grad = images_of(*given.grad);
+  const RowMatrix x = images_of(*given.x);
+  const RowMatrix out = given.of_x != nullptr ? images_of(*given.of_x) : x;
+  const DType dtype = GradientDType(given);
+  const GradientLoops& passes = ActiveGradientLoops()[dtype];
+  const DenseValues means(given.mean, DType::kFloat64);
+  const DenseValues rstds(given.rstd, DType::kFloat64);
+  const DenseValues weights(given.weight, DType::kFloat64);
+  const int64_t set_size = images_in_set * x.cols.count();
+  // A set adds to its own channels only, so each of a batch has columns of its own.
+  const int64_t layers = by_channel ? 1 : shape[0];
+  GrowingBuffer buffer;
+  auto* sums = buffer.Reserve<double>(2 * layers * shape[1]);
+  double* dots = sums + layers * shape[1];
+  std::fill_n(sums, 2 * layers * shape[1], 0.0);
+  ParallelFor(x.rows.count() / images_in_set, CeilDiv(kGradientTaskElements, set_size),
+              [&](int64_t begin, int64_t end) {
+                GradientRows rows(grad, x, dtype);
+                RowStage out_stage(out, dtype);
+                for (int64_t set = begin; set < end; ++set) {
+                  const RowWindow window = {set * images_in_set, 0, images_in_set, x.cols.count()};
+                  const int64_t channel = channel_of(window.row);
+                  const int64_t step = by_channel ? 0 : 1;
+                  const double mean = means.At(set, 0);
+                  const double rstd = rstds.At(set, 1);
+                  rows.Read(window);
+                  GradientSums weighted;
+                  for (int64_t image = 0; image < window.rows; ++image) {
+                    const GradientSums own = passes.sum(rows.Row(image, mean), {});
+                    const double weight = weights.At(channel + image * step, 1);
+                    weighted = {weighted.sum + own.sum * weight, weighted.dot + own.dot * weight};
+                    const int64_t column = by_channel ? set : window.row + image;
+                    sums[column] += own.sum;
+                    dots[column] += own.dot * rstd;
+                  }
+                  if (given.of_x == nullptr) continue;
+                  GradientSlopes slopes =
+                      SlopesOf(weighted, rstd, static_cast<double>(set_size), /*centres=*/true);
+                  const Plane to = out_stage.Target(window);
+                  for (int64_t image = 0; image < window.rows; ++image) {
+                    slopes.of_grad = rstd * weights.At(channel + image * step, 1);
+                    passes.combine(to.At(image, 0), rows.Row(image, mean), slopes);
+                  }
+                  out_stage.Commit();
+                }
+              });
+  for (int64_t layer = 1; layer < layers; ++layer) {
+    for (double* totals : {sums, dots})
+      ActiveGradientLoops()[DType::kFloat64].drain(
+          totals, reinterpret_cast<std::byte*>(totals + layer * shape[1]), shape[1]);
+  }
+  StoreTotals(given.of_bias, sums);
+  StoreTotals(given.of_weight, dots);
+}
+
+}  // namespace
+
+void SoftmaxBackward(const View& out, const View& grad, const View& x, int axis, bool logarithm) {
+  const RowSplit split(x.layout, AxisSet().set(axis), RowSplit::Order::kByIndex);
+  const RowMatrix grads = split(grad);
+  const RowMatrix inputs = split(x);
+  const RowMatrix outputs = split(out);
+  const DType dtype = GradientDType({&grad, &x, &out});
+  const GradientLoops& passes = ActiveGradientLoops()[dtype];
+  const RowBlocks blocks(inputs);
+  blocks.InParallel([&](int64_t begin, int64_t end) {
+    GradientRows rows(grads, inputs, dtype);
+    RowStage out_stage(outputs, dtype);
+    for (int64_t block = begin; block < end; ++block) {
+      const RowWindow window = blocks[block];
+      rows.Read(window);
+      const Plane to = out_stage.Target(window);
+      for (int64_t row = 0; row < window.rows; ++row) {
+        const GradientRun run = rows.Row(row);
+        // The logarithm needs no dot product, so its first pass leaves x in memory.
+        const double total = logarithm
+                                 ? passes.sum({run.grad, run.grad, run.count, run.fetch_distance}, {}).sum
+                                 : passes.sum(run, {}).dot;
+        passes.softmax(to.At(row, 0), run, total, logarithm);
+      }
+      out_stage.Commit();
+    }
+  });
+}
+
+void NormalizeLayersBackward(const NormalizationGradient& operands, int64_t axes) {
+  const Shape& shape = operands.x->layout.shape;
+  AxisSet along;
+  for (int64_t axis = shape.rank - axes; axis < shape.rank; ++axis) along.set(axis);
+  const RowSplit split(Layout::Dense(shape), along, RowSplit::Order::kByIndex);
+  const RowMatrix grad = split(*operands.grad);
+  const RowMatrix x = split(*operands.x);
+  const RowMatrix out = operands.of_x != nullptr ? split(*operands.of_x) : x;
+  const DType dtype = GradientDType(operands);
+  const GradientLoops& passes = ActiveGradientLoops()[dtype];
+  const DenseValues means(operands.mean, DType::kFloat64);
+  const DenseValues rstds(operands.rstd, DType::kFloat64);
+  const DenseValues weights(operands.weight, WidenedDType(dtype));
+  const RowBlocks blocks(x);
+  SumColumnsInChunks(
+      operands.of_bias, operands.of_weight, x, blocks, dtype,
+      [&](int64_t begin, int64_t end, ChunkColumns& columns) {
+        GradientRows rows(grad, x, dtype);
+        RowStage out_stage(out, dtype);
+        for (int64_t block = begin; block < end; ++block) {
+          const RowWindow window = blocks[block];
+          rows.Read(window);
+          const Plane to = operands.of_x != nullptr ? out_stage.Target(window) : Plane{};
+          for (int64_t row = 0; row < window.rows; ++row) {
+            const double rstd = rstds.At(window.row + row, 1);
+            const GradientRun run = rows.Row(row, means.At(window.row + row, 0), weights.data());
+            const GradientSums sums = passes.sum(run, columns.ForNextRow(rstd));
+            if (operands.of_x == nullptr) continue;
+            passes.combine(to.At(row, 0), run,
+                           SlopesOf(sums, rstd, static_cast<double>(run.count), operands.mean != nullptr));
+          }
+          if (operands.of_x != nullptr) out_stage.Commit();
+        }
+      });
+}
+
+void NormalizeGroupsBackward(const NormalizationGradient& operands, int64_t groups) {
+  NormalizeImagesBackward(operands, /*by_channel=*/false, operands.x->layout.shape[1] / groups);
+}
+
+void NormalizeChannelsBackward(const NormalizationGradient& operands) {
+  NormalizeImagesBackward(operands, /*by_channel=*/true, operands.x->layout.shape[0]);
+}
+
+void SumGradientColumns(const View& sums, const View& dots, const View& grad, const View& x,
+                        const View& centres, AxisSet axes) {
+  const RowSplit split(x.layout, ~axes, RowSplit::Order::kByIndex);
+  const RowMatrix grads = split(grad);
+  const RowMatrix inputs = split(x);
+  const DType dtype = GradientDType({&grad, &x}, {&centres});
+  const DenseValues dense_centres(&centres, WidenedDType(dtype));
+  const auto sum_columns = ActiveGradientLoops()[dtype].sum_columns;
+  const RowBlocks blocks(inputs);
+  SumColumnsInChunks(&sums, &dots, inputs, blocks, dtype,
+                     [&](int64_t begin, int64_t end, ChunkColumns& columns) {
+                       GradientRows rows(grads, inputs, dtype);
+                       for (int64_t block = begin; block < end; ++block) {
+                         const RowWindow window = blocks[block];
+                         rows.Read(window);
+                         for (int64_t row = 0; row < window.rows; ++row)
+                           sum_columns(rows.Row(row), dense_centres.data(), columns.ForNextRow(1));
+                       }
+                     });
+}
+
+}  // namespace foothill::compute
