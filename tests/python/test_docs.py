@@ -79,6 +79,6 @@ def test_the_operator_table_is_current():
 def test_the_composite_of_the_contributors_page_is_the_real_one_and_is_short():
     page = CHECKOUT / "docs" / "internals" / "contributing.md"
     operator, entry = snippets(page, "cpp")[0], textwrap.indent(snippets(page, "py")[0], "    ")
-    assert operator in (CHECKOUT / "src/ops/norm/softmax.cc").read_text()
+    assert operator in (CHECKOUT / "src/ops/loss/regression.cc").read_text()
     assert entry in (CHECKOUT / "tests/python/ops/norm/softmax.py").read_text()
     assert len((operator + entry).splitlines()) <= 25

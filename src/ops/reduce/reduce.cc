@@ -200,6 +200,20 @@ FOOTHILL_OPERATOR(Aminmax,
              });
 }
 
+FOOTHILL_OPERATOR(AminmaxAll,
+                  (.header = "aminmax_all", .dtypes = kRealTypes,
+                   .summary = "the smallest and the largest element of self"),
+                  (Input, self), (Output, minOut), (Output, maxOut)) {
+  FrontEndOfAminmax(planner, self, kAllAxes, /*keepDim=*/false, minOut, maxOut);
+}
+
+FOOTHILL_OPERATOR(AminmaxDim,
+                  (.header = "aminmax_dim", .dtypes = kRealTypes,
+                   .summary = "the smallest and the largest element along dim"),
+                  (Input, self), (Int64, dim), (Flag, keepDim), (Output, minOut), (Output, maxOut)) {
+  FrontEndOfAminmax(planner, self, {&dim, 1}, keepDim, minOut, maxOut);
+}
+
 FOOTHILL_OPERATOR(LogSumExp,
                   (.header = "logsumexp", .dtypes = kRealTypes,
                    .summary = "out = log(the sum over dims of e^self)"),

@@ -284,6 +284,21 @@ ENTRIES = [
             ((make(2, 0), [1], False, make(2), make(2)), "empty on axis 1"),
         ],
     ),
+    Entry(
+        "AminmaxAll",
+        lambda make: ((make(shape), OUT, OUT) for shape in make.shapes),
+        lambda x: (x.min(), x.max()),
+        lambda make: [((make(2, 0), make(()), make(())), "empty on axis 1")],
+    ),
+    Entry(
+        "AminmaxDim",
+        lambda make: (
+            (make(shape), dim, dim == 0, OUT, OUT)
+            for shape, dim in ([((2, 0, 3), 0)] if make.is_empty else [((9, 37), 0), ((3, 2, 5), -1)])
+        ),
+        lambda x, dim, keep: (x.amin(dim, keep), x.amax(dim, keep)),
+        lambda make: bad_axes(make, lambda x, dim, out: (x, dim, False, out, out.clone())),
+    ),
     spread("Std", deviation_and_mean, 1),
     spread("VarCorrection", variance_and_mean, 1),
     spread("VarMean", variance_and_mean, 2),
