@@ -106,11 +106,11 @@ def test_strided(entry):
 
 @pytest.mark.parametrize(
     "entry",
-    [entry for entry in ENTRIES if entry.name not in ("Max", "Min", "Median")],
+    [entry for entry in ENTRIES if entry.name not in ("Max", "Min", "Median", "AminmaxAll")],
     ids=lambda entry: entry.name,
 )
 def test_empty(entry):
-    """Those three have no result for an empty tensor, which is among their bad inputs."""
+    """Those have no result for an empty tensor, which is among their bad inputs."""
     for dtype in claimed(entry):
         check_all(entry, dtype, Make(dtype, EMPTY_SHAPES))
 
@@ -235,7 +235,17 @@ def test_an_output_of_another_shape(entry):
     assert refusal(name, changed).code == 161002
 
 
-ONE_ELEMENT_OUT = ("Equal", "Dot", "Prod", "Max", "Min", "Median", "ForeachNorm", "AmpUpdateScale")
+ONE_ELEMENT_OUT = (
+    "Equal",
+    "Dot",
+    "Prod",
+    "Max",
+    "Min",
+    "Median",
+    "AminmaxAll",
+    "ForeachNorm",
+    "AmpUpdateScale",
+)
 ONE_ELEMENT_OUT += ("NanMedian", "Trace", "SearchSorteds", "IsInScalarTensor")
 
 
