@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 #include <optional>
 
 #include "acl/error_codes/rt_error_codes.h"
@@ -10,6 +11,7 @@
 #include "compute/core/row_matrix.h"
 #include "compute/core/subviews.h"
 #include "compute/elementwise/elementwise.h"
+#include "compute/index/host_lists.h"
 
 namespace foothill::compute {
 namespace {
@@ -97,6 +99,38 @@ std::optional<Layout> WithMergedAxes(const Layout& layout, int first, int count)
 }
 
 }  // namespace
+
+FlatIndex::FlatIndex(const View& table, const View& index) : table_(table) {
+  const Shape& shape = table.layout.shape;
+  const Shape line = Shape::Of({shape.ElementCount()});
+  if (const std::optional<Layout> flat =
+          shape.IsEmpty() ? Layout::Dense(line) : table.layout.Reshaped(line)) {
+    table_.layout = *flat;
+    indices_.push_back(index);
+    return;
+  }
+  coordinates_.assign(shape.rank, ListIndices(index, line[0], NegativeIndex::kCountsFromEnd));
+  int64_t inner = line[0];
+  for (int axis = 0; axis < shape.rank; ++axis) {
+    inner /= shape[axis];
+    for (int64_t& position : coordinates_[axis]) position = position / inner % shape[axis];
+    indices_.push_back(ViewOfList(coordinates_[axis], index.layout.shape));
+  }
+}
+
+WindowIndex::WindowIndex(const View& table, const View& starts, int64_t length) : table_(table) {
+  const Shape shape = Shape::Of({starts.layout.shape[0], length});
+  const int64_t columns = starts.layout.shape[1];
+  entries_.resize(shape[0]);
+  std::iota(entries_.begin(), entries_.end(), 0);
+  if (columns == 2) entries_ = ListIndices(SliceOf(starts, 1, 0, 1), table.layout.shape[0]);
+  for (const int64_t start :
+       ListIndices(SliceOf(starts, 1, columns - 1, 1), table.layout.shape[1] - length + 1)) {
+    for (int64_t at = 0; at < length; ++at) positions_.push_back(start + at);
+  }
+  indices_ = {ViewOfList(entries_, Shape::Of({shape[0], 1})), ViewOfList(positions_, shape)};
+  indices_[0].layout = indices_[0].layout.BroadcastTo(shape);
+}
 
 void GatherAdvanced(const View& out, const AdvancedIndex& from) {
   const TableOffsets offsets(from);

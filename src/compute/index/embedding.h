@@ -3,8 +3,10 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "base/types/view.h"
+#include "compute/index/linked_rows.h"
 
 namespace foothill::compute {
 
@@ -12,5 +14,22 @@ namespace foothill::compute {
 // `padding_index` gets 0.
 void EmbeddingGradient(const View& out, const View& grad, const View& indices, int64_t padding_index,
                        bool averages);
+
+struct BagViews {
+  const View& out;
+  const View& bag_of_index;  // empty if it is not wanted
+  const View& bag_sizes;     // it may have an element more than there are bags, which gets 0
+  const View& winners;       // the rows of the maxima, or else like `bag_sizes`
+  const View& table;
+  const View& indices;
+  const View& offsets;  // where each bag starts, and perhaps where the last one ends
+  const View& weights;  // one for each index, or empty
+};
+
+// An index that equals `padding_index` is left out. It also throws a fault for offsets that are out of order.
+void PoolBags(const BagViews& views, RowPooling pooling, int64_t padding_index);
+
+// Scales each of `rows`, which are distinct and in range, whose norm is above `limit` down to it.
+void LimitRowNorms(const View& table, std::span<const int64_t> rows, double limit, double order);
 
 }  // namespace foothill::compute

@@ -1,5 +1,7 @@
 #include "compute/index/host_lists.h"
 
+#include <algorithm>
+
 #include "acl/error_codes/rt_error_codes.h"
 #include "base/util/error.h"
 
@@ -13,6 +15,12 @@ std::vector<int64_t> ListIndices(const View& index, int64_t extent, NegativeInde
       Fail(ACL_ERROR_RT_AICORE_EXCEPTION, "index {} is out of the range [{}, {})", value, lowest, extent);
     if (value < 0) value += extent;
   }
+  return values;
+}
+
+std::vector<int64_t> SortedDistinct(std::vector<int64_t> values) {
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
   return values;
 }
 

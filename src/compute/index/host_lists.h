@@ -34,4 +34,6 @@ enum class NegativeIndex : uint8_t { kIsFault, kCountsFromEnd };
 std::vector<int64_t> ListIndices(const View& index, int64_t extent,
                                  NegativeIndex negative = NegativeIndex::kIsFault);
 
+std::vector<int64_t> SortedDistinct(std::vector<int64_t> values);
+
 }  // namespace foothill::compute

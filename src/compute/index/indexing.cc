@@ -17,6 +17,8 @@
 #include "compute/core/subviews.h"
 #include "compute/core/walk.h"
 #include "compute/elementwise/elementwise.h"
+#include "compute/index/host_lists.h"
+#include "compute/index/slices.h"
 
 namespace foothill::compute {
 namespace {
@@ -182,6 +184,17 @@ TileMove GatherFor(const Tile& tile, int64_t size, int64_t step, bool outgrows_c
 template <class T, class Operation>
 constexpr TileMove kAccumulation = MoveElements<Direction::kScatter, Accumulate<T, Operation>>;
 
+// The gradient of a lookup of rows. They are dense and have one index each, so the loop becomes vector code.
+void AddFloatRows(const Tile& tile, int64_t step) {
+  const int64_t bytes = tile.cols * int64_t{sizeof(float)};
+  for (int64_t row = 0; row < tile.rows; ++row) {
+    const std::byte* from = tile.planes[0].At(row, 0);
+    std::byte* to = tile.planes[1].At(row, 0) + LoadUnaligned<int64_t>(tile.planes[2].At(row, 0)) * step;
+    for (int64_t at = 0; at < bytes; at += sizeof(float))
+      Accumulate<float, std::plus<>>::Apply(to + at, from + at);
+  }
+}
+
 template <class Operation>
 TileMove AccumulationFor(DType dtype) {
   if (dtype == DType::kFloat32) return kAccumulation<float, Operation>;
@@ -220,6 +233,8 @@ class IndexedWalk {
 void ScatterInOrder(const IndexedView& to, const View& in, ScatterMode mode) {
   const SerialSection serial;
   IndexedWalk(in, to).Visit([&](const Tile& tile) {
+    if (mode == ScatterMode::kAdd && in.dtype == DType::kFloat32 && HasDenseRows(tile, sizeof(float)))
+      return AddFloatRows(tile, to.step);
     const TileMove move = mode == ScatterMode::kAssign
                               ? AssignmentFor<Direction::kScatter>(tile, SizeOf(in.dtype))
                           : mode == ScatterMode::kAdd ? AccumulationFor<std::plus<>>(in.dtype)
@@ -247,6 +262,24 @@ void ScatterInParallel(const IndexedView& to, const View& in, int axis, ScatterM
     const auto part = [&](const View& view) { return SliceOf(view, shared, begin, end - begin); };
     ScatterInOrder({part(to.origins), part(to.indices), to.step}, part(in), mode);
   });
+}
+
+// For half types and indices that vary along `axis` alone, with a float32 copy of just the slices that are
+// hit.
+void AccumulateInSlices(const IndexedView& to, const View& in, int axis, ScatterMode mode) {
+  const Layout line = {Shape::Of({in.layout.shape[axis]}), {to.indices.layout.strides[axis]}};
+  std::vector<int64_t> slots = ReadList<int64_t>({to.indices.data, DType::kInt64, line});
+  const std::vector<int64_t> distinct = SortedDistinct(slots);
+  for (int64_t& slot : slots) slot = std::ranges::lower_bound(distinct, slot) - distinct.begin();
+  IndexedView hit = SlicesAt(to.origins, axis, distinct);
+  hit.step = to.step;
+  const DenseTemporary narrow(to.origins.dtype, hit.indices.layout.shape);
+  const DenseTemporary wide(DType::kFloat32, hit.indices.layout.shape);
+  GatherIndexed(narrow.view, hit);
+  Copy(wide.view, narrow.view);
+  ScatterInParallel(SlicesAt(wide.view, axis, slots), in, axis, mode);
+  Copy(narrow.view, wide.view);
+  ScatterInParallel(hit, narrow.view, axis, ScatterMode::kAssign);
 }
 
 // For half types, with float32 sums of just the elements that are hit.
@@ -324,9 +357,12 @@ bool ScattersIntoWideCopy(const View& table, const View& in, ScatterMode mode) {
 }
 
 void ScatterIndexed(const View& table, const IndexedView& to, const View& in, int axis, ScatterMode mode) {
+  FOOTHILL_DCHECK(mode <= ScatterMode::kMultiply);
   if (mode == ScatterMode::kAssign || !kHalfTypes.Has(table.dtype))
     return ScatterInParallel(to, in, axis, mode);
   if (!ScattersIntoWideCopy(table, in, mode)) {
+    const Shape varying = to.indices.layout.WithoutRepeats().shape;
+    if (varying.ElementCount() == varying[axis]) return AccumulateInSlices(to, in, axis, mode);
     return table.dtype == DType::kFloat16 ? AccumulateSparsely<Float16>(to, in, mode)
                                           : AccumulateSparsely<BFloat16>(to, in, mode);
   }

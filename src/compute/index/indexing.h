@@ -37,7 +37,8 @@ struct IndexedView {
 
 void GatherIndexed(const View& out, const IndexedView& from);
 
-enum class ScatterMode : uint8_t { kAssign, kAdd, kMultiply };
+// The last three are for ScatterReduce alone.
+enum class ScatterMode : uint8_t { kAssign, kAdd, kMultiply, kMaximum, kMinimum, kMean };
 
 // Only positions that differ on `axis` alone may meet in one element, and they do so in ascending order. Half
 // types are added and multiplied in float32, and rounded once. `table` is the whole view that `to` looks

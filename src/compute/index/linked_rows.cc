@@ -10,6 +10,7 @@
 #include "base/system/thread_pool.h"
 #include "base/util/integer.h"
 #include "compute/core/row_matrix.h"
+#include "compute/core/traffic.h"
 #include "compute/elementwise/elementwise.h"
 
 namespace foothill::compute {
@@ -46,6 +47,7 @@ class LinkGroups {
   std::span<const RowLink> operator[](int64_t row) const {
     return std::span(sorted_).subspan(starts_[row], starts_[row + 1] - starts_[row]);
   }
+  std::span<const RowLink> all() const { return sorted_; }
   int64_t largest() const { return largest_; }
   int64_t used_rows() const { return used_rows_; }
 
@@ -70,37 +72,70 @@ class LinkGroups {
   int64_t used_rows_ = 0;
 };
 
-// Each of these pools some links, over the columns of `band`, into dense memory at any alignment.
-template <class T>
-void SumBand(std::byte* sums, RowStage& table, RowWindow band, std::span<const RowLink> links,
-             bool averages) {
-  const auto update = [&](const auto& value_at) {
-    for (int64_t at = 0, end = band.cols * int64_t{sizeof(T)}; at < end; at += sizeof(T))
-      StoreUnaligned<T>(value_at(at), sums + at);
+// One thread's access to the same columns of the linked rows of a table.
+class LinkedBand {
+ public:
+  // It gives elements of `dtype`. The links that it is asked for are among `all`, and come in their order.
+  LinkedBand(const RowMatrix& table, DType dtype, int64_t col, int64_t cols, std::span<const RowLink> all)
+      : stage_(table, dtype),
+        window_{0, col, 1, cols},
+        last_link_(&all.back()),
+        first_row_(table.data + table.cols.Offset(col)),
+        row_stride_(table.rows.run() == table.rows.count() ? table.rows.stride() : 0),
+        fetched_bytes_(std::min(cols * SizeOf(table.dtype), kFetchedOfRow)),
+        is_in_place_(stage_.IsInPlace({0, col, table.rows.count(), cols})) {}
+
+  int64_t cols() const { return window_.cols; }
+
+  // The hardware cannot foresee which rows come next, so their starts are fetched by hand.
+  const std::byte* Read(const RowLink& link) {
+    const RowLink& coming = (&link)[std::min(kLinksAhead, last_link_ - &link)];
+    for (int64_t at = 0; at < fetched_bytes_; at += kCacheLine)
+      FetchAhead(first_row_, coming.from * row_stride_ + at);
+    if (is_in_place_) return first_row_ + link.from * row_stride_;
+    window_.row = link.from;
+    return stage_.Read(window_).data;
+  }
+
+ private:
+  static constexpr int64_t kFetchedOfRow = 8 * kCacheLine;
+  static constexpr ptrdiff_t kLinksAhead = 6;
+
+  RowStage stage_;
+  RowWindow window_;
+  const RowLink* last_link_;
+  const std::byte* first_row_;
+  int64_t row_stride_;
+  int64_t fetched_bytes_;
+  bool is_in_place_;
+};
+
+// Each of these pools some links into dense memory at any alignment.
+template <class T, class Element = T>
+void SumBand(std::byte* sums, LinkedBand& table, std::span<const RowLink> links, bool averages) {
+  const auto sum_at = [sums](int64_t col) { return LoadUnaligned<T>(sums + col * sizeof(T)); };
+  const auto update = [sums, cols = table.cols()](const auto& value_at) {
+    for (int64_t col = 0; col < cols; ++col) StoreUnaligned<T>(value_at(col), sums + col * sizeof(T));
   };
   for (const RowLink& link : links) {
-    band.row = link.from;
-    const std::byte* row = table.Read(band).data;
-    const auto weight = static_cast<T>(link.weight);
+    const auto term_at = [row = table.Read(link), weight = static_cast<T>(link.weight)](int64_t col) {
+      return weight * Convert<T>(LoadUnaligned<Element>(row + col * sizeof(Element)));
+    };
     if (&link == links.data()) {
-      update([=](int64_t at) { return weight * LoadUnaligned<T>(row + at); });
+      update(term_at);
     } else {
-      update([=](int64_t at) { return LoadUnaligned<T>(sums + at) + weight * LoadUnaligned<T>(row + at); });
+      update([=](int64_t col) { return sum_at(col) + term_at(col); });
     }
   }
   if (averages && links.size() > 1)
-    update([sums, count = static_cast<T>(links.size())](int64_t at) {
-      return LoadUnaligned<T>(sums + at) / count;
-    });
+    update([sum_at, count = static_cast<T>(links.size())](int64_t col) { return sum_at(col) / count; });
 }
 
 template <class T>
-void MaximizeBand(std::byte* maxima, std::byte* winners, RowStage& table, RowWindow band,
-                  std::span<const RowLink> links) {
+void MaximizeBand(std::byte* maxima, std::byte* winners, LinkedBand& table, std::span<const RowLink> links) {
   for (const RowLink& link : links) {
-    band.row = link.from;
-    const std::byte* row = table.Read(band).data;
-    for (int64_t col = 0; col < band.cols; ++col) {
+    const std::byte* row = table.Read(link);
+    for (int64_t col = 0; col < table.cols(); ++col) {
       const T value = LoadUnaligned<T>(row + col * sizeof(T));
       if (&link != links.data() && !(value > LoadUnaligned<T>(maxima + col * sizeof(T)))) continue;
       StoreUnaligned(value, maxima + col * sizeof(T));
@@ -144,7 +179,12 @@ void PoolLinkedRows(const View& out, const View& table, std::span<const RowLink>
   const RowMatrix table_rows = LastAxisAsRows(table);
   const RowMatrix winner_rows = LastAxisAsRows(winners != nullptr ? *winners : out);
   const DType dtype = SummingDType(out, table);
-  const auto sum = dtype == DType::kFloat32 ? SumBand<float> : SumBand<double>;
+  // Widening bfloat16 is a shift, which costs less in the sum than in a pass of its own.
+  const bool shifts =
+      table.dtype == DType::kBFloat16 && dtype == DType::kFloat32 && pooling != RowPooling::kMaximum;
+  const auto sum = shifts                     ? SumBand<float, BFloat16>
+                   : dtype == DType::kFloat32 ? SumBand<float>
+                                              : SumBand<double>;
   const auto maximize = dtype == DType::kFloat32 ? MaximizeBand<float> : MaximizeBand<double>;
   // Threads share the columns of a row that has much of the work. Columns are independent, so no bit changes.
   const bool is_skewed = groups.largest() * ParallelWidth() > std::ssize(links);
@@ -153,22 +193,22 @@ void PoolLinkedRows(const View& out, const View& table, std::span<const RowLink>
   const int64_t grain = CeilDiv(kLinkedTaskElements, width + kLinkOverhead);
   const int64_t bands = CeilDiv(cols, width);
   ParallelFor(CeilDiv(rows + std::ssize(links), grain) * bands, 1, [&](int64_t task, int64_t /*end*/) {
-    RowStage table_stage(table_rows, dtype);
     RowStage out_stage(out_rows, dtype);
     RowStage winner_stage(winner_rows, DType::kInt64);
     const int64_t col = task % bands * width;
+    LinkedBand band(table_rows, shifts ? table.dtype : dtype, col, std::min(width, cols - col), groups.all());
     const int64_t end_row = groups.RowAt((task / bands + 1) * grain);
     for (int64_t row = groups.RowAt(task / bands * grain); row < end_row; ++row) {
       if (clears_first && groups[row].empty()) continue;
-      const RowWindow band = {row, col, 1, std::min(width, cols - col)};
-      std::byte* target = out_stage.Target(band).data;
+      const RowWindow window = {row, col, 1, band.cols()};
+      std::byte* target = out_stage.Target(window).data;
       if (pooling == RowPooling::kMaximum) {
-        maximize(target, winner_stage.Target(band).data, table_stage, band, groups[row]);
+        maximize(target, winner_stage.Target(window).data, band, groups[row]);
         winner_stage.Commit();
       } else if (groups[row].empty()) {
-        std::fill_n(target, band.cols * SizeOf(dtype), std::byte{0});
+        std::fill_n(target, band.cols() * SizeOf(dtype), std::byte{0});
       } else {
-        sum(target, table_stage, band, groups[row], pooling == RowPooling::kMean);
+        sum(target, band, groups[row], pooling == RowPooling::kMean);
       }
       out_stage.Commit();
     }

@@ -5,10 +5,16 @@
 #include <atomic>
 #include <cstring>
 #include <numeric>
+#include <optional>
 
+#include "acl/error_codes/rt_error_codes.h"
 #include "base/debug/dcheck.h"
 #include "base/system/thread_pool.h"
+#include "base/util/error.h"
 #include "base/util/integer.h"
+#include "compute/core/row_matrix.h"
+#include "compute/core/subviews.h"
+#include "compute/elementwise/elementwise.h"
 
 namespace foothill::compute {
 namespace {
@@ -117,6 +123,15 @@ void WriteValues(const View& out, const std::byte* values, const Picked& picked)
   }
 }
 
+template <int64_t kSize>
+void ReadValues(std::byte* out, const std::byte* values, const Picked& picked) {
+  const std::byte* from = values + picked.before * kSize;
+  for (const uint16_t offset : picked.offsets) {
+    std::memcpy(out + (picked.start + offset) * kSize, from, kSize);
+    from += kSize;
+  }
+}
+
 }  // namespace
 
 int64_t CountPicked(const View& flags) {
@@ -142,6 +157,27 @@ int64_t SelectValues(const View& out, const View& values, const View& flags) {
                      : size == 8 ? WriteValues<8>
                                  : WriteValues<16>;
   return ForEachPicked(flags, [&](const Picked& picked) { write(out, values.data, picked); });
+}
+
+void PlaceValues(const View& out, const View& self, const View& values, const View& flags) {
+  const int64_t count = CountPicked(flags);
+  if (count > values.layout.shape.ElementCount()) {
+    Fail(ACL_ERROR_RT_AICORE_EXCEPTION, "mask picks {} elements, but source has only {}", count,
+         values.layout.shape.ElementCount());
+  }
+  if (count == 0) return Copy(out, self);
+  const int64_t size = SizeOf(out.dtype);
+  const auto read = size == 1   ? ReadValues<1>
+                    : size == 2 ? ReadValues<2>
+                    : size == 4 ? ReadValues<4>
+                    : size == 8 ? ReadValues<8>
+                                : ReadValues<16>;
+  const DenseInput dense(values, values.dtype);
+  std::optional<DenseTemporary> staged;
+  const View& target = out.layout == flags.layout ? out : staged.emplace(out.dtype, out.layout.shape).view;
+  Copy(target, self);
+  ForEachPicked(flags, [&](const Picked& picked) { read(target.data, dense.view().data, picked); });
+  Copy(out, target);
 }
 
 }  // namespace foothill::compute

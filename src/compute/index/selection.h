@@ -17,4 +17,9 @@ int64_t ListPositions(const View& out, const View& flags);
 // `values` is dense too, and has the shape of `flags` and the dtype of `out`.
 int64_t SelectValues(const View& out, const View& values, const View& flags);
 
+// The reverse: `out` gets `self`, but where picked the first elements of `values`, of any shape, in turn.
+// Here the flags are not empty, and `self` may be the very same elements as `out`. Throws a fault if there
+// are too few values.
+void PlaceValues(const View& out, const View& self, const View& values, const View& flags);
+
 }  // namespace foothill::compute

@@ -1,10 +1,15 @@
 #include "compute/shape/sequence.h"
 
 #include <algorithm>
+#include <numeric>
+#include <vector>
 
+#include "acl/error_codes/rt_error_codes.h"
 #include "base/system/thread_pool.h"
+#include "base/util/error.h"
 #include "compute/core/subviews.h"
 #include "compute/elementwise/elementwise.h"
+#include "compute/index/host_lists.h"
 
 namespace foothill::compute {
 namespace {
@@ -33,6 +38,31 @@ void FillSequence(const View& out, const Scalar& start, const Scalar& step) {
   } else {  // unsigned, because the product may overflow where the sum does not
     FillBlocks(out, DType::kInt64, start.As<uint64_t>(), step.As<uint64_t>());
   }
+}
+
+void FillRepeatedPositions(const View& out, const View& counts) {
+  const int64_t length = out.layout.shape[0];
+  std::vector<int64_t> positions;
+  positions.reserve(length);
+  for (int64_t position = 0; const int64_t count : ReadList<int64_t>(counts)) {
+    if (count < 0) Fail(ACL_ERROR_RT_AICORE_EXCEPTION, "repeats has the negative value {}", count);
+    if (count > length - std::ssize(positions))
+      Fail(ACL_ERROR_RT_AICORE_EXCEPTION, "repeats adds up to more than {}, the extent that was given",
+           length);
+    positions.insert(positions.end(), count, position++);
+  }
+  if (std::ssize(positions) < length) {
+    Fail(ACL_ERROR_RT_AICORE_EXCEPTION, "repeats adds up to {}, but the extent that was given is {}",
+         positions.size(), length);
+  }
+  WriteList(out, positions);
+}
+
+void FillWindowPositions(const View& out, int64_t size, int64_t step) {
+  std::vector<int64_t> positions(out.layout.shape[0]);
+  for (int64_t window = 0; window * size < std::ssize(positions); ++window)
+    std::iota(positions.begin() + window * size, positions.begin() + (window + 1) * size, window * step);
+  WriteList(out, positions);
 }
 
 }  // namespace foothill::compute

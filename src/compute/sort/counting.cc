@@ -12,6 +12,7 @@
 #include "compute/core/row_matrix.h"
 #include "compute/core/subviews.h"
 #include "compute/elementwise/elementwise.h"
+#include "compute/index/host_lists.h"
 #include "compute/reduce/reduce.h"
 #include "compute/sort/sort.h"
 
@@ -141,6 +142,19 @@ void Histogram(const View& out, const View& x, double low, double high) {
     }
   }
   Copy(out, LineAt(totals.data(), DType::kInt64, std::ssize(totals)));
+}
+
+void CountOccurrences(const View& out, const View& x, const View* weights) {
+  const std::vector<int64_t> bins = ListIndices(x, out.layout.shape[0]);
+  if (weights == nullptr) {
+    std::vector<int64_t> counts(out.layout.shape[0]);
+    for (const int64_t bin : bins) ++counts[bin];
+    return WriteList(out, counts);
+  }
+  const std::vector<double> terms = ReadList<double>(*weights);
+  std::vector<double> sums(out.layout.shape[0]);
+  for (size_t at = 0; at < bins.size(); ++at) sums[bins[at]] += terms[at];
+  WriteList(out, sums);
 }
 
 }  // namespace foothill::compute

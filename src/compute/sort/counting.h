@@ -16,4 +16,8 @@ int64_t ListDistinct(const View& values, const View* inverse, const View* counts
 // the range of the data, and it throws a fault if that is not finite.
 void Histogram(const View& out, const View& x, double low, double high);
 
+// Element i of the line `out` gets the number of integers in `x` that equal i, or the float64 sum of their
+// `weights`, which may be null. Throws a fault for an integer that has no such element.
+void CountOccurrences(const View& out, const View& x, const View* weights);
+
 }  // namespace foothill::compute

@@ -97,10 +97,9 @@ const Item<Key>* Leading(Item<Key>* items, Item<Key>* spare, int64_t count, int6
   return IsShort(count) ? SortByCounting(items, spare, count) : SortByRadix(items, spare, count);
 }
 
-// Narrows down a byte at a time from the highest, keeping the items whose byte is the median's.
+// Narrows down a byte at a time from the highest, keeping the items whose byte is that of the wanted one.
 template <class Key>
-const Item<Key>* Median(Item<Key>* items, Item<Key>* spare, int64_t count) {
-  int64_t rank = (count - 1) / 2;
+const Item<Key>* ItemOfRank(Item<Key>* items, Item<Key>* spare, int64_t count, int64_t rank) {
   for (int shift = 8 * sizeof(Key) - 8; !IsShort(count); shift -= 8) {
     if (shift < 0) return items + rank;
     int64_t counts[256] = {};
@@ -124,6 +123,7 @@ struct RankedRow {
   const std::byte* x;
   int64_t count;
   int64_t wanted;
+  int64_t nth;
 };
 
 template <class T>
@@ -138,7 +138,14 @@ void RankRow(RankedRow row, Ranking ranking, GrowingBuffer& buffer) {
   const Item<Key>* ranked = items;
   if (ranking == Ranking::kMedian) {
     while (ranked != items + row.count && !std::isnan(element(ranked->position))) ++ranked;
-    if (ranked == items + row.count) ranked = Median(items, items + row.count, row.count);
+    if (ranked == items + row.count)
+      ranked = ItemOfRank(items, items + row.count, row.count, (row.count - 1) / 2);
+  } else if (ranking == Ranking::kMedianOfNumbers) {
+    int64_t numbers = 0;
+    for (int64_t index = 0; index < row.count; ++index) numbers += std::isnan(element(index)) ? 0 : 1;
+    if (numbers > 0) ranked = ItemOfRank(items, items + row.count, row.count, (numbers - 1) / 2);
+  } else if (ranking == Ranking::kNth) {
+    ranked = ItemOfRank(items, items + row.count, row.count, row.nth);
   } else {
     ranked = Leading(items, items + row.count, row.count, row.wanted);
   }
@@ -151,7 +158,8 @@ void RankRow(RankedRow row, Ranking ranking, GrowingBuffer& buffer) {
 
 }  // namespace
 
-void RankRows(const View* values, const View* positions, const View& x, AxisSet axes, Ranking ranking) {
+void RankRows(const View* values, const View* positions, const View& x, AxisSet axes, Ranking ranking,
+              int64_t nth) {
   const RowSplit split(x.layout, axes, RowSplit::Order::kAsInMemory);
   const RowMatrix inputs = split(x);
   const RowMatrix value_rows = split(values != nullptr ? *values : *positions);
@@ -173,7 +181,7 @@ void RankRows(const View* values, const View* positions, const View& x, AxisSet 
       const Plane to = values != nullptr ? value_stage.Target(leading) : Plane{};
       const Plane where = positions != nullptr ? position_stage.Target(leading) : Plane{};
       for (int64_t row = 0; row < window.rows; ++row) {
-        rank_row({to.At(row, 0), where.At(row, 0), from.At(row, 0), window.cols, leading.cols}, ranking,
+        rank_row({to.At(row, 0), where.At(row, 0), from.At(row, 0), window.cols, leading.cols, nth}, ranking,
                  items);
       }
       if (values != nullptr) value_stage.Commit();

@@ -7,6 +7,7 @@
 #include "ops/core/move_rules.h"
 #include "ops/core/operator.h"
 #include "ops/core/rules.h"
+#include "ops/index/lookups.h"
 
 namespace foothill {
 namespace {
@@ -144,6 +145,64 @@ FOOTHILL_OPERATOR(IndexPutImpl,
                     [mode](const View& from, const compute::AdvancedIndex& to) {
                       compute::ScatterAdvanced(to, from, mode);
                     });
+}
+
+FOOTHILL_OPERATOR(ScatterNdUpdate,
+                  (.header = "scatter_nd_update", .dtypes = kAllTypes,
+                   .summary = "varRef gets updates at the positions that are on the last axis of indices"),
+                  (InPlace, varRef), (IndexInput, indices), (Input, updates)) {
+  CheckRankBetween(indices, 1, kMaxRank);
+  const int last = indices.rank() - 1;
+  const int64_t depth = indices.shape()[last];
+  if (depth < 1 || depth > varRef.rank())
+    Refuse("the last extent of {} must be from 1 to the rank of {}", indices, varRef);
+  std::vector<int64_t> extents(indices.shape().dims.begin(), indices.shape().dims.begin() + last);
+  for (const int64_t extent : varRef.shape().extents().subspan(depth)) extents.push_back(extent);
+  if (!std::ranges::equal(extents, updates.shape().extents()))
+    Refuse("updates has shape {}, but varRef and indices call for shape [{}]", updates.shape(),
+           Join(extents));
+  CheckDTypeMatches(updates, varRef);
+  if (indices.IsEmpty()) return;
+  IndexList coordinates;
+  for (int64_t axis = 0; axis < depth; ++axis) coordinates.push_back(indices.Selected(last, axis));
+  FrontEndOfIndexPutImpl(planner, varRef, coordinates, updates, /*accumulate=*/false, /*unsafe=*/false);
+}
+
+FOOTHILL_OPERATOR(
+    InplaceScatterUpdate,
+    (.header = "scatter_update", .dtypes = kAllTypes,
+     .summary = "each entry of data gets that of updates, along axis from its element of indices on"),
+    (InPlace, data), (IndexInput, indices), (Input, updates), (Int64, axis)) {
+  CheckRankBetween(data, 2, kMaxRank);
+  CheckRankBetween(indices, 1, 2);
+  CheckDTypeMatches(updates, data);
+  CheckWritable(data);
+  const int along = CheckedAxis(axis, data.rank());
+  if (along == 0) Refuse("axis is {}, but must not be the first, which is that of the batch", axis);
+  const Tensor starts = indices.rank() == 1 ? indices.WithUnitAxis(1) : indices;
+  if (indices.rank() == 2 && indices.shape()[1] != 2)
+    Refuse("{} has rank 2, so it must have 2 columns", indices);
+  Shape shape = data.shape();
+  shape.dims[0] = indices.shape()[0];
+  shape.dims[along] = updates.shape()[along];
+  CheckShape(updates, shape, "data and indices call for");
+  if (shape[along] > data.shape()[along] || (indices.rank() == 1 && shape[0] > data.shape()[0]))
+    Refuse("{} does not fit in {}", updates, data);
+  if (updates.IsEmpty()) return;
+  const auto index_of = [length = shape[along]](std::span<const View> views) {
+    return compute::WindowIndex(views[0], views[2], length);
+  };
+  const auto update = [=](std::span<const View> views) {
+    compute::ScatterAdvanced(index_of(views).ByAxis(), views[1], compute::ScatterMode::kAssign);
+  };
+  const std::array operands = {data.Transposed(1, along).As(Access::kWrite),
+                               updates.Transposed(1, along).As(Access::kRead), starts.As(Access::kRead)};
+  const AddedStep step = planner.AddStep(operands, LookUpCost(updates, indices), update).OnlyMoves(&indices);
+  if (data.IsEmpty()) return;
+  step.LooksUp(data, /*combines=*/false,
+               [=](std::span<const View> views, int64_t limit, compute::PieceVisit visit) {
+                 return compute::ForEachAdvancedPiece(views[1], index_of(views).ByAxis(), limit, visit);
+               });
 }
 
 }  // namespace foothill

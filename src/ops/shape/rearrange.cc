@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "compute/elementwise/elementwise.h"
+#include "ops/core/builders.h"
 #include "ops/core/move_rules.h"
 #include "ops/core/operator.h"
 #include "ops/core/rules.h"
@@ -68,40 +69,24 @@ FOOTHILL_OPERATOR(Slice,
                self.Sliced(axis, clamped(start), length > 0 ? (length - 1) / step + 1 : 0, step));
 }
 
-FOOTHILL_OPERATOR(Repeat,
-                  (.header = "repeat", .dtypes = kAllTypes,
-                   .summary = "out = self, tiled repeats times along each axis"),
-                  (Input, self), (IntArray, repeats), (Output, out)) {
-  if (std::ssize(repeats) < self.rank() || repeats.size() > kMaxRank) {
-    Refuse("repeats has {} values, but for {} must have from {} to {}", repeats.size(), self, self.rank(),
-           kMaxRank);
-  }
-  Shape tile = {.rank = static_cast<int>(repeats.size())};
-  Shape shape = tile;
-  const int added = tile.rank - self.rank();
-  for (int axis = 0; axis < tile.rank; ++axis) {
-    if (repeats[axis] < 0) Refuse("repeats is [{}], with a negative value", Join(repeats));
-    tile.dims[axis] = axis < added ? 1 : self.shape()[axis - added];
-    shape.dims[axis] = ExtentProduct(tile[axis], repeats[axis], "repeats");
-  }
-  CheckMoveOutput(out, self, shape);
-  AddMoveStep(planner, out, self.BroadcastTo(tile),
-              [](std::span<const View> views) { compute::RepeatWhole(views[0], views[1]); });
-}
-
-FOOTHILL_OPERATOR(RepeatInterleaveIntWithDim,
-                  (.header = "repeat_interleave", .dtypes = kAllTypes,
-                   .summary = "out = self with each slice along dim repeated"),
-                  (Input, self), (Int64, repeats), (Int64, dim), (Int64, outputSize), (Output, out)) {
-  const int axis = CheckedAxis(dim, self.rank());
-  if (repeats < 0) Refuse("repeats is {}, but must not be negative", repeats);
-  Shape shape = self.shape();
-  shape.dims[axis] = ExtentProduct(shape[axis], repeats, "repeats");
-  if (outputSize != shape[axis])
-    Refuse("outputSize is {}, but the result has extent {}", outputSize, shape[axis]);
-  CheckMoveOutput(out, self, shape);
-  AddMoveStep(planner, out, self,
-              [](std::span<const View> views) { compute::RepeatEach(views[0], views[1]); });
+FOOTHILL_OPERATOR(ChannelShuffle,
+                  (.header = "channel_shuffle", .dtypes = kAllTypes,
+                   .summary = "out = self with the channels of its groups taken in turn",
+                   .formats = Formats::kChannelsFirst),
+                  (Input, self), (Int64, groups), (Output, out)) {
+  CheckRankBetween(self, 3, kMaxRank - 1);
+  const int64_t channels = self.shape()[1];
+  if (groups < 1 || channels % groups != 0)
+    Refuse("groups is {}, but must be positive and divide the channels of {}", groups, self);
+  CheckMoveOutput(out, self, self.shape());
+  if (self.IsEmpty()) return;
+  const auto split = [&](const Tensor& tensor, int64_t outer) {
+    Shape shape = tensor.WithUnitAxis(1).shape();
+    shape.dims[1] = outer;
+    shape.dims[2] = channels / outer;
+    return Reshape(planner, tensor, shape);  // strides can always split an axis, so this is no copy
+  };
+  planner.AddCopy(split(out, channels / groups), split(self, groups).Transposed(1, 2));
 }
 
 FOOTHILL_OPERATOR(Flip, (.header = "flip", .dtypes = kAllTypes, .summary = "out = self, reversed along dims"),

@@ -5,6 +5,7 @@
 #include "compute/core/subviews.h"
 #include "compute/elementwise/elementwise.h"
 #include "compute/shape/sequence.h"
+#include "ops/core/builders.h"
 #include "ops/core/operator.h"
 #include "ops/core/rules.h"
 
@@ -29,6 +30,20 @@ uint64_t IntegerCount(int64_t start, int64_t end, int64_t step) {
 template <class T>
 uint64_t FloatCount(const Scalar& start, const Scalar& end, const Scalar& step) {
   return SaturatingTruncate<uint64_t>(std::ceil((end.As<T>() - start.As<T>()) / step.As<T>()));
+}
+
+uint64_t WholeIntegerSteps(int64_t start, int64_t end, int64_t step) {
+  CheckDirection(start, end, step);
+  const uint64_t sign = step > 0 ? 1 : -1;
+  return (static_cast<uint64_t>(end) - static_cast<uint64_t>(start)) * sign /
+         (static_cast<uint64_t>(step) * sign);
+}
+
+template <class T>
+uint64_t WholeFloatSteps(const Scalar& start, const Scalar& end, const Scalar& step) {
+  CheckDirection(start.As<T>(), end.As<T>(), step.As<T>());
+  // The 1 is added first, as clients do, since the sum may round up.
+  return SaturatingTruncate<uint64_t>((end.As<T>() - start.As<T>()) / step.As<T>() + 1) - 1;
 }
 
 // As in PyTorch, an integer result takes whole numbers. Other dtypes take any.
@@ -80,6 +95,31 @@ FOOTHILL_OPERATOR(Arange,
       });
 }
 
+FOOTHILL_OPERATOR(Range,
+                  (.header = "range", .dtypes = kFloatTypes | kIntegerTypes,
+                   .summary = "out = start, start + step, ..., up to and including end"),
+                  (Number, start), (Number, end), (Number, step), (Output, out)) {
+  const Scalar first = BoundFor(planner, start, out.dtype);
+  const Scalar last = BoundFor(planner, end, out.dtype);
+  const Scalar stride = BoundFor(planner, step, out.dtype);
+  const Tensor line = Conformed(out, Shape::Of({out.shape().ElementCount()}), "a sequence has");
+  CheckWritable(out);
+  const bool is_float = kFloatTypes.Has(out.dtype);
+  const uint64_t steps =
+      is_float ? WholeFloatSteps<double>(first, last, stride)
+               : WholeIntegerSteps(first.As<int64_t>(), last.As<int64_t>(), stride.As<int64_t>());
+  // torch_npu counts in float32 for the narrower dtypes, which may round to the other side of a whole number.
+  const auto given = static_cast<uint64_t>(line.shape()[0]) - 1;
+  if (line.IsEmpty() ||
+      (given != steps && !(is_float && given == WholeFloatSteps<float>(first, last, stride))))
+    Refuse("out has shape {}, but the result has one element and {} more", line.shape(), steps);
+  const DType dtype = is_float ? DType::kFloat64 : DType::kInt64;
+  planner.AddElementwiseStep(
+      line, {}, [first = first.To(dtype), stride = stride.To(dtype)](std::span<const View> views) {
+        compute::FillSequence(views[0], first, stride);
+      });
+}
+
 FOOTHILL_OPERATOR(Linspace,
                   (.header = "linspace", .dtypes = kFloatTypes | kIntegerTypes,
                    .summary = "out = `steps` evenly spaced values from start to end, with both"),
@@ -98,6 +138,20 @@ FOOTHILL_OPERATOR(Linspace,
     compute::FillSequence(compute::SliceOf(views[0], 0, steps - 1, steps - half, -1), Scalar::Of(last),
                           Scalar::Of(-step));
   });
+}
+
+FOOTHILL_OPERATOR(LogSpace,
+                  (.header = "logspace", .dtypes = kFloatTypes | kIntegerTypes,
+                   .summary = "out = base to the power of `steps` evenly spaced values from start to end"),
+                  (Number, start), (Number, end), (Int64, steps), (Double, base), (Output, out)) {
+  if (steps < 0) Refuse("steps is {}, but must not be negative", steps);
+  const Tensor line = ConformedOutput(out, Shape::Of({steps}), "the result has");
+  // PyTorch does not truncate the exponent of a single element.
+  const DType dtype = steps == 1 ? DType::kFloat64 : out.dtype;
+  const Tensor exponents = planner.Temporary(DType::kFloat64, line.shape());
+  FrontEndOfLinspace(planner, {BoundFor(planner, start, dtype), start.name},
+                     {BoundFor(planner, end, dtype), end.name}, steps, exponents);
+  planner.AddCopy(line, Pointwise(loops::Pow).Apply(planner, {Scalar::Of(base), exponents}));
 }
 
 FOOTHILL_OPERATOR(

@@ -4,47 +4,10 @@
 #include <cmath>
 
 #include "ops/core/along_axes.h"
-#include "ops/core/move_rules.h"
 #include "ops/core/operator.h"
 #include "ops/core/rules.h"
 
 namespace foothill {
-
-FOOTHILL_OPERATOR(
-    Unique2,
-    (.header = "unique2", .dtypes = kRealTypes,
-     .summary = "the distinct values of self, sorted; each element's place among them; their counts"),
-    (Input, self), (Flag, sorted), (Flag, returnInverse), (Flag, returnCounts), (ResizedOutput, valueOut),
-    (IndexOutput, inverseOut), (ResizedIndexOutput, countsOut)) {
-  static_cast<void>(sorted);  // a sorted result serves either way
-  const Shape line = Shape::Of({self.shape().ElementCount()});
-  CheckDTypeMatches(valueOut, self);
-  CheckRoom(valueOut, line);
-  // torch_npu makes room for the inverse when it asks for the counts, and some versions return it.
-  const bool has_inverse = returnInverse || (returnCounts && inverseOut.shape() == self.shape());
-  SmallVector<Operand, 4> operands;
-  operands.push_back(valueOut.As(Access::kWrite));
-  operands.push_back(self.As(Access::kRead));
-  if (has_inverse) {
-    CheckShape(inverseOut, self.shape(), "self has");
-    CheckWritable(inverseOut);
-    operands.push_back(inverseOut.As(Access::kWrite));
-  }
-  if (returnCounts) {
-    CheckRoom(countsOut, line);
-    operands.push_back(countsOut.As(Access::kWrite));
-  }
-  if (line[0] > INT32_MAX && ((has_inverse && inverseOut.dtype == DType::kInt32) ||
-                              (returnCounts && countsOut.dtype == DType::kInt32)))
-    Refuse("{} has too many elements for inverseOut and countsOut to have dtype int32", self);
-  planner.AddStep(operands, AlongAxes::CostOfPasses(self, 64), [=](std::span<View> views) {
-    View* counts = returnCounts ? &views.back() : nullptr;
-    const int64_t distinct =
-        compute::ListDistinct(views[0], has_inverse ? &views[2] : nullptr, counts, views[1]);
-    views[0].layout.shape.dims[0] = distinct;
-    if (counts != nullptr) counts->layout.shape.dims[0] = distinct;
-  });
-}
 
 FOOTHILL_OPERATOR(Histc,
                   (.header = "histc", .dtypes = kFloatTypes | kIntegerTypes,
@@ -61,6 +24,34 @@ FOOTHILL_OPERATOR(Histc,
   planner.AddStep(std::array{out.As(Access::kWrite), self.As(Access::kRead)},
                   AlongAxes::CostOfPasses(self, 8),
                   [=](std::span<const View> views) { compute::Histogram(views[0], views[1], low, high); });
+}
+
+FOOTHILL_OPERATOR(
+    Bincount,
+    (.header = "bincount", .dtypes = kIntegerTypes,
+     .summary = "out = how often each of its positions occurs in self, or the sum of the weights there"),
+    (Input, self), (OptionalAnyInput, weights), (Int64, minlength), (AnyOutput, out)) {
+  CheckRank(self, 1);
+  CheckRank(out, 1);
+  planner.CheckDType(out.name, out.dtype, kFloatTypes | parameter::IndexTypes::kTypes);
+  if (minlength < 0 || minlength > out.shape()[0])
+    Refuse("minlength is {}, but must be from 0 to the length of {}", minlength, out);
+  CheckWritable(out);
+  SmallVector<Operand, 4> operands;
+  operands.push_back(out.As(Access::kWrite));
+  operands.push_back(self.As(Access::kRead));
+  if (weights) {
+    planner.CheckDType(weights->name, weights->dtype, kRealTypes);
+    CheckShape(*weights, self.shape(), "self has");
+    // As in PyTorch, nothing to count gives integers either way.
+    if (!self.IsEmpty()) CheckHolds(out, weights->dtype);
+    operands.push_back(weights->As(Access::kRead));
+  }
+  Cost cost = AlongAxes::CostOfPasses(self, 8);
+  cost += out.AccessCost();
+  planner.AddStep(operands, cost, [](std::span<const View> views) {
+    compute::CountOccurrences(views[0], views[1], views.size() > 2 ? &views[2] : nullptr);
+  });
 }
 
 }  // namespace foothill

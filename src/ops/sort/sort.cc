@@ -19,12 +19,23 @@ Ranking InOrder(bool descending) { return descending ? Ranking::kDescending : Ra
 
 // The outputs' shapes have been checked.
 void PlanRanking(Planner& planner, const AlongAxes& along, const Tensor& values, const Tensor& indices,
-                 Ranking ranking) {
+                 Ranking ranking, int64_t nth = 0) {
   CheckHolds(values, along.input().dtype);
   along.CheckHoldsPositions(indices);
   along.Plan(planner, {values, indices}, Access::kRead, kSortPasses,
+             [axes = along.axes(), ranking, nth](std::span<const View> views) {
+               compute::RankRows(&views[0], &views[1], views[2], axes, ranking, nth);
+             });
+}
+
+void PlanMedianOfAll(Planner& planner, const Tensor& self, const Tensor& out, Ranking ranking) {
+  const AlongAxes along(self, std::span<const int64_t>());
+  CheckHolds(out, self.dtype);
+  if (!kFloatTypes.Has(self.dtype)) along.CheckHasElements();
+  along.Plan(planner, {along.Reduced(out, /*keep_dim=*/false)}, Access::kRead, kSortPasses,
              [axes = along.axes(), ranking](std::span<const View> views) {
-               compute::RankRows(&views[0], &views[1], views[2], axes, ranking);
+               if (views[1].layout.shape.IsEmpty()) return compute::Fill(views[0], Scalar::Of<double>(NAN));
+               compute::RankRows(&views[0], nullptr, views[1], axes, ranking);
              });
 }
 
@@ -70,14 +81,7 @@ FOOTHILL_OPERATOR(Median,
                   (.header = "median", .dtypes = kRealTypes,
                    .summary = "out = the lower median of all of self"),
                   (Input, self), (Output, out)) {
-  const AlongAxes along(self, std::span<const int64_t>());
-  CheckHolds(out, self.dtype);
-  if (!kFloatTypes.Has(self.dtype)) along.CheckHasElements();
-  along.Plan(planner, {along.Reduced(out, /*keep_dim=*/false)}, Access::kRead, kSortPasses,
-             [axes = along.axes()](std::span<const View> views) {
-               if (views[1].layout.shape.IsEmpty()) return compute::Fill(views[0], Scalar::Of<double>(NAN));
-               compute::RankRows(&views[0], nullptr, views[1], axes, Ranking::kMedian);
-             });
+  PlanMedianOfAll(planner, self, out, Ranking::kMedian);
 }
 
 FOOTHILL_OPERATOR(MedianDim,
@@ -88,6 +92,35 @@ FOOTHILL_OPERATOR(MedianDim,
   along.CheckHasElements();
   PlanRanking(planner, along, along.Reduced(values, keepDim), along.Reduced(indices, keepDim),
               Ranking::kMedian);
+}
+
+FOOTHILL_OPERATOR(NanMedian,
+                  (.header = "median", .dtypes = kRealTypes, .summary = "out = Median, leaving out NaN"),
+                  (Input, self), (Output, out)) {
+  PlanMedianOfAll(planner, self, out, Ranking::kMedianOfNumbers);
+}
+
+FOOTHILL_OPERATOR(NanMedianDim,
+                  (.header = "median", .dtypes = kRealTypes, .summary = "MedianDim, leaving out NaN"),
+                  (Input, self), (Int64, dim), (Flag, keepDim), (Output, values), (IndexOutput, indices)) {
+  const AlongAxes along(self, dim);
+  along.CheckHasElements();
+  PlanRanking(planner, along, along.Reduced(values, keepDim), along.Reduced(indices, keepDim),
+              Ranking::kMedianOfNumbers);
+}
+
+FOOTHILL_OPERATOR(Kthvalue,
+                  (.header = "kthvalue", .dtypes = kRealTypes,
+                   .summary = "the kth smallest along dim, counting from 1, and its position"),
+                  (Input, self), (Int64, k), (Int64, dim), (Flag, keepDim), (Output, values),
+                  (IndexOutput, indices)) {
+  const AlongAxes along(self, dim);
+  if (k < 1 || k > along.length()) {
+    Refuse("k is {}, but must be from 1 to {}, the extent of {} on axis {}", k, along.length(), self,
+           along.axis());
+  }
+  PlanRanking(planner, along, along.Reduced(values, keepDim), along.Reduced(indices, keepDim), Ranking::kNth,
+              k - 1);
 }
 
 }  // namespace foothill

@@ -1,5 +1,7 @@
 """self[indices], read and written."""
 
+import math
+
 import torch
 
 from ops.core.entry import OUT, Entry
@@ -81,6 +83,32 @@ def bad_indices(make, call):
     ]
 
 
+def nd_samples(make):
+    for depth, lead in [(1, [3]), (2, [2, 2]), (3, [])]:
+        lead = [0] if make.is_empty else lead
+        shape = (5, 4, 3)
+        flat = torch.randperm(math.prod(shape[:depth]))[: math.prod(lead)].view(lead)
+        yield (
+            make(shape),
+            torch.stack(torch.unravel_index(flat, shape[:depth]), -1),
+            make([*lead, *shape[depth:]]),
+            OUT,
+        )
+
+
+def window_samples(make):
+    length = 0 if make.is_empty else 2
+    yield make(3, 2, 6, 5), torch.tensor([4, 0, 1]), make(3, 2, length, 5), -2, OUT
+    yield make(3, 7), torch.tensor([[2, 5], [0, 1], [2, 4]], dtype=torch.int32), make(3, length), 1, OUT
+
+
+def update_windows(x, starts, updates, axis):
+    for number, start in enumerate(starts.tolist()):
+        entry, position = start if starts.dim() == 2 else (number, start)
+        x[entry : entry + 1].narrow(axis, position, updates.shape[axis]).copy_(updates[number : number + 1])
+    return x
+
+
 ENTRIES = [
     Entry(
         "Index",
@@ -101,5 +129,29 @@ ENTRIES = [
         ],
         in_place_name="IndexPutImpl",
         no_huge_values="whether a sum of huge terms overflows depends on their order",
+    ),
+    Entry(
+        "ScatterNd",
+        nd_samples,
+        lambda x, positions, updates: x.index_put(positions.unbind(-1), updates),
+        lambda make: [
+            ((make(4, 3), torch.tensor([[0], [4]]), make(2, 3)), "index 4 is out of the range"),
+            ((make(4), torch.tensor([[0, 0]]), make(1)), "from 1 to the rank"),
+            ((make(4, 3), torch.tensor([[0]]), make(3)), "call for shape [1, 3]"),
+        ],
+        in_place_name="ScatterNdUpdate",
+    ),
+    Entry(
+        "ScatterUpdate",
+        window_samples,
+        update_windows,
+        lambda make: [
+            ((make(2, 4), torch.tensor([0, 3]), make(2, 2), 1), "index 3 is out of the range [0, 3)"),
+            ((make(2, 4), torch.tensor([[2, 0]]), make(1, 2), 1), "index 2 is out of the range [0, 2)"),
+            ((make(2, 4), torch.tensor([[0, 0, 0]]), make(1, 2), 1), "2 columns"),
+            ((make(2, 4), torch.tensor([0, 0]), make(2, 4), 0), "must not be the first"),
+            ((make(2, 4), torch.tensor([0, 0]), make(2, 5), 1), "does not fit"),
+            ((make(2, 4), torch.tensor([0, 0, 0]), make(3, 1), 1), "does not fit"),
+        ],
     ),
 ]

@@ -1,5 +1,6 @@
 """Operators that read or write at indices."""
 
+import itertools
 import random
 
 import torch
@@ -8,6 +9,14 @@ from ops.core.entry import OUT, Entry
 
 # Rows of every length in bytes that has code of its own.
 TABLES = [(11, length) for length in (2, 3, 7, 13, 41, 300)]
+
+
+ORDER_OF_SUMS = "whether a sum overflows depends on where its terms are rounded"
+
+
+def exact(make, *shape):
+    """Eighths, whose sums do not depend on their order."""
+    return (8 * make(*shape)).round() / 8 if make.dtype.is_floating_point else make(*shape)
 
 
 def indices(extent, *shape):
@@ -20,6 +29,13 @@ def tables(make):
         for dim in (0, -1):
             extent = shape[dim] if shape else 1
             yield shape, dim, extent, (random.choice([extent, 70]) if extent and shape else extent)
+
+
+def few_tables(make):
+    """For an operator whose loops another entry covers."""
+    for shape, dim in zip(make.shapes[:4], itertools.cycle([-1, 0]), strict=False):
+        extent = shape[dim] if shape else 1
+        yield shape, dim, extent, (9 if extent and shape else extent)
 
 
 def resized(shape, dim, extent):
@@ -72,6 +88,21 @@ def scatter(x, dim, index, source, reduce):
     if reduce == 0:
         return x.scatter(dim, index.long(), source)
     return x.scatter_reduce(dim, index.long(), source, "sum" if reduce == 1 else "prod")
+
+
+def reduce_samples(make):
+    for number, (shape, dim, extent, count) in enumerate(few_tables(make)):
+        index = indices(extent, *resized(shape, dim, count))
+        for reduce in range(1 + number % 2, 6, 2):
+            yield make(shape), dim, index, exact(make, index.shape), reduce, random.random() < 0.5, OUT
+
+
+def scatter_reduce(x, dim, index, source, reduce, include_self):
+    """Integers are widened, since PyTorch wraps the sum of a mean and has no mean of bools."""
+    wide = x.dtype if x.is_floating_point() else torch.int64
+    name = ["sum", "prod", "amax", "amin", "mean"][reduce - 1]
+    result = x.to(wide).scatter_reduce(dim, index.long(), source.to(wide), name, include_self=include_self)
+    return result.to(x.dtype)
 
 
 ENTRIES = [
@@ -149,7 +180,7 @@ ENTRIES = [
             *out_of_range(lambda index: (make(3, 4), 0, index, make(2, 4), 1, make(3, 4))),
             ((make(3, 4), 0, indices(3, 2), make(3, 4), 2, make(3, 4)), "call for shape [2, 4]"),
         ],
-        no_huge_values="whether a sum overflows depends on where its terms are rounded",
+        no_huge_values=ORDER_OF_SUMS,
     ),
     Entry(
         "IndexFillTensor",
@@ -183,6 +214,46 @@ ENTRIES = [
         lambda make: [
             *out_of_range(lambda index: (make(3), 0, index, 1, 1, make(3))),
             ((make(3, dtype=torch.int8), 0, indices(3, 2), 300, 0, make(3, dtype=torch.int8)), "300"),
+        ],
+    ),
+    Entry(
+        "ScatterReduce",
+        reduce_samples,
+        scatter_reduce,
+        lambda make: [
+            *out_of_range(lambda index: (make(3), 0, index, make(2), 3, False, make(3))),
+            ((make(3), 0, indices(3, 2), make(2), 6, True, make(3)), "reduce is 6"),
+        ],
+        no_huge_values=ORDER_OF_SUMS,
+    ),
+    Entry(
+        "IndexAddV2",
+        lambda make: (
+            (
+                make(shape),
+                dim,
+                indices(extent, count),
+                exact(make, resized(shape, dim, count)),
+                make.number(2),
+                0,
+                OUT,
+            )
+            for shape, dim, extent, count in few_tables(make)
+        ),
+        lambda x, dim, index, source, alpha, _: x.index_add(dim, index.long(), source, alpha=alpha),
+        lambda make: [((make(3), 0, indices(3, 2), make(2), 1, 1, make(3)), "mode is 1")],
+        no_huge_values=ORDER_OF_SUMS,
+    ),
+    Entry(
+        "IndexFill",
+        lambda make: (
+            (make(shape), dim, indices(2 * extent, count) - extent, make.number(1), OUT)
+            for shape, dim, extent, count in few_tables(make)
+        ),
+        lambda x, dim, index, value: x.index_fill(dim, index.long(), value),
+        lambda make: [
+            *(((make(3), 0, torch.tensor([0, value]), 1, make(3)), "range [-3, 3)") for value in (3, -4)),
+            ((make(3), 0, indices(3, 2, 2), 1, make(3)), "rank from 0 to 1"),
         ],
     ),
 ]

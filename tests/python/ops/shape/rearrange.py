@@ -82,6 +82,22 @@ def triangle(name, reference):
     )
 
 
+def range_samples(make):
+    ranges = [(3, 3, 1), (0, 99, 3), (120, 5, -7), *([(0.5, 2, 0.25)] if make.is_float else [])]
+    return ((*numbers, Out(make.dtype)) for numbers in ranges)
+
+
+def logspace_samples(make):
+    for start, end, steps, base in [(0, 6, 7, 2.0), (2, -1, 4, 10.0), (1.5, 9, 1, 4.0), (0, 3, 9, 1.5)]:
+        yield start, end, 0 if make.is_empty else steps, base, Out(make.dtype)
+
+
+def matrices(make):
+    return [
+        make(shape) for shape in ([(0, 3), (3, 0)] if make.is_empty else [(4, 4), (1, 5), (14, 3), (8, 1)])
+    ]
+
+
 ENTRIES = [
     Entry(
         "Arange",
@@ -185,4 +201,53 @@ ENTRIES = [
     ),
     triangle("Tril", torch.tril),
     triangle("Triu", torch.triu),
+    Entry(
+        "Range",
+        range_samples,
+        lambda start, end, step: torch.arange(start, end + step / 8, step, dtype=torch.float64),
+        lambda make: [
+            ((0, 3, 0, make(3)), "step is 0"),
+            ((0, 3, -1, make(3)), "away from end"),
+            ((0, math.inf, 1, make(3)), "end is not finite"),
+            ((0, 3, 1, make(3)), "one element and 3 more"),
+            ((-HUGE - 1, HUGE, 1, make(0, dtype=torch.int64)), "18446744073709551615 more"),
+        ],
+    ),
+    Entry(
+        "LogSpace",
+        logspace_samples,
+        lambda *arguments: torch.logspace(*arguments, dtype=torch.float64),
+        lambda make: [
+            ((0, 1, -1, 2.0, make(0)), "steps is -1"),
+            ((math.nan, 1, 2, 2.0, make(2)), "start is not finite"),
+        ],
+    ),
+    Entry(
+        "Trace",
+        lambda make: ((x, OUT if make.is_float else Out(torch.int64)) for x in matrices(make)),
+        lambda x: x.diagonal().sum(),
+        lambda make: [((make(3), make(())), "must have rank 2")],
+        no_huge_values="whether a sum of huge terms overflows depends on their order",
+    ),
+    Entry(
+        "FillDiagonal",
+        lambda make: (
+            (x, make.number(1), number != 1, OUT)
+            for number, x in enumerate([make(2, 2, 2), make(9, 2), *matrices(make)])
+        ),
+        torch.Tensor.fill_diagonal_,
+        lambda make: [((make(3), 1, False), "rank from 2"), ((make(2, 2, 3), 1, False), "must be equal")],
+    ),
+    Entry(
+        "ChannelShuffle",
+        lambda make: (
+            (make(0 if make.is_empty else 2, *shape), groups, OUT)
+            for shape, groups in [((6, 5), 2), ((12, 2, 3), 4), ((3, 2), 3)]
+        ),
+        lambda x, groups: x.unflatten(1, (groups, x.shape[1] // groups)).transpose(1, 2).flatten(1, 2),
+        lambda make: [
+            *(((make(1, 4, 2), groups, make(1, 4, 2)), f"groups is {groups}") for groups in (0, 3)),
+            ((make(1, 4), 2, make(1, 4)), "rank from 3"),
+        ],
+    ),
 ]
