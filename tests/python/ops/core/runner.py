@@ -39,7 +39,17 @@ def bounded(tensor, bound):
     return copy
 
 
+def is_output_list(argument):
+    return isinstance(argument, list) and any(isinstance(member, Out) for member in argument)
+
+
+def spread(arguments):
+    """With the members of each list of outputs in its place."""
+    return [each for value in arguments for each in (value if is_output_list(value) else [value])]
+
+
 def expected_outputs(entry, arguments, dtype):
+    arguments = spread(arguments)
     markers = [argument for argument in arguments if isinstance(argument, Out)]
     if entry.reference is None:
         return [bounded(marker.known.to(marker.dtype or dtype), marker.bound) for marker in markers]
@@ -158,7 +168,14 @@ def claimed(entry):
 
 def with_outputs(arguments, outputs):
     remaining = iter(outputs)
-    return [next(remaining) if isinstance(argument, Out) else argument for argument in arguments]
+    return [
+        next(remaining)
+        if isinstance(each, Out)
+        else with_outputs(each, remaining)
+        if is_output_list(each)
+        else each
+        for each in arguments
+    ]
 
 
 def without_first_output(arguments):
@@ -176,7 +193,7 @@ def check(entry, arguments, dtype, layout=torch.clone, alias=False):
     calls = []
 
     def prepared():
-        held = [argument.initial for argument in arguments if isinstance(argument, Out)]
+        held = [argument.initial for argument in spread(arguments) if isinstance(argument, Out)]
         outputs = [
             layout(garbage(wanted.shape, wanted.dtype) if initial is None else initial)
             for wanted, initial in zip(expected, held, strict=True)
