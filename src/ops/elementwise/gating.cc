@@ -1,16 +1,11 @@
-// Operators that pair the two halves of an axis: gated activations and the rotary embedding.
-#include "compute/core/subviews.h"
-#include "compute/elementwise/elementwise.h"
+// Gated activations, which pair the two halves of an axis.
+#include "compute/elementwise/gating.h"
+
+#include "compute/elementwise/activation_loops.h"
+#include "ops/core/builders.h"
 #include "ops/core/move_rules.h"
-#include "ops/core/pointwise.h"
 
 namespace foothill {
-namespace parameter {
-
-// Clients declare the rotary embedding themselves, with a const output.
-using ConstOutput = TensorParameter<const aclTensor, false, true>;
-
-}  // namespace parameter
 namespace {
 
 Shape Halved(const Tensor& self, int axis) {
@@ -29,20 +24,35 @@ void PlanGate(Planner& planner, loops::Loops& gating, const Tensor& self, int64_
   Pointwise(gating).Plan(planner, {half(gate_is_first), half(!gate_is_first)}, outs);
 }
 
-// The views are out, x, cos and sin. The step has them whole, and not as the members of pairs, which checkers
-// would have to follow element by element.
-void RotatePairs(std::span<const View> views, bool pairs_neighbours) {
-  const int axis = views[0].layout.shape.rank - 1;
-  const int64_t half = views[0].layout.shape[axis] / 2;
-  SmallVector<View, 8> members;
-  for (const View& view : views) {
-    for (const int which : {0, 1}) {
-      members.push_back(pairs_neighbours ? compute::SliceOf(view, axis, which, half, 2)
-                                         : compute::SliceOf(view, axis, which * half, half));
-    }
-  }
-  compute::Map(loops::RotaryPositionEmbedding().uniform[WidenedDType(views[0].dtype)],
-               std::span(members).first(2), std::span(members).subspan(2), {});
+// The halves of a gate's input, and of its gradient.
+struct GateHalves {
+  Tensor gate, value, grad_gate, grad_value;
+};
+
+GateHalves CheckedHalves(const Tensor& grad, const Tensor& self, int64_t dim, bool gate_is_first,
+                         const Tensor& out) {
+  const int axis = CheckedAxis(dim, self.rank());
+  const Shape shape = Halved(self, axis);
+  CheckDTypeMatches(grad, self);
+  CheckShape(grad, shape, "the forward result has");
+  CheckMoveOutput(out, self, self.shape());
+  const auto half = [&](const Tensor& whole, bool is_gate) {
+    return whole.Sliced(axis, is_gate == gate_is_first ? 0 : shape[axis], shape[axis]);
+  };
+  return {half(self, true), half(self, false), half(out, true), half(out, false)};
+}
+
+void PlanGateBackward(Planner& planner, loops::Loops& gating, const Tensor& grad, const Tensor& self,
+                      int64_t dim, bool gate_is_first, const Tensor& out) {
+  const GateHalves halves = CheckedHalves(grad, self, dim, gate_is_first, out);
+  Pointwise(gating).Plan(planner, {grad, halves.gate, halves.value},
+                         std::array{halves.grad_gate, halves.grad_value});
+}
+
+bool IsTanhApproximation(int64_t approximate) {
+  if (approximate != 0 && approximate != 1)
+    Refuse("approximate is {}, but must be 0 (erf) or 1 (tanh)", approximate);
+  return approximate == 1;
 }
 
 }  // namespace
@@ -54,6 +64,13 @@ FOOTHILL_OPERATOR(Glu,
   PlanGate(planner, loops::Glu, self, dim, /*gate_is_first=*/false, {out});
 }
 
+FOOTHILL_OPERATOR(GluBackward,
+                  (.header = "glu_backward", .dtypes = kFloatTypes,
+                   .summary = "out = the gradient of Glu for self"),
+                  (Input, gradOut), (Input, self), (Int64, dim), (Output, out)) {
+  PlanGateBackward(planner, loops::GluBackward, gradOut, self, dim, /*gate_is_first=*/false, out);
+}
+
 FOOTHILL_OPERATOR(SwiGlu,
                   (.header = "swi_glu", .dtypes = kFloatTypes,
                    .summary = "out = silu(a) * b, for the halves a, b of dim"),
@@ -61,31 +78,32 @@ FOOTHILL_OPERATOR(SwiGlu,
   PlanGate(planner, loops::SwiGlu, x, dim, /*gate_is_first=*/true, {out});
 }
 
+FOOTHILL_OPERATOR(SwiGluGrad,
+                  (.header = "swi_glu_grad", .dtypes = kFloatTypes,
+                   .summary = "out = the gradient of SwiGlu for x"),
+                  (Input, yGrad), (Input, x), (Int64, dim), (Output, out)) {
+  PlanGateBackward(planner, loops::SwiGluGrad, yGrad, x, dim, /*gate_is_first=*/true, out);
+}
+
 FOOTHILL_OPERATOR(GeGluV3,
                   (.header = "geglu", .dtypes = kFloatTypes,
                    .summary = "outGelu = gelu of one half of dim; out = outGelu * the other half"),
                   (Input, self), (Int64, dim), (Int64, approximate), (Flag, activateLeft), (Output, out),
                   (Output, outGelu)) {
-  if (approximate != 0 && approximate != 1)
-    Refuse("approximate is {}, but must be 0 (erf) or 1 (tanh)", approximate);
-  PlanGate(planner, approximate == 0 ? loops::GeGlu : loops::GeGluTanh, self, dim, activateLeft,
-           {out, outGelu});
+  PlanGate(planner, IsTanhApproximation(approximate) ? loops::GeGluTanh : loops::GeGlu, self, dim,
+           activateLeft, {out, outGelu});
 }
 
-FOOTHILL_OPERATOR(RotaryPositionEmbedding,
-                  (.header = "rotary_position_embedding", .dtypes = kFloatTypes,
-                   .summary = "out = x * cos + turned(x) * sin, which turns each pair (a, b) into (-b, a)"),
-                  (Input, x), (Input, cos), (Input, sin), (Int64, mode), (ConstOutput, out)) {
-  if (mode != 0 && mode != 1) Refuse("mode is {}, but must be 0 (halves) or 1 (neighbours)", mode);
-  CheckRankBetween(x, 1, kMaxRank);
-  Halved(x, x.rank() - 1);
-  for (const Tensor* factor : {&cos, &sin}) {
-    CheckDTypeMatches(*factor, x);
-    CheckBroadcastsTo(*factor, x.shape(), "x");
-  }
-  CheckMoveOutput(out, x, x.shape());
-  planner.AddElementwiseStep(out, {&x, &cos, &sin},
-                             [mode](std::span<const View> views) { RotatePairs(views, mode == 1); });
+FOOTHILL_OPERATOR(GeGluV3Backward,
+                  (.header = "geglu_backward", .dtypes = kFloatTypes,
+                   .summary = "gradInput = the gradient of GeGluV3 for self; gelu is its outGelu"),
+                  (Input, gradOutput), (Input, self), (Input, gelu), (Int64, dim), (Int64, approximate),
+                  (Flag, activateLeft), (Output, gradInput)) {
+  const GateHalves halves = CheckedHalves(gradOutput, self, dim, activateLeft, gradInput);
+  CheckShape(gelu, gradOutput.shape(), "gradOutput has");
+  Pointwise(IsTanhApproximation(approximate) ? loops::GeluTanhBackward : loops::GeluBackward)
+      .Plan(planner, {Mul(planner, gradOutput, halves.value), halves.gate}, halves.grad_gate);
+  Pointwise(loops::Mul).Plan(planner, {gradOutput, gelu}, halves.grad_value);
 }
 
 }  // namespace foothill

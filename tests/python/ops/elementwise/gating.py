@@ -1,8 +1,11 @@
-"""Gated activations and the rotary embedding."""
+"""Gated activations."""
+
+from dataclasses import replace
 
 import torch
 from torch.nn import functional
 
+from ops.core.backward import backward_of
 from ops.core.entry import OUT, Entry
 
 
@@ -40,41 +43,49 @@ def geglu(x, dim, approximate, left):
     return activated * value, activated
 
 
-def rotary(x, cos, sin, mode):
-    if mode == 0:
-        a, b = x.chunk(2, -1)
-        return x * cos + torch.cat([-b, a], -1) * sin
-    return x * cos + torch.stack([-x[..., 1::2], x[..., ::2]], -1).flatten(-2) * sin
+def gate_backward(forward):
+    return backward_of(
+        forward,
+        lambda grad, x, dim, _: (grad, x, dim, OUT),
+        lambda make: [
+            ((make(1), make(3), 0, make(3)), "even extent"),
+            ((make(4), make(4), 0, make(4)), "the forward result has shape [2]"),
+        ],
+    )
 
+
+GLU = gated("Glu", functional.glu)
+SWIGLU = gated("SwiGlu", swiglu)
+GEGLU = Entry(
+    "GeGluV3",
+    lambda make: (
+        (x, dim, approximate, left, OUT, OUT)
+        for x, dim in doubled(make)
+        for approximate in (0, 1)
+        for left in (False, True)
+    ),
+    geglu,
+    lambda make: [
+        ((make(2), 0, 2, True, make(1), make(1)), "approximate is 2"),
+        ((make(2), 0, 0, True, make(1), make(2)), "outGelu has shape [2]"),
+    ],
+)
 
 ENTRIES = [
-    gated("Glu", functional.glu),
-    gated("SwiGlu", swiglu),
-    Entry(
-        "GeGluV3",
-        lambda make: (
-            (x, dim, approximate, left, OUT, OUT)
-            for x, dim in doubled(make)
-            for approximate in (0, 1)
-            for left in (False, True)
+    GLU,
+    SWIGLU,
+    GEGLU,
+    gate_backward(GLU),
+    replace(gate_backward(SWIGLU), name="SwiGluGrad"),
+    backward_of(
+        replace(
+            GEGLU,
+            samples=lambda make: ((x, dim, x.dim() % 2, dim == 0, OUT, OUT) for x, dim in doubled(make)),
         ),
-        geglu,
+        lambda grad, x, dim, approximate, left, _, gelu: (grad, x, gelu, dim, approximate, left, OUT),
         lambda make: [
-            ((make(2), 0, 2, True, make(1), make(1)), "approximate is 2"),
-            ((make(2), 0, 0, True, make(1), make(2)), "outGelu has shape [2]"),
+            ((make(1), make(2), make(1), 0, 2, True, make(2)), "approximate is 2"),
+            ((make(1), make(2), make(2), 0, 0, True, make(2)), "gelu has shape [2]"),
         ],
-    ),
-    Entry(
-        "RotaryPositionEmbedding",
-        lambda make: (
-            (x, make(x.shape), make(x.shape), mode, OUT) for x, _ in doubled(make, [-1]) for mode in (0, 1)
-        ),
-        rotary,
-        lambda make: [
-            ((make(3), make(3), make(3), 0, make(3)), "even extent"),
-            ((make(4), make(2), make(4), 0, make(4)), "does not broadcast"),
-            ((make(4), make(4), make(4), 2, make(4)), "mode is 2"),
-        ],
-        broadcasts=(1, 2),
     ),
 ]
