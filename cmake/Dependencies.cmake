@@ -5,8 +5,8 @@ find_package(Threads REQUIRED)
 
 # Defines the target `name` for a header-only library. The project's own build is not run.
 function(foothill_header_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "HEADER;REPOSITORY;TAG;FOLDER;CHECK" "")
-  find_path(${name}_INCLUDE_DIR "${arg_HEADER}")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "HEADER;REPOSITORY;TAG;FOLDER;CHECK;SUFFIX" "")
+  find_path(${name}_INCLUDE_DIR "${arg_HEADER}" PATH_SUFFIXES ${arg_SUFFIX})
   set(folder "${${name}_INCLUDE_DIR}")
   if(folder AND arg_CHECK)
     include(CheckCXXSourceCompiles)
@@ -34,6 +34,9 @@ foothill_header_library(
   json HEADER nlohmann/json.hpp REPOSITORY https://github.com/nlohmann/json.git TAG v3.11.3 FOLDER include)
 foothill_header_library(
   cli11 HEADER CLI/CLI.hpp REPOSITORY https://github.com/CLIUtils/CLI11.git TAG v2.4.2 FOLDER include)
+foothill_header_library(
+  eigen HEADER Eigen/Core SUFFIX eigen3 CHECK "EIGEN_VERSION_AT_LEAST(3, 4, 0)"
+  REPOSITORY https://gitlab.com/libeigen/eigen.git TAG 3.4.0 FOLDER .)
 
 # Most builds of GCC come with libbacktrace, in the compiler's own folder, where clang finds it too.
 execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libbacktrace.a OUTPUT_VARIABLE with_compiler

@@ -13,7 +13,7 @@ foothill_toolkit_library(foothill_core core)
 target_link_libraries(foothill_core PRIVATE libbacktrace Threads::Threads ${CMAKE_DL_LIBS})
 foreach(layer base compute runtime ascendc opbase check trace)
   foothill_sources_in(sources ${layer} ${layer}/*)
-  list(FILTER sources EXCLUDE REGEX "(/api/[^/]+|_simd)\\.cc$") # these have targets of their own, below
+  list(FILTER sources EXCLUDE REGEX "(/api/[^/]+|_simd|_eigen)\\.cc$") # these have targets of their own, below
   foothill_core_objects(foothill_${layer} ${layer} ${sources})
 endforeach()
 # Fibers switch stacks, which a shadow stack does not survive. One object without the mark turns them off for a
@@ -28,6 +28,15 @@ target_link_libraries(foothill_base PRIVATE libbacktrace)
 target_link_libraries(foothill_runtime PRIVATE json)
 target_link_libraries(foothill_check PRIVATE json)
 target_link_libraries(foothill_trace PRIVATE json)
+
+# Only files named *_eigen.cc see Eigen. It is slow to compile, and twice as slow with instruments, which would check
+# little but its own code.
+foothill_sources_in(eigen_sources compute/*)
+list(FILTER eigen_sources INCLUDE REGEX "_eigen\\.cc$")
+foothill_core_objects(foothill_eigen compute ${eigen_sources})
+target_link_libraries(foothill_eigen PRIVATE eigen)
+target_compile_definitions(foothill_eigen PRIVATE EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY EIGEN_NO_DEBUG)
+target_compile_options(foothill_eigen PRIVATE -O2 -g0 -fno-sanitize=all)
 
 # The inner loops, once per instruction set. src/compute/simd/target.h tells how the copies are kept apart.
 set(highway_target_avx2 HWY_AVX2)

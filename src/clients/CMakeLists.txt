@@ -28,6 +28,9 @@ foothill_api_library(acl_op_compiler clients clients)
 target_link_libraries(acl_op_compiler PUBLIC ascendcl)
 foothill_unity(foothill_torch_npu)
 
+# torch_npu computes a Fourier transform of one axis with this library if it finds it, and else with matrices.
+foothill_api_library(asdsip ops clients/asdsip)
+
 # Libraries that must be there, and have no code of their own.
 set(empty_libraries acl_tdt_channel ascend_kernel_hook ge_runner graph hccl ms_tools_ext)
 file(CONFIGURE OUTPUT empty.c CONTENT "typedef int empty;\n")
@@ -37,7 +40,7 @@ endforeach()
 foreach(library ge_runner ms_tools_ext)
   target_link_libraries(${library} PRIVATE foothill_torch_npu)
 endforeach()
-install(TARGETS foothill_torch_npu acl_op_compiler ${empty_libraries} LIBRARY DESTINATION lib64)
+install(TARGETS foothill_torch_npu acl_op_compiler asdsip ${empty_libraries} LIBRARY DESTINATION lib64)
 
 # Likewise folders. A wheel cannot hold an empty one.
 foreach(folder compiler opp runtime)

@@ -22,7 +22,8 @@ bool IsOnTaskQueue() {
 
 bool IsLaunch(std::string_view function) {
   return function.starts_with("aclnn") || function.starts_with("aclopCompile") ||
-         function.ends_with("Async") || function == "aclrtRecordEvent" || function == "aclrtStreamWaitEvent";
+         function.starts_with("asdFftExec") || function.ends_with("Async") ||
+         function == "aclrtRecordEvent" || function == "aclrtStreamWaitEvent";
 }
 
 // When a launch fails on the queue, the wheel raises one exception and then drops every later operator in
