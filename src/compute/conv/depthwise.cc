@@ -94,10 +94,12 @@ struct Depthwise {
     for (int64_t filter = 0; filter < filters; ++filter) {
       const int64_t channel = band.batch % groups * filters + filter;
       float weights[kMaxTaps + kMaxLanes];
-      for (int64_t row = 0; row < high.taps; ++row) {  // in order: each overwrites the padding of the last
-        gemm.pack({weights + row * wide.taps, 0, gemm.panel_cols},
-                  PlaneOf(weight, band.batch % groups, filter).From(row, 0), rounding, 1, wide.taps);
-      }
+      const Matrix taps = PlaneOf(weight, band.batch % groups, filter);
+      // Each row overwrites the padding of the last, and only dense rows are packed in order.
+      const int64_t at_once = taps.HasDenseRows() ? high.taps : 1;
+      for (int64_t row = 0; row < high.taps; row += at_once)
+        gemm.pack({weights + row * wide.taps, wide.taps, gemm.panel_cols}, taps.From(row, 0), rounding,
+                  at_once, wide.taps);
       ActivePatchKernels().filter({padded, band.rows > 1 ? high.step * pitch : 0, wide.step, weights, offsets,
                                    high.taps * wide.taps, sums, pitch, band.rows, cols});
       Epilogue epilogue = {1, 1, {}, PlaneOf(out, band.batch / groups, channel).From(band.row, 0)};

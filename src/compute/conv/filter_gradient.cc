@@ -43,14 +43,12 @@ struct FilterTiles {
 
 int64_t PositionsOf(const Shape& images) { return images[2] * images[3] * images[4]; }
 
-// A pointwise window over positions that are evenly spaced is one long line.
-Window WithLongLines(const Window& window, const View& input) {
-  const Shape& shape = input.layout.shape;
-  const int64_t positions = PositionsOf(shape);
-  const std::optional<Layout> lines = input.layout.Reshaped(Shape::Of({shape[0], shape[1], positions}));
-  if (!lines || !std::ranges::all_of(window, IsPointwise)) return window;
-  const TapAxis unit = {1, 1, 1, 0, 1, 1, 0};
-  return {unit, unit, TapAxis{positions, positions, 1, 0, 1, 1, lines->strides[2] * SizeOf(input.dtype)}};
+// As [image, channel, position], if strides can express that.
+std::optional<View> AsPlanes(const View& images) {
+  const Shape& shape = images.layout.shape;
+  const std::optional<Layout> layout =
+      images.layout.Reshaped(Shape::Of({shape[0], shape[1], PositionsOf(shape)}));
+  return layout ? std::optional(View{images.data, images.dtype, *layout}) : std::nullopt;
 }
 
 class FilterGradientSum {
@@ -62,7 +60,7 @@ class FilterGradientSum {
         input_(input),
         rounding_(options.rounding),
         tiles_(filters, options.groups),
-        window_(WithLongLines(WindowOf(of_out, input, filters, options), input)) {}
+        window_(WindowOf(of_out, input, filters, options)) {}
 
   void Execute() const {
     const int64_t shares = shares_.layout.shape[0];
@@ -146,15 +144,22 @@ class FilterGradientSum {
       const int64_t image = begin / positions_;
       const int64_t position = begin % positions_;
       piece = std::min(count, positions_ - position);
-      ActivePatchKernels().pack(
-          patches,
-          {input_.data + BatchOffset(input_, 1, image), input_.dtype, rounding_,
-           input_.layout.strides[1] * size, window_},
-          {0, tile.group * tiles_.terms + tile.term, tile.groups * tile.terms, position, piece});
-      Matrix from = Matrix::Of(planes_);
-      from.data += BatchOffset(planes_, 1, image);
-      gemm_.pack(gradients, from.From(tile.group * tiles_.filters + tile.filter, position), rounding_,
-                 tile.groups * tile.filters, piece);
+      const auto pack_channels = [&](const Panels& to, const View& planes, int64_t first, int64_t channels) {
+        Matrix from = Matrix::Of(planes);
+        from.data += BatchOffset(planes, 1, image);
+        gemm_.pack(to, from.From(first, position), rounding_, channels, piece);
+      };
+      const int64_t term = tile.group * tiles_.terms + tile.term;
+      if (pointwise_input_) {
+        pack_channels(patches, *pointwise_input_, term, tile.groups * tile.terms);
+      } else {
+        ActivePatchKernels().pack(patches,
+                                  {input_.data + BatchOffset(input_, 1, image), input_.dtype, rounding_,
+                                   input_.layout.strides[1] * size, window_},
+                                  {0, term, tile.groups * tile.terms, position, piece});
+      }
+      pack_channels(gradients, planes_, tile.group * tiles_.filters + tile.filter,
+                    tile.groups * tile.filters);
       patches.data += piece;
       gradients.data += piece;
     }
@@ -171,10 +176,10 @@ class FilterGradientSum {
   FilterTiles tiles_;
   Window window_;
   int64_t positions_ = PositionsOf(of_out_.layout.shape);
-  View planes_ = {of_out_.data,
-                  of_out_.dtype,
-                  {Shape::Of({of_out_.layout.shape[0], of_out_.layout.shape[1], positions_}),
-                   {of_out_.layout.strides[0], of_out_.layout.strides[1], 1}}};
+  View planes_ = AsPlanes(of_out_).value();
+  // Where it is the matrix of patches itself.
+  std::optional<View> pointwise_input_ =
+      std::ranges::all_of(window_, IsPointwise) ? AsPlanes(input_) : std::nullopt;
 };
 
 }  // namespace

@@ -11,7 +11,7 @@ int64_t FilterGradientShares(const Shape& filters, const Shape& out, int64_t gro
 
 // `shares` is float32 [share, output channel, input channel and taps], and the gradient is their sum.
 // `of_out` is the gradient of the convolution's result. It and `input` have rank 5 and are not empty, and its
-// channels are dense.
+// positions are evenly spaced.
 void FilterGradient(const View& shares, const View& of_out, const View& input, const Shape& filters,
                     const ConvolutionOptions& options);
 

@@ -168,8 +168,9 @@ void FilterLines(const FilteredBand band, int64_t first_line) {
 
 void Filter(const FilteredBand& band) {
   int64_t line = 0;
-  for (; line + 4 <= band.lines; line += 4)
-    (band.step == 1 ? FilterLines<4, 1> : FilterLines<4, 2>)(band, line);
+  // The last four may overlap those before them, which is quicker than two on their own.
+  for (; band.lines >= 4 && line + 2 <= band.lines; line += 4)
+    (band.step == 1 ? FilterLines<4, 1> : FilterLines<4, 2>)(band, std::min(line, band.lines - 4));
   for (; line < band.lines; ++line) (band.step == 1 ? FilterLines<1, 1> : FilterLines<1, 2>)(band, line);
 }
 

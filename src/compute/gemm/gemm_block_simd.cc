@@ -62,6 +62,24 @@ HWY_INLINE void FinishRows(D d, const float* sums, int64_t row_stride, int64_t r
   }
 }
 
+// For float32 outputs with gaps between them, as a phase of a transposed convolution has. Only the stores are
+// made one at a time.
+void FinishWithGaps(const float* sums, int64_t row_stride, int64_t rows, int64_t cols,
+                    const Epilogue epilogue) {
+  const Floats d;
+  for (int64_t row = 0; row < rows; ++row, sums += row_stride) {
+    for (int64_t next = 0; next < cols; next += kFloatLanes) {
+      const int64_t col = std::min(next, cols - kFloatLanes);
+      float results[kFloatLanes];
+      hn::StoreU(ResultOf(d, sums, epilogue, row, col), d, results);
+      std::byte* to = epilogue.out.At(row, col);
+#pragma GCC unroll 16
+      for (int64_t lane = 0; lane < kFloatLanes; ++lane, to += epilogue.out.col_stride)
+        std::memcpy(to, results + lane, sizeof(float));
+    }
+  }
+}
+
 // For any strides and widths. It computes exactly what a Tile does for itself.
 void Finish(const float* sums, int64_t row_stride, int64_t rows, int64_t cols, const Epilogue& given) {
   const Epilogue epilogue = given;  // a local cannot be changed by the stores
@@ -71,6 +89,9 @@ void Finish(const float* sums, int64_t row_stride, int64_t rows, int64_t cols, c
     if (has_vectors && cols >= 4)
       return FinishRows(hn::CappedTag<float, 4>(), sums, row_stride, rows, cols, epilogue);
   }
+  if (epilogue.out.dtype == DType::kFloat32 && cols >= kFloatLanes && epilogue.out.col_stride != 0 &&
+      (epilogue.addend.data == nullptr || epilogue.addend.col_stride == 0))
+    return FinishWithGaps(sums, row_stride, rows, cols, epilogue);
   FinishRows(OneFloat(), sums, row_stride, rows, cols, epilogue);
 }
 

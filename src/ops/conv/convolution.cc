@@ -132,7 +132,8 @@ void PlanFilterGradient(Planner& planner, const Tensor& gradient, Tensor of_out,
   CheckWritable(gradient);
   if (of_out.IsEmpty()) return Fill(planner, gradient, Scalar::Of(0));
   const Layout channel = of_out.Selected(0, 0).Selected(0, 0).layout;
-  if (channel != Layout::Dense(channel.shape)) of_out = Cast(planner, of_out, of_out.dtype);
+  if (!channel.Reshaped(Shape::Of({channel.shape.ElementCount()})))
+    of_out = Cast(planner, of_out, of_out.dtype);
   of_out = AsVolume(of_out);
   const Shape filters = AsVolume(gradient).shape();
   const Shape shape = Shape::Of({compute::FilterGradientShares(filters, of_out.shape(), options.groups),
