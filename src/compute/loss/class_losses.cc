@@ -15,11 +15,33 @@ namespace {
 constexpr int64_t kSamplesPerTask = 1 << 13;
 constexpr int64_t kScoresPerTask = 1 << 15;
 
+class ClassWeights {
+ public:
+  explicit ClassWeights(const View* weight) {
+    if (weight == nullptr) return;
+    elements_ = {weight->dtype};
+    data_ = weight->data;
+    step_ = weight->layout.shape.IsEmpty() ? 0 : weight->layout.strides[0] * SizeOf(weight->dtype);
+  }
+
+  double operator[](int64_t wanted) const {
+    return data_ != nullptr ? elements_.Load(data_ + wanted * step_) : 1;
+  }
+
+ private:
+  LossElements elements_ = {DType::kFloat32};
+  const std::byte* data_ = nullptr;
+  int64_t step_ = 0;
+};
+
 class CheckedClasses {
  public:
   CheckedClasses(const ClassTargets& targets, int64_t class_count)
-      : targets_(targets), classes_(*targets.classes) {
-    for (int64_t sample = 0, end = count(); sample < end; ++sample) {
+      : classes_(*targets.classes),
+        weights_(targets.weight),
+        count_(targets.classes->layout.shape.ElementCount()),
+        ignored_(targets.ignored) {
+    for (int64_t sample = 0; sample < count_; ++sample) {
       const int64_t wanted = classes_[sample];
       if ((wanted < 0 || wanted >= class_count) && wanted != targets.ignored) {
         Fail(ACL_ERROR_RT_AICORE_EXCEPTION,
@@ -29,64 +51,68 @@ class CheckedClasses {
     }
   }
 
-  int64_t count() const { return targets_.classes->layout.shape.ElementCount(); }
+  int64_t count() const { return count_; }
   int64_t operator[](int64_t sample) const { return classes_[sample]; }
-  bool IsIgnored(int64_t sample) const { return classes_[sample] == targets_.ignored; }
+  bool IsIgnored(int64_t sample) const { return classes_[sample] == ignored_; }
+  double WeightOf(int64_t wanted) const { return weights_[wanted]; }
 
-  double WeightOf(int64_t wanted) const {
-    const View* weight = targets_.weight;
-    if (weight == nullptr) return 1;
-    return LossElements{weight->dtype}.Load(weight->data +
-                                            wanted * weight->layout.strides[0] * SizeOf(weight->dtype));
-  }
-
-  // Calls visit(sample, score of its class) in parallel, with null for an ignored sample.
+  // Calls visit(sample, score of its class, weight of its class) in parallel, with null and 0 for an ignored
+  // sample.
   template <class Visit>
-  void ForEachScore(const View& scores, const Visit& visit) const {
+  void ForEachScore(const View& scores, const Visit& shared) const {
     const RowMatrix matrix = ClassRowsOf(scores, 1);
     ParallelFor(count(), kSamplesPerTask, [&](int64_t begin, int64_t end) {
+      // Local copies stay in registers, whatever the visits store.
+      const Visit visit = shared;
+      const ClassWeights weights = weights_;
+      const std::byte* classes = classes_.At(0);
+      const int64_t ignored = ignored_;
       for (int64_t sample = begin; sample < end;) {
-        int64_t offset = matrix.rows.Offset(sample);
-        for (const int64_t stop = std::min(end, sample + matrix.rows.RestOfRun(sample)); sample < stop;
-             ++sample) {
-          visit(sample,
-                IsIgnored(sample) ? nullptr : matrix.data + offset + classes_[sample] * matrix.cols.stride());
-          offset += matrix.rows.stride();
+        const Plane run = {matrix.data + matrix.rows.Offset(sample), matrix.rows.stride(),
+                           matrix.cols.stride()};
+        const int64_t rows = std::min(end - sample, matrix.rows.RestOfRun(sample));
+        for (int64_t row = 0; row < rows; ++row, ++sample) {
+          const auto wanted = LoadUnaligned<int64_t>(classes + sample * sizeof(int64_t));
+          visit(sample, wanted != ignored ? run.At(row, wanted) : nullptr,
+                wanted != ignored ? weights[wanted] : 0);
         }
       }
     });
   }
 
  private:
-  ClassTargets targets_;
   LossValues<int64_t> classes_;
+  ClassWeights weights_;
+  int64_t count_;
+  int64_t ignored_;
 };
 
-void StoreForSample(const View& dense, int64_t sample, double value) {
-  StoreUnaligned(value, dense.data + sample * sizeof(double));
+void StoreForSample(std::byte* dense, int64_t sample, double value) {
+  StoreUnaligned(value, dense + sample * sizeof(double));
 }
 
 }  // namespace
 
 void PickClasses(const View& losses, const View& weights, const View& scores, const ClassTargets& targets) {
   const CheckedClasses classes(targets, scores.layout.shape[1]);
-  const LossElements elements = {scores.dtype};
-  classes.ForEachScore(scores, [&](int64_t sample, const std::byte* score) {
-    const double weight = score != nullptr ? classes.WeightOf(classes[sample]) : 0;
-    StoreForSample(weights, sample, weight);
-    StoreForSample(losses, sample, score != nullptr ? -elements.Load(score) * weight : 0);
-  });
+  classes.ForEachScore(scores,
+                       [elements = LossElements{scores.dtype}, to = losses.data, weights_to = weights.data](
+                           int64_t sample, const std::byte* score, double weight) {
+                         StoreForSample(weights_to, sample, weight);
+                         StoreForSample(to, sample, score != nullptr ? -elements.Load(score) * weight : 0);
+                       });
 }
 
 void PickClassesBackward(const View& out, const View& grad, const View* divisor,
                          const ClassTargets& targets) {
   const CheckedClasses classes(targets, out.layout.shape[1]);
-  const LossValues<double> grads(grad);
+  const bool is_shared = grad.layout.WithoutRepeats().shape.ElementCount() == 1;
+  const LossValues<double> grads(is_shared ? View{grad.data, grad.dtype, {}} : grad);
   const double scale = divisor != nullptr ? -1 / LossElements{divisor->dtype}.Load(divisor->data) : -1;
-  const LossElements elements = {out.dtype};
   if (!out.layout.shape.IsEmpty()) Fill(out, Scalar::Of(0.0));
-  classes.ForEachScore(out, [&](int64_t sample, std::byte* slope) {
-    if (slope != nullptr) elements.Store(grads[sample] * scale * classes.WeightOf(classes[sample]), slope);
+  classes.ForEachScore(out, [elements = LossElements{out.dtype}, &grads, is_shared, scale](
+                                int64_t sample, std::byte* slope, double weight) {
+    if (slope != nullptr) elements.Store(grads[is_shared ? 0 : sample] * scale * weight, slope);
   });
 }
 
@@ -158,7 +184,7 @@ void MultilabelMargins(const View& losses, const View& is_target, const View& sc
           total += marks[other] == 0 && excess > 0 ? excess : 0;
         }
       }
-      StoreForSample(losses, sample, total / static_cast<double>(class_count));
+      StoreForSample(losses.data, sample, total / static_cast<double>(class_count));
       mark_stage.Write(window, {reinterpret_cast<std::byte*>(marks.data()), 0, sizeof(double)});
     }
   });

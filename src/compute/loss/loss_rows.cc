@@ -16,10 +16,9 @@ LogitGradientRows::LogitGradientRows(const RowMatrix& out, const RowMatrix& log_
 }
 
 void LogitGradientRows::Write(int64_t row, double factor) {
-  constexpr int64_t kFetchDistance = 4096;
   const RowWindow window = {row, 0, 1, cols_};
-  const GradientRun run = {terms_, in_stage_.Read(window).data, cols_, kFetchDistance};
-  ActiveGradientLoops()[elements_.dtype].softmax(out_stage_.Target(window).data, run, -factor,
+  const GradientRun run = {terms_, in_stage_.Read(window).data, cols_};
+  ActiveGradientLoops()[elements_.dtype].softmax(out_stage_.Target(window).data, run, -factor, nullptr,
                                                  /*logarithm=*/true);
   out_stage_.Commit();
 }

@@ -15,7 +15,6 @@ struct GradientRun {
   const std::byte* grad;
   const std::byte* x;
   int64_t count;
-  int64_t fetch_distance;  // in bytes, from both to what will be needed soon
   double centre = 0;
   const std::byte* weights = nullptr;  // of the WidenedDType
 };
@@ -48,8 +47,10 @@ struct GradientLoops {
   // Adds running sums to `totals`, and clears them.
   void (*drain)(double* totals, std::byte* sums, int64_t count);
   void (*combine)(std::byte* out, const GradientRun& run, const GradientSlopes& slopes);
-  // out = x * (grad - total), or for the logarithm grad - e^x * total.
-  void (*softmax)(std::byte* out, const GradientRun& run, double total, bool logarithm);
+  // out = x * (grad - total), or for the logarithm grad - e^x * total. Each column has a total of its own, of
+  // the WidenedDType, unless `totals` is null.
+  void (*softmax)(std::byte* out, const GradientRun& run, double total, const std::byte* totals,
+                  bool logarithm);
 };
 
 FOOTHILL_PER_ISA(PerDType<GradientLoops>, GradientLoops)

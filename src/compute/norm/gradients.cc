@@ -9,11 +9,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 #include <optional>
 
 #include "base/system/thread_pool.h"
 #include "compute/elementwise/elementwise.h"
 #include "compute/norm/gradient_kernels.h"
+#include "compute/norm/images.h"
 
 namespace foothill::compute {
 namespace {
@@ -53,41 +55,36 @@ class DenseValues {
   std::optional<DenseInput> dense_;
 };
 
-void StoreTotals(const View* to, double* totals) {
-  if (to != nullptr)
-    Copy(*to, {reinterpret_cast<std::byte*>(totals), DType::kFloat64, Layout::Dense(to->layout.shape)});
+// Each element of `to` gets the sum of so many neighbours among the totals, which are lost.
+void StoreTotals(const View* to, double* totals, int64_t neighbours = 1) {
+  if (to == nullptr) return;
+  for (int64_t index = 0; neighbours > 1 && index < to->layout.shape.ElementCount(); ++index)
+    totals[index] = std::accumulate(totals + index * neighbours, totals + (index + 1) * neighbours, 0.0);
+  Copy(*to, {reinterpret_cast<std::byte*>(totals), DType::kFloat64, Layout::Dense(to->layout.shape)});
 }
 
 // One thread's access to rows of the gradient and of the input.
 class GradientRows {
  public:
   GradientRows(const RowMatrix& grad, const RowMatrix& x, DType dtype)
-      : grad_stage_(grad, dtype), x_stage_(x, dtype), size_(SizeOf(dtype)) {}
+      : grad_stage_(grad, dtype), x_stage_(x, dtype) {}
 
   void Read(const RowWindow& window) {
     grad_ = grad_stage_.Read(window);
     x_ = x_stage_.Read(window);
     cols_ = window.cols;
-    // Short rows that lie apart are fetched a few rows ahead, since what follows each in memory is not
-    // wanted.
-    constexpr int64_t kPage = 4096;
-    const int64_t bytes = cols_ * size_;
-    fetch_distance_ =
-        bytes >= 4 * kPage || x_.row_stride == bytes ? kPage : CeilDiv(kPage / 2, bytes) * x_.row_stride;
   }
 
-  GradientRun Row(int64_t row, double centre = 0, const std::byte* weights = nullptr) const {
-    return {grad_.At(row, 0), x_.At(row, 0), cols_, fetch_distance_, centre, weights};
+  GradientRun Row(int64_t row, double centre = 0) const {
+    return {grad_.At(row, 0), x_.At(row, 0), cols_, centre};
   }
 
  private:
   RowStage grad_stage_;
   RowStage x_stage_;
-  int64_t size_;
   Plane grad_{};
   Plane x_{};
   int64_t cols_ = 0;
-  int64_t fetch_distance_ = 0;
 };
 
 GradientSlopes SlopesOf(const GradientSums& sums, double rstd, double count, bool centres) {
@@ -110,12 +107,16 @@ class ChunkColumns {
     std::memset(running_, 0, 2 * bytes_);
   }
 
-  ColumnSums ForNextRow(double scale) {
+  void StartRow() {
     constexpr int64_t kRowsInFloat = 32;
-    if (totals_ == nullptr) return {};
     if (rows_ == kRowsInFloat) Drain();
     ++rows_;
-    return {running_, running_ + bytes_, scale};
+  }
+
+  // Those from a column on, which is given in bytes.
+  ColumnSums From(int64_t skipped = 0, double scale = 1) const {
+    return totals_ != nullptr ? ColumnSums{running_ + skipped, running_ + bytes_ + skipped, scale}
+                              : ColumnSums{};
   }
 
   void Drain() {
@@ -157,8 +158,9 @@ void SumColumnsInChunks(const View* sums, const View* dots, const RowMatrix& x, 
       ActiveGradientLoops()[DType::kFloat64].drain(totals + begin, own, end - begin);
     }
   });
-  StoreTotals(sums, totals);
-  StoreTotals(dots, totals + cols);
+  const int64_t neighbours = cols / (sums != nullptr ? sums : dots)->layout.shape.ElementCount();
+  StoreTotals(sums, totals, neighbours);
+  StoreTotals(dots, totals + cols, neighbours);
 }
 
 // `x` is [batch, channels, ...]. Its images are numbered as in memory, or channel by channel, and so many in
@@ -230,6 +232,87 @@ void NormalizeImagesBackward(const NormalizationGradient& given, bool by_channel
   StoreTotals(given.of_weight, dots);
 }
 
+// The last `axes` axes are a row, with a weight for each column. It has so many parts, each with its own
+// statistics.
+void NormalizeRowsBackward(const NormalizationGradient& given, int64_t axes, int64_t parts) {
+  const Shape& shape = given.x->layout.shape;
+  AxisSet along;
+  for (int64_t axis = shape.rank - axes; axis < shape.rank; ++axis) along.set(axis);
+  const RowSplit split(Layout::Dense(shape), along, RowSplit::Order::kByIndex);
+  const RowMatrix grad = split(*given.grad);
+  const RowMatrix x = split(*given.x);
+  const RowMatrix out = given.of_x != nullptr ? split(*given.of_x) : x;
+  const DType dtype = GradientDType(given);
+  const GradientLoops& passes = ActiveGradientLoops()[dtype];
+  const DenseValues means(given.mean, DType::kFloat64);
+  const DenseValues rstds(given.rstd, DType::kFloat64);
+  const DenseValues weights(given.weight, WidenedDType(dtype));
+  const int64_t length = x.cols.count() / parts;
+  const auto take_row = [&](std::byte* to, const GradientRun& whole, int64_t row, ChunkColumns& columns) {
+    columns.StartRow();
+    for (int64_t part = 0; part < parts; ++part) {
+      const int64_t skipped = part * length * SizeOf(dtype);
+      const int64_t skipped_wide = part * length * SizeOf(WidenedDType(dtype));
+      const double rstd = rstds.At(row * parts + part, 1);
+      const GradientRun run = {whole.grad + skipped, whole.x + skipped, length,
+                               means.At(row * parts + part, 0),
+                               given.weight != nullptr ? weights.data() + skipped_wide : nullptr};
+      const GradientSums sums = passes.sum(run, columns.From(skipped_wide, rstd));
+      if (given.of_x != nullptr)
+        passes.combine(to + skipped, run,
+                       SlopesOf(sums, rstd, static_cast<double>(length), given.mean != nullptr));
+    }
+  };
+  const RowBlocks blocks(x);
+  SumColumnsInChunks(given.of_bias, given.of_weight, x, blocks, dtype,
+                     [&](int64_t begin, int64_t end, ChunkColumns& columns) {
+                       GradientRows rows(grad, x, dtype);
+                       RowStage out_stage(out, dtype);
+                       for (int64_t block = begin; block < end; ++block) {
+                         const RowWindow window = blocks[block];
+                         rows.Read(window);
+                         const Plane to = given.of_x != nullptr ? out_stage.Target(window) : Plane{};
+                         for (int64_t row = 0; row < window.rows; ++row)
+                           take_row(to.At(row, 0), rows.Row(row), window.row + row, columns);
+                         if (given.of_x != nullptr) out_stage.Commit();
+                       }
+                     });
+}
+
+// For softmaxes whose rows are interleaved. They stay so, one to a lane, in blocks that the cache can hold.
+void SoftmaxBackwardSideBySide(const RowMatrix& out, const RowMatrix& grad, const RowMatrix& x, DType dtype,
+                               bool logarithm) {
+  constexpr int64_t kMostLanes = 1024;
+  const int64_t length = x.cols.count();
+  const RowBlocks blocks(
+      x, std::clamp<int64_t>(RoundDown(2 * kGradientTaskElements / length, 64), 64, kMostLanes));
+  const std::array<RowMatrix, 3> down = {out.Transposed(), grad.Transposed(), x.Transposed()};
+  const GradientLoops& passes = ActiveGradientLoops()[dtype];
+  static constexpr std::array<std::byte, kMostLanes * sizeof(double)> kZeros{};
+  blocks.InParallel([&](int64_t begin, int64_t end) {
+    RowStage out_stage(down[0], dtype);
+    GradientRows rows(down[1], down[2], dtype);
+    std::array<double, 2 * kMostLanes> both;
+    for (int64_t block = begin; block < end; ++block) {
+      const RowWindow window = blocks[block].Transposed();
+      rows.Read(window);
+      ChunkColumns columns(both.data(), window.cols, dtype);
+      for (int64_t row = 0; row < length; ++row) {
+        columns.StartRow();
+        passes.sum_columns(rows.Row(row), kZeros.data(), columns.From());
+      }
+      columns.Drain();
+      auto* wanted = reinterpret_cast<std::byte*>(both.data() + (logarithm ? 0 : window.cols));
+      const DenseInput totals({wanted, DType::kFloat64, Layout::Dense(Shape::Of({window.cols}))},
+                              WidenedDType(dtype));
+      const Plane to = out_stage.Target(window);
+      for (int64_t row = 0; row < length; ++row)
+        passes.softmax(to.At(row, 0), rows.Row(row), 0, totals.view().data, logarithm);
+      out_stage.Commit();
+    }
+  });
+}
+
 }  // namespace
 
 void SoftmaxBackward(const View& out, const View& grad, const View& x, int axis, bool logarithm) {
@@ -238,6 +321,9 @@ void SoftmaxBackward(const View& out, const View& grad, const View& x, int axis,
   const RowMatrix inputs = split(x);
   const RowMatrix outputs = split(out);
   const DType dtype = GradientDType({&grad, &x, &out});
+  constexpr int64_t kFewestLanes = 16;
+  if (inputs.IsInterleaved() && inputs.rows.run() >= kFewestLanes)
+    return SoftmaxBackwardSideBySide(outputs, grads, inputs, dtype, logarithm);
   const GradientLoops& passes = ActiveGradientLoops()[dtype];
   const RowBlocks blocks(inputs);
   blocks.InParallel([&](int64_t begin, int64_t end) {
@@ -250,10 +336,9 @@ void SoftmaxBackward(const View& out, const View& grad, const View& x, int axis,
       for (int64_t row = 0; row < window.rows; ++row) {
         const GradientRun run = rows.Row(row);
         // The logarithm needs no dot product, so its first pass leaves x in memory.
-        const double total = logarithm
-                                 ? passes.sum({run.grad, run.grad, run.count, run.fetch_distance}, {}).sum
-                                 : passes.sum(run, {}).dot;
-        passes.softmax(to.At(row, 0), run, total, logarithm);
+        const double total =
+            logarithm ? passes.sum({run.grad, run.grad, run.count}, {}).sum : passes.sum(run, {}).dot;
+        passes.softmax(to.At(row, 0), run, total, nullptr, logarithm);
       }
       out_stage.Commit();
     }
@@ -261,43 +346,23 @@ void SoftmaxBackward(const View& out, const View& grad, const View& x, int axis,
 }
 
 void NormalizeLayersBackward(const NormalizationGradient& operands, int64_t axes) {
-  const Shape& shape = operands.x->layout.shape;
-  AxisSet along;
-  for (int64_t axis = shape.rank - axes; axis < shape.rank; ++axis) along.set(axis);
-  const RowSplit split(Layout::Dense(shape), along, RowSplit::Order::kByIndex);
-  const RowMatrix grad = split(*operands.grad);
-  const RowMatrix x = split(*operands.x);
-  const RowMatrix out = operands.of_x != nullptr ? split(*operands.of_x) : x;
-  const DType dtype = GradientDType(operands);
-  const GradientLoops& passes = ActiveGradientLoops()[dtype];
-  const DenseValues means(operands.mean, DType::kFloat64);
-  const DenseValues rstds(operands.rstd, DType::kFloat64);
-  const DenseValues weights(operands.weight, WidenedDType(dtype));
-  const RowBlocks blocks(x);
-  SumColumnsInChunks(
-      operands.of_bias, operands.of_weight, x, blocks, dtype,
-      [&](int64_t begin, int64_t end, ChunkColumns& columns) {
-        GradientRows rows(grad, x, dtype);
-        RowStage out_stage(out, dtype);
-        for (int64_t block = begin; block < end; ++block) {
-          const RowWindow window = blocks[block];
-          rows.Read(window);
-          const Plane to = operands.of_x != nullptr ? out_stage.Target(window) : Plane{};
-          for (int64_t row = 0; row < window.rows; ++row) {
-            const double rstd = rstds.At(window.row + row, 1);
-            const GradientRun run = rows.Row(row, means.At(window.row + row, 0), weights.data());
-            const GradientSums sums = passes.sum(run, columns.ForNextRow(rstd));
-            if (operands.of_x == nullptr) continue;
-            passes.combine(to.At(row, 0), run,
-                           SlopesOf(sums, rstd, static_cast<double>(run.count), operands.mean != nullptr));
-          }
-          if (operands.of_x != nullptr) out_stage.Commit();
-        }
-      });
+  NormalizeRowsBackward(operands, axes, 1);
 }
 
 void NormalizeGroupsBackward(const NormalizationGradient& operands, int64_t groups) {
-  NormalizeImagesBackward(operands, /*by_channel=*/false, operands.x->layout.shape[1] / groups);
+  const Shape& shape = operands.x->layout.shape;
+  const int64_t area = shape.ElementCount() / (shape[0] * shape[1]);
+  if (area >= kLongImage) return NormalizeImagesBackward(operands, /*by_channel=*/false, shape[1] / groups);
+  // A member of the batch is a row, and each weight is repeated over its image.
+  NormalizationGradient by_row = operands;
+  View repeated{};
+  if (operands.weight != nullptr) {
+    repeated = {operands.weight->data,
+                operands.weight->dtype,
+                {Shape::Of({shape[1], area}), {operands.weight->layout.strides[0]}}};
+    by_row.weight = &repeated;
+  }
+  NormalizeRowsBackward(by_row, shape.rank - 1, groups);
 }
 
 void NormalizeChannelsBackward(const NormalizationGradient& operands) {
@@ -319,8 +384,10 @@ void SumGradientColumns(const View& sums, const View& dots, const View& grad, co
                        for (int64_t block = begin; block < end; ++block) {
                          const RowWindow window = blocks[block];
                          rows.Read(window);
-                         for (int64_t row = 0; row < window.rows; ++row)
-                           sum_columns(rows.Row(row), dense_centres.data(), columns.ForNextRow(1));
+                         for (int64_t row = 0; row < window.rows; ++row) {
+                           columns.StartRow();
+                           sum_columns(rows.Row(row), dense_centres.data(), columns.From());
+                         }
                        }
                      });
 }

@@ -20,8 +20,7 @@ Loops BatchNormElemtBackward;
 // `x` is the output of the softmax.
 void SoftmaxBackward(const View& out, const View& grad, const View& x, int axis, bool logarithm);
 
-// Null views are left out. The statistics and the weight have their elements in row-major order, in any
-// shape.
+// Null views are left out. The statistics and the weight have their elements in row-major order.
 struct NormalizationGradient {
   const View* grad;
   const View* x;
@@ -37,7 +36,7 @@ struct NormalizationGradient {
 void NormalizeLayersBackward(const NormalizationGradient& operands, int64_t axes);
 
 // For these two, `x` is [batch, channels, ...], and each channel has a weight. The statistics are
-// [batch, groups] for the first, and [channels] for the second.
+// [batch, groups] for the first, whose weight has rank 1, and [channels] for the second.
 void NormalizeGroupsBackward(const NormalizationGradient& operands, int64_t groups);
 void NormalizeChannelsBackward(const NormalizationGradient& operands);
 

@@ -22,7 +22,8 @@ struct GradientPasses {
   static constexpr int64_t kWidth = hn::MaxLanes(D());
   // So few terms in a lane of floats lose little before they join a wide total.
   static constexpr int64_t kTerms = 16;
-  // In bytes, for the lines that are about to be written.
+  // In bytes. What lies a page further is a later row, or a later channel of the same image.
+  static constexpr int64_t kFetchDistance = 4096;
   static constexpr int64_t kStoreDistance = 2048;
 
   HWY_INLINE static V Set(double value) { return hn::Set(D(), static_cast<T>(value)); }
@@ -40,8 +41,8 @@ struct GradientPasses {
 
   HWY_INLINE static void Fetch([[maybe_unused]] const GradientRun& run, [[maybe_unused]] int64_t at) {
     if constexpr (kWidth > 1) {
-      FetchAhead(run.grad + at * sizeof(Stored), run.fetch_distance);
-      FetchAhead(run.x + at * sizeof(Stored), run.fetch_distance);
+      FetchAhead(run.grad + at * sizeof(Stored), kFetchDistance);
+      FetchAhead(run.x + at * sizeof(Stored), kFetchDistance);
     }
   }
 
@@ -97,14 +98,16 @@ struct GradientPasses {
     }
   }
 
-  HWY_INLINE static void Softmax(std::byte* out, GradientRun run, double total, bool logarithm, int64_t& at) {
-    const V totals = Set(total);
-    for (; logarithm && at + kWidth <= run.count; at += kWidth) {
-      Fetch(run, at);
-      Store(hn::NegMulAdd(Exp(Load(run.x, at)), totals, Load(run.grad, at)), out, at);
+  HWY_INLINE static void Softmax(std::byte* out, GradientRun run, double total, const std::byte* totals,
+                                 bool logarithm, int64_t& at) {
+    const V common = Set(total);
+    for (; at + kWidth <= run.count; at += kWidth) {
+      const V own = totals != nullptr ? LoadWide(totals, at) : common;
+      const V grad = Load(run.grad, at);
+      const V x = Load(run.x, at);
+      if (logarithm) Fetch(run, at);
+      Store(logarithm ? hn::NegMulAdd(Exp(x), own, grad) : hn::Mul(x, hn::Sub(grad, own)), out, at);
     }
-    for (; at + kWidth <= run.count; at += kWidth)
-      Store(hn::Mul(Load(run.x, at), hn::Sub(Load(run.grad, at), totals)), out, at);
   }
 };
 
@@ -149,10 +152,11 @@ struct GradientLoopsOf {
     Rest::Combine(out, run, slopes, at);
   }
 
-  static void Softmax(std::byte* out, const GradientRun& run, double total, bool logarithm) {
+  static void Softmax(std::byte* out, const GradientRun& run, double total, const std::byte* totals,
+                      bool logarithm) {
     int64_t at = 0;
-    Vectors::Softmax(out, run, total, logarithm, at);
-    Rest::Softmax(out, run, total, logarithm, at);
+    Vectors::Softmax(out, run, total, totals, logarithm, at);
+    Rest::Softmax(out, run, total, totals, logarithm, at);
   }
 
   static constexpr GradientLoops kLoops = {&Sum, &SumColumns, &Drain<Widened<Stored>>, &Combine, &Softmax};

@@ -1,16 +1,12 @@
 #include "ops/norm/channels.h"
 
+#include <cmath>
+
 #include "compute/norm/gradients.h"
-#include "compute/norm/small_images.h"
-#include "compute/reduce/reduce.h"
+#include "compute/norm/images.h"
 #include "ops/core/move_rules.h"
 
 namespace foothill {
-namespace {
-
-constexpr int64_t kLongImage = 32;
-
-}  // namespace
 
 BatchChannels::BatchChannels(Planner& planner, const Tensor& input)
     : planner_(planner), input_(input), shape_(input.shape()), member_(input.shape()) {
@@ -26,7 +22,7 @@ double BatchChannels::count() const {
 }
 
 bool BatchChannels::HasLongImages() const {
-  return !input_.IsEmpty() && member_.ElementCount() / shape_[1] >= kLongImage &&
+  return !input_.IsEmpty() && member_.ElementCount() / shape_[1] >= compute::kLongImage &&
          input_.layout.strides[1] != 1;
 }
 
@@ -42,13 +38,15 @@ Tensor BatchChannels::OverImage(const Tensor& per_channel) const {
 BatchChannels::Moments BatchChannels::MomentsOfBatch() const {
   const Moments moments = {planner_.Temporary(WidenedDType(input_.dtype), shape_),
                            planner_.Temporary(WidenedDType(input_.dtype), shape_)};
-  if (shape_.IsEmpty()) return moments;
+  if (input_.IsEmpty()) {
+    for (const Tensor& each : {moments.mean, moments.variance}) Fill(planner_, each, Scalar::Of(NAN));
+    return moments;
+  }
   const std::array operands = {moments.variance.As(Access::kWrite), moments.mean.As(Access::kWrite),
                                input_.As(Access::kRead)};
-  planner_.AddStep(
-      operands, AlongAxes::CostOfPasses(input_, 2), [axes = other_axes()](std::span<const View> views) {
-        compute::ReduceSpread(views[0], &views[1], views[2], axes, {.correction = 0, .takes_root = false});
-      });
+  planner_.AddStep(operands, AlongAxes::CostOfPasses(input_, 2), [](std::span<const View> views) {
+    compute::ChannelMoments(views[0], views[1], views[2]);
+  });
   return moments;
 }
 
@@ -59,13 +57,15 @@ void BatchChannels::Normalize(const Tensor& out, const Tensor& mean, const Tenso
       weight ? Mul(planner_, invstd, *weight) : Cast(planner_, invstd, WidenedDType(invstd.dtype));
   const Tensor shift = bias ? Addcmul(planner_, *bias, mean, scale, -1)
                             : Mul(planner_, Mul(planner_, mean, scale), Scalar::Of(-1.0));
-  if (input_.IsEmpty() || out.dtype != input_.dtype || shift.dtype != input_.dtype ||
-      !compute::AreSmallImages(input_.dtype, input_.layout, out.layout)) {
-    Pointwise(loops::Addcmul).With({Scalar::Of(1)}).Plan(planner_, {shift, input_, scale}, out);
+  if (input_.IsEmpty() || out.dtype != input_.dtype || shift.dtype != DType::kFloat32 ||
+      !compute::SuitsScaleImages(input_.dtype, input_.layout, out.layout)) {
+    Pointwise(loops::Addcmul)
+        .With({Scalar::Of(1)})
+        .Plan(planner_, {OverImage(shift), input_, OverImage(scale)}, out);
     return;
   }
   planner_.AddElementwiseStep(out, {&input_, &scale, &shift}, [](std::span<const View> views) {
-    compute::ScaleSmallImages(views[0], views[1], views[2], views[3]);
+    compute::ScaleImages(views[0], views[1], views[2], views[3]);
   });
 }
 

@@ -20,9 +20,10 @@ void PlanSoftmaxBackward(Planner& planner, const Tensor& grad, const Tensor& out
   const AlongAxes along(output, dim);
   CheckShape(grad, output.shape(), "output has");
   CheckShape(out, output.shape(), "the result has");
-  // Builders work on short rows side by side, where a loop over each would leave most lanes idle.
+  // Builders are quicker for short rows that lie one after the other, which would leave most lanes idle.
   constexpr int64_t kShortRow = 32;
-  if (along.length() < kShortRow || output.IsEmpty()) {
+  if ((along.length() < kShortRow && along.input().layout.strides[along.axis()] < kShortRow) ||
+      output.IsEmpty()) {
     const Tensor total = Sum(planner, logarithm ? grad : Mul(planner, grad, output), along.axes());
     Store(planner, out,
           logarithm ? Addcmul(planner, grad, Pointwise(loops::Exp).Apply(planner, {output}), total, -1)

@@ -1,0 +1,93 @@
+#include "compute/norm/images.h"
+
+#include <atomic>
+#include <cmath>
+
+#include "base/system/thread_pool.h"
+#include "base/util/integer.h"
+#include "compute/norm/normalize_kernels.h"
+#include "compute/reduce/reduce.h"
+
+namespace foothill::compute {
+namespace {
+
+constexpr int64_t kImageTaskElements = 1 << 15;
+
+int64_t ImageSizeOf(const Shape& shape) { return shape.ElementCount() / (shape[0] * shape[1]); }
+
+// For dense `x`, with float32 results. Returns false if one is not finite, as when squares overflow.
+bool MomentsOfImages(const View& variances, const View& means, const View& x) {
+  const Shape& shape = x.layout.shape;
+  const int64_t size = ImageSizeOf(shape);
+  const auto count = static_cast<double>(shape[0] * size);
+  const auto moments = ActiveNormalizingLoops()[x.dtype].moments;
+  std::atomic<bool> is_finite = true;
+  ParallelFor(shape[1], CeilDiv(kImageTaskElements, shape[0] * size), [&](int64_t begin, int64_t end) {
+    for (int64_t channel = begin; channel < end; ++channel) {
+      double mean = 0;
+      double variance = 0;
+      const auto sum_around = [&](float centre) {
+        RowMoments totals{};
+        for (int64_t image = channel; image < shape[0] * shape[1]; image += shape[1]) {
+          const RowMoments own = moments(x.data + image * size * SizeOf(x.dtype), size, centre);
+          totals = {totals.sum + own.sum, totals.squares + own.squares};
+        }
+        const double excess = totals.sum / count;
+        mean = centre + excess;
+        variance = totals.squares / count - excess * excess;
+      };
+      // One pass will do, unless the mean outweighs the spread, so that taking its square away would cancel.
+      sum_around(0);
+      if (mean * mean > variance) sum_around(static_cast<float>(mean));
+      if (!std::isfinite(variance)) is_finite = false;
+      StoreUnaligned(static_cast<float>(std::max(variance, 0.0)), variances.data + channel * sizeof(float));
+      StoreUnaligned(static_cast<float>(mean), means.data + channel * sizeof(float));
+    }
+  });
+  return is_finite;
+}
+
+}  // namespace
+
+void ChannelMoments(const View& variance, const View& mean, const View& x) {
+  const Shape& shape = x.layout.shape;
+  const bool by_image =
+      x.dtype != DType::kFloat64 && ImageSizeOf(shape) >= kLongImage && x.layout == Layout::Dense(shape);
+  if (by_image && MomentsOfImages(variance, mean, x)) return;
+  ReduceSpread(variance, &mean, x, ((1U << shape.rank) - 1) & ~0b10U, {.correction = 0, .takes_root = false});
+}
+
+bool SuitsScaleImages(DType dtype, const Layout& x, const Layout& out) {
+  // An element-wise loop spends its time between small images, and converts a half type in passes of its own.
+  const int64_t size = ImageSizeOf(x.shape);
+  const bool gains =
+      dtype == DType::kFloat32 ? size > 1 && size <= 256 : kHalfTypes.Has(dtype) && size >= kLongImage;
+  return gains && x == Layout::Dense(x.shape) && out == x;
+}
+
+void ScaleImages(const View& out, const View& x, const View& scale, const View& shift) {
+  const Shape& shape = x.layout.shape;
+  const int64_t size = ImageSizeOf(shape);
+  const auto affine = x.dtype != DType::kFloat32 ? ActiveNormalizingLoops()[x.dtype].affine : nullptr;
+  ParallelFor(shape[0] * shape[1], CeilDiv(kImageTaskElements, size),
+              [&, size, affine](int64_t begin, int64_t end) {
+                int64_t channel = begin % shape[1];
+                const int64_t bytes = size * SizeOf(x.dtype);
+                for (int64_t image = begin; image < end; ++image) {
+                  const auto factor = LoadUnaligned<float>(scale.data + channel * sizeof(float));
+                  const auto addend = LoadUnaligned<float>(shift.data + channel * sizeof(float));
+                  const std::byte* from = x.data + image * bytes;
+                  std::byte* to = out.data + image * bytes;
+                  if (affine != nullptr) {
+                    affine(to, from, size, {.scale = factor, .offset = addend});
+                  } else {
+                    for (int64_t at = 0; at < size; ++at)
+                      StoreUnaligned(LoadUnaligned<float>(from + at * sizeof(float)) * factor + addend,
+                                     to + at * sizeof(float));
+                  }
+                  channel = channel + 1 < shape[1] ? channel + 1 : 0;
+                }
+              });
+}
+
+}  // namespace foothill::compute
