@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
+#include <numeric>
 
-#include "compute/elementwise/loops.h"
+#include "compute/elementwise/binary_loops.h"
 
 namespace foothill::compute {
 namespace {
@@ -28,6 +29,9 @@ constexpr const LoopFamily& kForKernels = kFamily<kFunction, 1, float, Float16>;
 template <auto kApply>
 constexpr const LoopFamily& kOfTwoNumbers =
     kFamily<kApply, 2, float, Float16, BFloat16, double, int8_t, int16_t, int32_t, int64_t, uint8_t>;
+
+template <auto kApply>
+constexpr const LoopFamily& kOfTwoIntegers = kFamily<kApply, 2, int8_t, int16_t, int32_t, int64_t, uint8_t>;
 
 double Sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
 
@@ -122,6 +126,20 @@ constexpr auto kPow = []<class T>(T base, T exponent) -> T {
   }
 };
 
+// The magnitude of the lowest integer wraps around to itself.
+constexpr auto kGcd = [](int64_t a, int64_t b) {
+  const auto magnitude = [](int64_t x) {
+    return x < 0 ? 0 - static_cast<uint64_t>(x) : static_cast<uint64_t>(x);
+  };
+  return std::gcd(magnitude(a), magnitude(b));
+};
+
+constexpr auto kLeftShift = [](auto a, auto bits) {
+  return static_cast<uint64_t>(bits) < 64 ? static_cast<uint64_t>(a) << bits : 0;
+};
+
+constexpr auto kRightShift = [](int64_t a, int64_t bits) { return a >> std::min<uint64_t>(bits, 63); };
+
 // `scale` is 10^|decimals|, with the sign of decimals.
 constexpr auto kRoundDecimals = [](auto x, auto scale) {
   const auto rounded = scale > 0 ? std::rint(x * scale) / scale : std::rint(x / -scale) * -scale;
@@ -162,6 +180,9 @@ const LoopFamily& loops::TruncDivide() { return kOfTwoNumbers<kTruncDivide>; }
 const LoopFamily& loops::FloorDivide() { return kOfTwoNumbers<kFloorDivide>; }
 const LoopFamily& loops::Fmod() { return kOfTwoNumbers<kFmod>; }
 const LoopFamily& loops::Remainder() { return kOfTwoNumbers<kRemainder>; }
+const LoopFamily& loops::Gcd() { return kOfTwoIntegers<kGcd>; }
+const LoopFamily& loops::LeftShift() { return kOfTwoIntegers<kLeftShift>; }
+const LoopFamily& loops::RightShift() { return kOfTwoIntegers<kRightShift>; }
 const LoopFamily& loops::ExactExp() { return kForKernels<std::exp>; }
 const LoopFamily& loops::ExactLog() { return kForKernels<std::log>; }
 const LoopFamily& loops::ExactSin() { return kForKernels<std::sin>; }

@@ -4,6 +4,7 @@
 #include <cfloat>
 
 #include "compute/elementwise/activation_loops.h"
+#include "compute/elementwise/binary_loops.h"
 #include "compute/elementwise/family_simd.h"
 #include "compute/simd/math.h"
 
@@ -147,6 +148,13 @@ struct LogAddExpOp : On<kWideFloats> {
   }
 };
 
+struct LogAddExp2Op : On<kWideFloats> {
+  HWY_INLINE static auto Apply(auto a, auto b) {
+    const auto gap = IfThenZeroElse(Eq(a, b), Abs(Sub(a, b)));
+    return MulAdd(Log1pOp::Apply(Exp(Mul(gap, Constant(a, -M_LN2)))), Constant(a, M_LOG2E), MaxOrNaN(a, b));
+  }
+};
+
 // 0 where a is 0, unless b is NaN.
 struct XLogYOp : On<kWideFloats> {
   HWY_INLINE static auto Apply(auto a, auto b) {
@@ -237,6 +245,7 @@ FOOTHILL_LOOPS(Softshrink, Family<SoftshrinkOp, 1>());
 FOOTHILL_LOOPS(NanToNum, Family<NanToNumOp, 1>());
 FOOTHILL_LOOPS(Prelu, Family<PreluOp, 2>());
 FOOTHILL_LOOPS(LogAddExp, Family<LogAddExpOp, 2>());
+FOOTHILL_LOOPS(LogAddExp2, Family<LogAddExp2Op, 2>());
 FOOTHILL_LOOPS(XLogY, Family<XLogYOp, 2>());
 FOOTHILL_LOOPS(Lerp, Family<LerpOp, 3>());
 FOOTHILL_LOOPS(Addcmul, Family<AddcmulOp, 3>());

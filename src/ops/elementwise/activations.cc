@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "compute/elementwise/activation_loops.h"
-#include "ops/core/pointwise.h"
+#include "ops/elementwise/complex.h"
 
 namespace foothill {
 namespace {
@@ -17,17 +17,19 @@ Pointwise AsLogSigmoid(loops::Loops& softplus) {
 }  // namespace
 
 FOOTHILL_OPERATOR(SigmoidBackward,
-                  (.header = "sigmoid_backward", .dtypes = kFloatTypes,
-                   .summary = "gradInput = gradOutput * output * (1 - output)"),
+                  (.header = "sigmoid_backward", .dtypes = kInexactTypes,
+                   .summary = "gradInput = gradOutput * conj(output * (1 - output))"),
                   (Input, gradOutput), (Input, output), (Output, gradInput)) {
-  Pointwise(loops::SigmoidBackward).Plan(planner, {gradOutput, output}, gradInput);
+  PlanRealOrComplex(planner, loops::SigmoidBackward, loops::ComplexSigmoidBackward, {gradOutput, output},
+                    gradInput);
 }
 
 FOOTHILL_OPERATOR(TanhBackward,
-                  (.header = "tanh_backward", .dtypes = kFloatTypes,
-                   .summary = "gradInput = gradOutput * (1 - output^2)"),
+                  (.header = "tanh_backward", .dtypes = kInexactTypes,
+                   .summary = "gradInput = gradOutput * conj(1 - output^2)"),
                   (Input, gradOutput), (Input, output), (Output, gradInput)) {
-  Pointwise(loops::TanhBackward).Plan(planner, {gradOutput, output}, gradInput);
+  PlanRealOrComplex(planner, loops::TanhBackward, loops::ComplexTanhBackward, {gradOutput, output},
+                    gradInput);
 }
 
 FOOTHILL_OPERATOR(Silu, (.header = "silu", .dtypes = kFloatTypes, .summary = "out = self * sigmoid(self)"),

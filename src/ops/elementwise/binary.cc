@@ -1,13 +1,12 @@
 // Arithmetic of two operands.
 #include <cmath>
 
-#include "ops/core/pointwise.h"
+#include "compute/elementwise/binary_loops.h"
 #include "ops/core/scalar_range.h"
+#include "ops/elementwise/complex.h"
 
 namespace foothill {
 namespace {
-
-constexpr DTypeSet kSubtractedTypes = kArithmeticTypes - DTypeSet{DType::kBool};
 
 Scalar Negated(const Scalar& value) {
   if (KindOf(value.dtype()) <= NumberKind::kInteger)
@@ -41,6 +40,12 @@ void PlanDivisionByNumber(Planner& planner, const Pointwise& pointwise, const Te
   pointwise.Plan(planner, {self, InRange(other, ResultType({self, other}))}, out);
 }
 
+void PlanPower(Planner& planner, Term base, Term exponent, const Tensor& out) {
+  if (ResultType({base, exponent}) != DType::kBool)
+    return PlanRealOrComplex(planner, loops::Pow, loops::ComplexPow, {base, exponent}, out);
+  Pointwise(loops::Le).Plan(planner, {exponent, base}, out);  // only 0 ^ 1 is 0
+}
+
 }  // namespace
 
 FOOTHILL_OPERATOR(Add,
@@ -57,28 +62,34 @@ FOOTHILL_OPERATOR(Adds,
   PlanSum(planner, {self, other}, alpha, out);
 }
 
+FOOTHILL_OPERATOR(AddV3,
+                  (.header = "add_v3", .dtypes = kArithmeticTypes, .summary = "out = self + alpha * other"),
+                  (Number, self), (Input, other), (Number, alpha), (Output, out)) {
+  PlanSum(planner, {self, other}, alpha, out);
+}
+
 FOOTHILL_OPERATOR(Sub,
-                  (.header = "sub", .dtypes = kSubtractedTypes, .summary = "out = self - alpha * other",
+                  (.header = "sub", .dtypes = kSignedSumTypes, .summary = "out = self - alpha * other",
                    .in_place = true),
                   (Input, self), (Input, other), (Number, alpha), (Output, out)) {
   PlanDifference(planner, {self, other}, alpha, out);
 }
 
 FOOTHILL_OPERATOR(Subs,
-                  (.header = "sub", .dtypes = kSubtractedTypes, .summary = "out = self - alpha * other",
+                  (.header = "sub", .dtypes = kSignedSumTypes, .summary = "out = self - alpha * other",
                    .in_place = true),
                   (Input, self), (Number, other), (Number, alpha), (Output, out)) {
   PlanDifference(planner, {self, other}, alpha, out);
 }
 
 FOOTHILL_OPERATOR(Rsub,
-                  (.header = "rsub", .dtypes = kSubtractedTypes, .summary = "out = other - alpha * self"),
+                  (.header = "rsub", .dtypes = kSignedSumTypes, .summary = "out = other - alpha * self"),
                   (Input, self), (Input, other), (Number, alpha), (Output, out)) {
   PlanDifference(planner, {other, self}, alpha, out);
 }
 
 FOOTHILL_OPERATOR(Rsubs,
-                  (.header = "rsub", .dtypes = kSubtractedTypes, .summary = "out = other - alpha * self"),
+                  (.header = "rsub", .dtypes = kSignedSumTypes, .summary = "out = other - alpha * self"),
                   (Input, self), (Number, other), (Number, alpha), (Output, out)) {
   PlanDifference(planner, {other, self}, alpha, out);
 }
@@ -175,35 +186,42 @@ FOOTHILL_OPERATOR(RemainderScalarTensor,
   Pointwise(loops::Remainder).Plan(planner, {InRange(self, ResultType({self, other})), other}, out);
 }
 
+FOOTHILL_OPERATOR(Gcd,
+                  (.header = "gcd", .dtypes = kIntegerTypes,
+                   .summary = "out = the greatest common divisor of self and other"),
+                  (Input, self), (Input, other), (Output, out)) {
+  Pointwise(loops::Gcd).Plan(planner, {self, other}, out);
+}
+
 FOOTHILL_OPERATOR(PowTensorTensor,
-                  (.header = "pow_tensor_tensor", .dtypes = kNumberTypes, .summary = "out = self ^ exponent",
-                   .in_place = true),
+                  (.header = "pow_tensor_tensor", .dtypes = kArithmeticTypes,
+                   .summary = "out = self ^ exponent", .in_place = true),
                   (Input, self), (Input, exponent), (Output, out)) {
-  Pointwise(loops::Pow).Plan(planner, {self, exponent}, out);
+  PlanPower(planner, self, exponent, out);
 }
 
 FOOTHILL_OPERATOR(PowTensorScalar,
-                  (.header = "pow", .dtypes = kNumberTypes, .summary = "out = self ^ exponent",
+                  (.header = "pow", .dtypes = kArithmeticTypes, .summary = "out = self ^ exponent",
                    .in_place = true),
                   (Input, self), (Number, exponent), (Output, out)) {
   const DType dtype = ResultType({self, exponent});
   const auto value = exponent.As<double>();
   if (KindOf(dtype) == NumberKind::kInteger && value < 0)
     Refuse("exponent is {}, but an integer has no negative powers", exponent.As<int64_t>());
-  if (value == 2 && KindOf(dtype) != NumberKind::kComplex) {
+  if (value == 2 && !kComplexTypes.Has(exponent.dtype())) {
     Pointwise(loops::Mul).In(dtype).Plan(planner, {self, self}, out);
   } else if (std::abs(value) == 0.5 && KindOf(dtype) == NumberKind::kFloat) {
     // As in PyTorch these are roots, which differ from powers at -0 and -infinity.
     Pointwise(value > 0 ? loops::Sqrt : loops::Rsqrt).In(dtype).Plan(planner, {self}, out);
   } else {
-    Pointwise(loops::Pow).Plan(planner, {self, InRange(exponent, dtype)}, out);
+    PlanPower(planner, self, InRange(exponent, dtype), out);
   }
 }
 
 FOOTHILL_OPERATOR(PowScalarTensor,
-                  (.header = "pow", .dtypes = kNumberTypes, .summary = "out = self ^ exponent"),
+                  (.header = "pow", .dtypes = kArithmeticTypes, .summary = "out = self ^ exponent"),
                   (Number, self), (Input, exponent), (Output, out)) {
-  Pointwise(loops::Pow).Plan(planner, {self, exponent}, out);
+  PlanPower(planner, self, exponent, out);
 }
 
 FOOTHILL_OPERATOR(Maximum,
@@ -234,10 +252,31 @@ FOOTHILL_OPERATOR(LogAddExp,
   Pointwise(loops::LogAddExp).Plan(planner, {self, other}, out);
 }
 
+FOOTHILL_OPERATOR(LogAddExp2,
+                  (.header = "log_add_exp2", .dtypes = kFloatTypes,
+                   .summary = "out = log2(2^self + 2^other)"),
+                  (Input, self), (Input, other), (Output, out)) {
+  Pointwise(loops::LogAddExp2).Plan(planner, {self, other}, out);
+}
+
 FOOTHILL_OPERATOR(XLogYTensor,
                   (.header = "x_log_y_tensor", .dtypes = kRealTypes,
                    .summary = "out = self * log(other), or 0 where self is 0"),
                   (Input, self), (Input, other), (Output, out)) {
+  Pointwise(loops::XLogY).Plan(planner, {self, other}, out);
+}
+
+FOOTHILL_OPERATOR(XLogYScalarOther,
+                  (.header = "x_log_y_scalar_other", .dtypes = kRealTypes,
+                   .summary = "out = self * log(other), or 0 where self is 0", .in_place = true),
+                  (Input, self), (Number, other), (Output, out)) {
+  Pointwise(loops::XLogY).Plan(planner, {self, other}, out);
+}
+
+FOOTHILL_OPERATOR(XLogYScalarSelf,
+                  (.header = "x_log_y_scalar_self", .dtypes = kRealTypes,
+                   .summary = "out = self * log(other), or 0 if self is 0"),
+                  (Number, self), (Input, other), (Output, out)) {
   Pointwise(loops::XLogY).Plan(planner, {self, other}, out);
 }
 

@@ -1,5 +1,7 @@
 // Bitwise operators. On bools they are the logical ones.
+#include "compute/elementwise/binary_loops.h"
 #include "ops/core/pointwise.h"
+#include "ops/core/scalar_range.h"
 
 namespace foothill {
 
@@ -46,6 +48,25 @@ FOOTHILL_OPERATOR(BitwiseXorScalar,
                    .in_place = true),
                   (Input, self), (Number, other), (Output, out)) {
   Pointwise(loops::BitwiseXor).Plan(planner, {self, other}, out);
+}
+
+FOOTHILL_OPERATOR(LeftShift,
+                  (.header = "left_shift", .dtypes = kIntegerTypes, .summary = "out = self << shiftBits"),
+                  (Input, self), (Input, shiftBits), (Output, out)) {
+  Pointwise(loops::LeftShift).Plan(planner, {self, shiftBits}, out);
+}
+
+FOOTHILL_OPERATOR(LeftShifts,
+                  (.header = "left_shift", .dtypes = kIntegerTypes, .summary = "out = self << shiftBits"),
+                  (Input, self), (Number, shiftBits), (Output, out)) {
+  Pointwise(loops::LeftShift).Plan(planner, {self, InRange(shiftBits, ResultType({self, shiftBits}))}, out);
+}
+
+FOOTHILL_OPERATOR(RightShift,
+                  (.header = "right_shift", .dtypes = kIntegerTypes,
+                   .summary = "out = self >> shiftBits, which keeps the sign"),
+                  (Input, self), (Input, shiftBits), (Output, out)) {
+  Pointwise(loops::RightShift).Plan(planner, {self, shiftBits}, out);
 }
 
 }  // namespace foothill

@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include "compute/elementwise/elementwise.h"
-#include "ops/core/pointwise.h"
 #include "ops/core/scalar_range.h"
+#include "ops/elementwise/complex.h"
 
 namespace foothill {
 namespace {
@@ -86,6 +86,13 @@ FOOTHILL_OPERATOR(LeScalar,
   PlanComparison(planner, Pointwise(loops::Le), Order::kAsGiven, self, other, out);
 }
 
+// Despite the name: torch_npu calls it for number >= tensor.
+FOOTHILL_OPERATOR(LessScalar,
+                  (.header = "less_scalar", .dtypes = kRealTypes, .summary = "out = self <= other"),
+                  (Input, self), (Number, other), (AnyOutput, out)) {
+  FrontEndOfLeScalar(planner, self, other, out);
+}
+
 FOOTHILL_OPERATOR(GtTensor,
                   (.header = "gt_tensor", .dtypes = kRealTypes, .summary = "out = self > other",
                    .in_place = true),
@@ -150,10 +157,10 @@ FOOTHILL_OPERATOR(Signbit,
 }
 
 FOOTHILL_OPERATOR(IsFinite,
-                  (.header = "is_finite", .dtypes = kRealTypes,
+                  (.header = "is_finite", .dtypes = kArithmeticTypes,
                    .summary = "out = whether self is neither NaN nor infinite"),
                   (Input, self), (AnyOutput, out)) {
-  Pointwise(loops::IsFinite).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::IsFinite, loops::ComplexIsFinite, {self}, out);
 }
 
 FOOTHILL_OPERATOR(IsPosInf,
@@ -169,7 +176,7 @@ FOOTHILL_OPERATOR(IsNegInf,
 }
 
 FOOTHILL_OPERATOR(IsClose,
-                  (.header = "is_close", .dtypes = kRealTypes,
+                  (.header = "is_close", .dtypes = kArithmeticTypes,
                    .summary = "out = |self - other| <= atol + rtol * |other|"),
                   (Input, self), (Input, other), (Double, rtol), (Double, atol), (Flag, equalNan),
                   (AnyOutput, out)) {
@@ -180,7 +187,7 @@ FOOTHILL_OPERATOR(IsClose,
         .WithUnconverted({Scalar::Of(rtol), Scalar::Of(atol)})
         .Plan(planner, {self, other}, out);
   } else {
-    Pointwise(loops::IsClose)
+    Pointwise(IsComplex({self, other}) ? loops::ComplexIsClose : loops::IsClose)
         .RoundingEveryTerm()
         .With({Scalar::Of(rtol), Scalar::Of(atol), Scalar::Of(equalNan ? 1 : 0)})
         .Plan(planner, {self, other}, out);

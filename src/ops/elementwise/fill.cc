@@ -34,4 +34,11 @@ FOOTHILL_OPERATOR(InplaceFillScalar,
   Fill(planner, self, FillValue(value, self.dtype));
 }
 
+FOOTHILL_OPERATOR(InplaceFillTensor,
+                  (.header = "fill_tensor", .dtypes = kAllTypes,
+                   .summary = "self = the one element of value, converted as by aclnnCast"),
+                  (InPlace, self), (Input, value)) {
+  planner.AddCopy(self.With(self.layout.WithoutRepeats()), Conformed(value, {}, "a number has"));
+}
+
 }  // namespace foothill

@@ -1,6 +1,7 @@
 // Element-wise operators of three operands, and the clamps.
-#include "ops/core/pointwise.h"
+#include "ops/core/builders.h"
 #include "ops/core/scalar_range.h"
+#include "ops/elementwise/complex.h"
 
 namespace foothill {
 namespace {
@@ -60,48 +61,61 @@ void PlanMaskedFill(Planner& planner, const Tensor& self, const Tensor& mask, Te
   PlanWhere(planner, mask, value, self, self.dtype, self);
 }
 
-void PlanAddProduct(Planner& planner, Pointwise pointwise, Terms terms, const ScalarArgument& value,
-                    const Tensor& out) {
-  pointwise.With({Fitting(value, ResultType(terms))}).Plan(planner, terms, out);
+// out = self + value * combine(a, b), which is what `fused` computes for real numbers.
+void PlanAddProduct(Planner& planner, loops::Loops& fused, loops::Loops& combine, const Tensor& self,
+                    const Tensor& a, const Tensor& b, const ScalarArgument& value, const Tensor& out) {
+  const DType dtype = ResultType({self, a, b});
+  if (kComplexTypes.Has(dtype)) {
+    const Tensor combined = Pointwise(combine).In(dtype).Apply(planner, {a, b});
+    Pointwise(loops::Add).With({value}).Plan(planner, {self, combined}, out);
+  } else {
+    Pointwise(fused).With({Fitting(value, dtype)}).Plan(planner, {self, a, b}, out);
+  }
+}
+
+void PlanLerp(Planner& planner, const Tensor& self, const Tensor& end, Term weight, const Tensor& out) {
+  if (IsComplex({self, end, weight}))
+    return Store(planner, out, Add(planner, self, Mul(planner, Sub(planner, end, self), weight)));
+  Pointwise(loops::Lerp).Plan(planner, {self, end, weight}, out);
 }
 
 }  // namespace
 
 FOOTHILL_OPERATOR(Clamp,
-                  (.header = "clamp", .dtypes = kNumberTypes,
+                  (.header = "clamp", .dtypes = kRealTypes,
                    .summary = "out = min(max(self, min), max); either may be null"),
                   (Input, self), (OptionalNumber, min), (OptionalNumber, max), (Output, out)) {
   PlanClamp(planner, self, min, max, out);
 }
 
 FOOTHILL_OPERATOR(ClampTensor,
-                  (.header = "clamp", .dtypes = kNumberTypes,
+                  (.header = "clamp", .dtypes = kRealTypes,
                    .summary = "out = min(max(self, min), max); either may be null"),
                   (Input, self), (OptionalInput, min), (OptionalInput, max), (Output, out)) {
   PlanClamp(planner, self, min, max, out);
 }
 
-FOOTHILL_OPERATOR(ClampMin, (.header = "clamp", .dtypes = kNumberTypes, .summary = "out = max(self, min)"),
+FOOTHILL_OPERATOR(ClampMin, (.header = "clamp", .dtypes = kRealTypes, .summary = "out = max(self, min)"),
                   (Input, self), (Number, min), (Output, out)) {
   PlanClampBy(planner, Side::kLow, self, min, out);
 }
 
 FOOTHILL_OPERATOR(ClampMax,
-                  (.header = "clamp", .dtypes = kNumberTypes, .summary = "out = min(self, max)",
+                  (.header = "clamp", .dtypes = kRealTypes, .summary = "out = min(self, max)",
                    .in_place = true),
                   (Input, self), (Number, max), (Output, out)) {
   PlanClampBy(planner, Side::kHigh, self, max, out);
 }
 
 FOOTHILL_OPERATOR(ClampMinTensor,
-                  (.header = "clamp", .dtypes = kNumberTypes, .summary = "out = max(self, min)",
+                  (.header = "clamp", .dtypes = kRealTypes, .summary = "out = max(self, min)",
                    .in_place = true),
                   (Input, self), (Input, min), (Output, out)) {
   PlanClampBy(planner, Side::kLow, self, min, out);
 }
 
 FOOTHILL_OPERATOR(ClampMaxTensor,
-                  (.header = "clamp", .dtypes = kNumberTypes, .summary = "out = min(self, max)",
+                  (.header = "clamp", .dtypes = kRealTypes, .summary = "out = min(self, max)",
                    .in_place = true),
                   (Input, self), (Input, max), (Output, out)) {
   PlanClampBy(planner, Side::kHigh, self, max, out);
@@ -115,31 +129,31 @@ FOOTHILL_OPERATOR(Hardtanh,
 }
 
 FOOTHILL_OPERATOR(Addcmul,
-                  (.header = "addcmul", .dtypes = kNumberTypes,
+                  (.header = "addcmul", .dtypes = kSignedSumTypes,
                    .summary = "out = self + value * tensor1 * tensor2", .in_place = true),
                   (Input, self), (Input, tensor1), (Input, tensor2), (Number, value), (Output, out)) {
-  PlanAddProduct(planner, Pointwise(loops::Addcmul), {self, tensor1, tensor2}, value, out);
+  PlanAddProduct(planner, loops::Addcmul, loops::Mul, self, tensor1, tensor2, value, out);
 }
 
 FOOTHILL_OPERATOR(Addcdiv,
-                  (.header = "addcdiv", .dtypes = kFloatTypes,
+                  (.header = "addcdiv", .dtypes = kInexactTypes,
                    .summary = "out = self + value * tensor1 / tensor2", .in_place = true),
                   (Input, self), (Input, tensor1), (Input, tensor2), (Number, value), (Output, out)) {
-  PlanAddProduct(planner, Pointwise(loops::Addcdiv), {self, tensor1, tensor2}, value, out);
+  PlanAddProduct(planner, loops::Addcdiv, loops::Div, self, tensor1, tensor2, value, out);
 }
 
 FOOTHILL_OPERATOR(Lerp,
-                  (.header = "lerp", .dtypes = kFloatTypes, .summary = "out = self + weight * (end - self)",
+                  (.header = "lerp", .dtypes = kInexactTypes, .summary = "out = self + weight * (end - self)",
                    .in_place = true),
                   (Input, self), (Input, end), (Input, weight), (Output, out)) {
-  Pointwise(loops::Lerp).Plan(planner, {self, end, weight}, out);
+  PlanLerp(planner, self, end, weight, out);
 }
 
 FOOTHILL_OPERATOR(Lerps,
-                  (.header = "lerp", .dtypes = kFloatTypes, .summary = "out = self + weight * (end - self)",
+                  (.header = "lerp", .dtypes = kInexactTypes, .summary = "out = self + weight * (end - self)",
                    .in_place = true),
                   (Input, self), (Input, end), (Number, weight), (Output, out)) {
-  Pointwise(loops::Lerp).Plan(planner, {self, end, weight}, out);
+  PlanLerp(planner, self, end, weight, out);
 }
 
 FOOTHILL_OPERATOR(SWhere,

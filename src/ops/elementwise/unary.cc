@@ -1,28 +1,32 @@
 // Maths functions of one tensor. Those that take integers and bools but give floats compute in float32.
 #include <cmath>
 
-#include "ops/core/pointwise.h"
+#include "ops/core/builders.h"
+#include "ops/elementwise/complex.h"
 
 namespace foothill {
 
-FOOTHILL_OPERATOR(Abs, (.header = "abs", .dtypes = kNumberTypes, .summary = "out = |self|"), (Input, self),
+FOOTHILL_OPERATOR(Abs, (.header = "abs", .dtypes = kSignedSumTypes, .summary = "out = |self|"), (Input, self),
                   (Output, out)) {
-  Pointwise(loops::Abs).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Abs, loops::ComplexAbs, {self}, out);
 }
 
-FOOTHILL_OPERATOR(Neg, (.header = "neg", .dtypes = kNumberTypes, .summary = "out = -self"), (Input, self),
+FOOTHILL_OPERATOR(Neg, (.header = "neg", .dtypes = kSignedSumTypes, .summary = "out = -self"), (Input, self),
                   (Output, out)) {
-  Pointwise(loops::Neg).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Neg, loops::ComplexNeg, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Sign,
-                  (.header = "sign", .dtypes = kNumberTypes,
-                   .summary = "out = -1, 0 or 1 by the sign of self; 0 for NaN"),
+                  (.header = "sign", .dtypes = kArithmeticTypes,
+                   .summary = "out = self / |self|; 0 for 0 and for a real NaN"),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Sign).Plan(planner, {self}, out);
+  if (self.dtype == DType::kBool) return Store(planner, out, self);
+  PlanRealOrComplex(planner, loops::Sign, loops::ComplexSign, {self}, out);
 }
 
-FOOTHILL_OPERATOR(Ceil, (.header = "ceil", .dtypes = kNumberTypes, .summary = "out = self, rounded up"),
+FOOTHILL_OPERATOR(Ceil,
+                  (.header = "ceil", .dtypes = kNumberTypes, .summary = "out = self, rounded up",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
   Pointwise(loops::Ceil).Plan(planner, {self}, out);
 }
@@ -63,73 +67,83 @@ FOOTHILL_OPERATOR(RoundDecimals,
 }
 
 FOOTHILL_OPERATOR(NanToNum,
-                  (.header = "nan_to_num", .dtypes = kFloatTypes,
+                  (.header = "nan_to_num", .dtypes = kRealTypes,
                    .summary = "out = self, with these values for NaN and the infinities", .in_place = true),
                   (Input, self), (Float, nan), (Float, posinf), (Float, neginf), (Output, out)) {
+  if (!kFloatTypes.Has(self.dtype)) return Store(planner, out, self);
   Pointwise(loops::NanToNum)
       .With({Scalar::Of(nan), Scalar::Of(posinf), Scalar::Of(neginf)})
       .Plan(planner, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Reciprocal,
-                  (.header = "reciprocal", .dtypes = kRealTypes, .summary = "out = reciprocal(self)",
+                  (.header = "reciprocal", .dtypes = kArithmeticTypes, .summary = "out = reciprocal(self)",
                    .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Reciprocal).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Reciprocal, loops::ComplexReciprocal, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Sqrt,
-                  (.header = "sqrt", .dtypes = kRealTypes, .summary = "out = sqrt(self)", .in_place = true),
+                  (.header = "sqrt", .dtypes = kArithmeticTypes, .summary = "out = sqrt(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Sqrt).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Sqrt, loops::ComplexSqrt, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Rsqrt,
-                  (.header = "rsqrt", .dtypes = kRealTypes, .summary = "out = rsqrt(self)", .in_place = true),
+                  (.header = "rsqrt", .dtypes = kArithmeticTypes, .summary = "out = rsqrt(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Rsqrt).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Rsqrt, loops::ComplexRsqrt, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Exp,
-                  (.header = "exp", .dtypes = kRealTypes, .summary = "out = exp(self)", .in_place = true),
+                  (.header = "exp", .dtypes = kArithmeticTypes, .summary = "out = exp(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Exp).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Exp, loops::ComplexExp, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Exp2,
-                  (.header = "exp2", .dtypes = kRealTypes, .summary = "out = exp2(self)", .in_place = true),
+                  (.header = "exp2", .dtypes = kArithmeticTypes, .summary = "out = exp2(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Exp2).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Exp2, loops::ComplexExp2, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Expm1,
-                  (.header = "expm1", .dtypes = kRealTypes, .summary = "out = expm1(self)", .in_place = true),
+                  (.header = "expm1", .dtypes = kArithmeticTypes, .summary = "out = expm1(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Expm1).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Expm1, loops::ComplexExpm1, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Log,
-                  (.header = "log", .dtypes = kRealTypes, .summary = "out = log(self)", .in_place = true),
+                  (.header = "log", .dtypes = kArithmeticTypes, .summary = "out = log(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Log).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Log, loops::ComplexLog, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Log2,
-                  (.header = "log2", .dtypes = kRealTypes, .summary = "out = log2(self)", .in_place = true),
+                  (.header = "log2", .dtypes = kArithmeticTypes, .summary = "out = log2(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Log2).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Log2, loops::ComplexLog2, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Log10,
-                  (.header = "log10", .dtypes = kRealTypes, .summary = "out = log10(self)", .in_place = true),
+                  (.header = "log10", .dtypes = kArithmeticTypes, .summary = "out = log10(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Log10).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Log10, loops::ComplexLog10, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Log1p,
-                  (.header = "log1p", .dtypes = kRealTypes, .summary = "out = log1p(self)", .in_place = true),
+                  (.header = "log1p", .dtypes = kArithmeticTypes, .summary = "out = log1p(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Log1p).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Log1p, loops::ComplexLog1p, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Erf,
@@ -152,88 +166,101 @@ FOOTHILL_OPERATOR(Erfinv,
 }
 
 FOOTHILL_OPERATOR(Sin,
-                  (.header = "sin", .dtypes = kRealTypes, .summary = "out = sin(self)", .in_place = true),
+                  (.header = "sin", .dtypes = kArithmeticTypes, .summary = "out = sin(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Sin).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Sin, loops::ComplexSin, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Cos,
-                  (.header = "cos", .dtypes = kRealTypes, .summary = "out = cos(self)", .in_place = true),
+                  (.header = "cos", .dtypes = kArithmeticTypes, .summary = "out = cos(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Cos).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Cos, loops::ComplexCos, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Tan,
-                  (.header = "tan", .dtypes = kRealTypes, .summary = "out = tan(self)", .in_place = true),
+                  (.header = "tan", .dtypes = kArithmeticTypes, .summary = "out = tan(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Tan).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Tan, loops::ComplexTan, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Asin,
-                  (.header = "asin", .dtypes = kRealTypes, .summary = "out = asin(self)", .in_place = true),
+                  (.header = "asin", .dtypes = kArithmeticTypes, .summary = "out = asin(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Asin).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Asin, loops::ComplexAsin, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Acos,
-                  (.header = "acos", .dtypes = kRealTypes, .summary = "out = acos(self)", .in_place = true),
+                  (.header = "acos", .dtypes = kArithmeticTypes, .summary = "out = acos(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Acos).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Acos, loops::ComplexAcos, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Atan,
-                  (.header = "atan", .dtypes = kRealTypes, .summary = "out = atan(self)", .in_place = true),
+                  (.header = "atan", .dtypes = kArithmeticTypes, .summary = "out = atan(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Atan).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Atan, loops::ComplexAtan, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Sinh,
-                  (.header = "sinh", .dtypes = kRealTypes, .summary = "out = sinh(self)", .in_place = true),
+                  (.header = "sinh", .dtypes = kArithmeticTypes, .summary = "out = sinh(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Sinh).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Sinh, loops::ComplexSinh, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Cosh,
-                  (.header = "cosh", .dtypes = kRealTypes, .summary = "out = cosh(self)", .in_place = true),
+                  (.header = "cosh", .dtypes = kArithmeticTypes, .summary = "out = cosh(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Cosh).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Cosh, loops::ComplexCosh, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Tanh,
-                  (.header = "tanh", .dtypes = kRealTypes, .summary = "out = tanh(self)", .in_place = true),
+                  (.header = "tanh", .dtypes = kArithmeticTypes, .summary = "out = tanh(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Tanh).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Tanh, loops::ComplexTanh, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Asinh,
-                  (.header = "asinh", .dtypes = kRealTypes, .summary = "out = asinh(self)", .in_place = true),
+                  (.header = "asinh", .dtypes = kArithmeticTypes, .summary = "out = asinh(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Asinh).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Asinh, loops::ComplexAsinh, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Acosh,
-                  (.header = "acosh", .dtypes = kRealTypes, .summary = "out = acosh(self)", .in_place = true),
+                  (.header = "acosh", .dtypes = kArithmeticTypes, .summary = "out = acosh(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Acosh).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Acosh, loops::ComplexAcosh, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Atanh,
-                  (.header = "atanh", .dtypes = kRealTypes, .summary = "out = atanh(self)", .in_place = true),
+                  (.header = "atanh", .dtypes = kArithmeticTypes, .summary = "out = atanh(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Atanh).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Atanh, loops::ComplexAtanh, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Sinc,
-                  (.header = "sinc", .dtypes = kRealTypes, .summary = "out = sinc(self)", .in_place = true),
+                  (.header = "sinc", .dtypes = kArithmeticTypes, .summary = "out = sinc(self)",
+                   .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Sinc).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Sinc, loops::ComplexSinc, {self}, out);
 }
 
 FOOTHILL_OPERATOR(Sigmoid,
-                  (.header = "sigmoid", .dtypes = kRealTypes, .summary = "out = sigmoid(self)",
+                  (.header = "sigmoid", .dtypes = kArithmeticTypes, .summary = "out = sigmoid(self)",
                    .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Sigmoid).Plan(planner, {self}, out);
+  PlanRealOrComplex(planner, loops::Sigmoid, loops::ComplexSigmoid, {self}, out);
 }
 
 }  // namespace foothill

@@ -1,6 +1,7 @@
 // Operators of two or three operands, on each member of some lists. An output list may be an input list.
 #include "ops/core/builders.h"
 #include "ops/core/foreach.h"
+#include "ops/elementwise/complex.h"
 #include "ops/optim/update_step.h"
 
 namespace foothill {
@@ -16,9 +17,6 @@ FrontEnd<Tensor, ScalarArgument, ScalarArgument, Tensor> FrontEndOfAdds, FrontEn
 FrontEnd<Tensor, Tensor, Tensor, ScalarArgument, Tensor> FrontEndOfAddcmul, FrontEndOfAddcdiv;
 
 namespace {
-
-constexpr DTypeSet kSignedSumTypes = kNumberTypes | kComplexTypes;
-constexpr DTypeSet kQuotientTypes = kFloatTypes | kComplexTypes;
 
 ScalarArgument WholeFactor(int64_t value) { return {Scalar::Of(value), "a factor"}; }
 
@@ -81,9 +79,9 @@ FOOTHILL_FOREACH_SCALAR(ForeachSubScalar, "foreach_sub_scalar", kSignedSumTypes,
                         kWithAlphaOne<FrontEndOfSub>, kWithAlphaOne<FrontEndOfSubs>);
 FOOTHILL_FOREACH_SCALAR(ForeachMulScalar, "foreach_mul_scalar", kArithmeticTypes, "x[i] * s", FrontEndOfMul,
                         FrontEndOfMuls);
-FOOTHILL_FOREACH_SCALAR(ForeachDivScalar, "foreach_div_scalar", kQuotientTypes, "x[i] / s", FrontEndOfDiv,
+FOOTHILL_FOREACH_SCALAR(ForeachDivScalar, "foreach_div_scalar", kInexactTypes, "x[i] / s", FrontEndOfDiv,
                         FrontEndOfDivs);
-FOOTHILL_FOREACH_SCALAR(ForeachPowScalar, "foreach_pow_scalar", kNumberTypes, "x[i] ^ s",
+FOOTHILL_FOREACH_SCALAR(ForeachPowScalar, "foreach_pow_scalar", kArithmeticTypes, "x[i] ^ s",
                         FrontEndOfPowTensorTensor, FrontEndOfPowTensorScalar);
 FOOTHILL_FOREACH_SCALAR(ForeachMaximumScalar, "foreach_maximum_scalar", kRealTypes, "max(x[i], s)",
                         FrontEndOfMaximum, FrontEndOfClampMin);
@@ -91,8 +89,8 @@ FOOTHILL_FOREACH_SCALAR(ForeachMinimumScalar, "foreach_minimum_scalar", kRealTyp
                         FrontEndOfMinimum, FrontEndOfClampMax);
 
 FOOTHILL_FOREACH_LIST(ForeachMulList, "foreach_mul_list", kArithmeticTypes, "x1[i] * x2[i]", FrontEndOfMul);
-FOOTHILL_FOREACH_LIST(ForeachDivList, "foreach_div_list", kQuotientTypes, "x1[i] / x2[i]", FrontEndOfDiv);
-FOOTHILL_FOREACH_LIST(ForeachPowList, "foreach_pow_list", kNumberTypes, "x1[i] ^ x2[i]",
+FOOTHILL_FOREACH_LIST(ForeachDivList, "foreach_div_list", kInexactTypes, "x1[i] / x2[i]", FrontEndOfDiv);
+FOOTHILL_FOREACH_LIST(ForeachPowList, "foreach_pow_list", kArithmeticTypes, "x1[i] ^ x2[i]",
                       FrontEndOfPowTensorTensor);
 FOOTHILL_FOREACH_LIST(ForeachMaximumList, "foreach_maximum_list", kRealTypes, "max(x1[i], x2[i])",
                       FrontEndOfMaximum);
@@ -107,7 +105,7 @@ FOOTHILL_OPERATOR(ForeachAddListV2,
 }
 
 FOOTHILL_OPERATOR(ForeachAddList,
-                  (.header = "foreach_add_list", .dtypes = kNumberTypes,
+                  (.header = "foreach_add_list", .dtypes = kSignedSumTypes,
                    .summary = "ForeachAddListV2, with alpha in a tensor"),
                   (InputList, x1), (InputList, x2), (AnyInput, alpha), (OutputList, out)) {
   Foreach(planner, FrontEndOfAddcmul, x1, AsOneNumber(alpha), x2, WholeFactor(1), out);
@@ -121,70 +119,70 @@ FOOTHILL_OPERATOR(ForeachSubListV2,
 }
 
 FOOTHILL_OPERATOR(ForeachSubList,
-                  (.header = "foreach_sub_list", .dtypes = kNumberTypes,
+                  (.header = "foreach_sub_list", .dtypes = kSignedSumTypes,
                    .summary = "ForeachSubListV2, with alpha in a tensor"),
                   (InputList, x1), (InputList, x2), (AnyInput, alpha), (OutputList, out)) {
   Foreach(planner, FrontEndOfAddcmul, x1, AsOneNumber(alpha), x2, WholeFactor(-1), out);
 }
 
 FOOTHILL_OPERATOR(ForeachAddcmulScalarV2,
-                  (.header = "foreach_addcmul_scalar_v2", .dtypes = kNumberTypes,
+                  (.header = "foreach_addcmul_scalar_v2", .dtypes = kSignedSumTypes,
                    .summary = "out[i] = x1[i] + scalar * x2[i] * x3[i]"),
                   (InputList, x1), (InputList, x2), (InputList, x3), (Number, scalar), (OutputList, out)) {
   Foreach(planner, FrontEndOfAddcmul, x1, x2, x3, scalar, out);
 }
 
 FOOTHILL_OPERATOR(ForeachAddcmulScalar,
-                  (.header = "foreach_addcmul_scalar", .dtypes = kNumberTypes,
+                  (.header = "foreach_addcmul_scalar", .dtypes = kSignedSumTypes,
                    .summary = "ForeachAddcmulScalarV2, with scalar in a tensor"),
                   (InputList, x1), (InputList, x2), (InputList, x3), (AnyInput, scalar), (OutputList, out)) {
   Foreach(planner, WithValueInTensor<FrontEndOfAddcmul>, x1, x2, x3, AsOneNumber(scalar), out);
 }
 
 FOOTHILL_OPERATOR(ForeachAddcmulScalarList,
-                  (.header = "foreach_addcmul_scalar_list", .dtypes = kNumberTypes,
+                  (.header = "foreach_addcmul_scalar_list", .dtypes = kSignedSumTypes,
                    .summary = "out[i] = x1[i] + scalars[i] * x2[i] * x3[i]; scalars is a tensor"),
                   (InputList, x1), (InputList, x2), (InputList, x3), (AnyInput, scalars), (OutputList, out)) {
   Foreach(planner, WithValueInTensor<FrontEndOfAddcmul>, x1, x2, x3, ElementsAsList(scalars, x1), out);
 }
 
 FOOTHILL_OPERATOR(ForeachAddcdivScalarV2,
-                  (.header = "foreach_addcdiv_scalar_v2", .dtypes = kFloatTypes,
+                  (.header = "foreach_addcdiv_scalar_v2", .dtypes = kInexactTypes,
                    .summary = "out[i] = x1[i] + scalar * x2[i] / x3[i]"),
                   (InputList, x1), (InputList, x2), (InputList, x3), (Number, scalar), (OutputList, out)) {
   Foreach(planner, FrontEndOfAddcdiv, x1, x2, x3, scalar, out);
 }
 
 FOOTHILL_OPERATOR(ForeachAddcdivScalar,
-                  (.header = "foreach_addcdiv_scalar", .dtypes = kFloatTypes,
+                  (.header = "foreach_addcdiv_scalar", .dtypes = kInexactTypes,
                    .summary = "ForeachAddcdivScalarV2, with scalar in a tensor"),
                   (InputList, x1), (InputList, x2), (InputList, x3), (AnyInput, scalar), (OutputList, out)) {
   Foreach(planner, WithValueInTensor<FrontEndOfAddcdiv>, x1, x2, x3, AsOneNumber(scalar), out);
 }
 
 FOOTHILL_OPERATOR(ForeachAddcdivScalarList,
-                  (.header = "foreach_addcdiv_scalar_list", .dtypes = kFloatTypes,
+                  (.header = "foreach_addcdiv_scalar_list", .dtypes = kInexactTypes,
                    .summary = "out[i] = x1[i] + scalars[i] * x2[i] / x3[i]; scalars is a tensor"),
                   (InputList, x1), (InputList, x2), (InputList, x3), (AnyInput, scalars), (OutputList, out)) {
   Foreach(planner, WithValueInTensor<FrontEndOfAddcdiv>, x1, x2, x3, ElementsAsList(scalars, x1), out);
 }
 
 FOOTHILL_OPERATOR(ForeachLerpList,
-                  (.header = "foreach_lerp_list", .dtypes = kFloatTypes,
+                  (.header = "foreach_lerp_list", .dtypes = kInexactTypes,
                    .summary = "out[i] = x1[i] + weight[i] * (x2[i] - x1[i])"),
                   (InputList, x1), (InputList, x2), (InputList, weight), (OutputList, out)) {
   Foreach(planner, FrontEndOfLerp, x1, x2, weight, out);
 }
 
 FOOTHILL_OPERATOR(ForeachLerpScalar,
-                  (.header = "foreach_lerp_scalar", .dtypes = kFloatTypes,
+                  (.header = "foreach_lerp_scalar", .dtypes = kInexactTypes,
                    .summary = "out[i] = x1[i] + weight * (x2[i] - x1[i])"),
                   (InputList, x1), (InputList, x2), (Number, weight), (OutputList, out)) {
   Foreach(planner, FrontEndOfLerps, x1, x2, weight, out);
 }
 
 FOOTHILL_OPERATOR(ForeachPowScalarAndTensor,
-                  (.header = "foreach_pow_scalar_and_tensor", .dtypes = kNumberTypes,
+                  (.header = "foreach_pow_scalar_and_tensor", .dtypes = kArithmeticTypes,
                    .summary = "out[i] = scalar ^ x[i]"),
                   (Number, scalar), (InputList, x), (OutputList, out)) {
   Foreach(planner, FrontEndOfPowScalarTensor, scalar, x, out);

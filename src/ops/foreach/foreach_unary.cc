@@ -1,7 +1,7 @@
 // Operators of one tensor, on each member of a list. An output list may be an input list.
 #include "compute/elementwise/elementwise.h"
 #include "ops/core/foreach.h"
-#include "ops/core/pointwise.h"
+#include "ops/elementwise/complex.h"
 #include "ops/optim/update_step.h"
 
 namespace foothill {
@@ -47,28 +47,28 @@ void PlanRoundOff(Planner& planner, const Tensor& x, const Tensor& mode, const T
   static_assert(true)
 
 FOOTHILL_FOREACH_UNARY(ForeachAbs, Abs, "foreach_abs", kNumberTypes);
-FOOTHILL_FOREACH_UNARY(ForeachNeg, Neg, "foreach_neg", kNumberTypes);
+FOOTHILL_FOREACH_UNARY(ForeachNeg, Neg, "foreach_neg", kSignedSumTypes);
 FOOTHILL_FOREACH_UNARY(ForeachSign, Sign, "foreach_sign", kNumberTypes);
-FOOTHILL_FOREACH_UNARY(ForeachReciprocal, Reciprocal, "foreach_reciprocal", kFloatTypes);
-FOOTHILL_FOREACH_UNARY(ForeachSqrt, Sqrt, "foreach_sqrt", kFloatTypes);
-FOOTHILL_FOREACH_UNARY(ForeachExp, Exp, "foreach_exp", kFloatTypes);
-FOOTHILL_FOREACH_UNARY(ForeachExpm1, Expm1, "foreach_expm1", kFloatTypes);
-FOOTHILL_FOREACH_UNARY(ForeachLog, Log, "foreach_log", kFloatTypes);
-FOOTHILL_FOREACH_UNARY(ForeachLog2, Log2, "foreach_log2", kFloatTypes);
-FOOTHILL_FOREACH_UNARY(ForeachLog10, Log10, "foreach_log10", kFloatTypes);
-FOOTHILL_FOREACH_UNARY(ForeachLog1p, Log1p, "foreach_log1p", kFloatTypes);
+FOOTHILL_FOREACH_UNARY(ForeachReciprocal, Reciprocal, "foreach_reciprocal", kInexactTypes);
+FOOTHILL_FOREACH_UNARY(ForeachSqrt, Sqrt, "foreach_sqrt", kInexactTypes);
+FOOTHILL_FOREACH_UNARY(ForeachExp, Exp, "foreach_exp", kInexactTypes);
+FOOTHILL_FOREACH_UNARY(ForeachExpm1, Expm1, "foreach_expm1", kInexactTypes);
+FOOTHILL_FOREACH_UNARY(ForeachLog, Log, "foreach_log", kInexactTypes);
+FOOTHILL_FOREACH_UNARY(ForeachLog2, Log2, "foreach_log2", kInexactTypes);
+FOOTHILL_FOREACH_UNARY(ForeachLog10, Log10, "foreach_log10", kInexactTypes);
+FOOTHILL_FOREACH_UNARY(ForeachLog1p, Log1p, "foreach_log1p", kInexactTypes);
 FOOTHILL_FOREACH_UNARY(ForeachErf, Erf, "foreach_erf", kFloatTypes);
 FOOTHILL_FOREACH_UNARY(ForeachErfc, Erfc, "foreach_erfc", kFloatTypes);
-FOOTHILL_FOREACH_UNARY(ForeachSin, Sin, "foreach_sin", kFloatTypes);
-FOOTHILL_FOREACH_UNARY(ForeachCos, Cos, "foreach_cos", kFloatTypes);
-FOOTHILL_FOREACH_UNARY(ForeachTan, Tan, "foreach_tan", kFloatTypes);
-FOOTHILL_FOREACH_UNARY(ForeachAsin, Asin, "foreach_asin", kFloatTypes);
-FOOTHILL_FOREACH_UNARY(ForeachAcos, Acos, "foreach_acos", kFloatTypes);
-FOOTHILL_FOREACH_UNARY(ForeachAtan, Atan, "foreach_atan", kFloatTypes);
-FOOTHILL_FOREACH_UNARY(ForeachSinh, Sinh, "foreach_sinh", kFloatTypes);
-FOOTHILL_FOREACH_UNARY(ForeachCosh, Cosh, "foreach_cosh", kFloatTypes);
-FOOTHILL_FOREACH_UNARY(ForeachTanh, Tanh, "foreach_tanh", kFloatTypes);
-FOOTHILL_FOREACH_UNARY(ForeachSigmoid, Sigmoid, "foreach_sigmoid", kFloatTypes);
+FOOTHILL_FOREACH_UNARY(ForeachSin, Sin, "foreach_sin", kInexactTypes);
+FOOTHILL_FOREACH_UNARY(ForeachCos, Cos, "foreach_cos", kInexactTypes);
+FOOTHILL_FOREACH_UNARY(ForeachTan, Tan, "foreach_tan", kInexactTypes);
+FOOTHILL_FOREACH_UNARY(ForeachAsin, Asin, "foreach_asin", kInexactTypes);
+FOOTHILL_FOREACH_UNARY(ForeachAcos, Acos, "foreach_acos", kInexactTypes);
+FOOTHILL_FOREACH_UNARY(ForeachAtan, Atan, "foreach_atan", kInexactTypes);
+FOOTHILL_FOREACH_UNARY(ForeachSinh, Sinh, "foreach_sinh", kInexactTypes);
+FOOTHILL_FOREACH_UNARY(ForeachCosh, Cosh, "foreach_cosh", kInexactTypes);
+FOOTHILL_FOREACH_UNARY(ForeachTanh, Tanh, "foreach_tanh", kInexactTypes);
+FOOTHILL_FOREACH_UNARY(ForeachSigmoid, Sigmoid, "foreach_sigmoid", kInexactTypes);
 
 FOOTHILL_OPERATOR(
     ForeachRoundOffNumberV2,

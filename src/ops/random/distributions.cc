@@ -63,6 +63,30 @@ int64_t RepresentableUpTo(int64_t limit, DType dtype) {
   return static_cast<int64_t>(NextBelow(rounded, dtype));
 }
 
+void StoreIntegers(Planner& planner, const Tensor& self, int64_t lowest, int64_t highest,
+                   const RandomSource& source) {
+  const uint64_t count = static_cast<uint64_t>(highest) - static_cast<uint64_t>(lowest) + 1;
+  const Tensor integers = planner.Temporary(DType::kInt64, self.shape());
+  source.AddStep(planner, {integers.As(Access::kWrite)}, RandomCost(self),
+                 [lowest, count](std::span<const View> views, compute::RandomStream stream) {
+                   compute::FillIntegers(views[0], stream, lowest, count);
+                 });
+  CheckWritable(self);
+  planner.AddCopy(self, integers);
+}
+
+// From 0 up to the dtype's largest integer, or for a float to the end of its consecutive ones.
+void PlanAnyIntegers(Planner& planner, const Tensor& self, const RandomSource& source) {
+  const DType dtype = self.dtype;
+  const int mantissa = dtype == DType::kFloat64   ? 53
+                       : dtype == DType::kFloat32 ? 24
+                       : dtype == DType::kFloat16 ? 11
+                                                  : 8;
+  const int64_t highest =
+      kFloatTypes.Has(dtype) ? int64_t{1} << mantissa : Scalar::Of(HUGE_VAL).To(dtype).As<int64_t>();
+  StoreIntegers(planner, self, 0, highest, source);
+}
+
 void PlanIntegers(Planner& planner, const Tensor& self, int64_t from, int64_t to,
                   const RandomSource& source) {
   if (from >= to) Refuse("from is {} and to is {}, so the range is empty", from, to);
@@ -84,14 +108,7 @@ void PlanIntegers(Planner& planner, const Tensor& self, int64_t from, int64_t to
     if (lowest > highest)
       Refuse("from is {} and to is {}, but {} has no value in that range", from, to, self.dtype);
   }
-  const uint64_t count = static_cast<uint64_t>(highest) - static_cast<uint64_t>(lowest) + 1;
-  const Tensor integers = planner.Temporary(DType::kInt64, self.shape());
-  source.AddStep(planner, {integers.As(Access::kWrite)}, RandomCost(self),
-                 [lowest, count](std::span<const View> views, compute::RandomStream stream) {
-                   compute::FillIntegers(views[0], stream, lowest, count);
-                 });
-  CheckWritable(self);
-  planner.AddCopy(self, integers);
+  StoreIntegers(planner, self, lowest, highest, source);
 }
 
 void AddProbabilityCheck(Planner& planner, const Tensor& prob) {
@@ -191,6 +208,36 @@ FOOTHILL_OPERATOR(InplaceRandomTensor,
   PlanIntegers(planner, self, from, to, {planner, seedTensor, offsetTensor, offset});
 }
 
+FOOTHILL_OPERATOR(InplaceRandomWithoutFromTo,
+                  (.header = "random", .dtypes = kRealTypes,
+                   .summary = "self = random integers, from 0 up to the last consecutive one of its dtype"),
+                  (InPlace, self), (Int64, seed), (Int64, offset)) {
+  PlanAnyIntegers(planner, self, {seed, offset});
+}
+
+FOOTHILL_OPERATOR(
+    InplaceRandomWithoutFromToTensor,
+    (.header = "random", .dtypes = kRealTypes,
+     .summary = "InplaceRandomWithoutFromTo, with the seed seedTensor and the offset offsetTensor + offset"),
+    (InPlace, self), (AnyInput, seedTensor), (AnyInput, offsetTensor), (Int64, offset)) {
+  PlanAnyIntegers(planner, self, {planner, seedTensor, offsetTensor, offset});
+}
+
+FOOTHILL_OPERATOR(SimThreadExponential,
+                  (.header = "sim_thread_exponential", .dtypes = kFloatTypes,
+                   .summary = "self = exponentially distributed random numbers, of rate lambd"),
+                  (InPlace, self), (Int64, count), (Double, lambd), (Int64, seed), (Int64, offset)) {
+  if (count != self.shape().ElementCount())
+    Refuse("count is {}, but must be the number of elements of {}", count, self);
+  if (!(lambd > 0)) Refuse("lambd is {}, but must be positive", lambd);
+  const Tensor units =
+      RandomSource(seed, offset).UnitInterval(planner, WidenedDType(self.dtype), self.shape());
+  // A unit of 0 counts as the next one, since callers divide by the result.
+  const Tensor negated =
+      Stretched(planner, units, 0, Scalar::Of(-1), self.dtype == DType::kFloat64 ? -0x1p-53 : -0x1p-24);
+  Store(planner, self, Div(planner, Pointwise(loops::Log1p).Apply(planner, {negated}), Scalar::Of(-lambd)));
+}
+
 FOOTHILL_OPERATOR(InplaceBernoulli,
                   (.header = "bernoulli", .dtypes = kRealTypes,
                    .summary = "self = 1 with probability prob, else 0"),
@@ -206,6 +253,32 @@ FOOTHILL_OPERATOR(InplaceBernoulliTensor,
   CheckBroadcastsTo(prob, self.shape(), "self");
   AddProbabilityCheck(planner, prob);
   PlanBernoulli(planner, self, prob, {seed, offset});
+}
+
+FOOTHILL_OPERATOR(RReluWithNoise,
+                  (.header = "rrelu_with_noise", .dtypes = kFloatTypes,
+                   .summary = "out = LeakyRelu of self, in training with random slopes, which noise gets",
+                   .in_place = true),
+                  (Input, self), (InPlace, noise), (Number, lower), (Number, upper), (Flag, training),
+                  (Int64, seed), (Int64, offset), (Output, out)) {
+  const auto low = lower.As<double>();
+  const auto high = upper.As<double>();
+  if (!(low <= high) || !std::isfinite(high - low))
+    Refuse("lower is {} and upper is {}, but they must be finite and in order", low, high);
+  if (!training) {
+    Pointwise(loops::Prelu).Plan(planner, {self, Scalar::Of((low + high) / 2)}, out);
+    return;
+  }
+  const Tensor units =
+      RandomSource(seed, offset).UnitInterval(planner, WidenedDType(self.dtype), self.shape());
+  const Tensor is_leaky = Pointwise(loops::Le).Apply(planner, {self, Scalar::Of(0)});
+  // The result is made of the rounded slopes, as its gradient will be.
+  const Tensor slopes =
+      Cast(planner,
+           Where(planner, is_leaky, Stretched(planner, units, low, Scalar::Of(high - low)), Scalar::Of(1)),
+           noise.dtype);
+  Pointwise(loops::Mul).Plan(planner, {self, slopes}, out);
+  Store(planner, noise, slopes);
 }
 
 }  // namespace foothill

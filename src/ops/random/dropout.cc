@@ -49,6 +49,13 @@ Tensor DropoutBits(Planner& planner, const Tensor& mask, std::span<const int64_t
   return dense;
 }
 
+FOOTHILL_OPERATOR(DropoutGenMask,
+                  (.header = "dropout_gen_mask", .dtypes = {DType::kUInt8},
+                   .summary = "DropoutGenMaskV2, without probDataType"),
+                  (IntArray, shape), (Double, prob), (Int64, seed), (Int64, offset), (Output, out)) {
+  PlanDropoutMask(planner, shape, prob, DType::kFloat32, out, {seed, offset});
+}
+
 FOOTHILL_OPERATOR(DropoutGenMaskV2,
                   (.header = "dropout_gen_mask", .dtypes = {DType::kUInt8},
                    .summary = "out = a bit for each element of `shape`, which is 0 with probability prob"),
@@ -76,6 +83,25 @@ FOOTHILL_OPERATOR(DropoutDoMask,
   AddUnaryStep(planner, keeps, bits,
                [](std::span<const View> views) { compute::UnpackBits(views[0], views[1]); });
   Pointwise(loops::DropoutDoMask).With({Scalar::Of(scale)}).Plan(planner, {self, keeps}, out);
+}
+
+FOOTHILL_OPERATOR(DropoutV3,
+                  (.header = "dropout_v3", .dtypes = kFloatTypes,
+                   .summary = "maskOut = DropoutGenMask for self, and out = DropoutDoMask with it"),
+                  (Input, self), (OptionalAnyInput, noiseShape), (Double, prob), (Int64, seed),
+                  (Int64, offset), (Output, out), (AnyOutput, maskOut)) {
+  if (noiseShape) Refuse("noiseShape is not supported, and must be null");
+  const Tensor bits = planner.Temporary(maskOut.dtype, maskOut.shape(), maskOut.name);
+  FrontEndOfDropoutGenMask(planner, self.shape().extents(), prob, seed, offset, bits);
+  FrontEndOfDropoutDoMask(planner, self, bits, prob, out);
+  Store(planner, maskOut, bits);
+}
+
+FOOTHILL_OPERATOR(MaskedScale,
+                  (.header = "masked_scale", .dtypes = kFloatTypes, .summary = "out = self * mask * scale"),
+                  (Input, self), (AnyInput, mask), (Double, scale), (Output, out)) {
+  planner.CheckDType(mask.name, mask.dtype, kRealTypes);
+  Pointwise(loops::DropoutDoMask).In(self.dtype).With({Scalar::Of(scale)}).Plan(planner, {self, mask}, out);
 }
 
 }  // namespace foothill

@@ -110,7 +110,7 @@ def close_samples(make):
 
 def is_close(x, y, *limits):
     """PyTorch's difference of integers wraps around or is rounded, and Python's is exact."""
-    if x.is_floating_point():
+    if x.is_floating_point() or x.is_complex():
         return torch.isclose(x, y, *limits)
     rtol, atol, _ = limits
     x, y = torch.broadcast_tensors(x, y)
@@ -128,6 +128,15 @@ def by_numpy(function):
             return torch.as_tensor(function(x.numpy(), torch.as_tensor(y, dtype=x.dtype).numpy()))
 
     return reference
+
+
+def power(x, y):
+    """PyTorch has none of bools, and rounds the logarithm of a complex64 before it multiplies."""
+    dtype = torch.result_type(x, y)
+    if dtype == torch.bool or dtype.is_complex:
+        wide = torch.complex128 if dtype.is_complex else torch.int64
+        return torch.pow(*(torch.as_tensor(each).to(wide) for each in (x, y))).to(dtype)
+    return torch.pow(x, y)
 
 
 fmod, remainder, floor_divide = map(by_numpy, (np.fmod, np.remainder, np.floor_divide))
@@ -154,9 +163,27 @@ ENTRIES = [
     with_tensor("RemainderTensorTensor", dividing(remainder, 0)),
     with_scalar("RemainderTensorScalar", dividing(remainder, 0)),
     with_scalar_first("RemainderScalarTensor", lambda x, y: dividing(remainder, 0)(torch.full_like(y, x), y)),
-    with_tensor("PowTensorTensor", torch.pow),
-    with_scalar("PowTensorScalar", torch.pow),
-    with_scalar_first("PowScalarTensor", torch.pow),
+    with_tensor("PowTensorTensor", power),
+    with_scalar("PowTensorScalar", power),
+    with_scalar_first("PowScalarTensor", power),
+    with_scalar_first("XLogYScalarSelf", torch.xlogy),
+    with_scalar("XLogYScalarOther", torch.xlogy),
+    with_tensor("LogAddExp2", torch.logaddexp2),
+    with_tensor("Gcd", by_numpy(np.gcd)),
+    with_tensor("LeftShift", torch.bitwise_left_shift),
+    with_scalar("LeftShifts", torch.bitwise_left_shift),
+    with_tensor("RightShift", torch.bitwise_right_shift),
+    with_scalar("LessScalar", torch.le),
+    with_tensor("Complex", torch.complex),
+    with_tensor("Polar", torch.polar),
+    Entry(
+        "AddV3",
+        lambda make: (
+            (make.number(1.75), make(shape), make.number(ALPHA), OUT) for shape in make.shapes[-2:]
+        ),
+        lambda x, y, alpha: torch.add(x, y, alpha=alpha),
+        lambda make: [((2, make(2, 3), 1, make(3, 2)), "out has shape [3, 2]")],
+    ),
     with_tensor("Atan2", torch.atan2),
     with_tensor("LogAddExp", torch.logaddexp),
     with_tensor("XLogYTensor", torch.xlogy),

@@ -50,6 +50,13 @@ def cat_samples(make):
 
 
 ENTRIES = [
+    Entry(
+        "FillTensor",
+        lambda make: ((make(shape), make(()), OUT) for shape in make.shapes[-2:]),
+        lambda x, value: value.expand_as(x),
+        lambda make: [((make(2), make(2)), "value has shape [2]")],
+        fills=True,
+    ),
     fill("One", 1),
     fill("Zero", 0),
     fill("FillScalar", 3, 3),

@@ -29,7 +29,11 @@ def clamp(name, limit):
                 for limits in ((low, high), (high, low), (low, None), (None, high))
             )
 
-    return Entry(name, samples, torch.clamp, lambda make: [((make(2), None, None, make(2)), "both null")])
+    def reference(x, *limits):
+        """PyTorch clamps no bools."""
+        return torch.clamp(x.byte() if x.dtype == torch.bool else x, *limits).to(x.dtype)
+
+    return Entry(name, samples, reference, lambda make: [((make(2), None, None, make(2)), "both null")])
 
 
 def masked_fill(name, value):

@@ -20,8 +20,8 @@ def unary(name, reference, *numbers, bad=(), low=-4, high=4):
 
 def in_double(function):
     """For functions whose float32 form in PyTorch is itself inexact, or overflows on the way."""
-    return lambda x, *rest: function(x.double(), *rest).to(
-        x.dtype if x.is_floating_point() else torch.float32
+    return lambda x, *rest: function(x.to(torch.promote_types(x.dtype, torch.float64)), *rest).to(
+        torch.promote_types(x.dtype, torch.float32)
     )
 
 
@@ -46,8 +46,8 @@ def round_decimals(x, decimals):
 
 
 SAME_NAME = (
-    "Abs Neg Sign Ceil Floor Round Trunc Frac Reciprocal Sqrt Rsqrt Exp Exp2 Expm1 Log Log2 Log10 Log1p "
-    "Erf Erfc Sin Cos Tan Atan Sinh Cosh Tanh Asinh Acosh Sigmoid Relu Signbit IsFinite IsPosInf IsNegInf"
+    "Abs Neg Ceil Floor Round Trunc Frac Reciprocal Sqrt Rsqrt Exp Exp2 Expm1 Log Log2 Log10 Log1p "
+    "Erf Erfc Sin Cos Tan Atan Sinh Cosh Tanh Asinh Acosh Relu Signbit IsFinite IsPosInf IsNegInf"
 )
 
 ENTRIES = [
@@ -56,6 +56,9 @@ ENTRIES = [
         unary(name, getattr(torch, name.lower()), low=-1.1, high=1.1)
         for name in ("Asin", "Acos", "Atanh", "Erfinv")
     ),
+    unary("Sign", torch.sgn),
+    unary("AngleV2", torch.angle),
+    unary("Sigmoid", in_double(torch.sigmoid)),
     unary("Sinc", in_double(sinc)),
     unary("BitwiseNot", torch.bitwise_not),
     unary("LogicalNot", torch.logical_not),

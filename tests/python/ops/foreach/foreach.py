@@ -97,9 +97,10 @@ ENTRIES = [
     lifted("PowList", "PowTensorTensor"),
     lifted("PowScalarAndTensor", "PowScalarTensor"),
     lifted("LerpScalar", "Lerps"),
+    *with_scalar("Pow", binary.power),
     *(
         each
-        for name in ("Add", "Sub", "Mul", "Div", "Pow")
+        for name in ("Add", "Sub", "Mul", "Div")
         for each in with_scalar(name, getattr(torch, name.lower()))
     ),
     *with_scalar("Maximum", lambda x, limit: torch.maximum(x, torch.full_like(x, limit))),

@@ -79,6 +79,20 @@ def integer_ranges(dtype):
     return [(0, 2)] if dtype == torch.bool else [(3, 100), (5, 6), *widest]
 
 
+def any_integer_samples(make):
+    """The tensor holds the largest result, since the reference does not see a half type."""
+    dtype = make.dtype
+    highest = (
+        2 / torch.finfo(dtype).eps if make.is_float else 1 if dtype == torch.bool else torch.iinfo(dtype).max
+    )
+    return ((torch.full(shape, highest, dtype=dtype), 3, 12, OUT) for shape in make.shapes[:4])
+
+
+def dropout(x, _, p, seed, offset):
+    mask = keep_bits(x.shape, p, seed, offset, None)
+    return x * (unpacked(mask, x.shape).to(x.dtype) * (1 / (1 - p))), mask
+
+
 def bernoulli(x, p, seed, offset):
     return (unit_interval(x if x.dtype == torch.float64 else x.float(), seed, offset) < p).to(x.dtype)
 
@@ -194,6 +208,12 @@ DISTRIBUTIONS = [
         ],
     ),
     Entry(
+        "RandomWithoutFromTo",
+        any_integer_samples,
+        lambda x, *rest: integers(x, 0, int(max(x.flatten().tolist(), default=0)) + 1, *rest),
+        lambda make: [((make(1).expand(3), 0, 0), "stride 0")],
+    ),
+    Entry(
         "Multinomial",
         multinomial_samples,
         multinomial,
@@ -268,6 +288,47 @@ ENTRIES = [
             ((258, 0, 0, make(258, dtype=torch.bfloat16)), "every integer up to 257"),
             ((129, 0, 0, make(129, dtype=torch.int8)), "every integer up to 128"),
         ],
+    ),
+    Entry(
+        "Exponential",
+        lambda make: ((make(shape), math.prod(shape), 2.5, 7, 12, OUT) for shape in make.shapes[-2:]),
+        lambda x, _, rate, seed, offset: -(-unit_interval(x, seed, offset)).log1p() / rate,
+        lambda make: [((make(3), 2, 1, 0, 0), "count is 2"), ((make(3), 3, 0, 0, 0), "lambd is 0")],
+        in_place_name="SimThreadExponential",
+    ),
+    Entry(
+        "RReluWithNoise",  # test_random.py has its training mode
+        lambda make: ((make(shape), make(0), 0.25, 0.5, False, 7, 12, OUT) for shape in make.shapes[-2:]),
+        lambda x, _, lower, upper, *rest: torch.rrelu(x, lower, upper),
+        lambda make: [
+            ((make(3), make(3), 0.5, 0.25, True, 0, 0, make(3)), "finite and in order"),
+            ((make(3), make(2), 0.25, 0.5, True, 0, 0, make(3)), "noise has shape [2]"),
+        ],
+    ),
+    Entry(
+        "DropoutGenMask",
+        lambda make: ((list(shape), 0.3, 7, 24, OUT) for shape in make.shapes),
+        lambda *arguments: keep_bits(*arguments, None),
+        lambda make: [(([3, 3], 0.5, 0, 0, make(1)), "takes 2 bytes")],
+    ),
+    Entry(
+        "DropoutV3",
+        lambda make: ((make(shape), None, 0.3, 7, 24, OUT, OUT) for shape in make.shapes[-2:]),
+        dropout,
+        lambda make: [
+            ((make(9), None, 0.5, 0, 0, make(9), mask_for([9])[:1]), "maskOut [1] is too short"),
+            ((make(9), make(1), 0.5, 0, 0, make(9), mask_for([9])), "noiseShape is not supported"),
+        ],
+    ),
+    Entry(
+        "MaskedScale",
+        lambda make: (
+            (make(shape), make(shape, low=0, high=1, dtype=torch.uint8), 1.5, OUT)
+            for shape in make.shapes[-2:]
+        ),
+        lambda x, mask, scale: x * (mask * scale),
+        lambda make: [((make(2), make(3), 2, make(2)), "do not broadcast")],
+        broadcasts=(1,),
     ),
     Entry(
         "DropoutDoMask",

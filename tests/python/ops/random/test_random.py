@@ -82,3 +82,21 @@ def test_every_permutation_is_as_likely():
     for number, row in enumerate(out):
         aclnn.Randperm(3, 1, 12 * number, row)
     assert_shares(out[:, 0] * 2 + (out[:, 1] < out[:, 2]), torch.full([6], 1 / 6))
+
+
+def test_exponential_numbers_fill_each_decile_alike():
+    x = torch.empty(200_000)
+    aclnn.SimThreadExponential(x, len(x), 2.5, 1, 0)
+    assert_shares((10 * (-2.5 * x.double()).exp()).long(), torch.full([10], 0.1))
+
+
+@pytest.mark.parametrize("dtype", FLOATS, ids=str)
+def test_rrelu_in_training_keeps_its_uniform_slopes(dtype):
+    x = torch.randn(300, 200).to(dtype).T
+    noise, out = torch.empty(2, 200, 300, dtype=dtype)
+    aclnn.RReluWithNoise(x, noise, 0.25, 0.5, True, 1, 0, out)
+    slopes = 0.25 + 0.25 * unit_interval(x.to(torch.promote_types(dtype, torch.float32)), 1, 0)
+    assert torch.equal(noise, torch.where(x <= 0, slopes, 1).to(dtype))
+    assert torch.equal(out, x * noise)
+    aclnn.InplaceRReluWithNoise(x, noise, 0.25, 0.5, True, 1, 0)
+    assert torch.equal(x, out)
