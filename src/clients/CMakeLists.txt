@@ -24,8 +24,8 @@ target_sources(foothill_torch_npu PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/refusals.
 target_link_libraries(foothill_torch_npu PRIVATE ${CMAKE_DL_LIBS})
 
 # Clients look up runtime functions through their handle to this library.
-foothill_api_library(acl_op_compiler clients clients)
-target_link_libraries(acl_op_compiler PUBLIC ascendcl)
+foothill_api_library(acl_op_compiler ops clients)
+target_link_libraries(acl_op_compiler PUBLIC ascendcl PRIVATE opapi)
 foothill_unity(foothill_torch_npu)
 
 # torch_npu computes a Fourier transform of one axis with this library if it finds it, and else with matrices.

@@ -3,9 +3,11 @@
 #include <cstring>
 #include <mutex>
 #include <string>
+#include <string_view>
 
 #include "acl/acl_op_compiler.h"
-#include "runtime/aclop.h"
+#include "opbase/executor.h"
+#include "ops/aclop/aclop.h"
 #include "runtime/device.h"
 
 using namespace foothill;
@@ -42,12 +44,19 @@ class CompileOptions {
 aclError aclopCompileAndExecute(const char* opType, int numInputs, const aclTensorDesc* const inputDesc[],
                                 const aclDataBuffer* const inputs[], int numOutputs,
                                 const aclTensorDesc* const outputDesc[], aclDataBuffer* const outputs[],
-                                const aclopAttr* /*attr*/, aclopEngineType /*engineType*/,
+                                const aclopAttr* attr, aclopEngineType /*engineType*/,
                                 aclopCompileType /*compileFlag*/, const char* /*opPath*/,
                                 aclrtStream stream) {
-  return ApiCall(__func__, [&] {
-    LaunchAclop(opType, {numInputs, inputDesc, inputs}, {numOutputs, outputDesc, outputs}, StreamOf(stream));
+  foothill::abi::PlannedAclop planned = {};
+  const aclError status = ApiCall(__func__, [&] {
+    const AclopCall call = {NotNull(opType, "opType"),
+                            {"input", numInputs, inputDesc, inputs},
+                            {"output", numOutputs, outputDesc, outputs},
+                            attr};
+    if (std::string_view(call.type) == "Identity") return LaunchIdentity(call, StreamOf(stream));
+    planned = foothill::abi::PlanAclop(call);
   });
+  return planned.executor != nullptr ? RunExecutor(planned.name, planned.executor, stream) : status;
 }
 
 aclError aclopCompileAndExecuteV2(const char* opType, int numInputs, aclTensorDesc* inputDesc[],

@@ -1,6 +1,8 @@
-// The single-operator interface, aclop: its descriptors, and the one operator that Foothill runs through it.
+// The single-operator interface, aclop: its descriptors, the arguments of a call, and the operator Identity.
 #pragma once
 
+#include <map>
+#include <string>
 #include <vector>
 
 #include "acl/acl_op.h"
@@ -25,6 +27,8 @@ struct aclDataBuffer {
 
 struct aclopAttr {
   static constexpr const char* kNoun = "aclopAttr";
+
+  std::map<std::string, std::string> values;  // as text; lists are not kept
 };
 
 namespace foothill {
@@ -48,12 +52,31 @@ struct AclopHandles : HandlePool<aclTensorDesc>, HandlePool<aclDataBuffer>, Hand
   }
 };
 
+// It is dense, and fits in its buffer.
+struct AclopTensor {
+  const aclTensorDesc& descriptor;
+  void* data;
+  size_t size;
+};
+
 struct AclopTensors {
+  const char* noun;  // "input" or "output"
   int count;
   const aclTensorDesc* const* descriptors;
   const aclDataBuffer* const* buffers;
+
+  // False for an optional input that is left out.
+  bool Has(int index) const;
+  AclopTensor operator[](int index) const;
 };
 
-void LaunchAclop(const char* name, AclopTensors inputs, AclopTensors outputs, Stream& stream);
+struct AclopCall {
+  const char* type;
+  AclopTensors inputs;
+  AclopTensors outputs;
+  const aclopAttr* attributes;  // may be null
+};
+
+void LaunchIdentity(const AclopCall& call, Stream& stream);
 
 }  // namespace foothill

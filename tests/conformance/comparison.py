@@ -16,7 +16,7 @@ ERROR_RATIO = 4
 UP_TO_SIGNS = {"svd", "linalg.svd"}
 # Which of several equal elements these name is not defined. So the elements that they name are compared, and
 # the gradients of equal elements are added up.
-NAME_ELEMENTS = {"argsort", "sort", "topk", "kthvalue", "median", "nanmedian", "mode"}
+NAME_ELEMENTS = {"argsort", "sort", "msort", "topk", "kthvalue", "median", "nanmedian", "mode"}
 
 
 def named_elements(name, positional, named, result):
@@ -98,7 +98,7 @@ def check_sample(name, sample, dtype, aspect, watch):
     state = torch.get_rng_state()
     try:
         expected = evaluate(name, sample, aspect, "cpu")
-    except (RuntimeError, NotImplementedError):  # the database claims more than the CPU does
+    except (RuntimeError, AssertionError):  # the database claims more than the CPU does
         return False
     is_random = ENTRIES[name].has_nondeterministic_output or not torch.equal(state, torch.get_rng_state())
     results = evaluate(name, sample, aspect, "npu", watch)
@@ -112,14 +112,18 @@ def check_sample(name, sample, dtype, aspect, watch):
         if not isinstance(wanted, torch.Tensor):
             assert result == wanted, f"{result}, not {wanted}"
             continue
-        kinds = [(each.dtype, list(each.shape)) for each in (result, wanted)]
-        assert kinds[0] == kinds[1], f"result {position} is {kinds[0]}, not {kinds[1]}"
+        shapes = list(result.shape), list(wanted.shape)
+        assert shapes[0] == shapes[1], f"result {position} has shape {shapes[0]}, not {shapes[1]}"
         if is_random:  # the operators' own tests check distributions
             continue
         if wanted.is_floating_point() or wanted.is_complex():
             check_floats(result, wanted, dtype, lambda position=position: in_float64(position))
         else:
-            torch.testing.assert_close(result, wanted)
+            torch.testing.assert_close(result, wanted, check_dtype=False)
+    # Last, so that a dtype which is known to differ hides no wrong value.
+    for position, (result, wanted) in enumerate(zip(results, expected, strict=True)):
+        if isinstance(wanted, torch.Tensor):
+            assert result.dtype == wanted.dtype, f"result {position} is {result.dtype}, not {wanted.dtype}"
     return bool(expected)
 
 

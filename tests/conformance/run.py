@@ -11,7 +11,7 @@ from pathlib import Path
 # These are read as the libraries load. Without the task queue, an error comes from the call that made it.
 os.environ |= {"FOOTHILL_TRACE": "1", "TASK_QUEUE_ENABLE": "0", "OMP_NUM_THREADS": "1"}
 
-from known_failures import CAUSES, PATH, known_failures
+from known_failures import CAUSES, PATH, KnownFailures
 from samples import DTYPES, ENTRIES, aspects
 from workers import outcomes
 
@@ -25,25 +25,24 @@ def table(results, known):
     """The share that passes is of the entries that call Foothill, without torch_npu's own failures."""
     counts = collections.defaultdict(collections.Counter)
     for each in results:
-        group = known.get((each.name, each.dtype, each.aspect), {"cause": "ours"})
-        verdict = group["cause"] if each.failures else "pass"
-        counts[each.dtype, each.aspect][verdict if each.runs_on == "foothill" else each.runs_on] += 1
+        column = known.judge(each).cause if each.runs_on == "foothill" else each.runs_on
+        counts[each.dtype, each.aspect][column] += 1
     lines = [HEADING, "|---|---|" + "---:|" * 7]
     for dtype, aspect in sorted(counts, key=lambda key: (DTYPES.index(key[0]), key[1] != "values")):
         count = counts[dtype, aspect]
         entries = count["pass"] + sum(count[cause] for cause in CAUSES)
         share = count["pass"] / max(entries - count["wheel"], 1)
-        others = [count[column] for column in ("ours", "device", "wheel", "cpu", "nothing")]
+        others = [count[column] for column in (*CAUSES, "cpu", "nothing")]
         cells = [dtype, aspect, entries, f"{count['pass']} ({share:.1%})", *others]
         lines.append(f"| {' | '.join(map(str, cells))} |")
     return "\n".join(lines) + "\n"
 
 
-def describe(outcome, samples):
+def describe(outcome, failures, samples):
     """With one sample for each kind of failure."""
     total = outcome.agreeing + len(outcome.failures)
-    kinds = {re.sub(r"[^a-zA-Z]", "", why)[:60]: (which, why) for which, why in reversed(outcome.failures)}
-    lines = [f"{outcome.name} {outcome.dtype} {outcome.aspect}: {len(outcome.failures)} of {total} fail"]
+    kinds = {re.sub(r"[^a-zA-Z]", "", why)[:60]: (which, why) for which, why in reversed(failures)}
+    lines = [f"{outcome.name} {outcome.dtype} {outcome.aspect}: {len(failures)} of {total} fail"]
     for which, why in list(kinds.values())[-samples:]:
         lines += [f"    {which[:300]}", f"    {why[:500]}"]
     return "\n".join(lines)
@@ -62,7 +61,7 @@ def parse_arguments():
 
 def main():
     parser, options = parse_arguments()
-    known = known_failures()
+    known = KnownFailures()
     names = [
         name for name in ENTRIES if any(each.search(name) for each in options.patterns or [re.compile("")])
     ]
@@ -74,12 +73,14 @@ def main():
     results, surprises = [], 0
     for done, ended in enumerate(outcomes(tasks, options.jobs), 1):
         for each in ended:
-            is_known = (each.name, each.dtype, each.aspect) in known
-            if each.failures and (options.verbose or not is_known or each.has_crashed):
-                print(describe(each, 3 if options.verbose else 1), flush=True)
-            if is_known and not each.failures:
-                print(f"{each.name} {each.dtype} {each.aspect}: passes, so take it out of {PATH.name}")
-            surprises += each.has_crashed or is_known != bool(each.failures)
+            verdict = known.judge(each)
+            if shown := each.failures if options.verbose else verdict.unexplained:
+                print(describe(each, shown, 3 if options.verbose else 1), flush=True)
+            for reason in verdict.outdated:
+                print(
+                    f"{each.name} {each.dtype} {each.aspect} must leave this group of {PATH.name}: {reason}"
+                )
+            surprises += bool(verdict.unexplained or verdict.outdated)
         results += [each for each in ended if each.agreeing or each.failures]
         if sys.stdout.isatty() or done % 100 == 0:
             print(f"{done} of {len(tasks)}", end="\r" if sys.stdout.isatty() else "\n", flush=True)

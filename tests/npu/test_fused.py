@@ -1,5 +1,7 @@
 """The fused operators of fine-tuning stacks, against the same maths in plain PyTorch."""
 
+from functools import partial
+
 import pytest
 import torch
 import torch.nn.functional as F
@@ -37,6 +39,55 @@ def test_the_rotary_embedding():
     joint = x.npu()
     torch_npu.npu_apply_rotary_pos_emb(joint[:, :, :3], joint[:, :, 3:], cos.npu(), sin.npu())
     torch.testing.assert_close(joint.cpu(), rotated(x, cos, sin))
+
+
+def test_rms_norm():
+    x, weight = torch.randn(3, 50, 257), torch.randn(257)
+    assert_same_with_gradients(
+        lambda x, weight: torch_npu.npu_rms_norm(x, weight, 1e-5)[0],
+        lambda x, weight: F.rms_norm(x, [257], weight, 1e-5),
+        x,
+        weight,
+    )
+
+
+def test_causal_attention_on_packed_sequences():
+    lengths, ends = [70, 1, 133], [70, 71, 204]
+    above_diagonal = torch.ones(2048, 2048, dtype=torch.bool).triu(1).npu()
+    options = {
+        "actual_seq_qlen": ends,
+        "actual_seq_kvlen": ends,
+        "atten_mask": above_diagonal,
+        "sparse_mode": 3,
+    }
+
+    def one_by_one(*tensors):
+        pieces = (each.transpose(0, 1).split(lengths, 1) for each in tensors)
+        attend = partial(F.scaled_dot_product_attention, is_causal=True, scale=0.2, enable_gqa=True)
+        return torch.cat([attend(*each) for each in zip(*pieces, strict=True)], 1).transpose(0, 1)
+
+    assert_same_with_gradients(
+        lambda q, k, v: torch_npu.npu_fusion_attention(q, k, v, 4, "TND", scale=0.2, **options)[0],
+        one_by_one,
+        *(torch.randn(204, heads, 32) for heads in (4, 2, 2)),
+    )
+
+
+def test_routing_tokens_to_experts_and_back():
+    """Each row is scaled by its place in the sorted order, which shows that order."""
+    experts = torch.rand(90, 8).topk(2).indices
+    places = experts.flatten().argsort(stable=True).argsort().view(90, 2) / 100
+
+    def routed(tokens, probs):
+        rows, order = torch_npu.npu_moe_token_permute(tokens, experts.npu())
+        return torch_npu.npu_moe_token_unpermute(rows * torch.arange(180).npu()[:, None] / 100, order, probs)
+
+    assert_same_with_gradients(
+        routed,
+        lambda tokens, probs: tokens * (places * probs).sum(1, keepdim=True),
+        torch.randn(90, 33),
+        torch.rand(90, 2),
+    )
 
 
 class Experts(torch.autograd.Function):

@@ -1,6 +1,7 @@
-"""Recurrent modules, as far as the wheel sends them to aclnn operators."""
+"""Recurrent modules. The wheel sends an LSTM of one layer to aclnn, and other LSTMs to aclop."""
 
 import copy
+from functools import partial
 
 import pytest
 import torch
@@ -22,6 +23,9 @@ def assert_trains_as_on_cpu(module, x, run=lambda module, x: module(x)):
     "make",
     [
         lambda: nn.LSTM(20, 70, batch_first=True),
+        lambda: nn.LSTM(20, 33, 3),
+        lambda: nn.LSTM(20, 9, 2, bidirectional=True, batch_first=True),
+        lambda: nn.LSTM(20, 9, bias=False),
         lambda: nn.GRU(20, 70, 2, bidirectional=True),
         lambda: nn.GRU(20, 9, bias=False, batch_first=True),
         lambda: nn.RNN(20, 9, 2),
@@ -31,25 +35,19 @@ def test_networks(make):
     assert_trains_as_on_cpu(make(), torch.randn(6, 33, 20))
 
 
-def test_a_packed_lstm():
-    """The wheel's packing keeps the padding, which its gradient overlooks, so it is done by hand."""
+@pytest.mark.parametrize(("layers", "bidirectional"), [(1, False), (2, False), (1, True), (2, True)])
+def test_a_packed_lstm(layers, bidirectional):
+    """The wheel's packing keeps the padding, which its gradient overlooks, so it is done by hand. It also
+    loses the gradient of the backward direction's final state."""
 
     def run(module, x):
         packed = nn.utils.rnn.pack_padded_sequence(x, [5, 4, 2])
         output, state = module(packed._replace(data=x.flatten(0, 1)) if x.is_npu else packed)
-        return nn.utils.rnn.pad_packed_sequence(output)[0], state
+        return nn.utils.rnn.pad_packed_sequence(output)[0], [
+            each.detach() if bidirectional else each for each in state
+        ]
 
-    assert_trains_as_on_cpu(nn.LSTM(4, 6), torch.randn(5, 3, 4), run)
-
-
-def test_an_lstm_of_several_layers_by_the_wheels_own_entry():
-    def run(module, x):
-        if not x.is_npu:
-            return module(x)
-        state = [x.new_zeros(4, 3, 6)] * 2
-        return torch.ops.npu._lstm_npu(x, state, list(module.parameters()), True, 2, 0.0, True, True)[:3]
-
-    assert_trains_as_on_cpu(nn.LSTM(4, 6, 2, bidirectional=True), torch.randn(5, 3, 4), run)
+    assert_trains_as_on_cpu(nn.LSTM(4, 6, layers, bidirectional=bidirectional), torch.randn(5, 3, 4), run)
 
 
 def test_the_fused_lstm_cell():
@@ -63,12 +61,12 @@ def test_the_fused_lstm_cell():
     assert_trains_as_on_cpu(nn.LSTMCell(12, 6), torch.randn(3, 12), run)
 
 
-@pytest.mark.parametrize("cell", [nn.GRUCell, nn.RNNCell])
+@pytest.mark.parametrize("cell", [nn.GRUCell, nn.RNNCell, nn.LSTMCell, partial(nn.LSTMCell, bias=False)])
 def test_cells(cell):
     assert_trains_as_on_cpu(cell(4, 6), torch.randn(3, 4), lambda module, x: module(x, module(x)))
 
 
-@pytest.mark.parametrize("network", [nn.LSTM, nn.GRU])
+@pytest.mark.parametrize("network", [nn.LSTM, partial(nn.LSTM, num_layers=2), nn.GRU])
 def test_inference(network):
     module, x = network(4, 6).eval(), torch.randn(5, 3, 4)
     with torch.no_grad():

@@ -1,6 +1,8 @@
 #include "compute/recurrent/time_steps.h"
 
+#include <algorithm>
 #include <initializer_list>
+#include <span>
 
 #include "acl/error_codes/rt_error_codes.h"
 #include "base/util/error.h"
@@ -73,6 +75,18 @@ void ReadBatchSizes(const View& batch_sizes, const View& given, int64_t batch) {
       Fail(ACL_ERROR_RT_AICORE_EXCEPTION, "batchSizes[{}] is {}, but must be from 0 to {}", step, size,
            highest);
     highest = size;
+  }
+}
+
+void CountLeadingRows(const View& batch_sizes, const View& takes_part) {
+  const int64_t batch = takes_part.layout.shape[1];
+  const auto is_set = [](std::byte flag) { return flag != std::byte{0}; };
+  for (int64_t step = 0; step < takes_part.layout.shape[0]; ++step) {
+    const std::span flags(takes_part.data + step * batch, batch);
+    if (!std::ranges::is_partitioned(flags, is_set))
+      Fail(ACL_ERROR_RT_AICORE_EXCEPTION, "in step {}, seq_length masks out a row before one that it keeps",
+           step);
+    StoreUnaligned<int64_t>(std::ranges::count_if(flags, is_set), batch_sizes.data + step * sizeof(int64_t));
   }
 }
 

@@ -14,6 +14,9 @@ namespace foothill::compute {
 // Converts a list of batch sizes to int64, and throws a fault unless they descend from at most `batch`.
 void ReadBatchSizes(const View& batch_sizes, const View& given, int64_t batch);
 
+// From dense bools [steps, batch]. Throws a fault unless the rows that take part come first in each step.
+void CountLeadingRows(const View& batch_sizes, const View& takes_part);
+
 // Zeros in the rows that take no part.
 void ClearPadding(const View& sequence, const View& batch_sizes);
 

@@ -31,6 +31,18 @@ PerAxis Setting(std::span<const int64_t> values, const char* name, int axes, int
   return setting;
 }
 
+// There may also be two values for each axis: the amounts before and after it.
+PerAxis PaddingSetting(std::span<const int64_t> values, int axes) {
+  if (std::ssize(values) != int64_t{2} * axes) return Setting(values, "padding", axes, 0);
+  SmallVector<int64_t, kSpatialAxes> before;
+  for (size_t index = 0; index < values.size(); index += 2) {
+    if (values[index] != values[index + 1])
+      Refuse("padding is [{}], but must be the same at both ends of an axis", Join(values));
+    before.push_back(values[index]);
+  }
+  return Setting(before, "padding", axes, 0);
+}
+
 Tensor AsVolume(Tensor tensor) {
   while (tensor.rank() < 2 + kSpatialAxes) tensor = tensor.WithUnitAxis(2);
   return tensor;
@@ -95,7 +107,7 @@ struct CheckedConvolution {
       Refuse("{} has rank {}, but must have rank 3, 4 or 5", input, input.rank());
     CheckRank(weight, input.rank());
     options = {.stride = Setting(stride, "stride", axes, 1),
-               .padding = Setting(padding, "padding", axes, 0),
+               .padding = PaddingSetting(padding, axes),
                .dilation = Setting(dilation, "dilation", axes, 1),
                .groups = groups,
                .transposed = transposed,

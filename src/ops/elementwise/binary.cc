@@ -91,7 +91,9 @@ FOOTHILL_OPERATOR(Rsub,
 FOOTHILL_OPERATOR(Rsubs,
                   (.header = "rsub", .dtypes = kSignedSumTypes, .summary = "out = other - alpha * self"),
                   (Input, self), (Number, other), (Number, alpha), (Output, out)) {
-  PlanDifference(planner, {other, self}, alpha, out);
+  // PyTorch's CPU device rounds it to a half type, and op-plugin's tests expect the same of an NPU.
+  const DType dtype = ResultType({self, other});
+  PlanDifference(planner, {kHalfTypes.Has(dtype) ? other.To(dtype) : Scalar(other), self}, alpha, out);
 }
 
 FOOTHILL_OPERATOR(Mul,
@@ -145,10 +147,13 @@ FOOTHILL_OPERATOR(FloorDivide,
 }
 
 FOOTHILL_OPERATOR(FloorDivides,
-                  (.header = "floor_divide", .dtypes = kNumberTypes, .summary = "out = floor(self / other)",
+                  (.header = "floor_divide", .dtypes = kRealTypes, .summary = "out = floor(self / other)",
                    .in_place = true),
                   (Input, self), (Number, other), (Output, out)) {
-  PlanDivisionByNumber(planner, Pointwise(loops::FloorDivide), self, other, out);
+  // A quotient by 1 is the dividend, and one by 0 is 0.
+  const bool are_bools = ResultType({self, other}) == DType::kBool;
+  PlanDivisionByNumber(planner, Pointwise(are_bools ? loops::BitwiseAnd : loops::FloorDivide), self, other,
+                       out);
 }
 
 FOOTHILL_OPERATOR(FmodTensor,

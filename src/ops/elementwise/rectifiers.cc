@@ -117,10 +117,15 @@ FOOTHILL_OPERATOR(HardtanhBackward,
 }
 
 FOOTHILL_OPERATOR(Hardsigmoid,
-                  (.header = "hardsigmoid", .dtypes = kFloatTypes,
+                  (.header = "hardsigmoid", .dtypes = kFloatTypes | DTypeSet{DType::kInt32},
                    .summary = "out = clamp(self / 6 + 1 / 2, 0, 1)", .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Hardsigmoid).Plan(planner, {self}, out);
+  // An integer result is truncated.
+  if (out.dtype == DType::kInt32 && self.dtype == out.dtype) {
+    Pointwise(loops::Le).Plan(planner, {Scalar::Of(3), self}, out);
+  } else {
+    Pointwise(loops::Hardsigmoid).Plan(planner, {self}, out);
+  }
 }
 
 FOOTHILL_OPERATOR(HardsigmoidBackward,

@@ -45,7 +45,7 @@ FOOTHILL_OPERATOR(GatherV2,
 FOOTHILL_OPERATOR(Gather,
                   (.header = "gather", .dtypes = kAllTypes,
                    .summary = "out = the elements of self whose positions along dim are in index"),
-                  (Input, self), (Int64, dim), (IndexInput, index), (Output, out)) {
+                  (Input, self), (Int64, dim), (ElementIndex, index), (Output, out)) {
   const Tensor table = WithAnAxis(self);
   const int axis = CheckedAxis(dim, table.rank());
   CheckMoveOutput(out, self, index.shape());

@@ -4,9 +4,22 @@
 #include <optional>
 
 #include "compute/index/indexing.h"
-#include "opbase/planner.h"
+#include "ops/core/parameters.h"
 
 namespace foothill {
+namespace parameter {
+
+// The index of a gather or scatter of elements. As in PyTorch, an empty one may have any dtype.
+struct ElementIndex : AnyInput {
+  static Tensor Take(Planner& planner, const char* name, C given) {
+    Tensor index = AnyInput::Take(planner, name, given);
+    if (index.IsEmpty()) index.dtype = DType::kInt64;
+    planner.CheckDType(index.name, index.dtype, IndexTypes::kTypes);
+    return index;
+  }
+};
+
+}  // namespace parameter
 
 // As in PyTorch, a tensor of rank 0 may be indexed like one of shape [1].
 inline Tensor WithAnAxis(const Tensor& tensor) { return tensor.WithRankAtLeast(1); }

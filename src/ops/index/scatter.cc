@@ -141,20 +141,20 @@ FOOTHILL_OPERATOR(Scatter,
                   (.header = "scatter", .dtypes = kRealTypes,
                    .summary = "out = self with src assigned, added or multiplied in at index along dim",
                    .in_place = true),
-                  (Input, self), (Int64, dim), (IndexInput, index), (Input, src), (Int64, reduce),
+                  (Input, self), (Int64, dim), (ElementIndex, index), (Input, src), (Int64, reduce),
                   (Output, out)) {
   PlanPutElements(planner, self, dim, index, &src, out, {.mode = PlainScatterMode(reduce)});
 }
 
 FOOTHILL_OPERATOR(ScatterAdd, (.header = "scatter_add", .dtypes = kRealTypes, .summary = "Scatter, adding"),
-                  (Input, self), (Int64, dim), (IndexInput, index), (Input, src), (Output, out)) {
+                  (Input, self), (Int64, dim), (ElementIndex, index), (Input, src), (Output, out)) {
   PlanPutElements(planner, self, dim, index, &src, out, {.mode = ScatterMode::kAdd});
 }
 
 FOOTHILL_OPERATOR(ScatterValue,
                   (.header = "scatter", .dtypes = kRealTypes,
                    .summary = "out = Scatter, with value for all of src", .in_place = true),
-                  (Input, self), (Int64, dim), (IndexInput, index), (Number, value), (Int64, reduce),
+                  (Input, self), (Int64, dim), (ElementIndex, index), (Number, value), (Int64, reduce),
                   (Output, out)) {
   PlanPutElements(planner, self, dim, index, nullptr, out,
                   {.mode = PlainScatterMode(reduce), .number = FillValue(value, self.dtype)});
@@ -165,7 +165,7 @@ FOOTHILL_OPERATOR(
     (.header = "scatter_reduce", .dtypes = kRealTypes,
      .summary = "out = Scatter, which may also take a maximum, minimum or mean, and leave self out of it",
      .in_place = true),
-    (Input, self), (Int64, dim), (IndexInput, index), (Input, src), (Int64, reduce), (Flag, includeSelf),
+    (Input, self), (Int64, dim), (ElementIndex, index), (Input, src), (Int64, reduce), (Flag, includeSelf),
     (Output, out)) {
   if (reduce < 0 || reduce > 5)
     Refuse("reduce is {}, but must be 0 (assign), 1 (sum), 2 (product), 3 (max), 4 (min) or 5 (mean)",

@@ -16,7 +16,7 @@ FOOTHILL_OPERATOR(
   const int kept = CheckedAxis(dim, self.rank());
   for (const ScalarArgument* number : {&p, &maxNorm})
     planner.CheckDType({number->name}, number->dtype(), kRealTypes);
-  if (!(p.As<double>() > 0)) Refuse("p is {}, but must be positive", p.As<double>());
+  if (!(p.As<double>() >= 0)) Refuse("p is {}, but must be 0 or more", p.As<double>());
   if (!(maxNorm.As<double>() >= 0)) Refuse("maxNorm is {}, but must be 0 or more", maxNorm.As<double>());
   CheckShape(out, self.shape(), "self has");
   if (self.IsEmpty()) return;

@@ -2,7 +2,7 @@
 #include "compute/recurrent/time_steps.h"
 #include "ops/core/builders.h"
 #include "ops/core/cube.h"
-#include "ops/recurrent/network.h"
+#include "ops/recurrent/lstm.h"
 
 namespace foothill {
 namespace parameter {
@@ -35,6 +35,73 @@ Tensor ForwardHiddenWeight(Planner& planner, const RecurrentNetwork& network, in
 
 }  // namespace
 
+void PlanLstm(Planner& planner, const RecurrentNetwork& network,
+              const std::optional<ListArgument<Tensor>>& hx, const Tensor& output, const Tensor& hy,
+              const Tensor& cy, const LstmTrace* trace) {
+  const std::array initial = InitialLstmState(network, hx);
+  network.CheckStateOutput(hy);
+  network.CheckStateOutput(cy);
+  network.PlanForward(output, [&](int64_t pass, const Tensor& x) {
+    std::optional<Tensor> bias;
+    if (const Tensor* first = network.ParameterOf(pass, RecurrentNetwork::kInputBias)) {
+      bias = Add(planner, *first, *network.ParameterOf(pass, RecurrentNetwork::kHiddenBias));
+    }
+    const Tensor gates = network.InputSums(pass, x, bias ? &*bias : nullptr);
+    const Tensor tanh_c = network.NewSequence(1);
+    const RecurrentNetwork::History h = network.StartHistory(pass, initial[0]);
+    const RecurrentNetwork::History c = network.StartHistory(pass, initial[1]);
+    network.PlanSteps(pass, {tanh_c}, {gates, h.all, c.all}, {ForwardHiddenWeight(planner, network, pass)},
+                      [](std::span<const View> views) {
+                        compute::RunLstm({views[0], views[1], views[2], views[3], views[4], views[5]});
+                      });
+    Store(planner, hy.Selected(0, pass), h.last);
+    Store(planner, cy.Selected(0, pass), c.last);
+    if (trace != nullptr) {
+      network.Save(pass, {{"iOut", trace->i, network.GateOf(gates, 0)},
+                          {"fOut", trace->f, network.GateOf(gates, 1)},
+                          {"jOut", trace->j, network.GateOf(gates, 2)},
+                          {"oOut", trace->o, network.GateOf(gates, 3)},
+                          {"hOut", trace->h, h.after},
+                          {"cOut", trace->c, c.after},
+                          {"tanhCOut", trace->tanh_c, tanh_c}});
+    }
+    return h.after;
+  });
+}
+
+void PlanLstmBackward(Planner& planner, const RecurrentNetwork& network,
+                      const std::optional<ListArgument<Tensor>>& hx, const LstmOutputGradients& grads,
+                      const LstmTrace& trace, const Tensor& of_x, const Tensor& of_h, const Tensor& of_c,
+                      const ListArgument<Tensor>& of_params) {
+  const std::array initial = InitialLstmState(network, hx);
+  const auto saved = [&](const std::optional<ListArgument<Tensor>>& list) -> const ListArgument<Tensor>& {
+    if (!list) Fail(ACLNN_ERR_PARAM_NULLPTR, "a list of saved tensors is null");
+    network.CheckSaved(*list);
+    return *list;
+  };
+  const auto &i = saved(trace.i), &j = saved(trace.j), &f = saved(trace.f), &o = saved(trace.o);
+  const auto &h = saved(trace.h), &c = saved(trace.c), &tanh_c = saved(trace.tanh_c);
+  network.CheckStateOutput(of_h);
+  network.CheckStateOutput(of_c);
+  const auto plan_pass = [&](int64_t pass, const Tensor& grad_y, const Tensor& /*old_h*/) {
+    const Tensor grad_gates = network.NewSequence(4);
+    const Tensor grad_h = network.StateCopy(pass, CheckedState(network, grads.h));
+    const Tensor grad_c = network.StateCopy(pass, CheckedState(network, grads.c));
+    network.PlanSteps(
+        pass, {grad_gates}, {grad_h, grad_c},
+        {grad_y, i[pass], f[pass], j[pass], o[pass], tanh_c[pass], network.StatesBefore(pass, initial[1], c),
+         *network.ParameterOf(pass, RecurrentNetwork::kHiddenWeight)},
+        [](std::span<const View> views) {
+          compute::RunLstmGrad({views[0], views[1], views[2], views[3], views[4], views[5], views[6],
+                                views[7], views[8], views[9], views[10], views[11]});
+        });
+    Store(planner, of_h.Selected(0, pass), grad_h);
+    Store(planner, of_c.Selected(0, pass), grad_c);
+    return RecurrentNetwork::SumGradients{grad_gates, grad_gates};
+  };
+  network.PlanBackward(grads.y ? &*grads.y : nullptr, initial[0], h, of_x, of_params, plan_pass);
+}
+
 FOOTHILL_OPERATOR(
     LSTM,
     (.header = "lstm", .dtypes = kCubeTypes,
@@ -47,36 +114,8 @@ FOOTHILL_OPERATOR(
   const RecurrentNetwork network(
       planner, {4, input, params, batchSizes, hasBias, numLayers, bidirectional, batchFirst});
   network.CheckDropout(dropout, train);
-  const std::array initial = InitialLstmState(network, hx);
-  network.CheckStateOutput(hy);
-  network.CheckStateOutput(cy);
-  network.PlanForward(output, [&](int64_t pass, const Tensor& x) {
-    std::optional<Tensor> bias;
-    if (hasBias) {
-      bias = Add(planner, *network.ParameterOf(pass, RecurrentNetwork::kInputBias),
-                 *network.ParameterOf(pass, RecurrentNetwork::kHiddenBias));
-    }
-    const Tensor gates = network.InputSums(pass, x, bias ? &*bias : nullptr);
-    const Tensor tanh_c = network.NewSequence(1);
-    const RecurrentNetwork::History h = network.StartHistory(pass, initial[0]);
-    const RecurrentNetwork::History c = network.StartHistory(pass, initial[1]);
-    network.PlanSteps(pass, {tanh_c}, {gates, h.all, c.all}, {ForwardHiddenWeight(planner, network, pass)},
-                      [](std::span<const View> views) {
-                        compute::RunLstm({views[0], views[1], views[2], views[3], views[4], views[5]});
-                      });
-    Store(planner, hy.Selected(0, pass), h.last);
-    Store(planner, cy.Selected(0, pass), c.last);
-    if (train) {
-      network.Save(pass, {{"iOut", iOut, network.GateOf(gates, 0)},
-                          {"fOut", fOut, network.GateOf(gates, 1)},
-                          {"jOut", jOut, network.GateOf(gates, 2)},
-                          {"oOut", oOut, network.GateOf(gates, 3)},
-                          {"hOut", hOut, h.after},
-                          {"cOut", cOut, c.after},
-                          {"tanhCOut", tanhCOut, tanh_c}});
-    }
-    return h.after;
-  });
+  const LstmTrace trace = {iOut, jOut, fOut, oOut, hOut, cOut, tanhCOut};
+  PlanLstm(planner, network, hx, output, hy, cy, train ? &trace : nullptr);
 }
 
 FOOTHILL_OPERATOR(LstmBackward,
@@ -94,27 +133,8 @@ FOOTHILL_OPERATOR(LstmBackward,
   network.CheckDropout(dropout, train);
   if (outputMask && std::ranges::count(*outputMask, false) > 0)
     Refuse("outputMask leaves a gradient out, which Foothill does not implement; pass null");
-  const std::array initial = InitialLstmState(network, hx);
-  for (const ListArgument<Tensor>* saved : {&i, &j, &f, &o, &h, &c, &tanhC}) network.CheckSaved(*saved);
-  network.CheckStateOutput(dhPrevOut);
-  network.CheckStateOutput(dcPrevOut);
-  const auto plan_pass = [&](int64_t pass, const Tensor& grad_y, const Tensor& /*old_h*/) {
-    const Tensor grad_gates = network.NewSequence(4);
-    const Tensor grad_h = network.StateCopy(pass, CheckedState(network, dh));
-    const Tensor grad_c = network.StateCopy(pass, CheckedState(network, dc));
-    network.PlanSteps(
-        pass, {grad_gates}, {grad_h, grad_c},
-        {grad_y, i[pass], f[pass], j[pass], o[pass], tanhC[pass], network.StatesBefore(pass, initial[1], c),
-         *network.ParameterOf(pass, RecurrentNetwork::kHiddenWeight)},
-        [](std::span<const View> views) {
-          compute::RunLstmGrad({views[0], views[1], views[2], views[3], views[4], views[5], views[6],
-                                views[7], views[8], views[9], views[10], views[11]});
-        });
-    Store(planner, dhPrevOut.Selected(0, pass), grad_h);
-    Store(planner, dcPrevOut.Selected(0, pass), grad_c);
-    return RecurrentNetwork::SumGradients{grad_gates, grad_gates};
-  };
-  network.PlanBackward(dy ? &*dy : nullptr, initial[0], h, dxOut, dparamsOut, plan_pass);
+  PlanLstmBackward(planner, network, hx, {dy, dh, dc}, {i, j, f, o, h, c, tanhC}, dxOut, dhPrevOut, dcPrevOut,
+                   dparamsOut);
 }
 
 FOOTHILL_OPERATOR(

@@ -22,6 +22,7 @@ struct RecurrentArguments {
   int64_t layers;
   bool is_bidirectional;
   bool is_batch_first;
+  bool is_reversed = false;  // its only direction runs backwards in time
 };
 
 class RecurrentNetwork {
@@ -86,7 +87,7 @@ class RecurrentNetwork {
                     FunctionRef<SumGradients(int64_t, const Tensor&, const Tensor&)> plan_pass) const;
 
  private:
-  bool IsReversed(int64_t pass) const { return pass % directions_ == 1; }
+  bool IsReversed(int64_t pass) const { return given_.is_reversed || pass % directions_ == 1; }
   Shape SequenceShape(int64_t width) const { return Shape::Of({steps_, batch_, width}); }
   Tensor CallersSequence(const Tensor& tensor, int64_t width) const;
   Tensor RowsOf(const Tensor& sequence) const;

@@ -29,10 +29,12 @@ aclError DestroyHandle(const char* function, const T* handle, const char* name) 
 
 aclTensorDesc& DescOf(const aclTensorDesc* desc) { return AclopHandles::Alive(desc, "desc"); }
 
-aclError SetAttribute(const char* function, const aclopAttr* attr, const char* name) {
+template <class Value = const char*>
+aclError SetAttribute(const char* function, const aclopAttr* attr, const char* name, Value value = "a list") {
   return ApiCall(function, [&] {
-    AclopHandles::Alive(attr, "attr");
-    NotNull(name, "attrName");
+    aclopAttr& attributes = AclopHandles::Alive(attr, "attr");
+    if constexpr (std::is_pointer_v<Value>) NotNull(value, "attrValue");
+    attributes.values[NotNull(name, "attrName")] = Format("{}", value);
   });
 }
 
@@ -99,24 +101,24 @@ aclopAttr* aclopCreateAttr() {
 
 void aclopDestroyAttr(const aclopAttr* attr) { DestroyHandle(__func__, attr, "attr"); }
 
-aclError aclopSetAttrBool(aclopAttr* attr, const char* attrName, uint8_t /*attrValue*/) {
-  return SetAttribute(__func__, attr, attrName);
+aclError aclopSetAttrBool(aclopAttr* attr, const char* attrName, uint8_t attrValue) {
+  return SetAttribute(__func__, attr, attrName, attrValue != 0 ? "true" : "false");
 }
 
-aclError aclopSetAttrInt(aclopAttr* attr, const char* attrName, int64_t /*attrValue*/) {
-  return SetAttribute(__func__, attr, attrName);
+aclError aclopSetAttrInt(aclopAttr* attr, const char* attrName, int64_t attrValue) {
+  return SetAttribute(__func__, attr, attrName, attrValue);
 }
 
-aclError aclopSetAttrFloat(aclopAttr* attr, const char* attrName, float /*attrValue*/) {
-  return SetAttribute(__func__, attr, attrName);
+aclError aclopSetAttrFloat(aclopAttr* attr, const char* attrName, float attrValue) {
+  return SetAttribute(__func__, attr, attrName, attrValue);
 }
 
-aclError aclopSetAttrString(aclopAttr* attr, const char* attrName, const char* /*attrValue*/) {
-  return SetAttribute(__func__, attr, attrName);
+aclError aclopSetAttrString(aclopAttr* attr, const char* attrName, const char* attrValue) {
+  return SetAttribute(__func__, attr, attrName, attrValue);
 }
 
-aclError aclopSetAttrDataType(aclopAttr* attr, const char* attrName, aclDataType /*attrValue*/) {
-  return SetAttribute(__func__, attr, attrName);
+aclError aclopSetAttrDataType(aclopAttr* attr, const char* attrName, aclDataType attrValue) {
+  return SetAttribute(__func__, attr, attrName, static_cast<int>(attrValue));
 }
 
 aclError aclopSetAttrListBool(aclopAttr* attr, const char* attrName, int /*numValues*/,

@@ -70,6 +70,7 @@ def bad(make):
         (call(stride=(1, 1)), "one value"),
         (call(stride=()), "one value"),
         (call(padding=(2**62,)), "padding is"),
+        (call(padding=(0, 1)), "the same at both ends"),
         (call(dilation=(-1,)), "dilation is [-1]"),
         (call(groups=0), "groups is 0"),
         (call(groups=2**62), "groups is"),

@@ -66,7 +66,10 @@ ENTRIES = [
     unary("NanToNum", torch.nan_to_num, 1.5, 100.0, -7.0),
     unary("Silu", functional.silu),
     unary("Mish", functional.mish),
-    unary("Hardsigmoid", functional.hardsigmoid),
+    unary(
+        "Hardsigmoid",
+        lambda x: functional.hardsigmoid(x if x.is_floating_point() else x.double()).to(x.dtype),
+    ),
     unary("Hardswish", lambda x: x * functional.hardsigmoid(x)),
     unary("Gelu", in_double(lambda x: gelu(x, approximate=1))),
     unary("GeluV2", in_double(gelu), 1, bad=[((2,), "approximate is 2")]),

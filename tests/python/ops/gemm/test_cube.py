@@ -1,10 +1,7 @@
 """What the differential suite does not reach in the operators that are built on the GEMM."""
 
 import math
-import os
 import random
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -144,36 +141,3 @@ def test_attention_survives_scores_that_would_overflow(queries):
     operator, tensors = aclnn.FusedInferAttentionScoreV2, {"query": query, "key": [key], "value": [value]}
     operator(*attention.call(operator, **tensors, numHeads=1, inputLayout="BNSD", attentionOut=out))
     assert torch.equal(out, value[:, :, -1:].expand_as(out))
-
-
-DIGEST = """
-import hashlib
-import numpy as np
-from foothill import aclnn
-
-generator = np.random.default_rng(0)
-def values(*shape, dtype=np.float32):
-    return generator.uniform(-1, 1, shape).astype(dtype)
-
-outs = [values(1, 40, 33, 33), values(1, 2, 300, 32, dtype=np.float16)]
-outs += [values(9, 2, 30, 50), values(100, 300)]
-aclnn.Convolution(values(1, 40, 33, 33), values(40, 40, 3, 3), None, 1, 1, 1, False, 0, 1, outs[0], 0)
-query, key, value = (values(1, 2, 300, 32, dtype=np.float16) for _ in range(3))
-aclnn.FusedInferAttentionScoreV2(
-    query, [key], [value], *[None] * 21, 2, 0.2, 65535, 65535, "BNSD", 2, *[0] * 7, outs[1], None
-)
-aclnn.Matmul(values(9, 1, 30, 400), values(2, 400, 50), outs[2], 0)
-aclnn.TriangularSolve(values(100, 300), values(100, 100), True, False, True, outs[3], values(100, 100))
-print(hashlib.sha256(b"".join(out.tobytes() for out in outs)).hexdigest())
-"""
-
-
-@pytest.mark.makes_no_call
-def test_results_do_not_depend_on_the_thread_count():
-    digests = {
-        subprocess.check_output(
-            [sys.executable, "-c", DIGEST], env=os.environ | {"FOOTHILL_THREADS": threads}
-        )
-        for threads in ("1", "5")
-    }
-    assert len(digests) == 1

@@ -146,6 +146,7 @@ ENTRIES = [
         lambda make: [
             *out_of_range(lambda index: (make(3), 0, index, make(2))),
             ((make(3, 2), 0, indices(3, 2), make(2)), "same rank"),
+            ((make(3), 0, indices(3, 2).byte(), make(2)), "index has dtype uint8"),
             ((make(3, 2), 0, indices(3, 1, 3), make(1, 3)), "on axis 1"),
         ],
     ),

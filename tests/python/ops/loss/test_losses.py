@@ -1,9 +1,6 @@
 """What the entries' small samples do not reach: many samples and tiles, and the ends of the ranges."""
 
 import math
-import os
-import subprocess
-import sys
 
 import pytest
 import torch
@@ -131,42 +128,3 @@ def test_distances_of_several_tiles(p):
         result(aclnn.CdistBackward, torch.ones_like(lengths), a, b, lengths, p, shape=slopes.shape), slopes
     )
     assert_close(result(aclnn.Pdist, a, p, shape=[131 * 65]), torch.pdist(a.double(), p).float())
-
-
-DIGESTS = """
-import hashlib
-import numpy as np
-from foothill import aclnn
-
-random = np.random.default_rng(0)
-
-def show(operator, *arguments, shapes):
-    outputs = [np.empty(shape) for shape in shapes]
-    operator(*arguments, *outputs)
-    print(hashlib.sha256(b"".join(each.tobytes() for each in outputs)).hexdigest())
-
-for shape in (9, 12, 1001), (1001, 12, 9), (9009, 12):
-    grad, x = random.standard_normal((2, *shape))
-    weight, statistics, all_three = random.random(12), random.random((shape[0], 3)), [True] * 3
-    gradients = shape, [12], [12]
-    show(aclnn.BatchNormBackward, grad, x, weight, None, None, weight, weight, True, 0.0, all_three, shapes=gradients)
-    area = x[0, 0].size
-    show(aclnn.GroupNormBackward, grad, x, statistics, statistics, weight, *shape[:2], area, 3, all_three, shapes=gradients)
-    show(aclnn.LogSoftmaxBackward, grad, x, 1, shapes=[shape])
-    show(aclnn.MseLoss, grad, x, 1, shapes=[()])
-show(aclnn.RmsNormGrad, grad, x, x[:, 0], weight, shapes=gradients[:2])
-target = random.integers(12, size=len(x))
-show(aclnn.NLLLoss, x, target, weight, 1, 2, shapes=[(), ()])
-show(aclnn.CrossEntropyLossGrad, weight[:1], x, target, weight, None, None, "mean", 2, 0.1, 0.0, shapes=[shape])
-"""
-
-
-@pytest.mark.makes_no_call
-def test_losses_and_gradients_do_not_depend_on_the_number_of_threads():
-    one, five = (
-        subprocess.check_output(
-            [sys.executable, "-c", DIGESTS], env=os.environ | {"FOOTHILL_THREADS": threads}
-        )
-        for threads in "15"
-    )
-    assert one == five

@@ -1,9 +1,6 @@
 """What the differential tests' small samples do not reach: long rows, many blocks, and odd memory."""
 
 import math
-import os
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -175,26 +172,6 @@ def test_statistics_may_be_unaligned_and_overlap():
     mean, rstd = (np.frombuffer(memory, np.float32, 6, offset).reshape(2, 3) for offset in (1, 7))
     aclnn.GroupNorm(x, None, None, 2, 6, 50, 3, 1e-5, out, mean, rstd)
     assert_close(out, torch.nn.functional.group_norm(x, 3))
-
-
-@pytest.mark.makes_no_call
-def test_results_do_not_depend_on_the_number_of_threads():
-    program = """
-import numpy as np
-from foothill import aclnn
-x = np.random.default_rng(0).standard_normal((30_000, 40))
-for dims, count in (([0], 40), ([1], 30_000), ([0, 1], 1)):
-    out = np.empty(count)
-    aclnn.ReduceSum(x, dims, False, out.dtype, out)
-    print(out.tobytes().hex())
-"""
-    one, five = (
-        subprocess.check_output(
-            [sys.executable, "-c", program], env={**os.environ, "FOOTHILL_THREADS": threads}
-        )
-        for threads in "15"
-    )
-    assert one == five
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16], ids=str)

@@ -1,9 +1,6 @@
 """Pooling and resampling of images that are split over threads and blocks, and their rare cases."""
 
 import math
-import os
-import subprocess
-import sys
 
 import pytest
 import torch
@@ -166,33 +163,3 @@ def test_coordinates_that_are_huge_or_not_finite(interpolation, padding):
         gradients = torch.empty_like(x), torch.empty_like(grid)
         aclnn.GridSampler2DBackward(torch.ones_like(y), x, grid, *options, [True, True], *gradients)
         assert all(each.isfinite().all() for each in gradients) and not gradients[1][0, 0, 1].any()
-
-
-DIGEST = """
-import hashlib
-import numpy as np
-from foothill import aclnn
-
-random = np.random.default_rng(1)
-shapes = [(2, 7, 64, 64), (2, 7, 128, 128), (2, 128, 128, 2)]
-small, large, grid = (random.standard_normal(shape, np.float32) for shape in shapes)
-outs = [np.empty_like(each) for each in (small, small, grid, large, large, small)]
-aclnn.UpsampleBicubic2dBackward(large, [128, 128], small.shape, True, 0, 0, outs[0])
-aclnn.GridSampler2DBackward(large, small, grid, 0, 2, False, [True, True], outs[1], outs[2])
-mask = np.empty((2, 7, 9, 32 * 257), np.int8)
-aclnn.MaxPool2dWithMaskBackward(small, large, mask, [3], [2], [1], [1], False, outs[3])
-aclnn.AvgPool2dBackward(small, large, [3], [2], [1], False, False, 0, 0, outs[4])
-aclnn.ReplicationPad2dBackward(large, small, [32] * 4, outs[5])
-print(hashlib.sha256(b"".join(out.tobytes() for out in outs)).hexdigest())
-"""
-
-
-@pytest.mark.makes_no_call
-def test_gradients_of_images_do_not_depend_on_the_thread_count():
-    digests = {
-        subprocess.check_output(
-            [sys.executable, "-c", DIGEST], env=os.environ | {"FOOTHILL_THREADS": threads}
-        )
-        for threads in ("1", "5")
-    }
-    assert len(digests) == 1

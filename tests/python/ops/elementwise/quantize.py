@@ -1,4 +1,4 @@
-"""Fake quantization."""
+"""Quantization, real and fake."""
 
 import torch
 
@@ -55,7 +55,32 @@ def bad_calls(make, number):
     yield call(mask=torch.float32), "mask has dtype"
 
 
+def quantize_samples(make):
+    """The scales are powers of two, so their reciprocals are exact."""
+    for shape in make.shapes[-2:]:
+        for count, dtype in ((1, torch.int8), (shape[-1], torch.uint8), (shape[-1], torch.int32)):
+            scales = torch.exp2(torch.randint(-7, 0, [count]).double()).to(make.dtype)
+            yield make(shape), scales, make(count, dtype=torch.int32), dtype, -1, OUT
+        yield make(shape), torch.tensor(0.25, dtype=make.dtype), None, torch.int8, 1, OUT
+
+
+def quantize(x, scales, zeros, dtype, _):
+    levels = (x.double() / scales).round() + (0 if zeros is None else zeros)
+    return levels.clamp(torch.iinfo(dtype).min, torch.iinfo(dtype).max).to(dtype)
+
+
 ENTRIES = [
+    Entry(
+        "Quantize",
+        quantize_samples,
+        quantize,
+        lambda make: [
+            ((make(3), make(2), None, torch.int8, 0, make(3, dtype=torch.int8)), "scales has shape [2]"),
+            ((make(3), make(1), None, torch.uint8, 0, make(3, dtype=torch.int8)), "dtype is uint8"),
+            ((make(3), make(1), make(1), torch.int8, 0, make(3, dtype=torch.int8)), "zeroPoints has dtype"),
+        ],
+        no_special_values=SPECIAL,
+    ),
     Entry(
         "FakeQuantPerTensorAffineCachemask",
         per_tensor_samples,

@@ -1,4 +1,4 @@
-// Quantization and its inverse in one, for training a model that is to be quantized.
+// Quantization, and fake quantization, which undoes it again, for training a model that is to be quantized.
 #include "ops/core/builders.h"
 
 namespace foothill {
@@ -13,10 +13,24 @@ void CheckFakeQuant(const Planner& planner, const Tensor& self, const Tensor& ze
   if (lowest > highest) Refuse("quantMin is {} and quantMax is {}, so the range is empty", lowest, highest);
 }
 
+Tensor ForEachChannel(const Tensor& numbers, const Tensor& self, int64_t axis) {
+  const int channels = CheckedAxis(axis, self.rank());
+  Shape shape = self.shape();
+  for (int other = 0; other < shape.rank; ++other) {
+    if (other != channels) shape.dims[other] = 1;
+  }
+  return Conformed(numbers, shape, "a number for each channel has");
+}
+
+// As in PyTorch, it multiplies by the reciprocal.
+Tensor InSteps(Planner& planner, const Tensor& x, const Tensor& scale) {
+  return Mul(planner, x, Pointwise(loops::Reciprocal).Apply(planner, {scale}));
+}
+
 void PlanFakeQuant(Planner& planner, const Tensor& self, const Tensor& scale, const Tensor& zero_point,
                    int64_t lowest, int64_t highest, const Tensor& out, const Tensor& mask) {
-  // As in PyTorch, it multiplies by the reciprocal, and adds a float zero point before it rounds.
-  const Tensor steps = Mul(planner, self, Pointwise(loops::Reciprocal).Apply(planner, {scale}));
+  // As in PyTorch, a float zero point is added before the rounding.
+  const Tensor steps = InSteps(planner, self, scale);
   const Tensor zero = Cast(planner, zero_point, steps.dtype);
   const Pointwise round(loops::Round);
   const Tensor level = kFloatTypes.Has(zero_point.dtype) ? round.Apply(planner, {Add(planner, steps, zero)})
@@ -28,6 +42,34 @@ void PlanFakeQuant(Planner& planner, const Tensor& self, const Tensor& scale, co
 }
 
 }  // namespace
+
+FOOTHILL_OPERATOR(Quantize,
+                  (.header = "quantize", .dtypes = kFloatTypes,
+                   .summary = "out = round(x / scales) + zeroPoints, saturated; each has one element, or one "
+                              "for each index of axis"),
+                  (Input, x), (Input, scales), (OptionalAnyInput, zeroPoints), (DataType, dtype),
+                  (Int32, axis), (AnyOutput, out)) {
+  if (dtype != out.dtype) Refuse("dtype is {}, but out has dtype {}", dtype, out.dtype);
+  planner.CheckDType(out.name, out.dtype, {DType::kInt8, DType::kUInt8, DType::kInt32});
+  CheckShape(out, x.shape(), "x has");
+  CheckWritable(out);
+  const auto spread = [&](const Tensor& numbers, DType to) {
+    return Cast(planner,
+                numbers.shape().ElementCount() == 1 ? numbers.With({}) : ForEachChannel(numbers, x, axis),
+                to);
+  };
+  Tensor levels =
+      Pointwise(loops::Round).Apply(planner, {InSteps(planner, x, spread(scales, WidenedDType(x.dtype)))});
+  if (zeroPoints) {
+    planner.CheckDType(zeroPoints->name, zeroPoints->dtype, kIntegerTypes);
+    const DType exact = dtype == DType::kInt32 ? DType::kFloat64 : levels.dtype;
+    levels = Pointwise(loops::Add)
+                 .In(exact)
+                 .With({Scalar::Of(1)})
+                 .Apply(planner, {levels, spread(*zeroPoints, exact)});
+  }
+  planner.AddCopy(out, levels);
+}
 
 FOOTHILL_OPERATOR(FakeQuantPerTensorAffineCachemask,
                   (.header = "fake_quant_per_tensor_affine_cachemask", .dtypes = kFloatTypes,
@@ -49,13 +91,8 @@ FOOTHILL_OPERATOR(
     (Input, self), (Input, scale), (AnyInput, zeroPoint), (Int64, axis), (Int64, quantMin), (Int64, quantMax),
     (Output, out), (AnyOutput, mask)) {
   CheckFakeQuant(planner, self, zeroPoint, quantMin, quantMax, mask);
-  const int channels = CheckedAxis(axis, self.rank());
-  Shape shape = self.shape();
-  for (int other = 0; other < shape.rank; ++other) {
-    if (other != channels) shape.dims[other] = 1;
-  }
-  PlanFakeQuant(planner, self, Conformed(scale, shape, "a number for each channel has"),
-                Conformed(zeroPoint, shape, "a number for each channel has"), quantMin, quantMax, out, mask);
+  PlanFakeQuant(planner, self, ForEachChannel(scale, self, axis), ForEachChannel(zeroPoint, self, axis),
+                quantMin, quantMax, out, mask);
 }
 
 }  // namespace foothill
