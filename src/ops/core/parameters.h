@@ -51,7 +51,6 @@ using IndexOutput = OutputOf<IndexTypes>;
 // The front end checks what more it needs.
 using AnyInput = InputOf<AnyTypes>;
 using AnyOutput = OutputOf<AnyTypes>;
-using AnyInPlace = TensorParameter<const aclTensor, true, true, AnyTypes>;
 
 // It has room for the largest result. The step that writes it cuts its view down to the real one, whose shape
 // the caller's descriptor then gets.
