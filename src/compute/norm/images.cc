@@ -11,7 +11,7 @@
 namespace foothill::compute {
 namespace {
 
-constexpr int64_t kImageTaskElements = 1 << 15;
+constexpr int64_t kNormImageTaskElements = 1 << 15;
 
 int64_t ImageSizeOf(const Shape& shape) { return shape.ElementCount() / (shape[0] * shape[1]); }
 
@@ -22,7 +22,7 @@ bool MomentsOfImages(const View& variances, const View& means, const View& x) {
   const auto count = static_cast<double>(shape[0] * size);
   const auto moments = ActiveNormalizingLoops()[x.dtype].moments;
   std::atomic<bool> is_finite = true;
-  ParallelFor(shape[1], CeilDiv(kImageTaskElements, shape[0] * size), [&](int64_t begin, int64_t end) {
+  ParallelFor(shape[1], CeilDiv(kNormImageTaskElements, shape[0] * size), [&](int64_t begin, int64_t end) {
     for (int64_t channel = begin; channel < end; ++channel) {
       double mean = 0;
       double variance = 0;
@@ -69,7 +69,7 @@ void ScaleImages(const View& out, const View& x, const View& scale, const View& 
   const Shape& shape = x.layout.shape;
   const int64_t size = ImageSizeOf(shape);
   const auto affine = x.dtype != DType::kFloat32 ? ActiveNormalizingLoops()[x.dtype].affine : nullptr;
-  ParallelFor(shape[0] * shape[1], CeilDiv(kImageTaskElements, size),
+  ParallelFor(shape[0] * shape[1], CeilDiv(kNormImageTaskElements, size),
               [&, size, affine](int64_t begin, int64_t end) {
                 int64_t channel = begin % shape[1];
                 const int64_t bytes = size * SizeOf(x.dtype);
