@@ -52,6 +52,14 @@ class Planner : public PlanBuilder {
   // Whether the caller gave this argument an address.
   bool HasStorage(const Tensor& tensor) const { return plan().arguments[tensor.argument].storage != nullptr; }
 
+  // By the addresses of the first call. Only observers and costs may rely on it, since those can be changed.
+  bool AreSameElements(const Tensor& a, const Tensor& b) const {
+    const bool share_storage =
+        a.argument == b.argument ||
+        (HasStorage(a) && plan().arguments[a.argument].storage == plan().arguments[b.argument].storage);
+    return share_storage && a.offset == b.offset && a.dtype == b.dtype && a.layout == b.layout;
+  }
+
   // Throws unless `dtype` is among those of `allowed` that the chip has.
   void CheckDType(const ArgumentName& name, DType dtype, DTypeSet allowed) const;
 

@@ -29,6 +29,8 @@ struct Touch {
   bool steers = false;       // its values choose what a move puts where
   bool is_indexed = false;   // it is a table, of which only the pieces that list_pieces gives are touched
   bool is_partly_written = false;  // only the part that OnPartWritten gives, if any
+  // For an input with padding, while its step is about to run: lists the parts that affect the results.
+  std::function<void(FunctionRef<void(const View&)>)> list_used_parts{};
 };
 
 struct WorkStep {

@@ -25,6 +25,8 @@ std::optional<ByteRange> FindUndefined(const WorkStep& step, const Touch& touch)
   };
   if (touch.is_indexed) {
     step.list_pieces(INT64_MAX, [&](ByteRange /*other_side*/, ByteRange of_table) { search(of_table); });
+  } else if (touch.list_used_parts) {
+    touch.list_used_parts([&](const View& part) { ForEachRun(part, search); });
   } else {
     ForEachRun(touch.view, search);
   }

@@ -78,6 +78,14 @@ class TableOffsets {
   DenseTemporary offsets_;
 };
 
+// For when nothing moves, so that the offsets would be of no use.
+void CheckAdvancedIndices(const AdvancedIndex& index) {
+  for (int axis = index.axis; const View& each : index.indices) {
+    ListIndices({each.data, each.dtype, each.layout.WithoutRepeats()}, index.table.layout.shape[axis++],
+                NegativeIndex::kCountsFromEnd);
+  }
+}
+
 // With one axis in place of the `count` from `first` on, if one stride crosses them all. `count` is at
 // least 1.
 std::optional<Layout> WithMergedAxes(const Layout& layout, int first, int count) {
@@ -133,19 +141,22 @@ WindowIndex::WindowIndex(const View& table, const View& starts, int64_t length) 
 }
 
 void GatherAdvanced(const View& out, const AdvancedIndex& from) {
-  const TableOffsets offsets(from);
-  if (!out.layout.shape.IsEmpty()) GatherIndexed(out, offsets.For(out.layout.shape));
+  if (out.layout.shape.IsEmpty()) return CheckAdvancedIndices(from);
+  GatherIndexed(out, TableOffsets(from).For(out.layout.shape));
 }
 
 void ScatterAdvanced(const AdvancedIndex& to, const View& in, ScatterMode mode) {
+  if (in.layout.shape.IsEmpty()) return CheckAdvancedIndices(to);
   if (!to.table.layout.shape.IsEmpty() && ScattersIntoWideCopy(to.table, in, mode)) {
     const DenseTemporary wide(DType::kFloat32, to.table.layout.shape);
+    const AdvancedIndex to_wide = {wide.view, to.axis, to.indices};
     Copy(wide.view, to.table);
-    ScatterAdvanced({wide.view, to.axis, to.indices}, in, mode);
-    return Copy(to.table, wide.view);
+    ScatterAdvanced(to_wide, in, mode);
+    const DenseTemporary results(DType::kFloat32, in.layout.shape);
+    GatherAdvanced(results.view, to_wide);
+    return ScatterAdvanced(to, DenseInput(results.view, to.table.dtype).view(), ScatterMode::kAssign);
   }
   const TableOffsets offsets(to);
-  if (in.layout.shape.IsEmpty()) return;
   // Threads share out the other axes, so the indices must have just one.
   const int index_rank = to.indices[0].layout.shape.rank;
   std::optional<DenseTemporary> dense;
@@ -157,9 +168,8 @@ void ScatterAdvanced(const AdvancedIndex& to, const View& in, ScatterMode mode) 
 }
 
 bool ForEachAdvancedPiece(const View& visited, const AdvancedIndex& index, int64_t limit, PieceVisit visit) {
-  const TableOffsets offsets(index);
   return visited.layout.shape.IsEmpty() ||
-         ForEachIndexedPiece(visited, offsets.For(visited.layout.shape), limit, visit);
+         ForEachIndexedPiece(visited, TableOffsets(index).For(visited.layout.shape), limit, visit);
 }
 
 }  // namespace foothill::compute

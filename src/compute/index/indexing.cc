@@ -370,9 +370,12 @@ void ScatterIndexed(const View& table, const IndexedView& to, const View& in, in
   Copy(wide.view, table);
   View origins = {wide.view.data, DType::kFloat32, {in.layout.shape, wide.view.layout.strides}};
   origins.layout.strides[axis] = 0;
-  ScatterInParallel({origins, to.indices, wide.view.layout.strides[axis] * SizeOf(DType::kFloat32)}, in, axis,
-                    mode);
-  Copy(table, wide.view);
+  const IndexedView to_wide = {origins, to.indices, wide.view.layout.strides[axis] * SizeOf(DType::kFloat32)};
+  ScatterInParallel(to_wide, in, axis, mode);
+  // Only what was hit goes back, since another stream may be updating the rest.
+  const DenseTemporary results(DType::kFloat32, in.layout.shape);
+  GatherIndexed(results.view, to_wide);
+  ScatterInParallel(to, DenseInput(results.view, table.dtype).view(), axis, ScatterMode::kAssign);
 }
 
 bool ForEachIndexedPiece(const View& visited, const IndexedView& indexed, int64_t limit, PieceVisit visit) {

@@ -172,7 +172,14 @@ void PlaceValues(const View& out, const View& self, const View& values, const Vi
                     : size == 4 ? ReadValues<4>
                     : size == 8 ? ReadValues<8>
                                 : ReadValues<16>;
-  const DenseInput dense(values, values.dtype);
+  // The rest of the values is not read, and may be far larger.
+  View needed = values;
+  for (int64_t axis = 0, inner = values.layout.shape.ElementCount(); axis < values.layout.shape.rank;
+       ++axis) {
+    inner /= values.layout.shape[axis];
+    needed = SliceOf(needed, axis, 0, std::min(CeilDiv(count, inner), values.layout.shape[axis]));
+  }
+  const DenseInput dense(needed, values.dtype);
   std::optional<DenseTemporary> staged;
   const View& target = out.layout == flags.layout ? out : staged.emplace(out.dtype, out.layout.shape).view;
   Copy(target, self);

@@ -6,6 +6,7 @@
 #include <Eigen/QR>
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "acl/error_codes/rt_error_codes.h"
 #include "base/util/error.h"
@@ -74,8 +75,22 @@ SignedLogarithm LogDeterminant(const DoubleMatrix& a) {
 }
 
 DoubleMatrix FactorQr(DoubleMatrix& a, int64_t q_cols) {
+  // Eigen squares each column as it is. Scaling one by a power of two scales that of R, and leaves Q alone.
+  std::vector<int> exponents(a.cols);
+  const auto scale_columns = [&](int sign) {
+    for (int64_t col = 0; col < a.cols; ++col) {
+      for (double& value : std::span(&a(0, col), a.rows)) value = std::ldexp(value, sign * exponents[col]);
+    }
+  };
+  for (int64_t col = 0; col < a.cols; ++col) {
+    double largest = 0;
+    for (const double value : std::span(&a(0, col), a.rows)) largest = std::max(largest, std::abs(value));
+    if (std::isfinite(largest)) std::frexp(largest, &exponents[col]);
+  }
+  scale_columns(-1);
   const Eigen::HouseholderQR<MatrixXd> factors(ToEigen(a));
   a = FromEigen(factors.matrixQR());
+  scale_columns(1);
   for (int64_t col = 0; col < std::min(a.cols, a.rows - 1); ++col)
     std::fill_n(&a(col + 1, col), a.rows - col - 1, 0.0);
   DoubleMatrix identity(a.rows, q_cols);

@@ -165,7 +165,13 @@ void CrossDistancesBackward(const View& out, const View& grad, const View& a, co
   const int64_t cols = shape[shape.rank - 1];
   const int64_t depth = a.layout.shape[shape.rank - 1];
   // Every point of `a` meets all of `b`, so that is converted only once.
-  const LossValues<double> others(b);
+  View distinct = b;
+  for (int axis = 0; axis < shape.rank - 2; ++axis) {
+    if (b.layout.strides[axis] == 0) distinct.layout.shape.dims[axis] = 1;
+  }
+  const DenseInput converted(distinct, DType::kFloat64);
+  const View others = {converted.view().data, DType::kFloat64,
+                       Layout::Dense(distinct.layout.shape).BroadcastTo(b.layout.shape)};
   const RowMatrix points = ClassRowsOf(a, shape.rank - 1);
   const RowMatrix results = ClassRowsOf(out, shape.rank - 1);
   const RowMatrix grad_rows = ClassRowsOf(grad, shape.rank - 1);
@@ -181,10 +187,11 @@ void CrossDistancesBackward(const View& out, const View& grad, const View& a, co
                   const std::byte* point = point_stage.Read({row, 0, 1, depth}).data;
                   const std::byte* grads = grad_stage.Read({row, 0, 1, cols}).data;
                   const std::byte* lengths = distance_stage.Read({row, 0, 1, cols}).data;
+                  const Plane met = NthMatrixOf(others, row / rows);
                   std::ranges::fill(slopes, 0);
                   for (int64_t col = 0; col < cols; ++col)
-                    AddDistanceSlopes(slopes, point, others.At((row / rows * cols + col) * depth),
-                                      CoordinateOf(grads, col), CoordinateOf(lengths, col), p);
+                    AddDistanceSlopes(slopes, point, met.At(col, 0), CoordinateOf(grads, col),
+                                      CoordinateOf(lengths, col), p);
                   out_stage.Write({row, 0, 1, depth},
                                   {reinterpret_cast<std::byte*>(slopes.data()), 0, sizeof(double)});
                 }

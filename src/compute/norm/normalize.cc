@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/debug/dcheck.h"
+#include "base/util/small_vector.h"
 #include "compute/core/row_matrix.h"
 #include "compute/core/traffic.h"
 #include "compute/elementwise/elementwise.h"
@@ -268,18 +269,19 @@ void SoftmaxSideBySide(const RowMatrix& outputs, const RowMatrix& inputs, bool l
 
 }  // namespace
 
-void Softmax(const View& out, const View& x, int axis, bool logarithm, const View* log_sums) {
+void Softmax(const View& out, const View& x, int axis, bool logarithm, std::span<const View> statistics) {
   FOOTHILL_DCHECK(out.layout.shape == x.layout.shape && kFloatTypes.Has(x.dtype));
   const RowSplit split(x.layout, AxisSet().set(axis), RowSplit::Order::kByIndex);
   const RowMatrix inputs = split(x);
   const RowMatrix outputs = split(out);
   const DType dtype = ArithmeticDType(x.dtype);
   if (dtype == DType::kFloat32 && inputs.cols.count() < kShortNormalizedRow &&
-      inputs.rows.count() >= kShortNormalizedRow && log_sums == nullptr)
+      inputs.rows.count() >= kShortNormalizedRow && statistics.empty())
     return SoftmaxSideBySide(outputs, inputs, logarithm);
   const DenseRows rows(dtype, inputs.cols.count());
   const bool may_bypass = MayBypassCache(out, x, outputs);
-  const RowMatrix log_column = log_sums != nullptr ? split(*log_sums) : outputs;
+  SmallVector<RowMatrix, 2> columns;
+  for (const View& each : statistics) columns.push_back(split(each));
   const RowBlocks blocks(inputs);
   blocks.InParallel([&](int64_t begin, int64_t end) {
     RowStage in_stage(inputs, dtype);
@@ -298,9 +300,9 @@ void Softmax(const View& out, const View& x, int axis, bool logarithm, const Vie
         const double largest = rows.Largest(source);
         std::byte* powers = logarithm || bypass_cache ? spare : target;
         const double total = rows.Exponentials(powers, source, largest);
-        if (log_sums != nullptr)
-          StoreUnaligned(largest + std::log(total),
-                         log_column.data + log_column.rows.Offset(window.row + row));
+        for (size_t which = 0; which < columns.size(); ++which)
+          StoreUnaligned(which == 0 ? largest : std::log(total),
+                         columns[which].data + columns[which].rows.Offset(window.row + row));
         if (logarithm) {
           rows.Affine(target, source,
                       {.shift = largest, .offset = -std::log(total), .bypass_cache = bypass_cache});

@@ -2,15 +2,17 @@
 // elements as the input or shares no memory with it.
 #pragma once
 
+#include <span>
+
 #include <cstdint>
 
 #include "base/types/view.h"
 
 namespace foothill::compute {
 
-// `x` is not empty. `log_sums`, which is float64 and has extent 1 on the axis, gets the logarithm of each sum
-// of e^x.
-void Softmax(const View& out, const View& x, int axis, bool logarithm, const View* log_sums = nullptr);
+// `x` is not empty. Any `statistics` are float64, with extent 1 on the axis. The first gets each row's
+// maximum, and the second the logarithm of its sum of e^(x - maximum).
+void Softmax(const View& out, const View& x, int axis, bool logarithm, std::span<const View> statistics = {});
 
 // Over the last axis, on which `loss` has extent 1. It is not empty, and no dtype is float64. Here no output
 // shares memory with an input.

@@ -33,7 +33,9 @@ class GridAxis {
         stride_(stride),
         last_(static_cast<T>(extent - 1)),
         span_(sampling.aligns_corners ? last_ : static_cast<T>(extent)),
-        edge_(sampling.aligns_corners ? 0 : T{-0.5}) {}
+        edge_(sampling.aligns_corners ? 0 : T{-0.5}) {
+    if (static_cast<int64_t>(last_) >= extent) last_ = std::nextafter(last_, T{0});  // it was rounded up
+  }
 
   // Returns their number, which leaves out those that lie outside the image.
   int Taps(T given, Tap* taps) const {

@@ -1,6 +1,7 @@
 #include "opbase/plan/builder.h"
 
 #include "base/debug/dcheck.h"
+#include "compute/core/subviews.h"
 #include "compute/elementwise/elementwise.h"
 
 namespace foothill {
@@ -31,6 +32,10 @@ Cost PlanBuilder::AddElementwiseOperands(std::span<const Tensor> outs,
     cost += input->AccessCost();
   }
   return cost;
+}
+
+void VisitSlice(PartVisit visit, const View& whole, int axis, int64_t start, int64_t count) {
+  if (count > 0) visit(compute::SliceOf(whole, axis, start, count));
 }
 
 }  // namespace foothill

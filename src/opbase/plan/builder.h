@@ -38,11 +38,15 @@ class AddedStep {
   void LooksUp(const Tensor& table, bool combines, const List& list) const {
     LooksUp(Lookup{table.argument, table.argument, combines, {}}, list);
   }
-  // For one that computes with what it reads of two.
+  // For one that computes with what it reads of two, or whose table is given as two arguments.
   template <class List>
-  void LooksUpBoth(const Tensor& table, const Tensor& second, const List& list) const {
-    LooksUp(Lookup{table.argument, second.argument, false, {}}, list);
+  void LooksUpBoth(const Tensor& table, const Tensor& second, bool combines, const List& list) const {
+    LooksUp(Lookup{table.argument, second.argument, combines, {}}, list);
   }
+
+  // Only some parts of `input` matter; see UsedParts.
+  template <class List>
+  AddedStep UsesOnly(const Tensor& input, const List& list) const;
 
  private:
   template <class List>
@@ -115,5 +119,15 @@ void AddedStep::LooksUp(Lookup lookup, const List& list) const {
   lookup.list_pieces = list;
   step_->lookup = &builder_->Keep(std::move(lookup));
 }
+
+template <class List>
+AddedStep AddedStep::UsesOnly(const Tensor& input, const List& list) const {
+  if (step_ != nullptr && MayBeObserved())
+    step_->used_parts = &builder_->Keep(UsedParts{input.argument, list, step_->used_parts});
+  return *this;
+}
+
+// For listing UsedParts. `count` may be 0.
+void VisitSlice(PartVisit visit, const View& whole, int axis, int64_t start, int64_t count);
 
 }  // namespace foothill

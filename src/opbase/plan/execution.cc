@@ -1,5 +1,6 @@
 #include "opbase/plan/execution.h"
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 
@@ -11,13 +12,30 @@
 #include "runtime/pageable_writes.h"
 
 namespace foothill {
+namespace {
+
+bool MayAnyTwoOverlap(std::span<const View*> views) {
+  std::ranges::sort(views, {}, [](const View* view) { return view->Bytes().begin; });
+  for (size_t first = 0; first < views.size(); ++first) {
+    const uintptr_t end = views[first]->Bytes().end;
+    for (size_t next = first + 1; next < views.size() && views[next]->Bytes().begin < end; ++next) {
+      if (MayOverlap(*views[first], *views[next])) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
 
 void RunStep(const Plan& plan, const Step& step, std::span<View> views, const AccessRules& rules) {
   const std::span<const Operand> operands = plan.OperandsOf(step);
   std::vector<Buffer> copies;
+  // On one thread, an element that is written twice always keeps the same result.
   bool is_serial = false;
+  SmallVector<const View*, 8> written;
   for (size_t output = 0; output < views.size(); ++output) {
     if (operands[output].access != Access::kWrite || views[output].layout.shape.IsEmpty()) continue;
+    written.push_back(&views[output]);
     const bool overlaps_itself = MayOverlapItself(views[output].layout);
     is_serial = is_serial || overlaps_itself;
     for (size_t input = 0; input < views.size(); ++input) {
@@ -29,7 +47,7 @@ void RunStep(const Plan& plan, const Step& step, std::span<View> views, const Ac
     }
   }
   std::optional<SerialSection> serial;
-  if (is_serial) serial.emplace();
+  if (is_serial || (written.size() > 1 && MayAnyTwoOverlap(written))) serial.emplace();
   step.body(views, rules);
 }
 

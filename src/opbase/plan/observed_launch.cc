@@ -49,6 +49,12 @@ class ObservedPlan : public std::enable_shared_from_this<ObservedPlan> {
           step.steering_argument >= 0 && plan_.ArgumentOf(plan_.operands[index]).name.parameter ==
                                              plan_.arguments[step.steering_argument].name.parameter;
       touch.is_indexed = IsTable(step, index);
+      for (const UsedParts* parts = step.used_parts; parts != nullptr; parts = parts->next) {
+        if (parts->argument != plan_.operands[index].argument) continue;
+        touch.list_used_parts = [self = shared_from_this(), &step, parts, index](PartVisit visit) {
+          self->ListUsedParts(step, *parts, index, visit);
+        };
+      }
     }
     if (LooksUp(step)) {
       described.list_pieces = [self = shared_from_this(), &step](int64_t limit, WorkStep::PieceVisit visit) {
@@ -119,6 +125,12 @@ class ObservedPlan : public std::enable_shared_from_this<ObservedPlan> {
     return step.lookup->list_pieces(ViewsOf(step), limit, visit);
   } catch (const Error&) {
     return true;  // an index is out of range, so the step is about to fail and moves nothing
+  }
+
+  void ListUsedParts(const Step& step, const UsedParts& parts, uint32_t operand, PartVisit visit) const try {
+    parts.list(ViewsOf(step), views_[operand], visit);
+  } catch (const Error&) {
+    return;  // likewise
   }
 
   Plan plan_;

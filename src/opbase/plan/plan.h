@@ -98,6 +98,17 @@ struct Lookup {
       list_pieces;
 };
 
+using PartVisit = FunctionRef<void(const View&)>;
+
+// Tells observers which parts of an input can affect a step's results. The rest is padding, which may be
+// undefined.
+struct UsedParts {
+  int argument;
+  // Given the step's views, and that of the input, which is not empty.
+  std::function<void(std::span<const View>, const View& whole, PartVisit)> list;
+  const UsedParts* next;  // for another input of the step
+};
+
 struct Step {
   enum class Form : uint8_t {
     kOther,
@@ -113,6 +124,7 @@ struct Step {
   bool only_moves = false;
   int steering_argument = -1;
   const Lookup* lookup = nullptr;
+  const UsedParts* used_parts = nullptr;
 };
 
 struct Plan {

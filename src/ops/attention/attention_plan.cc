@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compute/core/subviews.h"
 #include "ops/core/builders.h"
 #include "ops/core/cube.h"
 #include "ops/core/rules.h"
@@ -85,6 +86,17 @@ AttentionPlaces ListOperands(const AttentionPlan& plan, Access of_results, Atten
            plan.mask ? add(OverScores(*plan.mask, scores)) : kAbsent,
            plan.keep_bits ? add(*plan.keep_bits) : kAbsent, plan.page_table ? add(*plan.page_table) : kAbsent,
            add_statistic(plan.peaks), add_statistic(plan.totals), add_statistic(plan.log_totals)}};
+}
+
+// The UsedParts of a tensor with a row for each query, or for each key. The sequences need not fill it.
+auto RowsOfSequences(std::span<const compute::AttendedSequence> sequences, bool has_keys) {
+  return [=](std::span<const View> /*views*/, const View& whole, PartVisit visit) {
+    if (sequences.empty()) visit(whole);
+    for (const compute::AttendedSequence& each : sequences) {
+      VisitSlice(visit, compute::SliceOf(whole, 0, each.batch, 1), 2,
+                 has_keys ? each.first_key : each.first_query, has_keys ? each.keys : each.queries);
+    }
+  };
 }
 
 compute::AttentionOptions OptionsOf(const AttentionPlan& plan, Planner& planner) {
@@ -178,10 +190,16 @@ void AttentionPlan::AddStep(Planner& planner) const {
   const AddedStep step = planner.AddStep(
       operands, ProductCost(query, query, out, 2 * ScoresShape()[3]),
       [=](std::span<const View> views) { compute::Attention(places.ViewsOf(views), options); });
+  step.UsesOnly(query, RowsOfSequences(options.sequences, /*has_keys=*/false));
   if (sequences.empty() || key.IsEmpty()) return;
+  // A lookup does not count in a step that writes a temporary.
+  if (!page_table) {
+    for (const Tensor* each : {&key, &value})
+      step.UsesOnly(*each, RowsOfSequences(options.sequences, /*has_keys=*/true));
+  }
   // The rest of a cache may never have been written.
   step.LooksUpBoth(
-      key, value,
+      key, value, /*combines=*/false,
       [=](std::span<const View> views, int64_t limit, FunctionRef<void(ByteRange, ByteRange)> visit) {
         return compute::ForEachAttendedPiece(places.ViewsOf(views), options.sequences, limit,
                                              [&](ByteRange piece) { visit({}, piece); });
@@ -214,13 +232,17 @@ void AttentionPlan::AddBackwardSteps(Planner& planner, const AttentionGradientTe
   for (const Tensor* each : {&gradients.of_query, &of_key, &of_value})
     operands.push_back(each->As(Access::kWrite));
   if (gradients.of_bias) operands.push_back(OverScores(*gradients.of_bias, scores).As(Access::kWrite));
-  planner.AddStep(operands, ProductCost(query, query, out, 5 * scores[3]),
-                  [places, first, options = OptionsOf(*this, planner)](std::span<const View> views) {
-                    const std::span<const View> own = views.subspan(first);
-                    compute::AttentionBackward(
-                        places.ViewsOf(views),
-                        {own[0], own[1], own[2], own[3], own.size() > 4 ? &own[4] : nullptr}, options);
-                  });
+  const compute::AttentionOptions options = OptionsOf(*this, planner);
+  const AddedStep step =
+      planner.AddStep(operands, ProductCost(query, query, out, 5 * scores[3]),
+                      [places, first, options](std::span<const View> views) {
+                        const std::span<const View> own = views.subspan(first);
+                        compute::AttentionBackward(
+                            places.ViewsOf(views),
+                            {own[0], own[1], own[2], own[3], own.size() > 4 ? &own[4] : nullptr}, options);
+                      });
+  for (const Tensor* each : {&query, &out, &gradients.of_out, &key, &value})
+    step.UsesOnly(*each, RowsOfSequences(options.sequences, each == &key || each == &value));
   StoreSumOfShares(planner, gradients.of_key, of_key);
   StoreSumOfShares(planner, gradients.of_value, of_value);
 }

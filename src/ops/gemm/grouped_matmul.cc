@@ -38,10 +38,25 @@ struct GroupList {
   int64_t size() const { return tensor ? tensor->shape()[0] : std::ssize(ends); }
 };
 
+// The UsedParts of a factor: the groups may end before it does.
+struct GroupedPart {
+  void operator()(std::span<const View> views, const View& whole, PartVisit visit) const {
+    for (const auto& group : compute::ReadGroupList(views[list], kind, whole.layout.shape[axis], count))
+      VisitSlice(visit, whole, axis, group.start, group.size);
+  }
+
+  int list;  // among the views
+  int axis;
+  GroupListKind kind;
+  int64_t count;
+};
+
 // A matrix for each group: the members of a list, or the positions on the first axis of its one member.
 class GroupMatrices {
  public:
   GroupMatrices(const char* name, std::vector<Tensor> members) : name_(name), members_(std::move(members)) {
+    constexpr int64_t kMostGroups = 1 << 20;
+    if (size() > kMostGroups) Refuse("{} is for {} groups, but the most is {}", name_, size(), kMostGroups);
     if (IsStacked()) return;
     for (const Tensor& member : members_) CheckRank(member, 2);
   }
@@ -215,13 +230,15 @@ class GroupedProduct {
     for (const GroupMatrices* matrices : {&weights_, &biases_}) {
       for (const Tensor& member : matrices->members()) operands.push_back(member.As(Access::kRead));
     }
-    planner_.AddStep(operands, ProductCost(x, first, y, x.shape()[1]),
-                     [kind = list_.kind, count = weights_.size(),
-                      members = weights_.members().size()](std::span<const View> views) {
-                       compute::MultiplyRowGroups(
-                           views[0], views[2], views.subspan(3, members), views.subspan(3 + members),
-                           compute::ReadGroupList(views[1], kind, views[0].layout.shape[0], count));
-                     });
+    planner_
+        .AddStep(operands, ProductCost(x, first, y, x.shape()[1]),
+                 [kind = list_.kind, count = weights_.size(),
+                  members = weights_.members().size()](std::span<const View> views) {
+                   compute::MultiplyRowGroups(
+                       views[0], views[2], views.subspan(3, members), views.subspan(3 + members),
+                       compute::ReadGroupList(views[1], kind, views[0].layout.shape[0], count));
+                 })
+        .UsesOnly(x, GroupedPart{1, 0, list_.kind, weights_.size()});
   }
 
   void PlanDepthGroups() {
@@ -247,12 +264,15 @@ class GroupedProduct {
     if (y_[0].IsEmpty()) return;
     std::vector operands = {list_.tensor->As(Access::kRead), x.As(Access::kRead), weight.As(Access::kRead)};
     for (const Tensor& member : y_) operands.push_back(member.As(Access::kWrite));
-    planner_.AddStep(operands, ProductCost(x, weight, results[0], x.shape()[1]),
-                     [kind = list_.kind, count = results.size()](std::span<const View> views) {
-                       compute::MultiplyDepthGroups(
-                           views.subspan(3), views[1], views[2],
-                           compute::ReadGroupList(views[0], kind, views[1].layout.shape[1], count));
-                     });
+    planner_
+        .AddStep(operands, ProductCost(x, weight, results[0], x.shape()[1]),
+                 [kind = list_.kind, count = results.size()](std::span<const View> views) {
+                   compute::MultiplyDepthGroups(
+                       views.subspan(3), views[1], views[2],
+                       compute::ReadGroupList(views[0], kind, views[1].layout.shape[1], count));
+                 })
+        .UsesOnly(x, GroupedPart{0, 1, list_.kind, results.size()})
+        .UsesOnly(weight, GroupedPart{0, 0, list_.kind, results.size()});
   }
 
   Planner& planner_;

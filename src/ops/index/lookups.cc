@@ -119,9 +119,10 @@ void AddSliceGather(Planner& planner, const Tensor& out, const Tensor& table, in
 
 void AddScatterStep(Planner& planner, const Tensor& out, const Tensor& self, int axis, const Tensor& index,
                     const Tensor* source, const ScatterRule& rule) {
-  const bool is_in_place = out.argument == self.argument;
+  // Some operators have no in-place form, so a client passes one tensor twice.
+  const bool is_in_place = planner.AreSameElements(out, self);
   if (index.IsEmpty()) {
-    if (!is_in_place) planner.AddCopy(out, self);
+    if (out.argument != self.argument) planner.AddCopy(out, self);
     return;
   }
   const Indexing indexing = {axis, index.rank() == 1 ? axis : 0, 1};
@@ -138,13 +139,13 @@ void AddScatterStep(Planner& planner, const Tensor& out, const Tensor& self, int
   if (source != nullptr) operands.push_back(source->As(Access::kRead));
   const AddedStep step = planner.AddStep(operands, cost, scatter).OnlyMoves(&index);
   if (!is_in_place || out.IsEmpty()) return;
-  step.LooksUp(out, rule.mode != compute::ScatterMode::kAssign && rule.includes_self,
-               [=](std::span<const View> views, int64_t limit, PieceVisit visit) {
-                 return indexing.ListPieces(ScatterSource(views, rule), views[0], views[2], limit,
-                                            [&](ByteRange moved, ByteRange hit) {
-                                              visit(views.size() > 3 ? moved : ByteRange{}, hit);
-                                            });
-               });
+  step.LooksUpBoth(out, self, rule.mode != compute::ScatterMode::kAssign && rule.includes_self,
+                   [=](std::span<const View> views, int64_t limit, PieceVisit visit) {
+                     return indexing.ListPieces(ScatterSource(views, rule), views[0], views[2], limit,
+                                                [&](ByteRange moved, ByteRange hit) {
+                                                  visit(views.size() > 3 ? moved : ByteRange{}, hit);
+                                                });
+                   });
 }
 
 void AddSliceSums(Planner& planner, const Tensor& out, int axis, const Tensor& index, const Tensor& source) {

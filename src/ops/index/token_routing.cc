@@ -17,7 +17,7 @@ using RoutedTensors = std::initializer_list<std::optional<Tensor>>;
 
 // The views are the outputs and then the inputs. One that is absent is empty; the first is never absent.
 template <class Body>
-void AddRoutingStep(Planner& planner, RoutedTensors outputs, RoutedTensors inputs, const Body& body) {
+AddedStep AddRoutingStep(Planner& planner, RoutedTensors outputs, RoutedTensors inputs, const Body& body) {
   const Tensor absent = outputs.begin()->value().With(Layout::Dense(Shape::Of({0})));
   SmallVector<Operand, 8> operands;
   Cost cost;
@@ -29,7 +29,13 @@ void AddRoutingStep(Planner& planner, RoutedTensors outputs, RoutedTensors input
       cost += tensor.AccessCost();
     }
   }
-  planner.AddStep(operands, cost, body);
+  return planner.AddStep(operands, cost, body);
+}
+
+// For UsedParts: the rows of the tokens or of the slots that belong to a route which is not dropped.
+void VisitRoutedRows(PartVisit visit, const View& whole, const Routes& routes, compute::RouteField row,
+                     int64_t slots) {
+  for (const Route& route : routes) VisitSlice(visit, whole, 0, route.*row, route.slot < slots ? 1 : 0);
 }
 
 void CheckNotPadded(bool padded_mode) {
@@ -110,6 +116,15 @@ struct MapRouting {
 
 constexpr View kAbsentView = {nullptr, DType::kInt64, {.shape = {.rank = 1}}};
 
+// The UsedParts of the slots, which view number `list` names.
+auto ListedSlots(int list, int64_t top_k) {
+  return [=](std::span<const View> views, const View& whole, PartVisit visit) {
+    const int64_t slots = whole.layout.shape[0];
+    VisitRoutedRows(visit, whole, compute::RoutesToSlots(views[list], top_k, slots, kAbsentView),
+                    &Route::slot, slots);
+  };
+}
+
 int64_t RestoredTokenCount(std::span<const int64_t> restore_shape, const Tensor& tokens) {
   CheckRank(tokens, 2);
   if (!std::ranges::equal(restore_shape, tokens.shape().extents()))
@@ -151,12 +166,16 @@ FOOTHILL_OPERATOR(
   CheckDTypeMatches(permuteTokensOut, tokens);
   CheckTokenRows(permuteTokensOut, kept, tokens);
   CheckRouteList(sortedIndicesOut, routes, routes);
+  const int64_t top_k = indices.rank() == 2 ? indices.shape()[1] : 1;
   AddRoutingStep(planner, {permuteTokensOut, sortedIndicesOut}, {tokens, indices},
-                 [top_k = indices.rank() == 2 ? indices.shape()[1] : 1](std::span<const View> views) {
+                 [top_k](std::span<const View> views) {
                    const Routes all = compute::RoutesToExperts(views[3], top_k);
                    compute::CopyTokensToSlots(views[0], views[2], all);
                    compute::WriteField(views[1], all, &Route::slot);
-                 });
+                 })
+      .UsesOnly(tokens, [top_k, kept](std::span<const View> views, const View& whole, PartVisit visit) {
+        VisitRoutedRows(visit, whole, compute::RoutesToExperts(views[3], top_k), &Route::token, kept);
+      });
 }
 
 FOOTHILL_OPERATOR(MoeTokenPermuteGrad,
@@ -171,7 +190,7 @@ FOOTHILL_OPERATOR(MoeTokenPermuteGrad,
   AddRoutingStep(planner, {out}, {permutedOutputGrad, sortedIndices}, [numTopk](std::span<const View> views) {
     compute::SumSlotsInTokens(
         views[0], views[1], compute::RoutesToSlots(views[2], numTopk, views[1].layout.shape[0], kAbsentView));
-  });
+  }).UsesOnly(permutedOutputGrad, ListedSlots(2, numTopk));
 }
 
 FOOTHILL_OPERATOR(
@@ -184,12 +203,14 @@ FOOTHILL_OPERATOR(
   CheckNotPadded(paddedMode);
   const int64_t top_k = TopKOfProbs(sortedIndices, probsOptional);
   CheckTokenRows(out, probsOptional.value_or(sortedIndices).shape()[0], permutedTokens);
-  AddRoutingStep(
-      planner, {out}, {permutedTokens, sortedIndices, probsOptional}, [top_k](std::span<const View> views) {
-        Routes routes = compute::RoutesToSlots(views[2], top_k, views[1].layout.shape[0], kAbsentView);
-        compute::ReadWeights(routes, views[3], &Route::cell);
-        compute::SumSlotsInTokens(views[0], views[1], routes);
-      });
+  AddRoutingStep(planner, {out}, {permutedTokens, sortedIndices, probsOptional},
+                 [top_k](std::span<const View> views) {
+                   Routes routes =
+                       compute::RoutesToSlots(views[2], top_k, views[1].layout.shape[0], kAbsentView);
+                   compute::ReadWeights(routes, views[3], &Route::cell);
+                   compute::SumSlotsInTokens(views[0], views[1], routes);
+                 })
+      .UsesOnly(permutedTokens, ListedSlots(2, top_k));
 }
 
 FOOTHILL_OPERATOR(MoeTokenUnpermuteGrad,
@@ -208,13 +229,14 @@ FOOTHILL_OPERATOR(MoeTokenUnpermuteGrad,
   CheckGivenWith(permutedTokens, "permutedTokens", probsOptional);
   const bool has_probs_grad = probsOptional && probsGradOut;
   if (has_probs_grad) CheckShape(*probsGradOut, probsOptional->shape(), "probsOptional has");
-  AddRoutingStep(
+  const AddedStep step = AddRoutingStep(
       planner, {permutedTokensGradOut, has_probs_grad ? probsGradOut : std::nullopt},
       {unpermutedTokensGrad, has_probs_grad ? permutedTokens : std::nullopt, probsOptional, sortedIndices},
       [top_k](std::span<const View> views) {
         UnpermuteBackward(views,
                           compute::RoutesToSlots(views[5], top_k, views[0].layout.shape[0], kAbsentView));
       });
+  if (permutedTokens) step.UsesOnly(*permutedTokens, ListedSlots(5, top_k));
   // torch_npu returns this output even then.
   if (probsGradOut && !probsOptional) Fill(planner, *probsGradOut, Scalar::Of(0));
 }

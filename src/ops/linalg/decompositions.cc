@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "compute/core/subviews.h"
 #include "ops/core/builders.h"
 #include "ops/core/cube.h"
 #include "ops/core/move_rules.h"
@@ -11,6 +12,12 @@ namespace foothill {
 namespace {
 
 constexpr DTypeSet kDecomposedTypes = {DType::kFloat32, DType::kFloat64};
+
+void VisitLowerTriangles(std::span<const View> /*views*/, const View& whole, PartVisit visit) {
+  const int axis = whole.layout.shape.rank - 2;
+  for (int64_t row = 0; row < whole.layout.shape[axis]; ++row)
+    VisitSlice(visit, compute::SliceOf(whole, axis, row, 1), axis + 1, 0, row + 1);
+}
 
 struct MatrixBatch {
   explicit MatrixBatch(const Tensor& given) : input(given) {
@@ -30,23 +37,25 @@ struct MatrixBatch {
 
   // A step whose views are the input and then the outputs.
   template <class Body>
-  void Plan(Planner& planner, std::span<const Tensor> outs, const Body& body) const {
+  AddedStep Plan(Planner& planner, std::span<const Tensor> outs, const Body& body) const {
     SmallVector<Operand, 4> operands;
     operands.push_back(input.As(Access::kRead));
     for (const Tensor& out : outs) operands.push_back(out.As(Access::kWrite));
     // In float64, on one core and with narrow vectors.
     constexpr double kSlowness = 20;
     const auto area = static_cast<double>(input.shape().ElementCount());
-    planner.AddStep(operands,
-                    Cost::OfMultiplyAdds(kSlowness * area * static_cast<double>(std::min(rows, cols))), body);
+    return planner.AddStep(
+        operands, Cost::OfMultiplyAdds(kSlowness * area * static_cast<double>(std::min(rows, cols))), body);
   }
 
   // The same, with temporaries for the outputs, so that a fault leaves those as they were.
   template <class Body>
-  void PlanFallible(Planner& planner, std::span<const Tensor> outs, const Body& body) const {
+  void PlanFallible(Planner& planner, std::span<const Tensor> outs, const Body& body,
+                    bool reads_upper_triangle = true) const {
     SmallVector<Tensor, 3> results;
     for (const Tensor& out : outs) results.push_back(planner.Temporary(out.dtype, out.shape()));
-    Plan(planner, results, body);
+    const AddedStep step = Plan(planner, results, body);
+    if (!reads_upper_triangle) step.UsesOnly(input, VisitLowerTriangles);
     for (size_t index = 0; index < outs.size(); ++index) planner.AddCopy(outs[index], results[index]);
   }
 
@@ -81,8 +90,10 @@ FOOTHILL_OPERATOR(LinalgCholesky,
   given.CheckResult(out, given.rows, given.rows);
   if (self.IsEmpty()) return;
   const Tensor lower = upper ? MatricesTransposed(self) : self;
-  MatrixBatch(lower).PlanFallible(planner, std::array{upper ? MatricesTransposed(out) : out},
-                                  [](std::span<const View> views) { compute::Cholesky(views[1], views[0]); });
+  MatrixBatch(lower).PlanFallible(
+      planner, std::array{upper ? MatricesTransposed(out) : out},
+      [](std::span<const View> views) { compute::Cholesky(views[1], views[0]); },
+      /*reads_upper_triangle=*/false);
 }
 
 FOOTHILL_OPERATOR(Inverse,
@@ -127,9 +138,10 @@ FOOTHILL_OPERATOR(
   const int64_t inner = mode == kComplete ? matrices.rows : std::min(matrices.rows, matrices.cols);
   matrices.CheckResult(R, inner, matrices.cols);
   if (mode == kOnlyR) {
-    if (self.IsEmpty()) return;
-    return matrices.Plan(planner, {&R, 1},
-                         [](std::span<const View> views) { compute::Qr(nullptr, views[1], views[0]); });
+    if (!self.IsEmpty())
+      matrices.Plan(planner, {&R, 1},
+                    [](std::span<const View> views) { compute::Qr(nullptr, views[1], views[0]); });
+    return;
   }
   matrices.CheckResult(Q, matrices.rows, inner);
   if (self.IsEmpty()) return FillIdentity(planner, Q);

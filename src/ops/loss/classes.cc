@@ -1,4 +1,6 @@
 // Losses whose targets are the numbers of classes.
+#include "compute/core/subviews.h"
+#include "compute/index/host_lists.h"
 #include "compute/loss/class_losses.h"
 #include "compute/norm/normalize.h"
 #include "ops/core/move_rules.h"
@@ -6,6 +8,21 @@
 
 namespace foothill {
 namespace {
+
+// For UsedParts: the score of each sample's class. The samples are in row-major order.
+void VisitPickedScores(PartVisit visit, const View& scores, const View& classes, int64_t ignored) {
+  const Shape& shape = scores.layout.shape;
+  for (int64_t sample = 0; const int64_t wanted : compute::ReadList<int64_t>(classes)) {
+    View scores_of_sample = scores;
+    for (int64_t axis = shape.rank - 1, rest = sample++; axis >= 0; --axis) {
+      if (axis == 1) continue;
+      scores_of_sample = compute::SliceOf(scores_of_sample, axis, rest % shape[axis], 1);
+      rest /= shape[axis];
+    }
+    VisitSlice(visit, scores_of_sample, 1, wanted,
+               wanted != ignored && wanted >= 0 && wanted < shape[1] ? 1 : 0);
+  }
+}
 
 // Scores with their classes on axis 1, and what is wanted of each sample.
 class Classification {
@@ -36,7 +53,11 @@ class Classification {
          AlongAxes::CostOfPasses(picked.losses, 8),
          [](std::span<const View> views, const compute::ClassTargets& targets) {
            compute::PickClasses(views[0], views[1], views[2], targets);
-         });
+         })
+        .UsesOnly(scores_,
+                  [ignored = ignored_](std::span<const View> views, const View& whole, PartVisit visit) {
+                    VisitPickedScores(visit, whole, views[3], ignored);
+                  });
     return picked;
   }
 
@@ -47,16 +68,16 @@ class Classification {
 
   // A step whose body gets the views of `own`, and the targets. Nothing, if there are no samples.
   template <class Body>
-  void Plan(std::initializer_list<Operand> own, Cost cost, const Body& body) const {
-    if (target_.IsEmpty()) return;
+  AddedStep Plan(std::initializer_list<Operand> own, Cost cost, const Body& body) const {
+    if (target_.IsEmpty()) return {};
     SmallVector<Operand, 5> operands(own);
     operands.push_back(target_.As(Access::kRead));
     if (weight_) operands.push_back(weight_->As(Access::kRead));
-    planner_.AddStep(operands, cost,
-                     [body, count = own.size(), ignored = ignored_](std::span<const View> views) {
-                       body(views.first(count),
-                            {&views[count], views.size() > count + 1 ? &views.back() : nullptr, ignored});
-                     });
+    return planner_.AddStep(
+        operands, cost, [body, count = own.size(), ignored = ignored_](std::span<const View> views) {
+          body(views.first(count),
+               {&views[count], views.size() > count + 1 ? &views.back() : nullptr, ignored});
+        });
   }
 
  private:
@@ -99,8 +120,11 @@ void PlanLikelihoodBackward(const Classification& task, const Tensor& grad, cons
   const auto body = [](std::span<const View> views, const compute::ClassTargets& targets) {
     compute::PickClassesBackward(views[0], views[1], views.size() > 2 ? &views[2] : nullptr, targets);
   };
-  if (reduction.is_mean()) return task.Plan({written, grads, divisor}, out.AccessCost(), body);
-  task.Plan({written, grads}, out.AccessCost(), body);
+  if (reduction.is_mean()) {
+    task.Plan({written, grads, divisor}, out.AccessCost(), body);
+  } else {
+    task.Plan({written, grads}, out.AccessCost(), body);
+  }
 }
 
 void CheckCrossEntropyOptions(const Tensor& scores, double smoothing, double z_scale) {
@@ -180,18 +204,21 @@ FOOTHILL_OPERATOR(
   static_cast<void>(lseForZlossOut);
   const Classification task(planner, x, target, weight, ignoreIndex);
   const auto [picked, weights] = task.Pick();
+  // The two stay apart, since a large peak would round the other away.
+  const Tensor peaks = planner.Temporary(DType::kFloat64, task.samples());
   const Tensor log_sums = planner.Temporary(DType::kFloat64, task.samples());
   const AlongAxes along(x, 1);
   constexpr double kPasses = 4;
-  along.Plan(planner, {along.Alike(logProbOut), log_sums.WithUnitAxis(1)}, Access::kReadInStep, kPasses,
-             [](std::span<const View> views) {
-               compute::Softmax(views[0], views[2], 1, /*logarithm=*/true, &views[1]);
+  along.Plan(planner, {along.Alike(logProbOut), peaks.WithUnitAxis(1), log_sums.WithUnitAxis(1)},
+             Access::kReadInStep, kPasses, [](std::span<const View> views) {
+               compute::Softmax(views[0], views[3], 1, /*logarithm=*/true, views.subspan(1, 2));
              });
-  Tensor losses = Addcmul(planner, picked, weights, log_sums, 1);
+  Tensor losses = Addcmul(planner, Add(planner, picked, Mul(planner, weights, peaks)), weights, log_sums, 1);
   if (labelSmoothing != 0) {
+    const Tensor shifted = Sub(planner, x, Cast(planner, peaks, x.dtype).WithUnitAxis(1));
     const Scalar share = Scalar::Of(labelSmoothing / static_cast<double>(task.classes()));
     losses = Add(planner, Mul(planner, losses, Scalar::Of(1 - labelSmoothing)),
-                 Mul(planner, LossesOfAllClasses(planner, x, weight, log_sums), share));
+                 Mul(planner, LossesOfAllClasses(planner, shifted, weight, log_sums), share));
   }
   const Tensor classes = Cast(planner, Conformed(target, task.samples(), "the samples have"), DType::kInt64);
   const Tensor is_ignored = Pointwise(loops::Eq).Apply(planner, {classes, Scalar::Of(ignoreIndex)});

@@ -1,6 +1,7 @@
 // Connectionist temporal classification.
 #include "compute/loss/ctc.h"
 
+#include "compute/core/subviews.h"
 #include "ops/core/along_axes.h"
 #include "ops/core/move_rules.h"
 #include "ops/core/operator.h"
@@ -54,6 +55,21 @@ struct CtcProblem {
     CheckShape(log_alpha, Shape::Of({input.shape()[1], input.shape()[0], room}), "the states need");
   }
 
+  // Sequences and targets are padded past their lengths. `kept` outlives the plan's launches.
+  void DeclarePadding(const AddedStep& step, const Tensor& targets, const compute::CtcBatch* kept) const {
+    step.UsesOnly(input, [kept](std::span<const View> /*views*/, const View& whole, PartVisit visit) {
+      for (int64_t member = 0; const compute::CtcSequence& each : kept->sequences)
+        VisitSlice(visit, compute::SliceOf(whole, 1, member++, 1), 0, 0, each.steps);
+    });
+    step.UsesOnly(targets, [kept](std::span<const View> /*views*/, const View& whole, PartVisit visit) {
+      for (int64_t member = 0; const compute::CtcSequence& each : kept->sequences) {
+        if (whole.layout.shape.rank == 1) VisitSlice(visit, whole, 0, each.first_label, each.labels);
+        if (whole.layout.shape.rank == 2)
+          VisitSlice(visit, compute::SliceOf(whole, 0, member++, 1), 1, 0, each.labels);
+      }
+    });
+  }
+
   // A state's step takes as long as moving some hundred bytes.
   Cost cost() const {
     return Cost::OfBytes(256 * static_cast<double>(input.shape()[0] * input.shape()[1]) *
@@ -79,11 +95,14 @@ FOOTHILL_OPERATOR(
   CheckWritable(losses);
   CheckWritable(logAlphaOut);
   if (losses.IsEmpty()) return;
-  planner.AddStep(std::array{losses.As(Access::kWrite), logAlphaOut.As(Access::kWrite),
-                             problem.input.As(Access::kRead), targets.As(Access::kRead)},
-                  problem.cost(), [batch = &planner.Keep(problem.batch)](std::span<const View> views) {
-                    compute::CtcLoss(views[0], views[1], views[2], views[3], *batch);
-                  });
+  const compute::CtcBatch* batch = &planner.Keep(problem.batch);
+  const AddedStep step =
+      planner.AddStep(std::array{losses.As(Access::kWrite), logAlphaOut.As(Access::kWrite),
+                                 problem.input.As(Access::kRead), targets.As(Access::kRead)},
+                      problem.cost(), [batch](std::span<const View> views) {
+                        compute::CtcLoss(views[0], views[1], views[2], views[3], *batch);
+                      });
+  problem.DeclarePadding(step, targets, batch);
 }
 
 FOOTHILL_OPERATOR(CtcLossBackward,
@@ -103,11 +122,14 @@ FOOTHILL_OPERATOR(CtcLossBackward,
   if (out.IsEmpty()) return;
   Cost cost = problem.cost();
   cost += AlongAxes::CostOfPasses(out, 4);
-  planner.AddStep(std::array{CtcProblem::WithBatch(out).As(Access::kWrite), grads.As(Access::kRead),
-                             problem.input.As(Access::kRead), targets.As(Access::kRead)},
-                  cost, [batch = &planner.Keep(problem.batch)](std::span<const View> views) {
-                    compute::CtcLossBackward(views[0], views[1], views[2], views[3], *batch);
-                  });
+  const compute::CtcBatch* batch = &planner.Keep(problem.batch);
+  const AddedStep step =
+      planner.AddStep(std::array{CtcProblem::WithBatch(out).As(Access::kWrite), grads.As(Access::kRead),
+                                 problem.input.As(Access::kRead), targets.As(Access::kRead)},
+                      cost, [batch](std::span<const View> views) {
+                        compute::CtcLossBackward(views[0], views[1], views[2], views[3], *batch);
+                      });
+  problem.DeclarePadding(step, targets, batch);
 }
 
 }  // namespace foothill

@@ -2,6 +2,9 @@
 
 #include <vector>
 
+#include "compute/core/subviews.h"
+#include "compute/elementwise/elementwise.h"
+#include "compute/index/host_lists.h"
 #include "compute/recurrent/time_steps.h"
 #include "ops/core/builders.h"
 #include "ops/core/cube.h"
@@ -57,6 +60,7 @@ RecurrentNetwork::RecurrentNetwork(Planner& planner, const RecurrentArguments& g
     AddUnaryStep(planner, batch_sizes_, *given.batch_sizes, [batch = batch_](std::span<const View> views) {
       compute::ReadBatchSizes(views[0], views[1], batch);
     });
+    input_ = WithoutPadding(input_);
   } else {
     Fill(planner, batch_sizes_, Scalar::Of(batch_));
     batch_sizes_ = batch_sizes_.BroadcastTo(Shape::Of({steps_}));
@@ -194,11 +198,7 @@ void RecurrentNetwork::PlanBackward(
   if (grad_output == nullptr) Fill(planner_, grad_y, Scalar::Of(0));
 
   for (int64_t layer = given_.layers - 1; layer >= 0; --layer) {
-    Tensor x = layer > 0 ? LayerOutput(layer - 1, [&](int64_t pass) { return saved_h[pass]; }) : input_;
-    if (layer == 0 && is_packed_) {  // the padding may hold anything, and 0 * NaN is NaN
-      x = Cast(planner_, x, x.dtype);
-      ClearPadding(x);
-    }
+    const Tensor x = layer > 0 ? LayerOutput(layer - 1, [&](int64_t pass) { return saved_h[pass]; }) : input_;
     const Tensor x_rows = RowsOf(x);
     const Tensor grad_x = planner_.Temporary(DType::kFloat32, x.shape());
     const Tensor grad_x_rows = RowsOf(grad_x);
@@ -243,6 +243,25 @@ Tensor RecurrentNetwork::LayerOutput(int64_t layer, FunctionRef<Tensor(int64_t)>
   for (int direction = 0; direction < directions_; ++direction)
     planner_.AddCopy(GateOf(joined, direction), states_of(layer * directions_ + direction));
   return joined;
+}
+
+// The padding may hold anything, and 0 * NaN is NaN.
+Tensor RecurrentNetwork::WithoutPadding(const Tensor& sequence) const {
+  if (sequence.IsEmpty()) return sequence;
+  const Tensor copy = planner_.Temporary(sequence.dtype, sequence.shape());
+  const std::array operands = {copy.As(Access::kWrite), sequence.As(Access::kRead),
+                               batch_sizes_.As(Access::kRead)};
+  planner_
+      .AddStep(operands, copy.AccessCost(),
+               [](std::span<const View> views) {
+                 compute::Copy(views[0], views[1]);
+                 compute::ClearPadding(views[0], views[2]);
+               })
+      .UsesOnly(sequence, [](std::span<const View> views, const View& whole, PartVisit visit) {
+        for (int64_t step = 0; const int64_t rows : compute::ReadList<int64_t>(views[2]))
+          VisitSlice(visit, compute::SliceOf(whole, 0, step++, 1), 1, 0, rows);
+      });
+  return copy;
 }
 
 void RecurrentNetwork::ClearPadding(const Tensor& sequence) const {

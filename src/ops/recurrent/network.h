@@ -92,6 +92,7 @@ class RecurrentNetwork {
   Tensor CallersSequence(const Tensor& tensor, int64_t width) const;
   Tensor RowsOf(const Tensor& sequence) const;
   Tensor LayerOutput(int64_t layer, FunctionRef<Tensor(int64_t)> states_of) const;
+  Tensor WithoutPadding(const Tensor& sequence) const;
   void ClearPadding(const Tensor& sequence) const;
 
   Planner& planner_;

@@ -35,6 +35,10 @@ def products():
     show("Matmul", values(9, 1, 30, 400), values(2, 400, 50), values(9, 2, 30, 50), 0)
     b, a = values(100, 300), values(100, 100)
     show("TriangularSolve", b, a, True, False, True, *like(b, a))
+    y = values(64, 64)  # every group writes it
+    options = np.full(64, 100), *[None] * 3, 0, 2, 1, 0, [y] * 64, None, None
+    aclnn.GroupedMatmulV4([values(64, 6400)], [values(6400, 64)], *[None] * 6, *options)
+    show("Neg", y, y)
     for groups, taps in ((1, 3), (1, 1), (40, 3)):
         x, y, weight = values(3, 40, 33, 33), values(3, 40, 33, 33), values(40, 40 // groups, taps, taps)
         settings = 1, taps // 2, 1, False, 0, groups

@@ -52,3 +52,10 @@ def test_nan_stays_in_its_own_matrix():
     aclnn.Slogdet(a, sign, logarithm)
     for result in (inverse, r, sign, logarithm):
         assert result[0].isnan().any() and not result[1].isnan().any()
+
+
+@pytest.mark.parametrize("scale", [1e-160, 1e160])
+def test_qr_of_numbers_whose_squares_are_out_of_range(scale):
+    a, (q, r) = torch.randn(5, 5, dtype=torch.float64), torch.empty(2, 5, 5, dtype=torch.float64)
+    aclnn.LinalgQr(a * scale, 0, q, r)
+    torch.testing.assert_close((q, r / scale), tuple(torch.linalg.qr(a)))

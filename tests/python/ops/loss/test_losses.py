@@ -128,3 +128,14 @@ def test_distances_of_several_tiles(p):
         result(aclnn.CdistBackward, torch.ones_like(lengths), a, b, lengths, p, shape=slopes.shape), slopes
     )
     assert_close(result(aclnn.Pdist, a, p, shape=[131 * 65]), torch.pdist(a.double(), p).float())
+
+
+@pytest.mark.parametrize("offset", [1e5, torch.finfo(torch.float32).min])
+def test_an_offset_of_all_logits_does_not_change_the_cross_entropy(offset):
+    x, target, loss = torch.rand(3, 8) + offset, torch.tensor([1, 7, 2]), torch.empty(3)
+    aclnn.CrossEntropyLoss(
+        x, target, None, "none", -100, 0.5, 0.0, False, loss, torch.empty_like(x), None, None
+    )
+    shifted = x - x.amax(1, keepdim=True)
+    wanted = torch.nn.functional.cross_entropy(shifted, target, reduction="none", label_smoothing=0.5)
+    torch.testing.assert_close(loss, wanted)

@@ -163,3 +163,9 @@ def test_coordinates_that_are_huge_or_not_finite(interpolation, padding):
         gradients = torch.empty_like(x), torch.empty_like(grid)
         aclnn.GridSampler2DBackward(torch.ones_like(y), x, grid, *options, [True, True], *gradients)
         assert all(each.isfinite().all() for each in gradients) and not gradients[1][0, 0, 1].any()
+
+
+def test_the_border_of_an_axis_that_float32_cannot_count():
+    out, grid = torch.zeros(1, 1, 1, 1), torch.tensor([[[[1.0, 0]]]])
+    aclnn.GridSampler2D(torch.ones(1).expand(1, 1, 1, 2**24 + 4), grid, 0, 1, True, out)
+    assert out.item() == 1
