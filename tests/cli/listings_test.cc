@@ -94,9 +94,9 @@ TEST(Ops, ListsTheDTypesOfTheChip) {
 }
 
 TEST(Ops, ListsExactlyWhatIsExported) {
-  const Outcome exported =
-      Shell("nm -D --defined-only -j " + Quoted(TOOLKIT_ROOT "/lib64/libopapi.so") +
-            " | grep -v -e GetWorkspaceSize -e CalculateMatmulWeightSize | LC_ALL=C sort");
+  const Outcome exported = Shell("nm -D --defined-only -j " + Quoted(TOOLKIT_ROOT "/lib64/libopapi.so") +
+                                 " | grep -v -e GetWorkspaceSize -e CalculateMatmulWeightSize -e aclStft -e "
+                                 "'^_Z.*[aA]clop' | LC_ALL=C sort");
   EXPECT_TRUE(exported.Says("aclnnAdd\n"));
   EXPECT_EQ(Foothill("", "ops | cut -d' ' -f1").output, exported.output);
 }

@@ -20,6 +20,13 @@ def adding_to_empty(is_fixed):
     return x[0].item()  # uninitialized
 
 
+def a_target_in_the_padding(is_fixed):
+    scores = torch.empty(2, 200, device="npu")
+    scores[0] = 1
+    targets = torch.tensor([5, -100 if is_fixed else 5]).npu()
+    return torch.nn.functional.nll_loss(scores, targets)  # uninitialized
+
+
 def copy_read_too_early(is_fixed):
     x = torch.ones(1000, device="npu").to("cpu", non_blocking=True)  # note: aclrtMemcpyAsync was launched
     if is_fixed:
@@ -75,6 +82,7 @@ def refused_call(is_fixed):
 MISTAKES = [
     reading_empty,
     adding_to_empty,
+    a_target_in_the_padding,
     copy_read_too_early,
     no_wait_stream,
     no_record_stream,
