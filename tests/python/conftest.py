@@ -1,4 +1,5 @@
 import os
+import random
 import sys
 from pathlib import Path
 
@@ -6,6 +7,21 @@ import pytest
 
 # torch_npu may be installed too, and these tests run outside the toolkit's environment.
 os.environ["TORCH_DEVICE_BACKEND_AUTOLOAD"] = "0"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slice", metavar="SEED", help="run only a third of the tests that every operator has")
+
+
+def pytest_collection_modifyitems(config, items):
+    if seed := config.getoption("--slice"):
+        items[:] = [item for item in items if is_in_slice(item, seed)]
+
+
+def is_in_slice(item, seed):
+    """Every operator still runs with every dtype, and so does each of its loops."""
+    is_sliced = item.path.name == "test_operators.py" and item.originalname != "test_every_claimed_dtype"
+    return not is_sliced or random.Random(f"{seed} {item.name}").random() < 1 / 3
 
 
 @pytest.fixture(scope="session", autouse=True)

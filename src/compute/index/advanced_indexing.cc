@@ -147,7 +147,8 @@ void GatherAdvanced(const View& out, const AdvancedIndex& from) {
 
 void ScatterAdvanced(const AdvancedIndex& to, const View& in, ScatterMode mode) {
   if (in.layout.shape.IsEmpty()) return CheckAdvancedIndices(to);
-  if (!to.table.layout.shape.IsEmpty() && ScattersIntoWideCopy(to.table, in, mode)) {
+  const int64_t slice_size = in.layout.shape.ElementCount() / to.indices[0].layout.shape.ElementCount();
+  if (!to.table.layout.shape.IsEmpty() && ScattersIntoWideCopy(to.table, in, slice_size, mode)) {
     const DenseTemporary wide(DType::kFloat32, to.table.layout.shape);
     const AdvancedIndex to_wide = {wide.view, to.axis, to.indices};
     Copy(wide.view, to.table);

@@ -349,10 +349,12 @@ void GatherIndexed(const View& out, const IndexedView& from) {
       [&](const Tile& tile) { GatherFor(tile, size, from.step, outgrows_cache)(tile, from.step); });
 }
 
-bool ScattersIntoWideCopy(const View& table, const View& in, ScatterMode mode) {
+bool ScattersIntoWideCopy(const View& table, const View& in, int64_t slice_size, ScatterMode mode) {
   // Finding an element's sum in a map costs about as much as widening and narrowing this many.
   constexpr int64_t kSparseRatio = 64;
-  return mode != ScatterMode::kAssign && kHalfTypes.Has(table.dtype) &&
+  // From this size on, sorting the indices costs less than moving their slices.
+  constexpr int64_t kLargeSlice = 32;
+  return mode != ScatterMode::kAssign && kHalfTypes.Has(table.dtype) && slice_size < kLargeSlice &&
          in.layout.shape.ElementCount() >= table.layout.shape.ElementCount() / kSparseRatio;
 }
 
@@ -360,9 +362,11 @@ void ScatterIndexed(const View& table, const IndexedView& to, const View& in, in
   FOOTHILL_DCHECK(mode <= ScatterMode::kMultiply);
   if (mode == ScatterMode::kAssign || !kHalfTypes.Has(table.dtype))
     return ScatterInParallel(to, in, axis, mode);
-  if (!ScattersIntoWideCopy(table, in, mode)) {
-    const Shape varying = to.indices.layout.WithoutRepeats().shape;
-    if (varying.ElementCount() == varying[axis]) return AccumulateInSlices(to, in, axis, mode);
+  const Shape varying = to.indices.layout.WithoutRepeats().shape;
+  const bool hits_slices = varying.ElementCount() == varying[axis];
+  const int64_t slice_size = hits_slices ? in.layout.shape.ElementCount() / in.layout.shape[axis] : 1;
+  if (!ScattersIntoWideCopy(table, in, slice_size, mode)) {
+    if (hits_slices) return AccumulateInSlices(to, in, axis, mode);
     return table.dtype == DType::kFloat16 ? AccumulateSparsely<Float16>(to, in, mode)
                                           : AccumulateSparsely<BFloat16>(to, in, mode);
   }

@@ -46,8 +46,8 @@ enum class ScatterMode : uint8_t { kAssign, kAdd, kMultiply, kMaximum, kMinimum,
 void ScatterIndexed(const View& table, const IndexedView& to, const View& in, int axis, ScatterMode mode);
 
 // Whether ScatterIndexed would work on a float32 copy of the whole table, for which it takes `to` to be a
-// lookup along `axis`.
-bool ScattersIntoWideCopy(const View& table, const View& in, ScatterMode mode);
+// lookup along `axis`. Each index stands for `slice_size` elements.
+bool ScattersIntoWideCopy(const View& table, const View& in, int64_t slice_size, ScatterMode mode);
 
 // Lists what a gather or scatter moves, as pieces that are dense on both sides. Returns false, having listed
 // none, if there are more than `limit`. It reads the indices and nothing else.

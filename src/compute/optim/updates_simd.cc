@@ -104,7 +104,8 @@ class ScaleUpdate {
 template <class Update, class T, size_t... kInput>
 void UpdateBlocks(const Run& run) {
   const hn::ScalableTag<T> d;
-  Update update(hn::Zero(d), *LoadUnaligned<const typename Update::Rule*>((*run.parameters)[0].data()));
+  const auto rule = LoadUnaligned<uintptr_t>((*run.parameters)[0].data());
+  Update update(hn::Zero(d), *reinterpret_cast<const typename Update::Rule*>(rule));
   const std::array<std::byte*, kMaxOutputs> outs = run.out;
   for (Cursor<T, Repeated<T, kInput>...> in(run); in.HasBlock(); in.NextBlock()) {
     for (size_t at = 0; at < kLoopBlock * sizeof(T); at += kLanes<T> * sizeof(T)) {

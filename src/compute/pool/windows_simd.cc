@@ -166,13 +166,13 @@ struct MaximaFinder {
   template <class D>
   HWY_INLINE void At(D d, int64_t col) const {
     const hn::RebindToSigned<D> di;
-    using Position = hn::TFromD<decltype(di)>;
+    using PositionLane = hn::TFromD<decltype(di)>;
     using Limits = std::numeric_limits<T>;
     const PoolTaps across = cols[col];
     const bool has_taps = first_row >= 0 && across.count > 0;
     const int64_t first = has_taps ? first_row + across.first : -1;
     auto best = hn::Set(d, Limits::has_infinity ? -Limits::infinity() : Limits::lowest());
-    auto where = hn::Set(di, static_cast<Position>(first));
+    auto where = hn::Set(di, static_cast<PositionLane>(first));
     for (int64_t slice = 0; has_taps && slice < slice_count; ++slice) {
       for (int64_t line = 0; line < line_count; ++line) {
         for (int64_t tap = 0; tap < across.count; ++tap) {
@@ -181,7 +181,7 @@ struct MaximaFinder {
           auto wins = hn::Gt(value, best);
           if constexpr (Limits::has_infinity) wins = hn::Or(wins, hn::IsNaN(value));
           best = hn::IfThenElse(wins, value, best);
-          where = hn::IfThenElse(hn::RebindMask(di, wins), hn::Set(di, static_cast<Position>(at)), where);
+          where = hn::IfThenElse(hn::RebindMask(di, wins), hn::Set(di, static_cast<PositionLane>(at)), where);
         }
       }
     }
