@@ -14,6 +14,7 @@
 #include "base/system/thread_pool.h"
 #include "base/util/error.h"
 #include "compute/core/loop.h"
+#include "compute/core/row_matrix.h"
 #include "compute/core/subviews.h"
 #include "compute/core/walk.h"
 #include "compute/elementwise/elementwise.h"
