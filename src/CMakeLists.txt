@@ -36,7 +36,7 @@ list(FILTER eigen_sources INCLUDE REGEX "_eigen\\.cc$")
 foothill_core_objects(foothill_eigen compute ${eigen_sources})
 target_link_libraries(foothill_eigen PRIVATE eigen)
 target_compile_definitions(foothill_eigen PRIVATE EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY EIGEN_NO_DEBUG)
-target_compile_options(foothill_eigen PRIVATE $<IF:$<BOOL:${FOOTHILL_SANITIZE}>,-O0,-O2> -g0 -fno-sanitize=all)
+target_compile_options(foothill_eigen PRIVATE -O2 -g0 -fno-sanitize=all)
 
 # The inner loops, once per instruction set. src/compute/simd/target.h tells how the copies are kept apart.
 set(highway_target_avx2 HWY_AVX2)
@@ -100,7 +100,7 @@ set(unit_targets foothill_base foothill_compute foothill_runtime foothill_ascend
 foothill_unity(${unit_targets})
 if(FOOTHILL_SANITIZE)
   # Optimising instrumented code takes longer than it saves, but for the loops that compute.
-  foreach(target IN LISTS unit_targets)
+  foreach(target IN LISTS unit_targets ITEMS foothill_eigen)
     target_compile_options(${target} PRIVATE -O0)
   endforeach()
 else()
