@@ -166,3 +166,9 @@ def test_powers_of_special_values(exponent, dtype):
     out = result(aclnn.PowTensorScalar, x, exponent)
     assert_close(out, expected, equal_nan=True)
     assert_close(out[:2].signbit(), expected[:2].signbit())
+
+
+@pytest.mark.parametrize("dtype", HALVES, ids=str)
+def test_a_scalar_is_rounded_before_a_half_type_is_subtracted_from_it(dtype):
+    x = torch.tensor([100.0, 99.5], dtype=dtype)
+    assert result(aclnn.Rsubs, x, 100.01, 1).tolist() == (100.01 - x).tolist() == [0, 0.5]
