@@ -21,6 +21,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 add_subdirectory(src)
+include(cmake/ForwardingHeaders.cmake)
 include(cmake/Install.cmake)
 if(SKBUILD)
   add_subdirectory(python)

@@ -34,13 +34,21 @@ class TensorDesc {
 };
 
 class ListTensorDesc {
+  static constexpr uint32_t kNotGiven = UINT32_MAX;
+
  public:
   ListTensorDesc() = default;
-  ListTensorDesc(__gm__ void* list) { Init(list); }
+  // With a count, the table's own is not read.
+  ListTensorDesc(__gm__ void* list, uint32_t bytes = kNotGiven, uint32_t count = kNotGiven) {
+    Init(list, bytes, count);
+  }
 
-  void Init(__gm__ void* list) { words_.SetGlobalBuffer(static_cast<uint64_t*>(list)); }
+  void Init(__gm__ void* list, uint32_t /*bytes*/ = kNotGiven, uint32_t count = kNotGiven) {
+    words_.SetGlobalBuffer(static_cast<uint64_t*>(list));
+    count_ = count;
+  }
 
-  uint32_t GetSize() const { return static_cast<uint32_t>(words_.GetValue(1) >> 32); }
+  uint32_t GetSize() const { return count_ != kNotGiven ? count_ : CountOfMembers(); }
 
   template <class T>
   __gm__ T* GetDataPtr(uint32_t index) const {
@@ -65,7 +73,17 @@ class ListTensorDesc {
  private:
   uint32_t RankAt(uint64_t word) const { return static_cast<uint32_t>(words_.GetValue(word)); }
 
+  // A table that the host wrote by hand has the first member's index, 0, in place of the count. Its members
+  // then have one rank.
+  uint32_t CountOfMembers() const {
+    const auto written = static_cast<uint32_t>(words_.GetValue(1) >> 32);
+    return written != 0 || RankAt(1) == 0
+               ? written
+               : static_cast<uint32_t>((words_.GetValue(0) / 8 - 1) / (RankAt(1) + 1));
+  }
+
   GlobalTensor<uint64_t> words_;
+  uint32_t count_ = kNotGiven;
 };
 
 }  // namespace AscendC

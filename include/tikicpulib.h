@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernel_operator.h"
+#include "securec.h"
 
 enum class KernelMode { MIX_MODE, AIC_MODE, AIV_MODE };
 

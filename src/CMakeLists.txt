@@ -68,7 +68,7 @@ foreach(target foothill_base foothill_compute)
 endforeach()
 
 # A kernel's instructions are in libascendcl, the one library that its host program is sure to link.
-foothill_api_library(ascendcl ascendc runtime/api ascendc/api)
+foothill_api_library(ascendcl ascendc runtime/api ascendc/api ascendc/api/*)
 foothill_api_library(nnopbase opbase opbase/api)
 foothill_api_library(opapi ops ops/*)
 # Clients look up descriptor functions through their handle to libopapi.

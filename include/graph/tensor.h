@@ -17,6 +17,11 @@ class Shape {
   // 0 past the rank.
   int64_t GetDim(size_t axis) const { return axis < extents_.size() ? extents_[axis] : 0; }
   std::vector<int64_t> GetDims() const { return extents_; }
+  int64_t GetShapeSize() const {
+    int64_t size = 1;
+    for (const int64_t extent : extents_) size *= extent;
+    return size;
+  }
 
  private:
   std::vector<int64_t> extents_;

@@ -14,6 +14,59 @@ namespace ops {
 
 enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC };
 enum class FollowType : uint8_t { ALL, DTYPE, FORMAT };
+enum class DependScope : uint8_t { ALL, TILING };
+
+enum class ScalarType : uint8_t {
+  UINT64,
+  INT64,
+  UINT32,
+  INT32,
+  UINT16,
+  INT16,
+  UINT8,
+  INT8,
+  FLOAT32,
+  FLOAT16
+};
+
+struct ScalarVar {
+  ScalarVar() = default;
+  template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
+  ScalarVar(ScalarType type, Number number) : scalar_type(type), value(number) {}
+
+  ScalarType scalar_type = ScalarType::UINT64;
+  long double value = 0;  // it holds any integer exactly
+};
+
+}  // namespace ops
+
+namespace foothill::abi {
+
+// What a definition says of a parameter beyond OpParamDef, whose layout is that of the first release.
+struct ParameterTrait {
+  enum class Kind : uint8_t {
+    kScalar,
+    kScalarList,
+    kScalarDType,
+    kScalarDTypeOf,
+    kInitValues,
+    kComputedShape
+  };
+
+  Kind kind;
+  ge::DataType dtype = ge::DT_UNDEFINED;
+  const char* input = nullptr;
+  const ops::ScalarVar* values = nullptr;
+  size_t value_count = 0;
+};
+
+// For the definition that this thread is making.
+__attribute__((visibility("default"))) void AddTrait(const char* parameter,
+                                                     const ParameterTrait& trait) noexcept;
+
+}  // namespace foothill::abi
+
+namespace ops {
 
 // An input or output. The lists of DataType and Format run in parallel over all of them: column i is one
 // combination that the operator takes. DataTypeList and FormatList combine with every column.
@@ -46,7 +99,28 @@ class OpParamDef {
   OpParamDef& IgnoreContiguous() { return Set(ignores_strides, true); }
 
   // The caller passes a host array, whose values inference and tiling can read.
-  OpParamDef& ValueDepend(Option /*need*/) { return Set(is_on_host, true); }
+  OpParamDef& ValueDepend(Option /*need*/, DependScope /*scope*/ = DependScope::ALL) {
+    return Set(is_on_host, true);
+  }
+
+  // The caller passes an aclScalar or an aclScalarList, and the kernel gets a tensor of its values.
+  OpParamDef& Scalar() { return Add({Trait::Kind::kScalar}); }
+  OpParamDef& ScalarList() { return Add({Trait::Kind::kScalarList}); }
+  // Those are first converted to this dtype, or to that of this input.
+  OpParamDef& To(ge::DataType dtype) { return Add({Trait::Kind::kScalarDType, dtype}); }
+  OpParamDef& To(const char* input) { return Add({Trait::Kind::kScalarDTypeOf, ge::DT_UNDEFINED, input}); }
+
+  // The output is filled before the kernel runs. A list has a value for each of its DataType.
+  OpParamDef& InitValue(uint64_t value) { return InitValue(ScalarVar(ScalarType::UINT64, value)); }
+  OpParamDef& InitValue(const ScalarVar& value) { return InitValue(std::vector<ScalarVar>(1, value)); }
+  OpParamDef& InitValue(const std::vector<ScalarVar>& values) {
+    return Add({Trait::Kind::kInitValues, ge::DT_UNDEFINED, nullptr, values.data(), values.size()});
+  }
+
+  // The kernel says what shape the output has. It gets one more argument before its workspace, with 9
+  // uint64_t for each such output: the rank, and then the extents.
+  OpParamDef& OutputShapeDependOnCompute() { return Add({Trait::Kind::kComputedShape}); }
+
   // Only aclnn<Type>V<first> and later entries have this optional parameter.
   OpParamDef& Version(uint32_t first) { return Set(version, first); }
   OpParamDef& Comment(const char* /*text*/) { return *this; }
@@ -66,6 +140,13 @@ class OpParamDef {
   uint32_t version = 0;
 
  private:
+  using Trait = ::foothill::abi::ParameterTrait;
+
+  OpParamDef& Add(const Trait& trait) {
+    ::foothill::abi::AddTrait(name.c_str(), trait);
+    return *this;
+  }
+
   template <class T>
   OpParamDef& Set(T& member, T value) {
     member = std::move(value);

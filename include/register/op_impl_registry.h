@@ -73,4 +73,6 @@ class OpImplRegisterV2 {
 
 #define IMPL_OP(Type) FOOTHILL_AT_LOAD = ::gert::OpImplRegisterV2(FOOTHILL_THIS_PACKAGE, #Type)
 #define IMPL_OP_OPTILING(Type) IMPL_OP(Type)
+// A device may run this tiling function itself. Here the host does.
+#define DEVICE_IMPL_OP_OPTILING(Type) IMPL_OP(Type)
 #define IMPL_OP_INFERSHAPE(Type) IMPL_OP(Type)

@@ -12,9 +12,11 @@
 
 // Operators count on these being included.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <iostream>
 #include <map>
 #include <memory>
 #include <string>
@@ -25,6 +27,7 @@
 #include "../foothill/authoring/log.h"
 #include "../foothill/authoring/package.h"
 #include "../graph/types.h"
+#include "../securec.h"
 
 #pragma GCC visibility push(default)
 namespace foothill::abi {

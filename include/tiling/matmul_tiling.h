@@ -2,31 +2,68 @@
 // none.
 #pragma once
 
+#include <numeric>
+
 #include "library_tiling.h"
 
 namespace matmul_tiling {
 
-enum class TPosition { GM, VECIN, VECOUT, VECCALC, LCM = VECCALC, A1, B1 };
-enum class CubeFormat { ND, ND_ALIGN };
+enum class TPosition { GM, VECIN, VECOUT, VECCALC, LCM = VECCALC, A1, B1, A2, B2, C1, C2, CO1, CO2, TSCM };
+enum class CubeFormat { ND, ND_ALIGN, NZ, VECTOR };
 enum class DataType {
   DT_FLOAT = 0,
   DT_FLOAT16 = 1,
   DT_INT8 = 2,
   DT_INT32 = 3,
+  DT_UINT8 = 4,
+  DT_INT16 = 6,
+  DT_UINT16 = 7,
+  DT_UINT32 = 8,
+  DT_INT64 = 9,
+  DT_UINT64 = 10,
   DT_BF16 = 27,
-  DT_BFLOAT16 = DT_BF16
+  DT_BFLOAT16 = DT_BF16,
+  DT_INT4 = 29
 };
 // Whether Iterate goes down the rows first, or across the columns.
 enum class MatrixTraverse { NOSET, FIRSTM, FIRSTN };
+enum class DequantType { SCALAR, TENSOR };
+enum class MatrixMadType { NORMAL, HF32 };
+enum class ScheduleType { INNER_PRODUCT, OUTER_PRODUCT };
+
+struct MatmulConfigParams {
+  int32_t mmConfigType = 1;
+  bool enableL1CacheUB = false;
+  ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
+  MatrixTraverse traverse = MatrixTraverse::NOSET;
+  bool enVecND2NZ = false;
+};
+
+// A chip's sizes, in bytes.
+struct PlatformInfo {
+  platform_ascendc::SocVersion socVersion = platform_ascendc::SocVersion::ASCEND910B;
+  uint64_t l1Size = 0;
+  uint64_t l0CSize = 0;
+  uint64_t ubSize = 0;
+  uint64_t l0ASize = 0;
+  uint64_t l0BSize = 0;
+};
+
+// What a tiling takes of each memory, in bytes.
+struct SysTilingTempBufSize {
+  int32_t ubSize = 0;
+  int32_t l1Size = 0;
+  int32_t l0cSize = 0;
+};
 
 class MatmulApiTilingBase {
  public:
-  int32_t SetAType(TPosition /*position*/, CubeFormat /*format*/, DataType dtype,
-                   bool /*isTransposed*/ = false) {
+  int32_t SetAType(TPosition /*position*/, CubeFormat format, DataType dtype, bool isTransposed = false) {
+    has_strips_down_ = format == CubeFormat::NZ && isTransposed;
     return Set(a_, dtype);
   }
-  int32_t SetBType(TPosition /*position*/, CubeFormat /*format*/, DataType dtype,
-                   bool /*isTransposed*/ = false) {
+  int32_t SetBType(TPosition /*position*/, CubeFormat format, DataType dtype, bool isTransposed = false) {
+    has_strips_across_ = format == CubeFormat::NZ && !isTransposed;
     return Set(b_, dtype);
   }
   int32_t SetCType(TPosition position, CubeFormat /*format*/, DataType dtype) {
@@ -55,27 +92,62 @@ class MatmulApiTilingBase {
     return Set(ub_, ub);
   }
 
+  int32_t SetDoubleBuffer(bool a, bool b, bool /*c*/, bool /*bias*/, bool /*toNz*/ = true,
+                          bool /*toNd*/ = true) {
+    return Set(has_double_buffers_, a && b);
+  }
+  // The most and the least of each extent of the base block. Only the most is kept to.
+  int32_t SetSplitRange(int32_t m = -1, int32_t n = -1, int32_t k = -1, int32_t /*leastM*/ = -1,
+                        int32_t /*leastN*/ = -1, int32_t /*leastK*/ = -1) {
+    return Set(largest_base_, {m, n, k});
+  }
+
+  // These change nothing here: it is the kernel that chooses.
+  int32_t SetDequantType(DequantType /*type*/) { return 0; }
+  int32_t SetMadType(MatrixMadType /*type*/) { return 0; }
+  void SetMatmulConfigParams(int32_t /*configType*/ = 1, bool /*cachesInL1*/ = false,
+                             ScheduleType /*schedule*/ = ScheduleType::INNER_PRODUCT,
+                             MatrixTraverse order = MatrixTraverse::NOSET,
+                             bool /*convertsByVector*/ = false) {
+    if (order != MatrixTraverse::NOSET) SetTraverse(order);
+  }
+  void SetMatmulConfigParams(const MatmulConfigParams& params) {
+    SetMatmulConfigParams(1, false, params.scheduleType, params.traverse);
+  }
+
+  // The axes of batches. A matrix is S x D.
+#define FOOTHILL_LAYOUT(X, S, D)                                                  \
+  int32_t Set##X##Layout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) { \
+    batches_.X##LayoutInfoB = b;                                                  \
+    batches_.X##LayoutInfo##S = s;                                                \
+    batches_.X##LayoutInfoN = n;                                                  \
+    batches_.X##LayoutInfoG = g;                                                  \
+    return Set(batches_.X##LayoutInfo##D, d);                                     \
+  }
+  FOOTHILL_LAYOUT(A, S, D)
+  FOOTHILL_LAYOUT(B, S, D)
+  FOOTHILL_LAYOUT(C, S1, S2)
+#undef FOOTHILL_LAYOUT
+  int32_t SetBatchNum(int32_t count) { return Set(batches_.BatchNum, count); }
+  int32_t SetBatchInfoForNormal(int32_t batchA, int32_t batchB, int32_t m, int32_t n, int32_t k) {
+    SetALayout(batchA, m, 1, 1, k);
+    SetBLayout(batchB, n, 1, 1, k);
+    SetCLayout(std::max(batchA, batchB), m, 1, 1, n);
+    return SetBatchNum(std::max(batchA, batchB));
+  }
+
   // Of the last GetTiling.
   int32_t GetBaseM() const { return made_.baseM; }
   int32_t GetBaseN() const { return made_.baseN; }
   int32_t GetBaseK() const { return made_.baseK; }
 
-  int64_t GetTiling(AscendC::tiling::TCubeTiling& tiling) {
+  int64_t GetTiling(FOOTHILL_TILING(TCubeTiling) tiling) {
     if (const char* problem = Make()) {
       FOOTHILL_LOG(kError, "Matmul", "there is no tiling for %d x %d x %d: %s", shape_.m, shape_.n, shape_.k,
                    problem);
       return -1;
     }
-    tiling = made_;
-    return 0;
-  }
-
-  int64_t GetTiling(optiling::TCubeTiling& tiling) {
-    AscendC::tiling::TCubeTiling plain;
-    if (GetTiling(plain) != 0) return -1;
-#define FOOTHILL_FIELD(name) tiling.set_##name(plain.name);
-    FOOTHILL_CUBE_TILING_FIELDS(FOOTHILL_FIELD)
-#undef FOOTHILL_FIELD
+    tiling.Set(made_);
     return 0;
   }
 
@@ -87,6 +159,7 @@ class MatmulApiTilingBase {
   };
 
   explicit MatmulApiTilingBase(const platform_ascendc::PlatformAscendC& platform) : platform_(platform) {}
+  explicit MatmulApiTilingBase(const PlatformInfo& sizes) : platform_(PlatformOf(sizes)) {}
 
   template <class T>
   static int32_t Set(T& setting, const T& value) {
@@ -99,6 +172,7 @@ class MatmulApiTilingBase {
   platform_ascendc::PlatformAscendC platform_;
   Extents shape_;
   Extents single_;
+  Extents share_unit_;
   int32_t cores_ = 1;
   AscendC::tiling::TCubeTiling made_;
 
@@ -106,10 +180,25 @@ class MatmulApiTilingBase {
   using Memory = platform_ascendc::CoreMemType;
   static constexpr int32_t kFractal = 16;
 
-  static int64_t SizeOf(DataType dtype) {
-    return dtype == DataType::DT_INT8                                   ? 1
-           : dtype == DataType::DT_FLOAT || dtype == DataType::DT_INT32 ? 4
-                                                                        : 2;
+  static int64_t BitsOf(DataType dtype) {
+    return dtype == DataType::DT_INT4                                   ? 4
+           : dtype == DataType::DT_INT8 || dtype == DataType::DT_UINT8  ? 8
+           : dtype == DataType::DT_FLOAT || dtype == DataType::DT_INT32 ? 32
+                                                                        : 16;
+  }
+
+  static platform_ascendc::PlatformAscendC PlatformOf(const PlatformInfo& sizes) {
+    const fe::PlatFormInfos platform = {
+        sizes.socVersion,
+        1,
+        1,
+        {sizes.l0ASize, sizes.l0BSize, sizes.l0CSize, sizes.l1Size, 0, sizes.ubSize, 0}};
+    return platform_ascendc::PlatformAscendC(&platform);
+  }
+
+  // A core's part of an NZ operand must start a strip.
+  int64_t UnitOf(bool has_strips, int32_t given) const {
+    return std::max<int64_t>({kFractal, has_strips ? 256 / BitsOf(a_) : 0, given});
   }
 
   int64_t Room(Memory memory, int32_t allowed = -1) const {
@@ -123,12 +212,15 @@ class MatmulApiTilingBase {
     const Extents whole = whole_.m == -1 ? shape_ : whole_;
     if (shape_.m < 1 || shape_.n < 1 || shape_.k < 1 || whole.m < 1 || whole.n < 1 || whole.k < 1)
       return "each extent of SetShape and SetOrgShape must be at least 1";
-    if (a_ != b_ || a_ == DataType::DT_INT32) return "A and B must both be float16, bfloat16, float or int8";
+    const DataType factors[] = {DataType::DT_FLOAT16, DataType::DT_BF16, DataType::DT_FLOAT,
+                                DataType::DT_INT8, DataType::DT_INT4};
+    if (a_ != b_ || std::count(std::begin(factors), std::end(factors), a_) == 0)
+      return "A and B must both be float16, bfloat16, float, int8 or int4";
     if (cores_ < 1 || cores_ > 65535) return "SetDim takes 1 to 65535 cores";
     if (single_.k > 0 && single_.k < shape_.k) return "K cannot be split among cores";
     if ((base_.m > 0 && base_.m % kFractal != 0) || (base_.n > 0 && base_.n % kFractal != 0))
       return "SetFixSplit takes multiples of 16";
-    made_ = {};
+    made_ = batches_;
     made_.M = whole.m;
     made_.N = whole.n;
     made_.Ka = whole.k;
@@ -146,8 +238,8 @@ class MatmulApiTilingBase {
   // The least work for the busiest core, where loading a row or a column costs as much as 64 results. Many
   // kernels count on equal shares, so those are worth half as much work again.
   bool ShareAmongCores() {
-    const auto share = [](int64_t length, int64_t parts, int32_t fixed, int32_t base) {
-      const int64_t unit = base > 0 ? base : kFractal;
+    const auto share = [](int64_t length, int64_t parts, int32_t fixed, int32_t base, int64_t least_unit) {
+      const int64_t unit = std::lcm<int64_t>(base > 0 ? base : 1, least_unit);
       return std::min(length, fixed > 0 ? fixed : Pieces(Pieces(length, parts), unit) * unit);
     };
     double least = 0;
@@ -164,7 +256,8 @@ class MatmulApiTilingBase {
     };
     for (int64_t down = 1; down <= cores_; ++down) {
       for (int64_t across = cores_ / down; across >= 1; --across)
-        consider(share(shape_.m, down, single_.m, base_.m), share(shape_.n, across, single_.n, base_.n));
+        consider(share(shape_.m, down, single_.m, base_.m, UnitOf(has_strips_down_, share_unit_.m)),
+                 share(shape_.n, across, single_.n, base_.n, UnitOf(has_strips_across_, share_unit_.n)));
     }
     made_.singleCoreK = shape_.k;
     return least > 0;
@@ -172,12 +265,13 @@ class MatmulApiTilingBase {
 
   // From 128 x 256 down, with double buffers if they fit.
   bool ChooseBaseBlock() {
-    const auto start = [](int32_t fixed, int64_t length, int64_t largest) {
+    const auto start = [](int32_t fixed, int64_t length, int64_t largest, int32_t given) {
+      if (given >= kFractal) largest = std::min<int64_t>(largest, given / kFractal * kFractal);
       return fixed > 0 ? fixed : std::min(largest, Pieces(length, kFractal) * kFractal);
     };
-    int64_t m = start(base_.m, made_.singleCoreM, 128);
-    int64_t n = start(base_.n, made_.singleCoreN, 256);
-    while (!TryBaseBlock(m, n, 2) && !TryBaseBlock(m, n, 1)) {
+    int64_t m = start(base_.m, made_.singleCoreM, 128, largest_base_.m);
+    int64_t n = start(base_.n, made_.singleCoreN, 256, largest_base_.n);
+    while (!(has_double_buffers_ && TryBaseBlock(m, n, 2)) && !TryBaseBlock(m, n, 1)) {
       const bool may_halve_m = base_.m <= 0 && m > kFractal;
       const bool may_halve_n = base_.n <= 0 && n > kFractal;
       if (!may_halve_m && !may_halve_n) return false;
@@ -188,19 +282,20 @@ class MatmulApiTilingBase {
   }
 
   bool TryBaseBlock(int64_t m, int64_t n, int32_t buffers) {
-    const int64_t unit = 32 / SizeOf(a_);
+    const int64_t unit = 256 / BitsOf(a_);
     const int64_t deepest =
         std::min({Room(Memory::L0_A) / m, Room(Memory::L0_B) / n, Room(Memory::L1, l1_) / (m + n)}) /
-        buffers / SizeOf(a_);
-    const int64_t k = base_.k > 0 ? base_.k : std::min(deepest / unit, Pieces(shape_.k, unit)) * unit;
+        buffers * 8 / BitsOf(a_);
+    const int64_t wanted = largest_base_.k >= unit ? std::min<int64_t>(deepest, largest_base_.k) : deepest;
+    const int64_t k = base_.k > 0 ? base_.k : std::min(wanted / unit, Pieces(shape_.k, unit)) * unit;
     if (k < 1 || k > deepest || m * n > Room(Memory::L0_C, l0c_) / 4 ||
-        (is_c_local_ && m * n > Room(Memory::UB, ub_) / SizeOf(c_)))
+        (is_c_local_ && m * n > Room(Memory::UB, ub_) * 8 / BitsOf(c_)))
       return false;
     made_.baseM = static_cast<int32_t>(m);
     made_.baseN = static_cast<int32_t>(n);
     made_.baseK = static_cast<int32_t>(k);
     made_.depthA1 = made_.depthB1 = made_.dbL0A = made_.dbL0B = buffers;
-    made_.shareL1Size = static_cast<int32_t>((m + n) * k * buffers * SizeOf(a_));
+    made_.shareL1Size = static_cast<int32_t>((m + n) * k * buffers * BitsOf(a_) / 8);
     made_.shareL0CSize = static_cast<int32_t>(4 * m * n);
     return true;
   }
@@ -210,6 +305,11 @@ class MatmulApiTilingBase {
   DataType c_ = DataType::DT_FLOAT;
   bool is_c_local_ = false;
   bool has_bias_ = false;
+  bool has_strips_down_ = false;
+  bool has_strips_across_ = false;
+  bool has_double_buffers_ = true;
+  AscendC::tiling::TCubeTiling batches_;
+  Extents largest_base_;
   Extents whole_;
   int32_t whole_kb_ = -1;
   Extents base_;
@@ -225,6 +325,13 @@ class MatmulApiTiling : public MatmulApiTilingBase {
   explicit MatmulApiTiling(
       const platform_ascendc::PlatformAscendC& platform = platform_ascendc::PlatformAscendC(nullptr))
       : MatmulApiTilingBase(platform) {}
+  explicit MatmulApiTiling(const PlatformInfo& sizes) : MatmulApiTilingBase(sizes) {}
+};
+
+// The same, for one product of a batch.
+class BatchMatmulTiling : public MatmulApiTiling {
+ public:
+  using MatmulApiTiling::MatmulApiTiling;
 };
 
 // Cuts the shape into rectangles of singleCoreM x singleCoreN, one for each of usedCoreNum cores.
@@ -233,7 +340,12 @@ class MultiCoreMatmulTiling : public MatmulApiTilingBase {
   explicit MultiCoreMatmulTiling(
       const platform_ascendc::PlatformAscendC& platform = platform_ascendc::PlatformAscendC(nullptr))
       : MatmulApiTilingBase(platform) {}
+  explicit MultiCoreMatmulTiling(const PlatformInfo& sizes) : MatmulApiTilingBase(sizes) {}
 
+  // Shares are then multiples of these.
+  int32_t SetAlignSplit(int32_t m, int32_t n, int32_t k) { return Set(share_unit_, {m, n, k}); }
+  // It allows what this tiler never does.
+  void EnableMultiCoreSplitK(bool /*isAllowed*/) {}
   int32_t SetDim(int32_t cores) { return Set(cores_, cores); }
   // -1 leaves an extent open.
   int32_t SetSingleShape(int32_t m = -1, int32_t n = -1, int32_t k = -1) { return Set(single_, {m, n, k}); }
@@ -256,3 +368,17 @@ class MultiCoreMatmulTiling : public MatmulApiTilingBase {
 };
 
 }  // namespace matmul_tiling
+
+inline int32_t MatmulGetTmpBufSize(const optiling::TCubeTiling& tiling,
+                                   matmul_tiling::SysTilingTempBufSize& sizes) {
+  sizes = {tiling.get_shareUbSize(), tiling.get_shareL1Size(), tiling.get_shareL0CSize()};
+  return 0;
+}
+inline int32_t MultiCoreMatmulGetTmpBufSize(const optiling::TCubeTiling& tiling,
+                                            matmul_tiling::SysTilingTempBufSize& sizes) {
+  return MatmulGetTmpBufSize(tiling, sizes);
+}
+inline int32_t BatchMatmulGetTmpBufSize(const optiling::TCubeTiling& tiling,
+                                        matmul_tiling::SysTilingTempBufSize& sizes) {
+  return MatmulGetTmpBufSize(tiling, sizes);
+}

@@ -1,7 +1,6 @@
 #include "ascendc/core.h"
 
 #include <execinfo.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -18,16 +17,7 @@
 namespace foothill::ascendc {
 namespace {
 
-// Guard, stack, guard, Unified Buffer, guard, L1 Buffer, guard.
-constexpr size_t kGuardBytes = kMiB;
-constexpr size_t kStackBytes = kMiB;
-constexpr size_t kLargestUnifiedBuffer = 256 * kKiB;
-constexpr size_t kLargestL1 = kMiB;
-constexpr size_t kL1Offset = 3 * kGuardBytes + kStackBytes + kLargestUnifiedBuffer;
-constexpr size_t kCoreBytes = kL1Offset + kLargestL1 + kGuardBytes;
-
 constexpr size_t kMaxIdleCores = 128;
-constexpr int kReadsBeforeGivingWay = 2048;
 constexpr const char* kStillRunning = "it was still running";
 
 // Not in static TLS, which has no room for this library when it comes through dlopen.
@@ -37,20 +27,6 @@ struct IdleCores {
   ForkSafeMutex mutex;
   std::vector<Core*> cores;  // the last has the warmest caches
 };
-
-std::byte* MapCoreMemory() {
-  void* mapped = mmap(nullptr, kCoreBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (mapped == MAP_FAILED) throw std::bad_alloc();
-  auto* memory = static_cast<std::byte*>(mapped);
-  if (mprotect(memory + kGuardBytes, kStackBytes, PROT_READ | PROT_WRITE) != 0 ||
-      mprotect(memory + 2 * kGuardBytes + kStackBytes, GetSettings().chip->family->unified_buffer_bytes,
-               PROT_READ | PROT_WRITE) != 0 ||
-      mprotect(memory + kL1Offset, GetSettings().chip->family->l1_bytes, PROT_READ | PROT_WRITE) != 0) {
-    munmap(memory, kCoreBytes);
-    throw std::bad_alloc();
-  }
-  return memory;
-}
 
 // A stack has parts that sanitizers hold to be off limits.
 __attribute__((no_sanitize("address", "thread"))) uint64_t Mixed(uint64_t hash,
@@ -68,13 +44,7 @@ __attribute__((no_sanitize("address", "thread"))) uint64_t Mixed(uint64_t hash,
 
 void StackTrace::Capture() { depth = backtrace(frames.data(), static_cast<int>(frames.size())); }
 
-Core::Core(std::byte* memory)
-    : stack_(memory + kGuardBytes, kStackBytes),
-      unified_buffer_(reinterpret_cast<uint8_t*>(memory + 2 * kGuardBytes + kStackBytes),
-                      GetSettings().chip->family->unified_buffer_bytes),
-      l1_buffer_(reinterpret_cast<uint8_t*>(memory + kL1Offset), GetSettings().chip->family->l1_bytes),
-      fiber_(stack_),
-      is_checked_(GetSettings().checking != Checking::kOff) {}
+Core::Core() : fiber_(memories_.stack()), is_checked_(GetSettings().checking != Checking::kOff) {}
 
 Core::Lease Core::ForNumber(LaunchState& launch, int64_t number) {
   Lease core;
@@ -86,7 +56,7 @@ Core::Lease Core::ForNumber(LaunchState& launch, int64_t number) {
       idle.cores.pop_back();
     }
   }
-  if (!core) core.reset(new Core(MapCoreMemory()));
+  if (!core) core.reset(new Core());
   core->state = {.registers = {launch.counts.IndexOf(number), launch.block_count, nullptr,
                                launch.settings.workspace, launch.settings.tiling_key},
                  .counts = launch.counts};
@@ -98,6 +68,7 @@ Core::Lease Core::ForNumber(LaunchState& launch, int64_t number) {
   core->polled_count_ = 0;
   core->signal_cause_ = nullptr;
   core->is_return_diverted_ = false;
+  core->advice_ = nullptr;
   core->blame_ = {};
   core->fiber_.Prepare(Enter);
   for (const auto& observer : launch.observers) core->observers_.push_back(observer->Watch(*core));
@@ -108,12 +79,13 @@ void Core::Recycle::operator()(Core* core) const {
   core->fiber_.Discard();
   core->observers_.clear();
   if (!core->cube_sums.empty()) core->cube_sums.clear();
+  core->work_space.Trim();
+  core->shapes.clear();
   {
     auto& idle = Immortal<IdleCores>();
     const std::lock_guard lock(idle.mutex);
     if (idle.cores.size() < kMaxIdleCores) return idle.cores.push_back(core);
   }
-  munmap(core->stack_.data() - kGuardBytes, kCoreBytes);
   delete core;
 }
 
@@ -144,7 +116,7 @@ void Core::ExplainSignal() {
 
 uint64_t Core::Fingerprint() const {
   const uint64_t of_stack = Mixed(number_, fiber_.UsedStack());
-  return Mixed(of_stack, std::as_bytes(unified_buffer_.first(state.local_bytes_used)));
+  return Mixed(of_stack, std::as_bytes(unified_buffer().first(state.most_local_bytes_used)));
 }
 
 void Core::Enter() {
@@ -184,7 +156,8 @@ void Core::PublishFault(const Blame& blame, const std::string& text) {
 }
 
 const CallSite& Core::Site() {
-  if (site_ == nullptr) site_ = CallSite::Here(instruction_, ByteRange::Of(stack_.data(), stack_.size()));
+  if (site_ == nullptr)
+    site_ = CallSite::Here(instruction_, ByteRange::Of(memories_.stack().data(), memories_.stack().size()));
   return *site_;
 }
 
@@ -206,6 +179,7 @@ Core& Core::Executing(const char* name) {
 }
 
 void Core::AbandonHere() {
+  if (advice_ != nullptr) fault_ += (*advice_)();
   if (!is_return_diverted_) trace_.Capture();
   status_ = Status::kFaulted;
   fiber_.Exit();
@@ -258,9 +232,7 @@ FOOTHILL_RETURN_TARGET void Core::ReturnFromLibrary() {
   core.fiber_.Exit();
 }
 
-bool Core::IsOverflowing(const void* address) const {
-  return ByteRange::Of(stack_.data() - kGuardBytes, kGuardBytes).Contains(ByteRange::Of(address, 1));
-}
+bool Core::IsOverflowing(const void* address) const { return memories_.IsBelowStack(address); }
 
 void Core::Suspend(Status status) {
   // Only the block that is reported needs its trace, but by then it cannot be asked.
@@ -315,65 +287,6 @@ bool Core::TryPassFlag() {
 void Core::FenceCopies() {
   state.has_copies_in_flight = false;
   compute::FenceBypassedStores();
-}
-
-void Core::CheckLocalClosely(const char* role, abi::Local place, uint64_t size, bool writes,
-                             int64_t alignment) {
-  if (place.end == nullptr) Fault("{} has no memory: it did not come from a TQue or TBuf", role);
-  const bool is_l1 = IsInL1(place);
-  const std::span<uint8_t> memory = is_l1 ? l1_buffer_ : unified_buffer_;
-  const char* const noun = is_l1 ? "L1 Buffer" : "Unified Buffer";
-  const Mistake overflow = is_l1 ? Mistake::kCubeOverflow : Mistake::kLocalOverflow;
-  const auto offset_of = [&](const uint8_t* address) {
-    return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(memory.data());
-  };
-  const uint64_t start = offset_of(place.data);
-  if (start > memory.size() || size > memory.size() - start) {
-    Fault(overflow, "{} is out of range: it needs {} bytes from byte {} of the {}, which has {}", role, size,
-          static_cast<int64_t>(start), noun, memory.size());
-  }
-  if ((start & (alignment - 1)) != 0) {
-    Fault(Mistake::kMisaligned,
-          "{} is misaligned: it starts at byte {} of the {}, which is no multiple of {}", role, start, noun,
-          alignment);
-  }
-  if (writes && start + size > offset_of(place.end) + kRepeatBytes) {
-    Fault(overflow, "{} is out of range: it covers bytes {} to {} of the {}, but its buffer ends at {}", role,
-          start, start + size, noun, offset_of(place.end));
-  }
-}
-
-void Core::CheckGlobal(const char* role, abi::Global place, uint64_t size, bool writes) {
-  const ByteRange bytes = ByteRange::Of(place.data, size);
-  const auto is_safe = [&](const ByteRange& range) {
-    return range.Contains(bytes) && range.Contains(ByteRange::Of(place.base, 1));
-  };
-  if (size > 0 &&
-      std::none_of(known_global_.begin(),
-                   known_global_.begin() + std::min(known_global_count_, known_global_.size()), is_safe)) {
-    if (place.base == nullptr) Fault("{} is null: SetGlobalBuffer was not called, or was given null", role);
-    ByteRange usable;
-    if (auto problem = FindAccessFault(place.base, bytes, launch_->access, &usable)) {
-      fault_ = Format("{} {}", role, *problem);
-      blame_ = {Mistake::kBadAccess, place.base};
-      problem.reset();  // nothing is unwound
-      AbandonHere();
-    }
-    known_global_[known_global_count_++ % known_global_.size()] = usable;
-  }
-  if (writes && !launch_->access.borrowed.empty()) {
-    if (const BorrowedMemory* memory = launch_->access.FindReadOnly(bytes))
-      Fault("{} is the array {}, which is read-only", role, memory->name);
-  }
-  // A block may poll a few flags in turn, wherever they lie, so it gives way after any run of reads.
-  if (writes) {
-    has_progressed_ = true;
-    polled_count_ = 0;
-  } else if (++polled_count_ == kReadsBeforeGivingWay) {
-    polled_count_ = 0;
-    Publish(&BlockObserver::OnLongReading);
-    Suspend(Status::kPolling);
-  }
 }
 
 }  // namespace foothill::ascendc

@@ -14,15 +14,17 @@
 #include "ascendc/core_counts.h"
 #include "ascendc/core_signals.h"
 #include "ascendc/fiber.h"
+#include "ascendc/memories.h"
 #include "ascendc/observer.h"
+#include "ascendc/work_space.h"
 #include "base/types/view.h"
+#include "base/util/function_ref.h"
 #include "base/util/text.h"
-#include "foothill/ascendc/abi.h"
+#include "foothill/ascendc/cube/abi.h"
 #include "runtime/address_space.h"
 
 namespace foothill::ascendc {
 
-inline constexpr int64_t kBlockBytes = 32;
 inline constexpr int64_t kRepeatBytes = 256;
 inline constexpr int kEventKinds = 64;
 inline constexpr int kEventIds = 8;
@@ -69,15 +71,17 @@ struct CoreState {
   abi::CoreRegisters registers{};
   CoreCounts counts{};
   bool has_declared_task = false;
+  bool has_task_of_key = false;
+  bool is_vector_only = false;
+  bool is_matmul_client = false;
   // Whether the device's compiler would insert the barriers that --cce-auto-sync stands for.
   bool has_auto_sync = true;
   // Whether it has acted on the launch's core counts, which then must not change.
   bool has_asked_kind = false;
   bool has_counted_cores = false;
   uint32_t signal_count = 0;
-  int64_t l1_bytes_used = 0;
-  int64_t local_bytes_used = 0;
-  int64_t most_local_bytes_used = 0;
+  std::array<int64_t, kMemoryCount> bytes_used{};  // by InitBuffer
+  int64_t most_local_bytes_used = 0;               // of the Unified Buffer, by any tensor
   int64_t bytes_copied_in = 0;
   int64_t bytes_copied_out = 0;
   bool has_copies_in_flight = false;
@@ -89,6 +93,12 @@ struct CoreState {
   std::array<std::array<uint8_t, kEventIds>, kEventKinds> set_flags{};
   std::array<uint8_t, kEventKinds> allocated_event_ids{};
   std::array<uint16_t, 4> merged_counts{};
+  float deq_scale = 1;
+  float accumulator = 0;
+  uint32_t pad_value = 0;
+  bool has_pad_value = false;
+  int64_t bytes_dumped = 0;
+  abi::CubeRegisters cube{};
 };
 
 class Core {
@@ -196,32 +206,51 @@ class Core {
     if (state.has_copies_in_flight) FenceCopies();
   }
 
-  std::span<uint8_t> unified_buffer() const { return unified_buffer_; }
-  std::span<uint8_t> l1_buffer() const { return l1_buffer_; }
-  // A device leaves out the copies of the other kind of core.
-  bool Skips(abi::Local place) const { return IsInL1(place) != is_cube() && place.end != nullptr; }
+  const Memories& memories() const { return memories_; }
+  std::span<uint8_t> unified_buffer() const { return memories_[abi::Memory::kUnified].bytes; }
+  // Faults if the operand has none.
+  const LocalMemory& MemoryOf(const char* role, abi::Local place);
+  // The same, but only these will do.
+  const LocalMemory& MemoryOf(const char* role, abi::Local place, std::initializer_list<abi::Memory> allowed);
+
+  // Where both kinds of core run a kernel, a device leaves out the instructions of the other kind.
+  bool Skips(abi::Memory memory) const;
+  // The same for an instruction of the cube unit, which is a fault in a kernel that was declared without one.
+  bool SkipsCubeWork();
 
   // Fault unless `size` bytes at the place may be used. `role` names the operand. A device knows nothing of
   // buffers, and real kernels round their counts up, so a read may go anywhere in the Unified Buffer and a
-  // write up to one repeat past its own buffer.
+  // write up to one repeat past its own buffer. This one is for operands that must be in the Unified Buffer.
   void CheckLocal(const char* role, abi::Local place, uint64_t size, bool writes,
                   int64_t alignment = kBlockBytes) {
-    const uint64_t start =
-        reinterpret_cast<uintptr_t>(place.data) - reinterpret_cast<uintptr_t>(unified_buffer_.data());
+    const LocalMemory& memory = memories_[abi::Memory::kUnified];
+    const uint64_t start = memory.AddressOf(place.data);
     // What stays within its own part of the Unified Buffer needs no closer look.
-    if (start > unified_buffer_.size() || (start & (alignment - 1)) != 0 || place.data > place.end ||
+    if (start > memory.bytes.size() || (start & (alignment - 1)) != 0 || place.data > place.end ||
         size > static_cast<uint64_t>(place.end - place.data))
-      CheckLocalClosely(role, place, size, writes, alignment);
+      CheckIn(MemoryOf(role, place, {abi::Memory::kUnified}), role, place, size, writes, alignment);
   }
+  // The same for the memory that the place is in. An alignment of 0 is that memory's.
+  void CheckIn(const LocalMemory& memory, const char* role, abi::Local place, uint64_t size, bool writes,
+               int64_t alignment = 0);
   // A block that keeps reading is made to give way, so that the one it waits for can run.
   void CheckGlobal(const char* role, abi::Global place, uint64_t size, bool writes);
 
+  // Runs `checks`, and adds the advice to any fault that they find.
+  void WithAdvice(FunctionRef<std::string()> advice, FunctionRef<void()> checks) {
+    advice_ = &advice;
+    checks();
+    advice_ = nullptr;
+  }
+
   CoreState state;
+  WorkSpace work_space;
+  std::vector<abi::TensorShape> shapes;
   // The current base block of each Matmul object.
   std::map<const void*, std::vector<uint32_t>> cube_sums;
 
  private:
-  explicit Core(std::byte* memory);
+  Core();
 
   // By value, so that a caller with no observers need not put the arguments in memory.
   template <class Event, class... Arguments>
@@ -239,10 +268,6 @@ class Core {
     for (const auto& observer : observers_) observer->OnOperation(operation_);
   }
 
-  bool IsInL1(abi::Local place) const { return place.end >= l1_buffer_.data(); }
-
-  void CheckLocalClosely(const char* role, abi::Local place, uint64_t size, bool writes, int64_t alignment);
-
   void FenceCopies();
   void ExplainSignal();
   static void Enter();
@@ -250,9 +275,7 @@ class Core {
   [[noreturn]] void AbandonHere();
   void Suspend(Status status);
 
-  std::span<std::byte> stack_;
-  std::span<uint8_t> unified_buffer_;
-  std::span<uint8_t> l1_buffer_;
+  Memories memories_;
   Fiber fiber_;
   LaunchState* launch_ = nullptr;
   Status status_ = Status::kFinished;
@@ -274,6 +297,7 @@ class Core {
 
   StackTrace trace_;
   std::string fault_;
+  const FunctionRef<std::string()>* advice_ = nullptr;
   Blame blame_;
   const char* signal_cause_ = nullptr;
   const void* signal_address_ = nullptr;

@@ -39,6 +39,9 @@ auto PopFront(Map& queues, const typename Map::key_type& key) {
 }  // namespace
 
 std::string ToText(const CoreFlag& flag) {
+  if (flag.id == kGroupBarrierId) return "a GroupBarrier";
+  if (flag.id == kSharedMatmulId && flag.mode != Mode::kNamedCore)
+    return "the Matmul that both vector cores share";
   return flag.mode == Mode::kNamedCore ? Format("event {} of block {}", flag.id, flag.named_core)
                                        : Format("cross-core flag {}", flag.id);
 }

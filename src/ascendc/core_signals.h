@@ -24,6 +24,11 @@ struct CoreFlag {
   int64_t named_core = 0;  // of IBSet and IBWait
 };
 
+// The ids of flags that the library sets for itself. The second has a place in its workspace for a core's
+// name.
+inline constexpr int kSharedMatmulId = 16;
+inline constexpr int kGroupBarrierId = INT32_MIN;
+
 // "cross-core flag 3"
 std::string ToText(const CoreFlag& flag);
 

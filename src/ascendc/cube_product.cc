@@ -7,8 +7,8 @@
 namespace foothill::ascendc {
 namespace {
 
-// A product of two int8 has at most 14 bits, so float32 sums this many of them exactly.
-constexpr int64_t kExactDepth = 1024;
+// A product of two int8 has at most 14 bits, and any other 16, so float32 sums this many of them exactly.
+int64_t ExactDepth(const View& a) { return a.dtype == DType::kInt8 ? 1024 : 256; }
 constexpr int64_t kPanel = 256;
 
 View Staged(const Buffer& buffer, const View& from) {
@@ -36,11 +36,14 @@ void IntegerProduct(const View& out, const View& a, const View& b, const View* a
       reinterpret_cast<std::byte*>(const_cast<int32_t*>(&zero)), DType::kInt32, {out.layout.shape, {}}};
   if (addend == nullptr || addend->data != out.data) compute::Copy(out, addend != nullptr ? *addend : zeros);
   const int64_t depth = a.layout.shape[1];
-  const Buffer left = AllocateBuffer(kPanel * kExactDepth * sizeof(float));
-  const Buffer right = AllocateBuffer(kPanel * kExactDepth * sizeof(float));
-  const Buffer sums = AllocateBuffer(kPanel * kPanel * sizeof(float));
-  for (int64_t first = 0; first < depth; first += kExactDepth) {
-    const int64_t steps = std::min(kExactDepth, depth - first);
+  const int64_t most_steps = std::clamp<int64_t>(depth, 1, ExactDepth(a));
+  const int64_t most_rows = std::min(kPanel, out.layout.shape[0]);
+  const int64_t most_cols = std::min(kPanel, out.layout.shape[1]);
+  const Buffer left = AllocateBuffer(most_rows * most_steps * sizeof(float));
+  const Buffer right = AllocateBuffer(most_cols * most_steps * sizeof(float));
+  const Buffer sums = AllocateBuffer(most_rows * most_cols * sizeof(float));
+  for (int64_t first = 0; first < depth; first += most_steps) {
+    const int64_t steps = std::min(most_steps, depth - first);
     for (int64_t col = 0; col < out.layout.shape[1]; col += kPanel) {
       const int64_t cols = std::min(kPanel, out.layout.shape[1] - col);
       const View panel = Staged(right, PartOf(b, first, steps, col, cols));
@@ -63,10 +66,14 @@ View WithExtents(View matrix, int64_t rows, int64_t cols) {
 
 }  // namespace
 
-View MatrixAt(void* data, DType dtype, int64_t rows, int64_t cols, int64_t pitch, bool is_transposed) {
-  return WithExtents(
-      {static_cast<std::byte*>(data), dtype, {{}, {is_transposed ? 1 : pitch, is_transposed ? pitch : 1}}},
-      rows, cols);
+View MatrixAt(void* data, DType dtype, int64_t rows, int64_t cols, int64_t pitch) {
+  return WithExtents({static_cast<std::byte*>(data), dtype, {{}, {pitch, 1}}}, rows, cols);
+}
+
+View Transposed(View matrix) {
+  std::swap(matrix.layout.shape.dims[0], matrix.layout.shape.dims[1]);
+  std::swap(matrix.layout.strides[0], matrix.layout.strides[1]);
+  return matrix;
 }
 
 View PartOf(const View& matrix, int64_t row, int64_t rows, int64_t col, int64_t cols) {
@@ -77,7 +84,7 @@ View PartOf(const View& matrix, int64_t row, int64_t rows, int64_t col, int64_t 
 
 void CubeProduct(const View& out, const View& a, const View& b, const View* addend,
                  compute::Rounding rounding) {
-  if (a.dtype == DType::kInt8) return IntegerProduct(out, a, b, addend);
+  if (SumTypeOf(a.dtype) == DType::kInt32) return IntegerProduct(out, a, b, addend);
   compute::Gemm(out, a, b, addend, {.beta = addend != nullptr ? 1.0F : 0.0F, .rounding = rounding});
 }
 

@@ -6,18 +6,24 @@
 
 namespace foothill::ascendc {
 
-// Sums are float32, and int32 for factors of int8.
-inline DType SumTypeOf(DType factor) { return factor == DType::kInt8 ? DType::kInt32 : DType::kFloat32; }
+// Sums are float32, and int32 for integer factors.
+inline DType SumTypeOf(DType factor) {
+  return factor == static_cast<DType>(ACL_INT4) || factor == DType::kInt8 || factor == DType::kUInt8
+             ? DType::kInt32
+             : DType::kFloat32;
+}
 
-// out = a @ b + addend, on matrices. `addend` may be null, or `out` itself. For int8, `out` has the type of
-// the sums.
+// out = a @ b + addend, on matrices. `addend` may be null, or `out` itself. For factors of 8 bits, `out`
+// has 32.
 void CubeProduct(const View& out, const View& a, const View& b, const View* addend,
                  compute::Rounding rounding);
 
 // A part of a matrix.
 View PartOf(const View& matrix, int64_t row, int64_t rows, int64_t col, int64_t cols);
 
+View Transposed(View matrix);
+
 // `pitch` counts elements.
-View MatrixAt(void* data, DType dtype, int64_t rows, int64_t cols, int64_t pitch, bool is_transposed = false);
+View MatrixAt(void* data, DType dtype, int64_t rows, int64_t cols, int64_t pitch);
 
 }  // namespace foothill::ascendc

@@ -7,7 +7,7 @@
 namespace foothill::ascendc {
 
 std::string ToText(Pipe pipe) {
-  constexpr const char* kNames[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "ALL", "FIX"};
+  constexpr const char* kNames[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "ALL", "FIX", "M"};
   return kNames[static_cast<int>(pipe)];
 }
 

@@ -17,9 +17,10 @@ namespace foothill::ascendc {
 class Core;
 struct LaunchState;
 
-// With the numbers of pipe_t.
-enum class Pipe : uint8_t { kScalar, kVector, kCube, kMte1, kMte2, kMte3, kAll, kFix };
-inline constexpr int kPipeCount = 8;
+// With the numbers of pipe_t. The last stands for all the pipes of the cube core that works for a Matmul
+// object.
+enum class Pipe : uint8_t { kScalar, kVector, kCube, kMte1, kMte2, kMte3, kAll, kFix, kMatmul };
+inline constexpr int kPipeCount = 9;
 
 // "MTE2"
 std::string ToText(Pipe pipe);
@@ -57,6 +58,9 @@ struct Use {
   const uint8_t* anchor;
   // Of a source: each element of the result is made of the matching share of these bytes.
   bool feeds_result;
+  // If not 0, padding goes along with its data, in units of so many bytes of the result. Only a unit whose
+  // whole share is undefined is then undefined.
+  uint32_t mixed_size;
   bool steers;  // its values choose what the instruction does, so they must be defined
   uint32_t element_size;
   std::vector<ByteRange> runs;
@@ -67,7 +71,7 @@ class Operation {
  public:
   void Start(Pipe on_pipe) {
     pipe = on_pipe;
-    is_atomic = is_lanewise = is_reference = is_second_result = false;
+    is_atomic = is_lanewise = needs_barrier = is_reference = is_second_result = false;
     count_ = 0;
   }
 
@@ -80,6 +84,13 @@ class Operation {
   }
   Use& Reads(const char* role, abi::Global place) { return Add(role, false, false, place.base, true, 1); }
 
+  Use& Writes(abi::Place place, uint32_t element_size) {
+    return Add("dst", place.is_local, true, place.anchor, false, element_size);
+  }
+  Use& Reads(const char* role, abi::Place place, bool feeds_result) {
+    return Add(role, place.is_local, false, place.anchor, feeds_result, 1);
+  }
+
   std::span<const Use> uses() const { return {uses_.data(), count_}; }
   const Use* result() const { return uses_[0].writes ? uses_.data() : nullptr; }
   std::span<const Use> sources() const { return uses().subspan(uses_[0].writes ? 1 : 0); }
@@ -87,6 +98,7 @@ class Operation {
   Pipe pipe;
   bool is_atomic;
   bool is_lanewise;       // each lane of the result is made of the same lane of the sources
+  bool needs_barrier;     // after the earlier instructions of its own pipe, in any build
   bool is_second_result;  // of the instruction of the event before
   bool is_reference;      // the kernel gets a reference to the element, and may write through it
 
@@ -99,6 +111,7 @@ class Operation {
     use.writes = writes;
     use.anchor = anchor;
     use.feeds_result = feeds_result;
+    use.mixed_size = 0;
     use.steers = false;
     use.element_size = element_size;
     use.runs.clear();
@@ -138,11 +151,14 @@ class BlockObserver {
   virtual void OnMaskSet() {}
 
   virtual void OnPipeReset() {}
+  virtual void OnPoolReset(ByteRange /*pool*/) {}
   virtual void OnBuffers(ByteRange /*all*/, uint32_t /*count*/) {}
   virtual void OnQueue(QueueStep /*step*/, abi::Local /*buffer*/, Route /*route*/) {}
 
   virtual void OnSetFlag(Route /*route*/, int /*id*/) {}
   virtual void OnWaitFlag(Route /*route*/, int /*id*/) {}
+  // The instruction brings this order with it, as a flag that is set and waited for at once.
+  virtual void OnOrder(Route /*route*/) {}
   virtual void OnPipeBarrier(Pipe /*pipe*/) {}
   virtual void OnSyncAll(int64_t /*participants*/) {}
   // It sets a flag for other cores, once this pipe has done its earlier instructions.

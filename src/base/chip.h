@@ -22,6 +22,10 @@ struct ChipFamily {
   uint32_t result_buffer_bytes;   // L0C
 };
 
+// Only Atlas A2 has these two.
+inline constexpr uint32_t kBiasTableBytes = kKiB;
+inline constexpr uint32_t kFixpipeBufferBytes = 2 * kKiB;
+
 inline constexpr ChipFamily kAtlasA2 = {"Atlas A2", true, true,       220,       2,
                                         192 * kKiB, 256,  512 * kKiB, 64 * kKiB, 128 * kKiB};
 inline constexpr ChipFamily kAtlasTraining = {"Atlas training", false, false, 100,       1,

@@ -43,14 +43,6 @@ void CheckFormat(const ArgumentName& name, const TensorDescriptor& tensor, Forma
                                                : ", NHWC, HWCN, NC, NDHWC or");
 }
 
-template <class Handle>
-void CheckMember(const ListMember<Handle>& member, const ArgumentName& name) {
-  if (member.descriptor == nullptr) Fail(ACLNN_ERR_PARAM_NULLPTR, "{} is null", name);
-  if (!IsAlive(member))
-    Fail({Mistake::kDeadHandle, member.descriptor}, ACLNN_ERR_PARAM_INVALID, "{} has already been destroyed",
-         name);
-}
-
 }  // namespace
 
 void CheckGeometry(const ArgumentName& name, const TensorDescriptor& tensor) {

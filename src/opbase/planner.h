@@ -30,6 +30,15 @@ template <class... Values>
 void CheckGeometry(const ArgumentName& name, const TensorDescriptor& tensor);
 
 // Refuses a member of a list that is null or destroyed.
+template <class Handle>
+void CheckMember(const ListMember<Handle>& member, const ArgumentName& name) {
+  if (member.descriptor == nullptr) Fail(ACLNN_ERR_PARAM_NULLPTR, "{} is null", name);
+  if (!IsAlive(member))
+    Fail({Mistake::kDeadHandle, member.descriptor}, ACLNN_ERR_PARAM_INVALID, "{} has already been destroyed",
+         name);
+}
+
+// The same.
 const TensorDescriptor& AliveMember(const ListMember<aclTensor>& member, const ArgumentName& name);
 
 class Planner : public PlanBuilder {

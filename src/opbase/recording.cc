@@ -77,6 +77,17 @@ TensorDescriptor& Recording::NewHostTensor(std::span<const int64_t> shape, DType
   return tensor;
 }
 
+TensorDescriptor& Recording::NewHostValues(std::span<const Scalar> values, DType dtype) {
+  const int64_t shape[] = {std::ssize(values)};
+  TensorDescriptor& tensor = NewHostTensor(shape, dtype, ACL_FORMAT_ND);
+  for (auto* to = static_cast<std::byte*>(tensor.data); const Scalar& value : values) {
+    if (!kAllTypes.Has(value.dtype()) || !kAllTypes.Has(dtype))
+      Refuse("a scalar cannot be converted from {} to {}", value.dtype(), dtype);
+    to = std::copy_n(value.To(dtype).data(), SizeOf(dtype), to);
+  }
+  return tensor;
+}
+
 TensorDescriptor& Recording::NewView(const TensorDescriptor& of, std::span<const int64_t> shape,
                                      const int64_t* strides, int64_t offset) {
   TensorDescriptor& view = NewTensor(shape, strides, offset, of.dtype, of.format, of.data);

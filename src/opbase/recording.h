@@ -43,6 +43,8 @@ class Recording {
   // These are dense.
   TensorDescriptor& NewIntermediate(std::span<const int64_t> shape, DType dtype, aclFormat format);
   TensorDescriptor& NewHostTensor(std::span<const int64_t> shape, DType dtype, aclFormat format);
+  // Of one axis. They are converted as by aclnnCast.
+  TensorDescriptor& NewHostValues(std::span<const Scalar> values, DType dtype);
   // Null strides mean dense.
   TensorDescriptor& NewView(const TensorDescriptor& of, std::span<const int64_t> shape,
                             const int64_t* strides, int64_t offset);
@@ -67,6 +69,9 @@ class Recording {
   // `body` is kept as long as any launch needs it. It gets the operands' views and the rules of the launch.
   using Body = std::function<void(std::span<const View>, const AccessRules&)>;
   void AddStep(std::span<const Operand> operands, Cost cost, Body body);
+
+  // A step gives an output its shape, so the plan cannot be captured.
+  void NoteResultShapes() { plan_.has_result_shapes = true; }
 
   // A step could not be recorded, so the plan must not run, even if the operator takes no notice.
   void Spoil(const Error& cause);

@@ -1,8 +1,10 @@
 # For `./dev fuzz`. These call the parsers themselves, since a process for each input would be too slow.
 
 set(cli "${PROJECT_SOURCE_DIR}/src/cli")
-set(rewriter_sources ${cli}/cc/tokens.cc ${cli}/cc/rewriter.cc ${cli}/cc/launchers.cc ${cli}/cc/kernel_definitions.cc)
-set(source_scan_sources ${cli}/cc/tokens.cc ${cli}/package/source_scan.cc)
+set(token_sources ${cli}/cc/tokens.cc ${cli}/cc/declarations.cc ${cli}/cc/kernel_definitions.cc)
+set(rewriter_sources ${token_sources} ${cli}/cc/rewriter.cc ${cli}/cc/launchers.cc ${cli}/cc/dialect.cc
+                     ${cli}/cc/core_kinds.cc)
+set(source_scan_sources ${token_sources} ${cli}/package/source_scan.cc)
 set(suppressions_sources "${PROJECT_SOURCE_DIR}/src/check/report/filters.cc")
 
 foreach(parser rewriter source_scan suppressions)

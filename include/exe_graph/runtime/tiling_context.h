@@ -102,6 +102,7 @@ class TilingContext : public ExtendedKernelContext {
   // These concern graphs and a device's scheduler, and change nothing here.
   ge::graphStatus SetNeedAtomic(bool /*clears*/) { return ge::GRAPH_SUCCESS; }
   ge::graphStatus SetScheduleMode(uint32_t /*mode*/) { return ge::GRAPH_SUCCESS; }
+  ge::graphStatus SetLocalMemorySize(uint32_t /*bytes*/) { return ge::GRAPH_SUCCESS; }
 
  private:
   static const StorageShape* ShapeOf(const Tensor* tensor) {

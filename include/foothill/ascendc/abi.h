@@ -44,7 +44,12 @@ enum class Type : int32_t {
   kInt4 = 29,
 };
 
-// A place in the Unified Buffer, and the end of the buffer that it is part of.
+// The memories of a core.
+enum class Memory : uint8_t { kUnified, kL1, kL0A, kL0B, kL0C, kBias, kFixpipe };
+// Each starts at a multiple of this, so the low bits of a pointer are the address that a device would have.
+inline constexpr uintptr_t kMemoryAlignment = uintptr_t{1} << 20;
+
+// A place in one of them, and the end of the buffer that it is part of.
 struct Local {
   uint8_t* data;
   uint8_t* end;
@@ -54,6 +59,17 @@ struct Local {
 struct Global {
   uint8_t* data;
   uint8_t* base;
+};
+
+// Either of the two. The anchor is the `end` or the `base`.
+struct Place {
+  Place() = default;
+  Place(Local local) : data(local.data), anchor(local.end), is_local(true) {}
+  Place(Global global) : data(global.data), anchor(global.base) {}
+
+  uint8_t* data = nullptr;
+  uint8_t* anchor = nullptr;
+  bool is_local = false;
 };
 
 // Launches.
@@ -105,6 +121,14 @@ enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
 
 CoreRegisters& Registers(const char* name);
 [[noreturn]] void FailAssertion(const char* condition, const char* format, ...);
+// The same, but outside a kernel it aborts, as the C library's assert does.
+[[noreturn]] void FailAssertionAt(const char* file, int line, const char* condition, const char* format, ...);
+[[noreturn]] void Trap();
+int64_t SystemCycle();
+void SetDeqScale(float scale);
+void SetPadValue(const void* value, uint32_t size);
+// The result of the last ReduceSum.
+float Accumulator();
 void SetAtomic(Atomic mode);
 void SetAtomicType(Type type);
 void SetMask(uint64_t low, uint64_t high);
@@ -123,16 +147,23 @@ void ReleaseEventId(int event, int id);
 
 // Cores.
 
-enum class TaskType : uint8_t { kMatmulClients, kCubeOnly, kCubeAndOneVector, kCubeAndVectors };
+enum class TaskType : uint8_t { kMatmulClients, kCubeOnly, kCubeAndOneVector, kCubeAndVectors, kVectorOnly };
 
 // A default gives way to an earlier declaration.
 void DeclareTask(const char* name, TaskType type, bool is_default);
+// Later declarations give way to this one.
+void DeclareTaskOfKey(uint64_t key, TaskType type);
 bool IsCubeCore();
 int64_t CoresOfThisKindPerBlock(const char* name);
 void SyncAll(int64_t participants);
 void SyncCores(int64_t participants, bool with_cubes);
 void SetCrossCoreFlag(int mode, int pipe, int64_t id);
 void WaitForCrossCoreFlag(int64_t id);
+// The raw forms, which have 16 ids.
+void SetRawCrossCoreFlag(int pipe, uint64_t message);
+void WaitForRawCrossCoreFlag(int64_t id);
+// Of a GroupBarrier, which is known by its workspace.
+void PassGroupBarrier(const void* workspace, uint32_t arrivers, uint32_t waiters, uint32_t index, bool waits);
 void SetBlockEvent(int32_t block, int32_t event);
 void WaitForBlockEvent(int32_t block, int32_t event);
 
@@ -150,11 +181,28 @@ struct Queue {
   uint8_t queued[kMaxQueueBuffers] = {};  // oldest first
 };
 
+// A part of a memory that buffers are taken from, in place of the whole.
+struct Pool {
+  uint8_t* start = nullptr;
+  uint8_t* next = nullptr;
+  uint8_t* end = nullptr;
+};
+
+// A null `pool` is the whole memory.
 void ResetPipe(void* pipe);
-Local ReserveLocal(uint64_t size);
-Local ReserveL1(uint64_t size);
+Local ReserveIn(Memory memory, Pool* pool, uint64_t size);
+void InitQueueIn(Memory memory, Pool* pool, Queue& queue, uint32_t buffer_count, uint64_t buffer_size);
+// With `shared`, the new pool lies where that one does.
+void InitPoolIn(Memory memory, Pool* pool, Pool& made, uint64_t size, const Pool* shared);
+void ResetPool(Pool& pool);
+// What InitBuffer has left.
+Local UnreservedPart(Memory memory);
+// The place reaches to the end of the memory if `size` is null.
+Local PlaceAt(const char* name, Memory memory, uint64_t address, const uint64_t* size);
+// `address` is a pointer into the memory, or an address in it. Outside a kernel it stays as it is.
+void* PointerInto(Memory memory, uintptr_t address) noexcept;
+Local PlaceOfPointer(const char* name, Memory memory, const void* pointer);
 Local PartOfBuffer(const char* name, Local buffer, uint64_t offset, uint64_t size);
-void InitQueue(Queue& queue, uint32_t buffer_count, uint64_t buffer_size);
 // `event` is the one that a device sets or waits for in this step.
 Local AllocateBuffer(Queue& queue, int event);
 void FreeBuffer(Queue& queue, Local buffer, int event);
@@ -170,6 +218,22 @@ void CheckGlobalElement(const char* name, Global element, size_t size, ElementUs
 void ExposeLocal(Local place);
 void CleanCache(Global place, bool is_entire);
 
+// A tensor carries the number that its shape has in the core's list; 0 is no shape.
+struct TensorShape {
+  uint32_t extents[8];
+  uint32_t original_extents[8];
+  uint32_t rank;
+  uint32_t original_rank;
+  uint32_t format;
+};
+
+uint16_t KeepShape(const TensorShape& shape);
+TensorShape ShapeOfNumber(uint16_t number);
+
+// A `rank` of 0 prints one row.
+void DumpElements(const char* name, Place place, Type type, uint32_t label, uint32_t count,
+                  const uint32_t* extents, uint32_t rank);
+
 // Copies, in bytes. A gap runs from the end of one row to the start of the next; in local memory each row is
 // first rounded up to a block.
 
@@ -183,7 +247,7 @@ struct Rows {
 struct Padding {
   uint32_t left;
   uint32_t right;
-  const void* value;  // null leaves the padding undefined
+  const void* value;  // null is that of SetPadValue, and without one the padding is undefined
   uint32_t value_size;
 };
 
@@ -248,16 +312,34 @@ enum class Function : uint8_t {
   kGelu,
   kFloor,
   kTrunc,
-  // These have no loop of their own.
   kAddRelu,
   kMulAddDst,
   kPower,
   kFmod,
+  kSubRelu,
+  kMulAddRelu,
+  kFusedMulAdd,
+  kFusedMulAddRelu,
+  kAddDeqRelu,
+  kTan,
+  kAsin,
+  kAcos,
+  kSinh,
+  kCosh,
+  kAsinh,
+  kAcosh,
+  kAtanh,
+  kErfc,
+  kLog2,
+  kLog10,
+  kFrac,
 };
 
 void Apply(const char* name, Function function, const Lanes& lanes, const Operand& dst, const Operand& first,
            const Operand* second = nullptr);
 void Cast(const Lanes& lanes, const Operand& dst, const Operand& src, AscendC::RoundMode mode);
+void CastAs(const char* name, const Lanes& lanes, const Operand& dst, const Operand& src,
+            AscendC::RoundMode mode);
 void CastScalar(void* dst, Type dst_type, const void* src, Type src_type, AscendC::RoundMode mode);
 void Progression(const char* name, const Lanes& lanes, const Operand& dst, const void* first,
                  const void* step);
@@ -266,6 +348,8 @@ void Compare(const char* name, const Lanes& lanes, Local bits, const Operand& fi
 void Select(const Lanes& lanes, const Operand& dst, Local bits, bool reuses_bits, const Operand& first,
             const Operand& second);
 void Gather(const Lanes& lanes, const Operand& dst, Local src, Local offsets, uint32_t base);
+void Scatter(const Lanes& lanes, Local dst, const Operand& src, Local offsets, uint32_t base);
+void GatherBlocks(const Operand& dst, Local src, Local offsets, int64_t repeats);
 // With a null `pattern`, `built_in` chooses. Each repeat has `count` elements. Returns how many were packed.
 uint64_t GatherMask(Local dst, const Operand& src, const Operand* pattern, uint8_t built_in, uint64_t count,
                     int64_t repeats);
@@ -278,9 +362,24 @@ void MergeSorted(Local dst, Type type, const Local* lists, const uint16_t* lengt
                  int64_t repeats, bool stops_early);
 const uint16_t* MergedCounts();
 void ExtractRecords(const Operand& scores, Local indices, Local records, int64_t repeats);
+// A proposal is 8 numbers, of which the fifth is its score. A repeat has 16.
+void MoveProposalField(Local proposals, const Operand& values, int64_t repeats, int32_t field, bool extracts);
+void SortProposals(Local dst, const Operand& src, int64_t repeats);
+void MergeProposals(Local dst, Type type, const Local* lists, const uint16_t* lengths, uint32_t valid_bits,
+                    int64_t repeats, bool stops_early);
 void SelectTop(Local values, Local indices, const Operand& src, const Local* given_indices, int32_t k,
                int32_t rows, int32_t pitch, int32_t length, bool is_largest);
 void TransposeSquare(Local dst, Local src);
+// One side of TransDataTo5HD: 16 blocks, which move on by `repeat_stride` blocks in each repeat.
+struct BlockList {
+  Local blocks[16];
+  uint32_t repeat_stride;
+  bool takes_high_half;
+};
+void TransposeBlocks(const BlockList& dst, const BlockList& src, uint32_t element_size, int64_t repeats);
+// Of `count` dense matrices.
+void TransposeMatrices(Local dst, Local src, uint32_t element_size, uint32_t count, uint32_t rows,
+                       uint32_t cols);
 void DropRowEnds(Local dst, Local src, uint32_t element_size, uint32_t rows, uint32_t cols, uint32_t left,
                  uint32_t right);
 void RunningSums(Local dst, const Local* last_row, const Operand& src, uint32_t rows, uint32_t cols,

@@ -1,4 +1,4 @@
-// Element-wise vector instructions, and the library functions of the same shape.
+// Element-wise vector instructions.
 #pragma once
 
 #include "vector.h"
@@ -10,21 +10,10 @@ inline void ApplyToPair(const char* name, Function function, const Lanes& lanes,
   Apply(name, function, lanes, dst, first, &second);
 }
 
-template <class T>
-Operand OperandOf(const AscendC::LocalTensor<T>& tensor) {
-  return Strided(tensor);
-}
-
-template <class T>
-Operand OperandOf(const T& scalar) {
-  return Repeating(scalar);
-}
-
-// The count of a library call that gives none.
-template <class T>
-int32_t SizeOfBoth(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src) {
-  return static_cast<int32_t>(dst.GetSize() < src.GetSize() ? dst.GetSize() : src.GetSize());
-}
+template <class Src, class Dst>
+inline constexpr bool kNarrowsTo =
+    std::is_same_v<Src, float> ? std::is_same_v<Dst, half>
+                               : kIsOneOf<Src, half, int16_t> && std::is_same_v<Dst, int8_t>;
 
 // `a + b` on whole tensors. Nothing happens until it is assigned to a tensor, whose size gives the count.
 template <class T, Function kFunction>
@@ -76,9 +65,54 @@ FOOTHILL_BINARY(And, kIsIntegerLane)
 FOOTHILL_BINARY(Or, kIsIntegerLane)
 FOOTHILL_BINARY(Xor, kIsIntegerLane)
 FOOTHILL_BINARY(AddRelu, kIsArithmetic)
-// dst += src0 * src1
-FOOTHILL_BINARY(MulAddDst, kIsFloat)
+FOOTHILL_BINARY(SubRelu, kIsArithmetic)
+// dst = max(dst + src0 * src1, 0)
+FOOTHILL_BINARY(MulAddRelu, kIsFloat)
+// dst = src0 * dst + src1
+FOOTHILL_BINARY(FusedMulAdd, kIsFloat)
+FOOTHILL_BINARY(FusedMulAddRelu, kIsFloat)
 #undef FOOTHILL_BINARY
+
+// Their result may have another type than their sources.
+#define FOOTHILL_CONVERTING(Name, kFunction, takes)                                                  \
+  template <class Dst, class Src = Dst, bool kIsSetMask = true>                                      \
+  void Name(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src0, const LocalTensor<Src>& src1, \
+            int32_t count) {                                                                         \
+    namespace abi = ::foothill::abi;                                                                 \
+    static_assert(takes, #Name " does not take these element types");                                \
+    abi::ApplyToPair(#Name, abi::Function::kFunction, abi::Count(count), abi::Strided(dst),          \
+                     abi::Strided(src0), abi::Strided(src1));                                        \
+  }                                                                                                  \
+  template <class Dst, class Src = Dst, bool kIsSetMask = true>                                      \
+  void Name(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src0, const LocalTensor<Src>& src1, \
+            ::foothill::abi::Mask mask, uint8_t repeat, const BinaryRepeatParams& params) {          \
+    namespace abi = ::foothill::abi;                                                                 \
+    static_assert(takes, #Name " does not take these element types");                                \
+    abi::ApplyToPair(#Name, abi::Function::kFunction, mask.Repeated<kIsSetMask>(repeat),             \
+                     abi::Strided(dst, params.dstBlkStride, params.dstRepStride),                    \
+                     abi::Strided(src0, params.src0BlkStride, params.src0RepStride),                 \
+                     abi::Strided(src1, params.src1BlkStride, params.src1RepStride));                \
+  }
+// dst += src0 * src1
+FOOTHILL_CONVERTING(MulAddDst, kMulAddDst, (abi::kIsFloat<Dst> && abi::kIsOneOf<Src, Dst, half>))
+FOOTHILL_CONVERTING(AddReluCast, kAddRelu, (abi::kNarrowsTo<Src, Dst>))
+FOOTHILL_CONVERTING(SubReluCast, kSubRelu, (abi::kNarrowsTo<Src, Dst>))
+FOOTHILL_CONVERTING(MulCast, kMul, (std::is_same_v<Src, half> && abi::kIsOneOf<Dst, int8_t, uint8_t>))
+// dst = max((src0 + src1) * scale, 0), with the scale of SetDeqScale
+FOOTHILL_CONVERTING(AddDeqRelu, kAddDeqRelu, (std::is_same_v<Src, int32_t> && std::is_same_v<Dst, half>))
+#undef FOOTHILL_CONVERTING
+
+// One type may stand for both.
+template <class T, bool kIsSetMask>
+void MulAddDst(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
+               int32_t count) {
+  AscendC::MulAddDst<T, T>(dst, src0, src1, count);
+}
+template <class T, bool kIsSetMask>
+void MulAddDst(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
+               ::foothill::abi::Mask mask, uint8_t repeat, const BinaryRepeatParams& params) {
+  AscendC::MulAddDst<T, T, kIsSetMask>(dst, src0, src1, mask, repeat, params);
+}
 
 // For the bits that Compare makes. The count is in bytes.
 #define FOOTHILL_ON_BYTES(Name)                                                           \
@@ -158,97 +192,6 @@ FOOTHILL_UNARY(Sqrt, kSqrt, kIsFloat)
 FOOTHILL_UNARY(Rsqrt, kRsqrt, kIsFloat)
 FOOTHILL_UNARY(Reciprocal, kReciprocal, kIsFloat)
 #undef FOOTHILL_UNARY
-
-// Library functions take an optional scratch tensor, which is not touched here, and an optional count. Their
-// further template arguments trade precision or sources for speed on a device, and change nothing here.
-#define FOOTHILL_LIBRARY(Name)                                                                             \
-  template <class T, bool... kOptions>                                                                     \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {                        \
-    namespace abi = ::foothill::abi;                                                                       \
-    FOOTHILL_TAKES(Name, kIsFloat);                                                                        \
-    abi::Apply(#Name, abi::Function::k##Name, abi::Count(static_cast<int32_t>(count)), abi::Strided(dst),  \
-               abi::Strided(src));                                                                         \
-  }                                                                                                        \
-  template <class T, bool... kOptions>                                                                     \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& /*scratch*/, \
-            uint32_t count) {                                                                              \
-    AscendC::Name(dst, src, count);                                                                        \
-  }                                                                                                        \
-  template <class T, bool... kOptions>                                                                     \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                          \
-            const LocalTensor<uint8_t>& /*scratch*/ = {}) {                                                \
-    AscendC::Name(dst, src, ::foothill::abi::SizeOfBoth(dst, src));                                        \
-  }
-FOOTHILL_LIBRARY(Sin)
-FOOTHILL_LIBRARY(Cos)
-FOOTHILL_LIBRARY(Atan)
-FOOTHILL_LIBRARY(Log)
-FOOTHILL_LIBRARY(Tanh)
-FOOTHILL_LIBRARY(Sigmoid)
-FOOTHILL_LIBRARY(Erf)
-FOOTHILL_LIBRARY(Gelu)
-FOOTHILL_LIBRARY(Sign)
-FOOTHILL_LIBRARY(Round)
-FOOTHILL_LIBRARY(Ceil)
-FOOTHILL_LIBRARY(Floor)
-FOOTHILL_LIBRARY(Trunc)
-#undef FOOTHILL_LIBRARY
-
-template <class T, bool kReuseSource = false>
-void Xor(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-         const LocalTensor<uint8_t>& /*scratch*/, uint32_t count) {
-  AscendC::Xor(dst, src0, src1, static_cast<int32_t>(count));
-}
-
-template <class T, bool kReuseSource = false>
-void Xor(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-         const LocalTensor<uint8_t>& /*scratch*/ = {}) {
-  AscendC::Xor(dst, src0, src1, ::foothill::abi::SizeOfBoth(dst, src0));
-}
-
-// A function of two operands, of which one may be a scalar.
-#define FOOTHILL_LIBRARY_PAIR(Name, First, Second)                                                    \
-  template <class T, bool kReuseSource = false>                                                       \
-  void Name(const LocalTensor<T>& dst, const First<T>& src0, const Second<T>& src1, uint32_t count) { \
-    namespace abi = ::foothill::abi;                                                                  \
-    FOOTHILL_TAKES(Name, kIsFloat);                                                                   \
-    abi::ApplyToPair(#Name, abi::Function::k##Name, abi::Count(static_cast<int32_t>(count)),          \
-                     abi::Strided(dst), abi::OperandOf(src0), abi::OperandOf(src1));                  \
-  }                                                                                                   \
-  template <class T, bool kReuseSource = false>                                                       \
-  void Name(const LocalTensor<T>& dst, const First<T>& src0, const Second<T>& src1,                   \
-            const LocalTensor<uint8_t>& /*scratch*/, uint32_t count) {                                \
-    AscendC::Name(dst, src0, src1, count);                                                            \
-  }                                                                                                   \
-  template <class T, bool kReuseSource = false>                                                       \
-  void Name(const LocalTensor<T>& dst, const First<T>& src0, const Second<T>& src1,                   \
-            const LocalTensor<uint8_t>& /*scratch*/ = {}) {                                           \
-    AscendC::Name(dst, src0, src1, dst.GetSize());                                                    \
-  }
-FOOTHILL_LIBRARY_PAIR(Power, LocalTensor, LocalTensor)
-FOOTHILL_LIBRARY_PAIR(Power, LocalTensor, ::foothill::abi::Exactly)
-FOOTHILL_LIBRARY_PAIR(Power, ::foothill::abi::Exactly, LocalTensor)
-// The result has the sign of src0.
-FOOTHILL_LIBRARY_PAIR(Fmod, LocalTensor, LocalTensor)
-#undef FOOTHILL_LIBRARY_PAIR
-
-#define FOOTHILL_CLAMP(Name, kFunction)                                                                    \
-  template <class T, bool kReuseSource = false>                                                            \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ::foothill::abi::Exactly<T> limit,       \
-            uint32_t count) {                                                                              \
-    namespace abi = ::foothill::abi;                                                                       \
-    FOOTHILL_TAKES(Name, kIsArithmetic);                                                                   \
-    abi::ApplyToPair(#Name, abi::Function::kFunction, abi::Count(static_cast<int32_t>(count)),             \
-                     abi::Strided(dst), abi::Strided(src), abi::Repeating(limit));                         \
-  }                                                                                                        \
-  template <class T, bool kReuseSource = false>                                                            \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& /*scratch*/, \
-            ::foothill::abi::Exactly<T> limit, uint32_t count) {                                           \
-    AscendC::Name(dst, src, limit, count);                                                                 \
-  }
-FOOTHILL_CLAMP(ClampMin, kMax)
-FOOTHILL_CLAMP(ClampMax, kMin)
-#undef FOOTHILL_CLAMP
 
 // dst += scalar * src. A float dst may have a half src.
 template <class T, class U, bool kIsSetMask = true>

@@ -1,23 +1,14 @@
-// Copies between global memory and the Unified Buffer, and atomic modes for those that go out.
+// Copies of rows among global memory and a core's memories, and atomic modes for those that go out.
 #pragma once
 
+#include <utility>
+
+#include "cube/abi.h"
 #include "tensor.h"
 
 namespace AscendC {
 
-// The "strides" are gaps, from the end of one row to the start of the next. In DataCopy all is in blocks of
-// 32 bytes. In DataCopyPad, blockLen and the gap in global memory are in bytes.
-struct DataCopyParams {
-  DataCopyParams() = default;
-  DataCopyParams(uint16_t count, uint16_t length, uint16_t sourceGap, uint16_t targetGap)
-      : blockCount(count), blockLen(length), srcStride(sourceGap), dstStride(targetGap) {}
-
-  uint16_t blockCount = 1;
-  uint16_t blockLen = 0;
-  uint16_t srcStride = 0;
-  uint16_t dstStride = 0;
-};
-
+// As DataCopyParams, but blockLen and the gap in global memory are always in bytes.
 struct DataCopyExtParams {
   DataCopyExtParams() = default;
   DataCopyExtParams(uint16_t count, uint32_t length, uint32_t sourceGap, uint32_t targetGap,
@@ -30,9 +21,6 @@ struct DataCopyExtParams {
   uint32_t dstStride = 0;
   uint32_t rsv = 0;
 };
-
-// Its modes are for the buffers of the cube unit.
-struct DataCopyEnhancedParams {};
 
 // The paddings count elements.
 template <class T>
@@ -102,8 +90,37 @@ namespace AscendC {
   }
 FOOTHILL_DATA_COPY(LocalTensor, GlobalTensor)
 FOOTHILL_DATA_COPY(GlobalTensor, LocalTensor)
-FOOTHILL_DATA_COPY(LocalTensor, LocalTensor)
 #undef FOOTHILL_DATA_COPY
+
+// The types may differ on the ways from C1 to C2, and between CO1 and the Unified Buffer.
+template <class Dst, class Src = Dst>
+void DataCopy(const LocalTensor<Dst>& dst, const LocalTensor<Src>& src, const DataCopyParams& params,
+              const DataCopyEnhancedParams& modes = {}) {
+  namespace abi = ::foothill::abi;
+  static_assert(std::is_same_v<Dst, Src> ||
+                    abi::kIsOneOf<std::pair<Src, Dst>, std::pair<half, float>, std::pair<float, half>,
+                                  std::pair<int32_t, half>, std::pair<int32_t, int8_t>,
+                                  std::pair<int32_t, uint8_t>, std::pair<int32_t, int16_t>>,
+                "DataCopy does not convert between these element types");
+  abi::CopyBlocks(dst.place(), abi::TypeOrBytes<Dst>(), src.place(), abi::TypeOrBytes<Src>(), params, modes);
+}
+
+template <class T>
+void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
+  ::foothill::abi::CopyRows("DataCopy", dst.place(), src.place(), ::foothill::abi::WholeBlocks<T>(count));
+}
+
+// A bias, from C1 to C2.
+inline void DataCopy(const LocalTensor<float>& dst, const LocalTensor<half>& src, uint32_t count) {
+  AscendC::DataCopy(dst, src, DataCopyParams(1, static_cast<uint16_t>((count + 31) / 32), 0, 0));
+}
+
+// What DataCopyPad fills with when isPad is false.
+template <class T, TPosition kPosition = TPosition::MAX>
+void SetPadValue(T value) {
+  static_assert(sizeof(T) <= 4, "SetPadValue takes elements of at most 32 bits");
+  ::foothill::abi::SetPadValue(&value, sizeof(T));
+}
 
 template <class T>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
@@ -130,6 +147,11 @@ void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Da
 template <class T>
 void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t count, ::foothill::abi::Exactly<T> value) {
   ::foothill::abi::FillGlobal("InitGlobalMemory", dst.place(), count, &value, sizeof(T));
+}
+
+template <class T>
+void Fill(const GlobalTensor<T>& dst, uint64_t count, ::foothill::abi::Exactly<T> value) {
+  ::foothill::abi::FillGlobal("Fill", dst.place(), count, &value, sizeof(T));
 }
 
 template <class T>

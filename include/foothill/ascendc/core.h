@@ -33,6 +33,7 @@ inline constexpr uint64_t RESERVED_WORKSPACE = uint64_t{16} << 20;
 inline void SetSysWorkspace(GM_ADDR workspace) {
   ::foothill::abi::Registers("SetSysWorkspace").system_workspace = workspace;
 }
+inline void SetSysWorkspaceForce(GM_ADDR workspace) { SetSysWorkspace(workspace); }
 inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
   return ::foothill::abi::Advanced<uint8_t>(workspace, RESERVED_WORKSPACE);
 }
@@ -53,6 +54,29 @@ enum class HardEvent : uint8_t {
   FOOTHILL_EVENT(S, MTE3),
   FOOTHILL_EVENT(MTE3, S),
   FOOTHILL_EVENT(V, V),
+  FOOTHILL_EVENT(MTE2, MTE1),
+  FOOTHILL_EVENT(MTE1, MTE2),
+  FOOTHILL_EVENT(MTE1, M),
+  FOOTHILL_EVENT(M, MTE1),
+  FOOTHILL_EVENT(M, V),
+  FOOTHILL_EVENT(V, M),
+  FOOTHILL_EVENT(MTE2, M),
+  FOOTHILL_EVENT(M, MTE2),
+  FOOTHILL_EVENT(MTE3, MTE1),
+  FOOTHILL_EVENT(MTE1, MTE3),
+  FOOTHILL_EVENT(MTE1, V),
+  FOOTHILL_EVENT(V, MTE1),
+  FOOTHILL_EVENT(M, FIX),
+  FOOTHILL_EVENT(FIX, M),
+  FOOTHILL_EVENT(MTE2, FIX),
+  FOOTHILL_EVENT(FIX, MTE2),
+  FOOTHILL_EVENT(MTE3, FIX),
+  FOOTHILL_EVENT(FIX, MTE3),
+  FOOTHILL_EVENT(MTE1, FIX),
+  FOOTHILL_EVENT(FIX, MTE1),
+  FOOTHILL_EVENT(FIX, FIX),
+  FOOTHILL_EVENT(FIX, S),
+  FOOTHILL_EVENT(M, S),
 };
 
 template <HardEvent kEvent>
@@ -70,6 +94,28 @@ template <pipe_t kPipe>
 void PipeBarrier() {
   ::foothill::abi::PipeBarrier(kPipe);
 }
+
+template <pipe_t kFrom, pipe_t kTo>
+class TQueSync {
+ public:
+  void SetFlag(int32_t id) { ::foothill::abi::SetFlag(8 * kFrom + kTo, id); }
+  void WaitFlag(int32_t id) { ::foothill::abi::WaitFlag(8 * kFrom + kTo, id); }
+};
+
+// Counts 50 to a microsecond, as on a device, but of the host's time.
+inline int64_t GetSystemCycle() { return ::foothill::abi::SystemCycle(); }
+
+// Puts the mask and the atomic mode back, for kernels that have no TPipe.
+inline void InitSocState() {
+  ::foothill::abi::SetAtomic(::foothill::abi::Atomic::kNone);
+  ::foothill::abi::SetMaskIsCount(false);
+  ::foothill::abi::SetMask(FULL_MASK, FULL_MASK);
+}
+
+// These change nothing but speed on a device.
+inline void ICachePreLoad(int64_t /*length*/) {}
+template <class T>
+void DataCachePreload(const GlobalTensor<uint64_t>& /*tensor*/, T /*offset*/) {}
 
 enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };

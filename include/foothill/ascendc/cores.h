@@ -45,6 +45,40 @@ void CrossCoreWaitFlag(uint16_t id) {
   ::foothill::abi::WaitForCrossCoreFlag(id);
 }
 
+// Older names of mode 2. A device needs the address for its flags, which are kept elsewhere here.
+template <pipe_t kPipe>
+void NotifyEvent(uint16_t id) {
+  CrossCoreSetFlag<2, kPipe>(id);
+}
+inline void WaitEvent(uint16_t id) { CrossCoreWaitFlag(id); }
+inline void SetSyncBaseAddr(uint64_t /*address*/) {}
+
+enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE };
+
+// Each of the waiting vector cores goes on once all the arriving ones have finished their copies out. The
+// workspace is not touched.
+template <PipeMode kMode>
+class GroupBarrier {
+  static_assert(kMode == PipeMode::MTE3_MODE, "a GroupBarrier has only MTE3_MODE");
+
+ public:
+  GroupBarrier(GM_ADDR workspace, uint32_t arriveSize, uint32_t waitSize)
+      : workspace_(workspace), arrivers_(arriveSize), waiters_(waitSize) {}
+
+  void Arrive(uint32_t index) {
+    ::foothill::abi::PassGroupBarrier(workspace_, arrivers_, waiters_, index, false);
+  }
+  void Wait(uint32_t index) {
+    ::foothill::abi::PassGroupBarrier(workspace_, arrivers_, waiters_, index, true);
+  }
+  uint64_t GetWorkspaceLen() const { return uint64_t{512} * (arrivers_ > waiters_ ? arrivers_ : waiters_); }
+
+ private:
+  const void* workspace_;
+  uint32_t arrivers_;
+  uint32_t waiters_;
+};
+
 // One IBWait for each IBSet with the same block and event. Their buffers are not touched.
 template <bool kVectorCoresOnly = true>
 void IBSet(const GlobalTensor<int32_t>& /*gmWorkspace*/, const LocalTensor<int32_t>& /*ubWorkspace*/,
@@ -66,23 +100,40 @@ enum KernelMetaType {
   KERNEL_TYPE_AIC_ONLY,
   KERNEL_TYPE_MIX_AIC_1_0,
   KERNEL_TYPE_MIX_AIC_1_1,
-  KERNEL_TYPE_MIX_AIC_1_2
+  KERNEL_TYPE_MIX_AIC_1_2,
+  // Those of the chips whose cores have both units.
+  KERNEL_TYPE_AICORE,
+  KERNEL_TYPE_VECTORCORE,
+  KERNEL_TYPE_MIX_AICORE,
+  KERNEL_TYPE_MIX_VECTOR_CORE
 };
 
 namespace foothill::abi {
 
-inline void DeclareKernelType(KernelMetaType type) {
-  if (type == KERNEL_TYPE_AIV_ONLY || type == KERNEL_TYPE_MIX_AIV_1_0) return;
-  DeclareTask("KERNEL_TASK_TYPE_DEFAULT",
-              type == KERNEL_TYPE_MIX_AIC_1_2   ? TaskType::kCubeAndVectors
-              : type == KERNEL_TYPE_MIX_AIC_1_1 ? TaskType::kCubeAndOneVector
-                                                : TaskType::kCubeOnly,
-              /*is_default=*/false);
+constexpr TaskType TaskTypeOf(KernelMetaType type) {
+  return type == KERNEL_TYPE_MIX_AIC_1_2                                   ? TaskType::kCubeAndVectors
+         : type == KERNEL_TYPE_MIX_AIC_1_1                                 ? TaskType::kCubeAndOneVector
+         : type == KERNEL_TYPE_AIC_ONLY || type == KERNEL_TYPE_MIX_AIC_1_0 ? TaskType::kCubeOnly
+                                                                           : TaskType::kVectorOnly;
 }
 
-// A kernel is compiled once for both kinds of core, so as a constant this is always the vector core's.
+// `foothill cc` looks for these two by name.
+inline void DeclareKernelType(KernelMetaType type) {
+  if (type < KERNEL_TYPE_AICORE)
+    DeclareTask("KERNEL_TASK_TYPE_DEFAULT", TaskTypeOf(type), /*is_default=*/false);
+}
+
+inline void DeclareKernelTypeOfKey(uint64_t key, KernelMetaType type) {
+  if (type < KERNEL_TYPE_AICORE) DeclareTaskOfKey(key, TaskTypeOf(type));
+}
+
+// One compilation may serve both kinds of core, so as a constant this is the vector core's unless it is one
+// for cube cores alone.
 struct CoreType {
   constexpr operator int32_t() const {
+#ifdef __DAV_C220_CUBE__
+    if (__builtin_is_constant_evaluated()) return AscendC::AIC;
+#endif
     return !__builtin_is_constant_evaluated() && IsCubeCore() ? AscendC::AIC : AscendC::AIV;
   }
 };
@@ -90,6 +141,7 @@ struct CoreType {
 }  // namespace foothill::abi
 
 #define KERNEL_TASK_TYPE_DEFAULT(type) ::foothill::abi::DeclareKernelType(type)
+#define KERNEL_TASK_TYPE(key, type) ::foothill::abi::DeclareKernelTypeOfKey(key, type)
 
 inline constexpr ::foothill::abi::CoreType g_coreType;
 #define ASCEND_IS_AIV (!::foothill::abi::IsCubeCore())

@@ -44,13 +44,41 @@ int LaunchWith(const char* name, const Grid& grid, const Kernel& kernel, const A
   return Launch(name, grid, closure, pointers, sizeof...(arguments));
 }
 
+// Hosts hold device memory as void*, and pass it for GM_ADDR without a cast.
+template <class Pointer>
+struct PointerArgument {
+  PointerArgument(Pointer given) : pointer(given) {}
+  template <class T, std::enable_if_t<std::is_void_v<T> || std::is_same_v<Pointer, uint8_t*>, int> = 0>
+  PointerArgument(T* given)
+      : pointer(static_cast<Pointer>(const_cast<void*>(static_cast<const void*>(given)))) {}
+  template <class T,
+            std::enable_if_t<std::is_class_v<std::decay_t<T>> && std::is_convertible_v<T, Pointer>, int> = 0>
+  PointerArgument(T&& given) : pointer(given) {}  // NOLINT(bugprone-forwarding-reference-overload)
+
+  operator Pointer() const { return pointer; }
+
+  Pointer pointer;
+};
+
+template <class Parameter>
+using ArgumentFor =
+    std::conditional_t<std::is_pointer_v<Parameter> && std::is_object_v<std::remove_pointer_t<Parameter>>,
+                       PointerArgument<Parameter>, Parameter>;
+
+template <class Argument>
+using BytesForVoid = std::conditional_t<std::is_same_v<Argument, void*>, uint8_t*, Argument>;
+
 template <class Deducing, class Function = void>
 struct Launcher {
   template <class... Arguments>
   int operator()(Arguments... arguments) const {
-    static_assert(std::is_invocable_v<Deducing, Arguments&...>,
-                  "the kernel cannot be called with these arguments");
-    return LaunchWith(name, grid, deducing, arguments...);
+    if constexpr (std::is_invocable_v<Deducing, Arguments&...>) {
+      return LaunchWith(name, grid, deducing, arguments...);
+    } else {
+      static_assert(std::is_invocable_v<Deducing, BytesForVoid<Arguments>&...>,
+                    "the kernel cannot be called with these arguments");
+      return LaunchWith(name, grid, deducing, static_cast<BytesForVoid<Arguments>>(arguments)...);
+    }
   }
 
   const char* name;
@@ -60,8 +88,9 @@ struct Launcher {
 
 template <class Deducing, class... Parameters>
 struct Launcher<Deducing, void (*)(Parameters...)> {
-  int operator()(std::decay_t<Parameters>... arguments) const {
-    return LaunchWith(general.name, general.grid, kernel, arguments...);
+  int operator()(ArgumentFor<std::decay_t<Parameters>>... arguments) const {
+    return LaunchWith<void (*)(Parameters...), std::decay_t<Parameters>...>(general.name, general.grid,
+                                                                            kernel, arguments...);
   }
 
   // For default arguments and parameter packs.

@@ -24,6 +24,13 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
                  abi::Strided(src, 1, srcRepStride), false);
 }
 
+// The result of the last ReduceSum.
+template <class T>
+T GetAccVal() {
+  FOOTHILL_TAKES(GetAccVal, kIsFloat);
+  return ::foothill::abi::Accumulator();
+}
+
 // ReduceMax and ReduceMin put the value in dst[0] and, with calIndex, its index in dst[1].
 // WholeReduceMax and WholeReduceMin give a result for each repeat; dstRepStride counts results.
 #define FOOTHILL_EXTREME(Kind)                                                                             \

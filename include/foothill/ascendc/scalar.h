@@ -1,11 +1,11 @@
-// Scalar helpers, assertions and printing. Kernels often define their own helpers under these names, so each
+// Scalar helpers. Kernels often define their own under these names, so each
 // of ours is declared to lose overload resolution against any other that fits.
 #pragma once
 
-#include <assert.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
+
+#include <tuple>
 
 #include "cores.h"
 
@@ -18,29 +18,11 @@ struct AnyInteger {
   uint64_t value;
 };
 
-// What stands for our own number types among variadic arguments.
-template <class T>
-using PrintedAs = std::conditional_t<
-    kIsOneOf<T, half, bfloat16_t>, double,
-    std::conditional_t<kIsOneOf<const T, decltype(block_idx), decltype(block_num)>, int64_t,
-                       std::conditional_t<std::is_same_v<T, CoreType>, int32_t, T>>>;
-
-template <class T>
-PrintedAs<T> Printable(T value) {
-  return value;
-}
-
 // Their result has 32 bits, so a larger one is a fault and not a wrong number. A negative input wraps.
 constexpr uint32_t Narrowed(uint64_t result, AnyInteger input) {
   if (result > UINT32_MAX && input.value <= INT64_MAX)
     FailAssertion("the result of DivCeil or AlignUp fits in 32 bits", "");
   return static_cast<uint32_t>(result);
-}
-
-// The format is optional.
-template <class... Values>
-[[noreturn]] void Assert(const char* condition, const char* format = "", Values... values) {
-  FailAssertion(condition, format, Printable(values)...);
 }
 
 }  // namespace foothill::abi
@@ -61,25 +43,7 @@ constexpr auto max(const A& a, const B& b, None... /*none*/) -> decltype(a + b) 
 constexpr uint64_t sbitset0(uint64_t bits, int64_t index) { return bits & ~(uint64_t{1} << (index & 63)); }
 constexpr uint64_t sbitset1(uint64_t bits, int64_t index) { return bits | uint64_t{1} << (index & 63); }
 
-// The C library's printf serves kernels too; this overload adds half and bfloat16_t for %f, and block_idx for
-// %ld.
-template <class... Values,
-          class = std::enable_if_t<!(std::is_same_v<::foothill::abi::PrintedAs<Values>, Values> && ...)>>
-int printf(const char* format, Values... values) {
-  return printf(format, ::foothill::abi::Printable(values)...);
-}
-
-// Always on. A failure is a fault of the kernel.
-#ifndef ASSERT
-#define ASSERT(condition, ...) \
-  (likely(condition) ? void() : ::foothill::abi::Assert(#condition, ##__VA_ARGS__))
-#endif
-#define ascendc_assert ASSERT
-#define PRINTF printf
-
 namespace AscendC {
-
-using ::printf;
 
 constexpr uint32_t DivCeil(::foothill::abi::AnyInteger a, ::foothill::abi::AnyInteger b) {
   return ::foothill::abi::Narrowed((a.value + b.value - 1) / b.value, a);
@@ -91,6 +55,20 @@ constexpr uint32_t Ceil(::foothill::abi::AnyInteger a, ::foothill::abi::AnyInteg
 
 constexpr uint32_t AlignUp(::foothill::abi::AnyInteger a, ::foothill::abi::AnyInteger b) {
   return ::foothill::abi::Narrowed(DivCeil(a, b) * b.value, a);
+}
+
+constexpr int32_t CeilDivision(::foothill::abi::AnyInteger a, ::foothill::abi::AnyInteger b) {
+  return b.value != 0 ? static_cast<int32_t>(DivCeil(a, b)) : 0;
+}
+
+// The empty packs are as in min and max.
+template <class... None, class = std::enable_if_t<sizeof...(None) == 0>>
+constexpr float ToFloat(bfloat16_t value, None... /*none*/) {
+  return value;
+}
+template <class... None, class = std::enable_if_t<sizeof...(None) == 0>>
+constexpr bfloat16_t ToBfloat16(float value, None... /*none*/) {
+  return value;
 }
 
 template <class Src, class Dst, RoundMode kMode>
@@ -106,5 +84,40 @@ template <int kBit>
 constexpr int64_t ScalarGetSFFValue(uint64_t bits) {
   return __builtin_ffsll(static_cast<long long>(kBit != 0 ? bits : ~bits)) - 1;
 }
+
+template <int kBit>
+constexpr int64_t ScalarGetCountOfValue(uint64_t bits) {
+  return __builtin_popcountll(kBit != 0 ? bits : ~bits);
+}
+
+constexpr int64_t ScalarCountLeadingZero(uint64_t bits) { return bits != 0 ? __builtin_clzll(bits) : 64; }
+
+// The bits below the sign that equal it, or -1 if all do.
+constexpr int64_t CountBitsCntSameAsSignBit(int64_t value) {
+  return value == 0 || value == -1 ? -1 : __builtin_clrsbll(value);
+}
+
+// The vendor's part of the standard library.
+namespace Std {
+
+template <class A, class B>
+constexpr A min(A a, B b) {
+  return b < a ? static_cast<A>(b) : a;
+}
+template <class A, class B>
+constexpr A max(A a, B b) {
+  return a < b ? static_cast<A>(b) : a;
+}
+
+using std::bool_constant, std::false_type, std::true_type, std::integral_constant, std::conditional,
+    std::conditional_t, std::enable_if, std::enable_if_t, std::is_base_of, std::is_base_of_v,
+    std::is_convertible, std::is_convertible_v, std::is_same, std::is_same_v, std::is_integral,
+    std::is_integral_v, std::decay, std::decay_t, std::remove_cv, std::remove_cv_t, std::remove_reference,
+    std::remove_reference_t;
+using std::get, std::make_tuple, std::tie, std::forward_as_tuple, std::tuple, std::tuple_element,
+    std::tuple_size, std::tuple_size_v, std::declval, std::forward, std::move, std::index_sequence,
+    std::make_index_sequence;
+
+}  // namespace Std
 
 }  // namespace AscendC

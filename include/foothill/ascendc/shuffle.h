@@ -69,6 +69,14 @@ void ArithProgression(const LocalTensor<T>& dst, ::foothill::abi::Exactly<T> fir
   abi::Progression("ArithProgression", abi::Count(count), abi::Strided(dst), &first, &step);
 }
 
+template <class T>
+void Arange(const LocalTensor<T>& dst, ::foothill::abi::Exactly<T> first, ::foothill::abi::Exactly<T> step,
+            int32_t count) {
+  namespace abi = ::foothill::abi;
+  FOOTHILL_TAKES(Arange, kIsArithmetic);
+  abi::Progression("Arange", abi::Count(count), abi::Strided(dst), &first, &step);
+}
+
 struct CopyRepeatParams {
   CopyRepeatParams() = default;
   CopyRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint16_t dstRepeat, uint16_t srcRepeat)
@@ -190,6 +198,43 @@ void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTen
   FOOTHILL_TAKES(Gather, kIsLane);
   abi::Gather(mask.Repeated<true>(repeat), abi::Strided(dst, 1, dstRepStride), src.place(), offsets.place(),
               base);
+}
+
+// The mirror of Gather: the offsets and the base are in bytes from the start of dst.
+template <class T>
+void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+             uint32_t base, uint32_t count) {
+  namespace abi = ::foothill::abi;
+  FOOTHILL_TAKES(Scatter, kIsLane);
+  abi::Scatter(abi::Count(static_cast<int32_t>(count)), dst.place(), abi::Strided(src), offsets.place(),
+               base);
+}
+
+template <class T>
+void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+             uint32_t base, ::foothill::abi::Mask mask, uint8_t repeat, uint8_t srcRepStride) {
+  namespace abi = ::foothill::abi;
+  FOOTHILL_TAKES(Scatter, kIsLane);
+  abi::Scatter(mask.Repeated<true>(repeat), dst.place(), abi::Strided(src, 1, srcRepStride), offsets.place(),
+               base);
+}
+
+struct GatherRepeatParams {
+  GatherRepeatParams() = default;
+  GatherRepeatParams(uint8_t dstBlock, uint8_t dstRepeat) : dstBlkStride(dstBlock), dstRepStride(dstRepeat) {}
+
+  uint8_t dstBlkStride = 1;
+  uint8_t dstRepStride = 8;
+};
+
+// Each repeat copies 8 blocks, whose offsets are in bytes from the start of src.
+template <class T>
+void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+             uint8_t repeat, const GatherRepeatParams& params) {
+  namespace abi = ::foothill::abi;
+  FOOTHILL_TAKES(Gatherb, kIsLane);
+  abi::GatherBlocks(abi::Strided(dst, params.dstBlkStride, params.dstRepStride), src.place(), offsets.place(),
+                    repeat);
 }
 
 struct GatherMaskParams {

@@ -79,6 +79,35 @@ void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const MrgS
                    params.repeatTimes, params.ifExhaustedSuspension);
 }
 
+// The older chips sort proposals: 8 numbers, of which the fifth is the score. A repeat has 16 of them, and
+// `field` says which number of each is moved.
+template <class T>
+void ProposalConcat(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeat, int32_t field) {
+  FOOTHILL_TAKES(ProposalConcat, kIsFloat);
+  ::foothill::abi::MoveProposalField(dst.place(), ::foothill::abi::Strided(src), repeat, field, false);
+}
+
+template <class T>
+void ProposalExtract(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeat, int32_t field) {
+  FOOTHILL_TAKES(ProposalExtract, kIsFloat);
+  ::foothill::abi::MoveProposalField(src.place(), ::foothill::abi::Strided(dst), repeat, field, true);
+}
+
+template <class T>
+void RpSort16(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeat) {
+  FOOTHILL_TAKES(RpSort16, kIsFloat);
+  ::foothill::abi::SortProposals(dst.place(), ::foothill::abi::Strided(src), repeat);
+}
+
+template <class T>
+void MrgSort4(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const MrgSort4Info& params) {
+  namespace abi = ::foothill::abi;
+  FOOTHILL_TAKES(MrgSort4, kIsFloat);
+  const abi::Local lists[] = {src.src1.place(), src.src2.place(), src.src3.place(), src.src4.place()};
+  abi::MergeProposals(dst.place(), abi::TypeOf<T>(), lists, params.elementLengths, params.validBit,
+                      params.repeatTimes, params.ifExhaustedSuspension);
+}
+
 // How many records the last MrgSort took from each list.
 inline void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t& third, uint16_t& fourth) {
   const uint16_t* counts = ::foothill::abi::MergedCounts();

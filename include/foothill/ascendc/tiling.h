@@ -32,6 +32,13 @@ Struct TilingFrom(const void* tiling, size_t offset = 0) {
 #define REGISTER_TILING_DEFAULT(...) using FoothillTilingData [[maybe_unused]] = __VA_ARGS__
 #endif
 
+// It tells the vendor's build how large the data of some keys is. The kernel reads such a struct with
+// GET_TILING_DATA_WITH_STRUCT.
+#ifndef REGISTER_TILING_FOR_TILINGKEY
+#define REGISTER_TILING_FOR_TILINGKEY(condition, ...) \
+  static_assert(std::is_trivially_copyable_v<__VA_ARGS__>, "tiling data is copied as bytes")
+#endif
+
 #ifndef GET_TILING_DATA_WITH_STRUCT
 #define GET_TILING_DATA_WITH_STRUCT(Struct, variable, tiling) \
   [[maybe_unused]] auto variable = ::foothill::abi::TilingFrom<Struct>(tiling);

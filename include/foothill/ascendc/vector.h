@@ -110,4 +110,23 @@ void SetVectorMask(int32_t length) {
   }
 }
 
+// The factor of a Cast from int32_t to half, and of AddDeqRelu.
+inline void SetDeqScale(half scale) { ::foothill::abi::SetDeqScale(scale); }
+
+struct AscendCUtils {
+  static constexpr int32_t GetBitSize(int32_t bytes) { return 8 * bytes; }
+  static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
+  static constexpr int32_t GetC0Count(int32_t elementSize) { return DEFAULT_C0_SIZE / elementSize; }
+  static void ResetMask() { AscendC::ResetMask(); }
+
+  template <class T, bool kIsSetMask = true>
+  static void SetMask(uint64_t high, uint64_t low) {
+    if (kIsSetMask) SetVectorMask<T>(high, low);
+  }
+  template <class T, bool kIsSetMask = true>
+  static void SetMask(int32_t length) {
+    if (kIsSetMask) SetVectorMask<T>(length);
+  }
+};
+
 }  // namespace AscendC

@@ -1,10 +1,8 @@
 // libascendcl: a core's registers, modes, and the flags and barriers between its pipes.
 #include <bit>
-#include <cstdarg>
-#include <cstdio>
 #include <cstring>
 
-#include "ascendc/api/instruction.h"
+#include "ascendc/api/vector/instruction.h"
 #include "foothill/ascendc/auto_sync.h"
 
 namespace foothill::abi {
@@ -49,14 +47,15 @@ void ReadTiling(void* value, const void* tiling, size_t offset, size_t size) {
   std::memcpy(value, start + offset, size);
 }
 
-void FailAssertion(const char* condition, const char* format, ...) {
-  std::array<char, 512> message{};
-  va_list values;
-  va_start(values, format);
-  std::vsnprintf(message.data(), message.size(), format, values);
-  va_end(values);
-  Core::Executing("ASSERT").Fault("{} is false{}{}", condition, message[0] != '\0' ? ": " : "",
-                                  Trim(message.data()));
+void SetDeqScale(float scale) { Core::Executing("SetDeqScale").state.deq_scale = scale; }
+float Accumulator() { return Core::Executing("GetAccVal").state.accumulator; }
+CubeRegisters& CubeRegistersOf(const char* name) { return Core::Executing(name).state.cube; }
+
+void SetPadValue(const void* value, uint32_t size) {
+  ascendc::CoreState& state = Core::Executing("SetPadValue").state;
+  state.has_pad_value = true;
+  state.pad_value = 0;
+  std::memcpy(&state.pad_value, value, size);
 }
 
 void SetAtomic(Atomic mode) { Core::Executing("SetAtomic").state.atomic = mode; }
@@ -107,7 +106,7 @@ void WaitFlag(int event, int id) {
 
 void PipeBarrier(int number) {
   Core& core = Core::Executing("PipeBarrier");
-  if (number < 0 || number >= ascendc::kPipeCount) core.Fault("there is no pipe {}", number);
+  if (number < 0 || number > static_cast<int>(Pipe::kFix)) core.Fault("there is no pipe {}", number);
   const auto pipe = static_cast<Pipe>(number);
   core.Publish(&BlockObserver::OnPipeBarrier, pipe);
   if (pipe == Pipe::kMte3 || pipe == Pipe::kAll) core.CompleteCopies();

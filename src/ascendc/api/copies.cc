@@ -1,7 +1,7 @@
 // libascendcl: DataCopy and its relatives.
 #include <cstring>
 
-#include "ascendc/api/instruction.h"
+#include "ascendc/api/vector/instruction.h"
 #include "base/system/host.h"
 
 namespace foothill::abi {
@@ -9,6 +9,7 @@ namespace foothill::abi {
 using ascendc::CombineAtomically;
 using ascendc::Core;
 using ascendc::kBlockBytes;
+using ascendc::LocalMemory;
 using ascendc::Operation;
 using ascendc::Pipe;
 
@@ -28,6 +29,14 @@ struct Side {
 bool HasWork(Core& core, const Rows& rows) {
   if (rows.count > kMaxRows) core.Fault("blockCount is {}, but can be at most {}", rows.count, kMaxRows);
   return rows.count > 0 && rows.size > 0;
+}
+
+// Of a copy to or from global memory. Null if this core leaves it out.
+const LocalMemory* MemoryOnTheWay(Core& core, const char* role, Local place) {
+  const LocalMemory& unified = core.memories()[Memory::kUnified];
+  if (!core.is_cube() && unified.AddressOf(place.end) <= unified.bytes.size()) return &unified;
+  const LocalMemory& memory = core.MemoryOf(role, place, {Memory::kUnified, Memory::kL1});
+  return core.Skips(memory.kind) ? nullptr : &memory;
 }
 
 void Repeat(uint8_t* target, uint64_t size, const void* value, uint32_t value_size) {
@@ -64,9 +73,15 @@ void DropPartialBlock(uint64_t size) {
   Core::Executing("DataCopy").Publish(&ascendc::BlockObserver::OnPartialBlock, size);
 }
 
-void CopyRows(const char* name, Local target, Global source, const Rows& rows, const Padding& padding) {
+void CopyRows(const char* name, Local target, Global source, const Rows& rows, const Padding& given) {
   Core& core = Core::Executing(name);
-  if (!HasWork(core, rows) || core.Skips(target)) return;
+  if (!HasWork(core, rows)) return;
+  const LocalMemory* memory = MemoryOnTheWay(core, "dst", target);
+  if (memory == nullptr) return;
+  Padding padding = given;
+  if (padding.value == nullptr && core.state.has_pad_value &&
+      padding.value_size - 1 < sizeof(core.state.pad_value))
+    padding.value = &core.state.pad_value;
   if (padding.left > kBlockBytes || padding.right > kBlockBytes) {
     core.Fault("the paddings are {} and {} bytes, but each can be at most {}", padding.left, padding.right,
                kBlockBytes);
@@ -75,7 +90,7 @@ void CopyRows(const char* name, Local target, Global source, const Rows& rows, c
   const uint64_t row_size = RoundUp(filled + padding.right, kBlockBytes);
   const Side to(rows, row_size, rows.target_gap);
   const Side from(rows, rows.size, rows.source_gap);
-  core.CheckLocal("dst", target, to.span, true);
+  core.CheckIn(*memory, "dst", target, to.span, true);
   core.CheckGlobal("src", source, from.span, false);
   core.state.bytes_copied_in += static_cast<int64_t>(rows.count * rows.size);
   if (core.is_checked()) PublishCopyIn(core, target, source, rows, padding, to.pitch, from.pitch);
@@ -93,10 +108,12 @@ void CopyRows(const char* name, Local target, Global source, const Rows& rows, c
 
 void CopyRows(const char* name, Global target, Local source, const Rows& rows) {
   Core& core = Core::Executing(name);
-  if (!HasWork(core, rows) || core.Skips(source)) return;
+  if (!HasWork(core, rows)) return;
+  const LocalMemory* memory = MemoryOnTheWay(core, "src", source);
+  if (memory == nullptr) return;
   const Side to(rows, rows.size, rows.target_gap);
   const Side from(rows, RoundUp(rows.size, kBlockBytes), rows.source_gap);
-  core.CheckLocal("src", source, from.span, false);
+  core.CheckIn(*memory, "src", source, from.span, false);
   core.CheckGlobal("dst", target, to.span, true);
   core.PublishOperation(
       Pipe::kMte3, [=, is_atomic = core.state.atomic != Atomic::kNone](Operation& operation) {
@@ -124,9 +141,19 @@ void CopyRows(const char* name, Local target, Local source, const Rows& rows) {
   if (!HasWork(core, rows)) return;
   const Side to(rows, rows.size, rows.target_gap);
   const Side from(rows, rows.size, rows.source_gap);
-  core.CheckLocal("dst", target, to.span, true);
-  core.CheckLocal("src", source, from.span, false);
-  core.PublishOperation(Pipe::kVector, [=](Operation& operation) {
+  const LocalMemory& in = core.MemoryOf("src", source, {Memory::kUnified, Memory::kL1});
+  const bool is_from_l1 = in.kind == Memory::kL1;
+  const LocalMemory& out =
+      is_from_l1 ? core.MemoryOf("dst", target, {Memory::kUnified, Memory::kBias, Memory::kFixpipe})
+                 : core.MemoryOf("dst", target, {Memory::kUnified, Memory::kL1});
+  if (is_from_l1 && core.Skips(Memory::kL1)) return;
+  core.CheckIn(out, "dst", target, to.span, true);
+  core.CheckIn(in, "src", source, from.span, false);
+  const Pipe pipe = out.kind == Memory::kFixpipe ? Pipe::kFix
+                    : is_from_l1                 ? Pipe::kMte1
+                    : out.kind == Memory::kL1    ? Pipe::kMte3
+                                                 : Pipe::kVector;
+  core.PublishOperation(pipe, [=](Operation& operation) {
     operation.is_lanewise = true;
     operation.Writes(target).AddRows(target.data, rows.count, rows.size, to.pitch);
     operation.Reads("src", source, true).AddRows(source.data, rows.count, rows.size, from.pitch);

@@ -19,10 +19,11 @@ void BlockChecker::ReportInBlock(Kind kind, const CallSite& site, const CallSite
 }
 
 std::string BlockChecker::PlaceOf(ByteRange bytes) const {
-  for (const auto& [whole, name] : {std::pair(UnifiedBuffer(), "Unified"), {L1Buffer(), "L1"}}) {
+  for (const ascendc::LocalMemory& memory : core_.memories().all()) {
+    const ByteRange whole = memory.range();
     if (whole.Contains(bytes))
-      return Format("bytes {} to {} of the {} Buffer", bytes.begin - whole.begin, bytes.end - whole.begin,
-                    name);
+      return Format("bytes {} to {} of the {}", bytes.begin - whole.begin, bytes.end - whole.begin,
+                    memory.name);
   }
   return PlaceText(bytes);
 }

@@ -20,6 +20,9 @@ class BlockChecker : public ascendc::BlockObserver {
   BlockChecker(ascendc::Core& core, const Work* work) : core_(core), work_(work) {}
 
   void OnPipeReset() override { buffers_.clear(); }
+  void OnPoolReset(ByteRange pool) override {
+    std::erase_if(buffers_, [&](const Buffers& each) { return pool.Contains(each.all); });
+  }
   void OnBuffers(ByteRange all, uint32_t count) final { buffers_.push_back({all, count, &core_.Site()}); }
 
  protected:
@@ -29,17 +32,11 @@ class BlockChecker : public ascendc::BlockObserver {
   void ReportInBlock(Kind kind, const CallSite& site, const CallSite* other,
                      FunctionRef<Description()> describe) const;
 
-  // As those of allocations.h, and for the Unified Buffer too.
+  // As those of allocations.h, and for the core's memories too.
   std::string PlaceOf(ByteRange bytes) const;
   std::vector<Note> WithOwner(uintptr_t address, std::vector<Note> notes = {}) const;
 
   std::vector<Note> MapOfBuffers() const;
-
-  ByteRange UnifiedBuffer() const {
-    return ByteRange::Of(core_.unified_buffer().data(), core_.unified_buffer().size());
-  }
-
-  ByteRange L1Buffer() const { return ByteRange::Of(core_.l1_buffer().data(), core_.l1_buffer().size()); }
 
  private:
   struct Buffers {

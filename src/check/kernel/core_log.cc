@@ -36,6 +36,8 @@ class Logger final : public ascendc::BlockObserver {
         must_give_way_(core.launch().block_count <= kMostPollingBlocks) {}
 
  private:
+  using Copies = std::vector<size_t>;  // indices of accesses that a flag on another pipe does not cover
+
   void OnOperation(const ascendc::Operation& operation) override {
     if (turn_left_ > 0) {
       if (--turn_left_ == 0) core_.Yield();
@@ -48,7 +50,7 @@ class Logger final : public ascendc::BlockObserver {
                         : operation.is_atomic ? Mode::kAtomic
                         : is_scalar           ? Mode::kStore
                                               : Mode::kCopy;
-      for (const ByteRange& run : use.runs) Log(run, mode, use.writes && operation.pipe == Pipe::kMte3);
+      for (const ByteRange& run : use.runs) Log(run, mode, use.writes ? InFlightOn(operation.pipe) : nullptr);
       // This may be a flag. Blocks that poll it must get the chance to show that they do, in every run.
       if (use.writes && use.Bounds().size() <= kLargestFlag && std::exchange(must_give_way_, false)) {
         core_.GiveWay();
@@ -71,18 +73,23 @@ class Logger final : public ascendc::BlockObserver {
   }
 
   // Any of these may have waited for the copies out.
-  void OnWaitFlag(ascendc::Route route, int /*id*/) override { EndCopiesIf(route.from == Pipe::kMte3); }
-  void OnPipeBarrier(Pipe pipe) override { EndCopiesIf(pipe == Pipe::kAll); }
-  void OnSyncAll(int64_t /*participants*/) override { EndCopiesIf(true); }
+  void OnWaitFlag(ascendc::Route route, int /*id*/) override { EndCopiesOf(route.from); }
+  void OnOrder(ascendc::Route route) override { EndCopiesOf(route.from); }
+  void OnPipeBarrier(Pipe pipe) override {
+    if (pipe == Pipe::kAll) EndCopiesOf(pipe);
+  }
+  void OnSyncAll(int64_t /*participants*/) override { EndCopiesOf(Pipe::kAll); }
   void OnQueue(ascendc::QueueStep step, abi::Local /*buffer*/, ascendc::Route route) override {
-    EndCopiesIf(step != ascendc::QueueStep::kFree && (route.from == Pipe::kMte3 || route.from == Pipe::kAll));
+    if (step != ascendc::QueueStep::kFree) EndCopiesOf(route.from);
   }
 
   void OnSignal(Pipe after) override {
-    EndCopiesIf(after == Pipe::kMte3 || after == Pipe::kAll);
+    EndCopiesOf(after);
     if (!HasRoomForFlags()) return;
     log_.sent.push_back(CurrentKnowledge());
-    for (const size_t index : copies_in_flight_) log_.accesses[index].released_by = log_.sent.size();
+    for (const Copies& copies : in_flight_) {
+      for (const size_t index : copies) log_.accesses[index].released_by = log_.sent.size();
+    }
   }
 
   void OnSignalled(std::span<const ascendc::SignalOrigin> origins) override {
@@ -100,8 +107,15 @@ class Logger final : public ascendc::BlockObserver {
     log_.knowledge.push_back(std::move(next));
   }
 
-  void EndCopiesIf(bool are_done) {
-    if (are_done) copies_in_flight_.clear();
+  // Null for a pipe that copies nothing out.
+  Copies* InFlightOn(Pipe pipe) {
+    return pipe == Pipe::kMte3 ? &in_flight_[0] : pipe == Pipe::kFix ? &in_flight_[1] : nullptr;
+  }
+
+  void EndCopiesOf(Pipe pipe) {
+    for (Copies& copies : in_flight_) {
+      if (pipe == Pipe::kAll || &copies == InFlightOn(pipe)) copies.clear();
+    }
   }
 
   bool HasRoomForFlags() {
@@ -112,7 +126,7 @@ class Logger final : public ascendc::BlockObserver {
 
   uint32_t CurrentKnowledge() const { return std::max<size_t>(log_.knowledge.size(), 1) - 1; }
 
-  void Log(ByteRange bytes, Mode mode, bool is_copy_out) {
+  void Log(ByteRange bytes, Mode mode, Copies* in_flight) {
     const CoreAccess access = {bytes,
                                &core_.Site(),
                                static_cast<int32_t>(core_.number()),
@@ -133,14 +147,14 @@ class Logger final : public ascendc::BlockObserver {
       log_.has_too_many_accesses = true;
       return;
     }
-    if (is_copy_out) copies_in_flight_.push_back(accesses.size());
+    if (in_flight != nullptr) in_flight->push_back(accesses.size());
     accesses.push_back(access);
   }
 
   ascendc::Core& core_;
   const std::vector<CoreLog>& logs_;
   CoreLog& log_;
-  std::vector<size_t> copies_in_flight_;  // indices of accesses that a flag on another pipe does not cover
+  std::array<Copies, 2> in_flight_;
   Polls polls_;
   bool must_give_way_;
   int turn_left_ = 0;

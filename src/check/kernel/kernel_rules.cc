@@ -89,6 +89,11 @@ class KernelRules final : public BlockChecker {
     freed_.clear();
   }
 
+  void OnPoolReset(ByteRange pool) override {
+    BlockChecker::OnPoolReset(pool);
+    std::erase_if(freed_, [&](const Freed& each) { return pool.Contains(ByteRange::Of(each.end - 1, 1)); });
+  }
+
   void OnMaskSet() override {
     const ascendc::CoreState& state = core().state;
     own_mask_ = state.mask;
@@ -113,10 +118,11 @@ class KernelRules final : public BlockChecker {
   }
 
   // Kernels round their counts up, so an instruction may read on to the end of the repeat that leaves the
-  // buffer.
+  // buffer. The cube unit reads whole fractals, of which the last rows may be past any buffer.
   void CheckEndOfBuffer(const Use& use, ascendc::Pipe pipe) {
     const auto end = reinterpret_cast<uintptr_t>(use.anchor);
     const ByteRange bounds = use.Bounds();
+    if (!use.writes && (pipe == ascendc::Pipe::kMte1 || pipe == ascendc::Pipe::kCube)) return;
     if (bounds.end <= end + (use.writes || pipe == ascendc::Pipe::kScalar ? 0 : ascendc::kRepeatBytes - 1))
       return;
     const CallSite& site = core().Site();

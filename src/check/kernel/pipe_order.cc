@@ -38,10 +38,11 @@ struct PipeAccess {
 const char* VerbOf(const PipeAccess& access) { return access.writes ? "writes" : "reads"; }
 
 std::string FixFor(Kind kind, Route needed) {
-  if (kind == Kind::kVectorRace) return "";
-  if (needed.from == Pipe::kCube)
+  if (kind == Kind::kVectorRace)
+    return needed.to == Pipe::kCube ? "put PipeBarrier<PIPE_M>() between the two" : "";
+  if (needed.from == Pipe::kMatmul)
     return "call IterateAll with waitIterateAll, and WaitIterateAll before this";
-  if (needed.to == Pipe::kCube) return "put PipeBarrier<PIPE_ALL>() between the two";
+  if (needed.to == Pipe::kMatmul) return "put PipeBarrier<PIPE_ALL>() between the two";
   return Format("put SetFlag and WaitFlag of HardEvent::{} between the two{}", needed,
                 kind == Kind::kPipeRace ? ", or pass the buffer through a queue" : "");
 }
@@ -77,7 +78,8 @@ class PipeOrder final : public BlockChecker {
     const Pipe pipe = operation.pipe;
     // Scalar accesses and copies are taken to keep their order within their pipe.
     const bool needs_barriers =
-        pipe == Pipe::kVector && !operation.is_second_result && !core().state.has_auto_sync;
+        operation.needs_barrier ||
+        (pipe == Pipe::kVector && !operation.is_second_result && !core().state.has_auto_sync);
     fresh_.clear();
     // Sources first, so that a read of a result is what gets reported, where there is one.
     for (size_t index = operation.uses().size(); index-- > 0;) {
@@ -129,11 +131,13 @@ class PipeOrder final : public BlockChecker {
     }
   }
 
+  void OnOrder(Route route) override { Learn(route.to, EndEpoch(route.from)); }
+
   void OnPipeBarrier(Pipe pipe) override {
     if (pipe != Pipe::kAll) return Learn(pipe, EndEpoch(pipe));
     // The cube that works for a vector core is not among that core's pipes.
     for (size_t each = 0; each < kPipeCount; ++each) {
-      if (each != IndexOf(Pipe::kCube) || core().is_cube()) Complete(each);
+      if (each != IndexOf(Pipe::kMatmul) || core().is_cube()) Complete(each);
     }
   }
 
@@ -148,6 +152,11 @@ class PipeOrder final : public BlockChecker {
 
   void OnPipeReset() override {
     BlockChecker::OnPipeReset();
+    OnPipeBarrier(Pipe::kAll);
+  }
+
+  void OnPoolReset(ByteRange pool) override {
+    BlockChecker::OnPoolReset(pool);
     OnPipeBarrier(Pipe::kAll);
   }
 
@@ -206,7 +215,7 @@ class PipeOrder final : public BlockChecker {
   // Does what the flag that the compiler would put here does. False if it would put none.
   bool Insert(Route route) {
     if (!core().state.has_auto_sync || !IsInsertedByCompiler(route)) return false;
-    Learn(route.to, EndEpoch(route.from));
+    OnOrder(route);
     return true;
   }
 
@@ -215,8 +224,12 @@ class PipeOrder final : public BlockChecker {
     std::deque<PipeAccess>& accesses = accesses_[IndexOf(pipe)];
     Forgotten& forgotten = forgotten_[IndexOf(pipe)];
     const auto is_complete = [&](uint64_t epoch) {
-      return std::ranges::all_of(std::array{Pipe::kVector, Pipe::kMte2, Pipe::kMte3}, [&](Pipe other) {
-        return other == pipe || known_[IndexOf(other)][IndexOf(pipe)] >= epoch;
+      using enum Pipe;
+      return std::ranges::all_of(std::array{kVector, kMte2, kMte3, kMte1, kCube, kFix}, [&](Pipe other) {
+        const bool is_in_use = other == kMte2 ||
+                               (!core().is_cube() && (other == kVector || other == kMte3)) ||
+                               !accesses_[IndexOf(other)].empty();
+        return other == pipe || !is_in_use || known_[IndexOf(other)][IndexOf(pipe)] >= epoch;
       });
     };
     const PipeAccess& oldest = accesses.front();
@@ -250,7 +263,7 @@ class PipeOrder final : public BlockChecker {
   void ReportRace(const PipeAccess& access, const PipeAccess& earlier, Route needed, ByteRange common) {
     const Kind kind =
         needed.from == needed.to ? Kind::kVectorRace
-        : needed.from == Pipe::kScalar || (needed.to == Pipe::kScalar && needed.from != Pipe::kCube)
+        : needed.from == Pipe::kScalar || (needed.to == Pipe::kScalar && needed.from != Pipe::kMatmul)
             ? Kind::kScalarRace
             : Kind::kPipeRace;
     const CallSite& site = core().Site();

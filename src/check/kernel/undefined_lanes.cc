@@ -27,8 +27,7 @@ class BlockLanes final : public BlockChecker {
  public:
   BlockLanes(ascendc::Core& core, const Work* work, VisibleTaint& visible)
       : BlockChecker(core, work), visible_(visible) {
-    undefined_.Add(UnifiedBuffer());
-    undefined_.Add(L1Buffer());
+    for (const ascendc::LocalMemory& memory : core.memories().all()) undefined_.Add(memory.range());
   }
 
  private:
@@ -108,6 +107,12 @@ class BlockLanes final : public BlockChecker {
     size_t to = 0;
     ForEachUndefined(source, [&](ByteRange part, size_t offset) {
       if (from == 0) std::tie(from, to) = std::pair(SizeOf(source), SizeOf(result));
+      if (const size_t unit = source.mixed_size; unit != 0) {
+        const ByteRange whole = {RoundUp(CeilDiv(offset * to, from), unit),
+                                 RoundDown((offset + part.size()) * to / from, unit)};
+        if (whole.begin < whole.end) spoiled_.Add(whole);
+        return;
+      }
       const size_t unit = result.element_size;
       spoiled_.Add({offset * to / from / unit * unit,
                     CeilDiv(CeilDiv((offset + part.size()) * to, from), unit) * unit});
@@ -144,7 +149,7 @@ class BlockLanes final : public BlockChecker {
   }
 
   VisibleTaint& visible_;
-  RangeSet undefined_;    // in the Unified Buffer
+  RangeSet undefined_;    // in the core's memories
   RangeSet exposed_;      // the same
   RangeSet spoiled_;      // offsets into the result of the current instruction
   RangeSet written_;      // global memory; others are told in batches

@@ -1,21 +1,22 @@
 // `foothill cc`: preprocesses each C++ source, rewrites it, and gives the results to the compiler in place of
-// the sources.
+// the sources. One whose cube half differs from its vector half is compiled twice.
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <optional>
-#include <set>
+#include <iostream>
 
 #include "base/settings.h"
 #include "base/system/files.h"
 #include "base/system/subprocess.h"
 #include "base/util/error.h"
 #include "base/util/integer.h"
+#include "cli/cc/command_line.h"
+#include "cli/cc/core_kinds.h"
+#include "cli/cc/dialect.h"
 #include "cli/cc/launchers.h"
 #include "cli/cc/rewriter.h"
-#include "cli/cc/toolchain.h"
 #include "cli/commands/commands.h"
 
 namespace foothill::cli {
@@ -23,108 +24,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool StartsWithAny(std::string_view word, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return word.starts_with(prefix); });
-}
-
 constexpr uint64_t kLargestPreprocessed = 256 * kMiB;
-
-// An input file, or an option with its value.
-struct Argument {
-  enum class Kind : uint8_t { kSource, kOtherInput, kForPreprocessor, kForLinker, kForAll };
-  Kind kind;
-  Words words;
-};
-
-class CommandLine {
- public:
-  explicit CommandLine(const Words& words) {
-    static const std::set<std::string_view> kTakesValue = {"-o",          "-x",
-                                                           "-I",          "-D",
-                                                           "-U",          "-L",
-                                                           "-l",          "-T",
-                                                           "-u",          "-z",
-                                                           "-B",          "-MF",
-                                                           "-MT",         "-MQ",
-                                                           "-include",    "-imacros",
-                                                           "-isystem",    "-iquote",
-                                                           "-idirafter",  "-isysroot",
-                                                           "-Xlinker",    "-Xpreprocessor",
-                                                           "-Xassembler", "-Xclang",
-                                                           "-mllvm",      "-target",
-                                                           "--param",     "--sysroot"};
-    for (auto word = words.begin(); word != words.end(); ++word) {
-      if (!kTakesValue.contains(*word)) {
-        Add({*word});
-      } else if (word + 1 == words.end()) {
-        Fail(ACL_ERROR_INVALID_PARAM, "{} needs a value", *word);
-      } else {
-        Add({*word, *(word + 1)});
-        ++word;
-      }
-    }
-  }
-
-  bool Has(std::initializer_list<std::string_view> options) const {
-    return std::ranges::any_of(
-        arguments, [&](const Argument& each) { return std::ranges::count(options, each.words[0]) > 0; });
-  }
-
-  bool Mentions(std::string_view prefix) const {
-    return std::ranges::any_of(arguments, [&](const Argument& each) {
-      return (each.words[0] + each.words.back()).starts_with(prefix);
-    });
-  }
-
-  std::vector<Argument> arguments;
-  std::optional<std::string> output;
-  std::optional<fs::path> launchers;
-  std::optional<fs::path> kernel_list;
-  bool has_auto_sync = true;
-
- private:
-  void Add(const Words& words) {
-    using Kind = Argument::Kind;
-    const std::string& word = words[0];
-    const auto value = [&](size_t prefix) { return words.size() > 1 ? words[1] : word.substr(prefix); };
-    if (word.starts_with("--launchers=")) {
-      launchers = value(word.find('=') + 1);
-    } else if (word.starts_with("--describe-kernels=")) {
-      kernel_list = value(word.find('=') + 1);
-    } else if (word == "--cce-auto-sync" || word.starts_with("--cce-auto-sync=")) {
-      has_auto_sync = word != "--cce-auto-sync=off";
-      if (has_auto_sync && word != "--cce-auto-sync" && word != "--cce-auto-sync=on")
-        Fail(ACL_ERROR_INVALID_PARAM, "{}: the value must be on or off", word);
-    } else if (word.starts_with("-o")) {
-      output = value(2);
-    } else if (word.starts_with("-x")) {
-      language_ = value(2);
-    } else if (word == "-" || !word.starts_with("-")) {
-      AddInput(word);
-    } else if (StartsWithAny(word, {"-I", "-D", "-U", "-M", "-i", "-Wp,", "-Xpreprocessor", "-nostdinc"})) {
-      arguments.push_back({Kind::kForPreprocessor, words});
-    } else {
-      const bool links = StartsWithAny(word, {"-l", "-L", "-Wl,", "-Xlinker", "-shared", "-static",
-                                              "-rdynamic", "-fuse-ld", "-pie", "-no-pie"}) ||
-                         word == "-c";
-      arguments.push_back({links ? Kind::kForLinker : Kind::kForAll, words});
-    }
-  }
-
-  void AddInput(const std::string& file) {
-    static const std::set<std::string> kKernelLanguages = {"c++",  "cce",  "asc", ".cpp", ".cc",
-                                                           ".cxx", ".c++", ".c",  ".cce", ".asc"};
-    if (kKernelLanguages.contains(language_ != "none" ? language_
-                                                      : Lowercase(fs::path(file).extension().string()))) {
-      arguments.push_back({Argument::Kind::kSource, {file}});
-    } else {
-      arguments.push_back({Argument::Kind::kOtherInput,
-                           language_ != "none" ? Words{"-x", language_, file, "-x", "none"} : Words{file}});
-    }
-  }
-
-  std::string language_ = "none";
-};
 
 class TemporaryFolder {
  public:
@@ -143,6 +43,43 @@ class TemporaryFolder {
   fs::path path;
 };
 
+// A preprocessed source.
+struct Unit {
+  Unit(const std::string& source, fs::path preprocessed)
+      : file(std::move(preprocessed)),
+        text(Read(source, file)),
+        tokens(text),
+        declarations(DeclarationsIn(tokens)) {}
+  Unit(const Unit&) = delete;
+  Unit& operator=(const Unit&) = delete;
+
+  static std::string Read(const std::string& source, const fs::path& path) {
+    if (fs::file_size(path) > kLargestPreprocessed)
+      Fail(ACL_ERROR_INVALID_FILE, "{} is larger than {} after preprocessing", source,
+           SizeText(kLargestPreprocessed));
+    return ReadFile(path);
+  }
+
+  // The preprocessor does not tell which macros it has tested.
+  bool TestsKindOfCore() const {
+    return std::ranges::any_of(tokens.OtherFiles(), [](std::string_view marked) {
+      const fs::path path = SplitWords(Format("\"{}\"", marked))[0];
+      std::error_code unusable;
+      if (!fs::is_regular_file(path, unusable)) return false;
+      const std::string source = ReadFile(path, kLargestPreprocessed);
+      return std::ranges::any_of(std::array{"__DAV_C220_", "__DAV_CUBE__", "__DAV_VEC__"},
+                                 [&](const char* macro) { return source.find(macro) != std::string::npos; });
+    });
+  }
+
+  fs::path file;
+  std::string text;
+  Tokens tokens;
+  std::vector<Declaration> declarations;
+};
+
+enum class Half : uint8_t { kVector, kCube };
+
 class Driver {
  public:
   explicit Driver(const Words& words) : line_(words), compiler_(Compiler()) {
@@ -159,25 +96,23 @@ class Driver {
     const bool only_preprocesses = line_.Has({"-E", "-M", "-MM"});
     bool has_inputs = false;
     Words command = compiler_;
-    if (only_preprocesses) Append(command, Predefined());
+    if (only_preprocesses) Append(command, Predefined(Half::kVector));
     for (const Argument& argument : line_.arguments) {
-      has_inputs = has_inputs || argument.kind <= Argument::Kind::kOtherInput;
+      const size_t before = command.size();
       if (argument.kind != Argument::Kind::kSource) {
         if (only_preprocesses || sources == 0 || argument.kind != Argument::Kind::kForPreprocessor)
           Append(command, argument.words);
       } else if (only_preprocesses) {
         Append(command, {"-x", "c++", argument.words[0], "-x", "none"});
-      } else {
-        // Named like the source, because the compiler names its outputs after it.
-        const fs::path rewritten =
-            scratch_.path / ToText(command.size()) / (fs::path(argument.words[0]).stem() += ".ii");
-        if (const int status = Rewrite(argument.words[0], rewritten); status != 0) return status;
-        command.push_back(rewritten);
+      } else if (const int status = AddRewritten(argument.words[0], command); status != 0) {
+        return status;
       }
+      has_inputs = has_inputs || (argument.kind <= Argument::Kind::kOtherInput && command.size() > before);
     }
     if (line_.kernel_list && !only_preprocesses) {
       WriteIfChanged(*line_.kernel_list, Join(described_, "\n"));
     }
+    if (sources > 0 && !has_inputs) return 0;
     if (line_.output) Append(command, {"-o", *line_.output});
     if (has_inputs && !only_preprocesses && !line_.Has({"-c", "-S", "-fsyntax-only"}))
       Append(command, ToolkitLibraries());
@@ -185,60 +120,161 @@ class Driver {
   }
 
  private:
-  // __global__ stays as it is, for the rewriter to find.
-  Words Predefined() const {
+  int CoreVersion() const {
+    constexpr std::string_view kOption = "-D__CCE_AICORE__=";
+    int version = GetSettings().chip->family->core_version;
+    for (const Argument& each : line_.arguments) {
+      const std::string option = Join(each.words, "");
+      if (option.starts_with(kOption))
+        version = static_cast<int>(std::strtol(option.c_str() + kOption.size(), nullptr, 10));
+    }
+    return version;
+  }
+
+  bool HasSeparateCores() const { return CoreVersion() == kAtlasA2.core_version; }
+
+  // __global__ and the memories' qualifiers stay as they are, for the rewriter to find.
+  Words Predefined(Half half) const {
     Words words = ToolkitIncludes();
-    Append(words, {"-D__global__=__global__", "-D__aicore__=", "-D__gm__="});
+    Append(words, {"-D__aicore__=", "-D__gm__="});
+    Append(words, {"-include", "stdint.h"});  // a device's compiler knows uint32_t before any header
+    for (const char* kept : {"__global__", "__ubuf__", "__cbuf__", "__ca__", "__cb__", "__cc__"})
+      words.push_back(Format("-D{}={}", kept, kept));
     if (!line_.has_auto_sync) Append(words, {"-include", "foothill/ascendc/auto_sync.h"});
-    if (!line_.Mentions("-D__CCE_AICORE__"))
-      words.push_back(Format("-D__CCE_AICORE__={}", GetSettings().chip->family->core_version));
+    const int version = CoreVersion();
+    if (!line_.Mentions("-D__CCE_AICORE__")) words.push_back(Format("-D__CCE_AICORE__={}", version));
+    if (!line_.Mentions("-D__NPU_ARCH__"))
+      words.push_back(Format("-D__NPU_ARCH__={}", version * 10 + (version == 200 ? 2 : 1)));
+    if (!line_.Mentions("-D__DAV_")) {
+      Append(words, !HasSeparateCores()     ? Words{version == 200 ? "-D__DAV_M200__" : "-D__DAV_C100__"}
+                    : half == Half::kVector ? Words{"-D__DAV_C220_VEC__", "-D__DAV_VEC__"}
+                                            : Words{"-D__DAV_C220_CUBE__", "-D__DAV_CUBE__"});
+    }
     const bool is_test_mode = line_.Mentions("-D__CCE_KT_TEST__");
     if (is_test_mode != line_.Mentions("-DASCENDC_CPU_DEBUG"))
       words.emplace_back(is_test_mode ? "-DASCENDC_CPU_DEBUG" : "-D__CCE_KT_TEST__");
     return words;
   }
 
-  // The preprocessor would name the dependency file and its target after our temporary file.
-  Words DependencyNames(const std::string& source) const {
-    Words words;
-    if (!line_.Has({"-MD", "-MMD"})) return words;
-    fs::path target = line_.output ? fs::path(*line_.output) : fs::path(source).stem() += ".o";
-    if (!line_.Mentions("-MT") && !line_.Mentions("-MQ")) Append(words, {"-MQ", target});
-    if (!line_.Mentions("-MF")) Append(words, {"-MF", target.replace_extension(".d")});
+  fs::path ObjectOf(const std::string& source) const {
+    return line_.output ? fs::path(*line_.output) : fs::path(source).stem() += ".o";
+  }
+
+  // Empty if none is asked for.
+  fs::path DependencyFile(const std::string& source) const {
+    if (!line_.Has({"-MD", "-MMD"})) return {};
+    fs::path file = ObjectOf(source).replace_extension(".d");
+    for (const Argument& each : line_.arguments) {
+      if (each.words[0].starts_with("-MF")) file = Join(each.words, "").substr(3);
+    }
+    return file;
+  }
+
+  Words OptionsOf(std::initializer_list<Argument::Kind> kinds) const {
+    Words words = compiler_;
+    for (const Argument& argument : line_.arguments) {
+      if (std::ranges::count(kinds, argument.kind) > 0) Append(words, argument.words);
+    }
     return words;
   }
 
-  static std::string ReadPreprocessed(const std::string& source, const fs::path& file) {
-    if (fs::file_size(file) > kLargestPreprocessed)
-      Fail(ACL_ERROR_INVALID_FILE, "{} is larger than {} after preprocessing", source,
-           SizeText(kLargestPreprocessed));
-    return ReadFile(file);
+  // The preprocessor would name the dependency file and its target after our temporary file.
+  int Preprocess(const std::string& source, Half half, const fs::path& output,
+                 const fs::path& dependencies) const {
+    fs::create_directories(output.parent_path());
+    Words command = OptionsOf({Argument::Kind::kForPreprocessor, Argument::Kind::kForAll});
+    const Words predefined = Predefined(half);
+    command.insert(command.begin() + std::ssize(compiler_), predefined.begin(), predefined.end());
+    std::erase(command, "-fsyntax-only");
+    if (!dependencies.empty()) {
+      if (!line_.Mentions("-MT") && !line_.Mentions("-MQ")) Append(command, {"-MQ", ObjectOf(source)});
+      Append(command, {"-MF", dependencies});
+    }
+    return RunProgram(Joined({command, {"-E", "-x", "c++", source, "-o", output}}));
   }
 
-  int Rewrite(const std::string& source, const fs::path& rewritten) {
-    fs::create_directories(rewritten.parent_path());
-    Words command = compiler_;
-    Append(command, Predefined());
-    for (const Argument& argument : line_.arguments) {
-      if (argument.kind == Argument::Kind::kForPreprocessor || argument.kind == Argument::Kind::kForAll)
-        Append(command, argument.words);
+  void Finish(Unit& unit) const {
+    RewriteExtensions(unit.tokens);
+    if (!line_.has_auto_sync) TurnAutoSyncOff(unit.tokens);
+    WriteIfChanged(unit.file, unit.tokens.Edited());
+  }
+
+  // Adds what stands for the source in the compiler's command, which is nothing if its object is already
+  // made.
+  int AddRewritten(const std::string& source, Words& command) {
+    // Named like the source, because the compiler names its outputs after it.
+    const fs::path folder = scratch_.path / ToText(source_count_++);
+    const fs::path name = fs::path(source).stem() += ".ii";
+    const fs::path dependencies = DependencyFile(source);
+    if (const int status = Preprocess(source, Half::kVector, folder / name, dependencies); status != 0)
+      return status;
+    Unit vector(source, folder / name);
+    CoreKinds kinds;
+    kinds.Add(vector.tokens, vector.declarations);
+    std::optional<Unit> cube;
+    if (HasSeparateCores() && !line_.Mentions("-D__DAV_") && vector.TestsKindOfCore()) {
+      const fs::path more = dependencies.empty() ? fs::path() : folder / "cube.d";
+      if (const int status = Preprocess(source, Half::kCube, folder / "cube" / name, more); status != 0)
+        return status;
+      if (!more.empty()) WriteIfChanged(dependencies, ReadFile(dependencies) + ReadFile(more));
+      cube.emplace(source, folder / "cube" / name);
+      kinds.Add(cube->tokens, cube->declarations);
+      if (!kinds.UsesCubeCores()) cube.reset();
     }
-    std::erase(command, "-fsyntax-only");
-    Append(command, DependencyNames(source));
-    Append(command, {"-E", "-x", "c++", source, "-o", rewritten});
-    if (const int status = RunProgram(command); status != 0) return status;
-    const std::string text = ReadPreprocessed(source, rewritten);
-    Tokens tokens(text);
-    RewriteExtensions(tokens);
-    if (!line_.has_auto_sync) TurnAutoSyncOff(tokens);
-    if (line_.launchers) AddLaunchers(tokens).WriteHeaders(*line_.launchers);
-    if (line_.kernel_list) Append(described_, AddDescriptions(tokens, described_.size()));
-    WriteIfChanged(rewritten, tokens.Edited());
+    for (const std::string& warning : RewriteDialect(vector.tokens, vector.declarations))
+      std::cerr << warning << '\n';
+    const std::string link_name = Format("foothill_cube_{}_", std::hash<std::string>()(vector.text));
+    if (cube) {
+      kinds.LinkVectorHalf(vector.tokens, link_name);
+      RewriteDialect(cube->tokens, cube->declarations);
+      kinds.LinkCubeHalf(cube->tokens, link_name);
+      Finish(*cube);
+    } else {
+      kinds.Declare(vector.tokens, HasSeparateCores());
+      if (kinds.UsesCubeCores()) TestCoreTypeAtRunTime(vector.tokens);
+    }
+    if (line_.launchers) AddLaunchers(vector.tokens).WriteHeaders(*line_.launchers);
+    if (line_.kernel_list) Append(described_, AddDescriptions(vector.tokens, described_.size()));
+    Finish(vector);
+    if (cube) return AddBothHalves(source, vector.file, cube->file, link_name, command);
+    command.push_back(vector.file);
+    return 0;
+  }
+
+  // The halves define the same names in different ways, so those of the cube half are made local. Its host
+  // code is never called, and its global objects are not constructed.
+  int AddBothHalves(const std::string& source, const fs::path& vector, const fs::path& cube,
+                    const std::string& link_name, Words& command) const {
+    if (line_.Has({"-S"}))
+      Fail(ACL_ERROR_INVALID_PARAM, "{} is compiled once for each kind of core, so -S does not work", source);
+    const Words compile = Joined({OptionsOf({Argument::Kind::kForAll}), {"-fno-lto", "-c"}});
+    const fs::path cube_object = fs::path(cube).replace_extension(".o");
+    const fs::path vector_object = fs::path(vector).replace_extension(".o");
+    std::vector<Words> steps = {Joined({compile,
+                                        NoUniqueSymbols(OutputOf(Joined({Compiler(), {"--version"}}))),
+                                        {cube, "-o", cube_object}})};
+    if (!line_.Has({"-fsyntax-only"})) {
+      steps.push_back({Objcopy(), "--wildcard", "--remove-section=.group", "--remove-section=*.init_array*",
+                       Format("--keep-global-symbol=*{}*", link_name), cube_object});
+    }
+    if (line_.Has({"-fsyntax-only"})) {
+      command.push_back(vector);
+    } else if (!line_.Has({"-c"})) {
+      Append(command, {vector, cube_object});
+    } else {
+      steps.push_back(Joined({compile, {vector, "-o", vector_object}}));
+      steps.push_back(
+          Joined({Compiler(), {"-r", "-nostdlib", vector_object, cube_object, "-o", ObjectOf(source)}}));
+    }
+    for (const Words& step : steps) {
+      if (const int status = RunProgram(step); status != 0) return status;
+    }
     return 0;
   }
 
   CommandLine line_;
   Words compiler_;
+  int source_count_ = 0;
   Words described_;  // the kernels of all sources so far
   TemporaryFolder scratch_;
 };

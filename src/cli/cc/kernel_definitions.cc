@@ -2,16 +2,24 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
+
+#include "cli/cc/declarations.h"
 
 namespace foothill::cli {
 namespace {
 
-bool IsTemplate(const Tokens& tokens, size_t marker) {
-  for (size_t at = marker; at != Tokens::kNone && marker - at < Tokens::kLongestPhrase; --at) {
-    if (tokens[at] == ";" || tokens[at] == "}" || tokens[at] == "{") break;
-    if (tokens[at] == "template") return true;
-  }
-  return false;
+size_t StartOfDeclaration(const Tokens& tokens, size_t marker) {
+  size_t at = marker;
+  while (at > 0 && marker - at < Tokens::kLongestPhrase && !IsOneOf(tokens[at - 1], {";", "}", "{"})) --at;
+  return at;
+}
+
+ListedParameter ParameterIn(const Tokens& tokens, size_t begin, size_t end) {
+  const bool is_named = end - begin > 1 && tokens.IsWord(end - 1) && !IsPlainNumberWord(tokens[end - 1]) &&
+                        tokens[end - 2] != ":" && !tokens[end - 1].starts_with("__restrict") &&
+                        !(end - begin == 2 && tokens[begin] == "const");
+  return {begin, end, is_named ? tokens[end - 1] : std::string_view()};
 }
 
 // Nothing, if the declaration that has this __global__ is no definition.
@@ -31,7 +39,10 @@ std::optional<KernelDefinition> DefinitionAt(const Tokens& tokens, size_t marker
       first -= 3;
     std::string name;
     for (size_t part = first; part < at; ++part) name += tokens[part];
-    return KernelDefinition{tokens[at - 1], name, name, IsTemplate(tokens, marker), at, body};
+    const size_t open = TemplateParametersBefore(tokens, marker);
+    return KernelDefinition{
+        tokens[at - 1], name, name, open != Tokens::kNone, StartOfDeclaration(tokens, marker),
+        open,           at,   body};
   }
   return std::nullopt;
 }
@@ -42,6 +53,43 @@ struct Namespace {
 };
 
 }  // namespace
+
+bool IsPlainNumberWord(std::string_view word) {
+  static const std::set<std::string_view> kWords = {"const",   "bool",     "char",     "short",   "int",
+                                                    "long",    "signed",   "unsigned", "float",   "double",
+                                                    "size_t",  "int8_t",   "int16_t",  "int32_t", "int64_t",
+                                                    "uint8_t", "uint16_t", "uint32_t", "uint64_t"};
+  return kWords.contains(word);
+}
+
+size_t TemplateParametersBefore(const Tokens& tokens, size_t marker) {
+  for (size_t at = StartOfDeclaration(tokens, marker); at < marker; ++at) {
+    if (tokens[at] == "template" && tokens[at + 1] == "<" &&
+        EndOfTemplateArguments(tokens, at + 1) != Tokens::kNone)
+      return at + 1;
+  }
+  return Tokens::kNone;
+}
+
+std::vector<ListedParameter> ParametersBetween(const Tokens& tokens, size_t open, size_t close) {
+  std::vector<ListedParameter> parameters;
+  if (close == open + 1 || (close == open + 2 && tokens[open + 1] == "void")) return parameters;
+  size_t begin = open + 1;
+  size_t default_value = Tokens::kNone;
+  int angles = 0;
+  for (size_t at = begin; at <= close; ++at) {
+    angles += tokens[at] == "<" ? 1 : tokens[at] == ">" ? -1 : 0;
+    if (tokens[at] == "=") default_value = std::min(default_value, at);
+    if (at == close || (tokens[at] == "," && angles == 0)) {
+      parameters.push_back(ParameterIn(tokens, begin, std::min(at, default_value)));
+      begin = at + 1;
+      default_value = Tokens::kNone;
+    } else if (tokens.Partner(at) != Tokens::kNone) {
+      at = std::max(at, tokens.Partner(at));
+    }
+  }
+  return parameters;
+}
 
 std::vector<KernelDefinition> KernelsIn(const Tokens& tokens) {
   std::vector<KernelDefinition> kernels;

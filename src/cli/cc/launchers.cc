@@ -15,46 +15,24 @@ struct Parameter {
   std::string name;
 };
 
-bool IsPlainNumberWord(std::string_view word) {
-  static const std::set<std::string_view> kWords = {"const",   "bool",     "char",     "short",   "int",
-                                                    "long",    "signed",   "unsigned", "float",   "double",
-                                                    "size_t",  "int8_t",   "int16_t",  "int32_t", "int64_t",
-                                                    "uint8_t", "uint16_t", "uint32_t", "uint64_t"};
-  return kWords.contains(word);
-}
-
 // A host file may not know the kernel's own types, so only plain numbers keep theirs.
-Parameter ParameterOf(const Tokens& tokens, size_t begin, size_t end, size_t position) {
-  const bool is_named = end - begin > 1 && tokens.IsWord(end - 1) && !IsPlainNumberWord(tokens[end - 1]) &&
-                        tokens[end - 2] != ":" && !tokens[end - 1].starts_with("__restrict") &&
-                        !(end - begin == 2 && tokens[begin] == "const");
-  const std::string name = is_named ? std::string(tokens[--end]) : Format("argument{}", position);
+Parameter ParameterOf(const Tokens& tokens, const ListedParameter& listed, size_t position) {
+  const std::string name = listed.name.empty() ? Format("argument{}", position) : std::string(listed.name);
+  const size_t end = listed.end - (listed.name.empty() ? 0 : 1);
+  std::string type;
   bool is_number = true;
-  for (size_t at = begin; at < end; ++at) {
+  for (size_t at = listed.begin; at < end; ++at) {
     if (tokens[at] == "*" || tokens[at] == "[") return {"const void*", name};
     is_number = is_number && (IsPlainNumberWord(tokens[at]) || tokens[at] == "std" || tokens[at] == ":");
+    type += Format("{}{}", tokens.IsWord(at) && tokens.IsWord(at - 1) ? " " : "", tokens[at]);
   }
-  return {is_number ? tokens.Text(begin, end) : "::foothill::abi::ByAddress", name};
+  return {is_number ? type : "::foothill::abi::ByAddress", name};
 }
 
 std::vector<Parameter> ParametersOf(const Tokens& tokens, size_t open) {
   std::vector<Parameter> parameters;
-  const size_t close = tokens.Partner(open);
-  if (close == open + 1 || tokens.Text(open + 1, close) == "void") return parameters;
-  size_t begin = open + 1;
-  size_t default_value = Tokens::kNone;
-  int angles = 0;
-  for (size_t at = begin; at <= close; ++at) {
-    angles += tokens[at] == "<" ? 1 : tokens[at] == ">" ? -1 : 0;
-    if (tokens[at] == "=") default_value = std::min(default_value, at);
-    if (at == close || (tokens[at] == "," && angles == 0)) {
-      parameters.push_back(ParameterOf(tokens, begin, std::min(at, default_value), parameters.size()));
-      begin = at + 1;
-      default_value = Tokens::kNone;
-    } else if (tokens.Partner(at) != Tokens::kNone) {
-      at = std::max(at, tokens.Partner(at));
-    }
-  }
+  for (const ListedParameter& listed : ParametersBetween(tokens, open, tokens.Partner(open)))
+    parameters.push_back(ParameterOf(tokens, listed, parameters.size()));
   return parameters;
 }
 
@@ -113,11 +91,12 @@ Launchers AddLaunchers(Tokens& tokens) {
         Format("{} uint32_t aclrtlaunch_{}(uint32_t launchBlocks, void* launchStream{})", kExported,
                kernel.name, parameters);
     launchers.declarations += signature + ";\n";
-    tokens.Replace(kernel.end,
-                   Format("} {} { const char* const launchNames[] = { {}nullptr }; return "
-                          "::foothill::abi::LaunchConverting(\"{}\", "
-                          "::foothill::abi::Grid(launchBlocks, nullptr, launchStream), launchNames, {}{}); }",
-                          signature, kernel.QuotedNames(), kernel.name, kernel.name, arguments));
+    tokens.InsertAfter(
+        kernel.end,
+        Format(" {} { const char* const launchNames[] = { {}nullptr }; return "
+               "::foothill::abi::LaunchConverting(\"{}\", "
+               "::foothill::abi::Grid(launchBlocks, nullptr, launchStream), launchNames, {}{}); }",
+               signature, kernel.QuotedNames(), kernel.name, kernel.name, arguments));
     launchers.kernels.emplace_back(kernel.name);
   }
   return launchers;
@@ -134,10 +113,10 @@ void Launchers::WriteHeaders(const std::filesystem::path& file) const {
 std::vector<std::string> AddDescriptions(Tokens& tokens, size_t first_number) {
   std::vector<std::string> names;
   for (const PlainKernel& kernel : PlainKernelsIn(tokens, &KernelDefinition::qualified_name)) {
-    tokens.Replace(
+    tokens.InsertAfter(
         kernel.end,
         Format(
-            "} {} const ::foothill::abi::KernelDescription* foothill_describe_{}() { static const char* "
+            " {} const ::foothill::abi::KernelDescription* foothill_describe_{}() { static const char* "
             "const "
             "foothill_names[] = { {}nullptr }; return ::foothill::abi::DescribeKernel<{}>(foothill_names); }",
             kExported, first_number + names.size(), kernel.QuotedNames(), kernel.written_name));

@@ -3,33 +3,15 @@
 #include <algorithm>
 
 #include "base/util/error.h"
+#include "cli/cc/declarations.h"
 #include "cli/cc/kernel_definitions.h"
 
 namespace foothill::cli {
 namespace {
 
-bool IsOneOf(std::string_view token, std::initializer_list<std::string_view> choices) {
-  return std::ranges::find(choices, token) != choices.end();
-}
-
 bool IsName(const Tokens& tokens, size_t index) {
   return tokens.IsWord(index) &&
          !IsOneOf(tokens[index], {"return", "else", "do", "if", "while", "for", "switch", "constexpr"});
-}
-
-// The < that matches the > at `close`.
-size_t StartOfTemplateArguments(const Tokens& tokens, size_t close) {
-  int depth = 0;
-  for (size_t at = close; at != Tokens::kNone && tokens[at] != ";" && close - at < Tokens::kLongestPhrase;
-       --at) {
-    if (IsOneOf(tokens[at], {")", "]", "}"})) at = tokens.Partner(at);
-    if (at == Tokens::kNone) break;
-    const bool is_operator = tokens.Spell(at - 1, "->") || tokens.Spell(at, "<<") ||
-                             tokens.Spell(at - 1, "<<") || tokens.Spell(at, "<=") || tokens.Spell(at, ">=");
-    if (!is_operator) depth += tokens[at] == ">" ? 1 : tokens[at] == "<" ? -1 : 0;
-    if (depth == 0) return at;
-  }
-  return Tokens::kNone;
 }
 
 // Whether the ( at `open` begins the arguments of a call, and not an expression of its own.
@@ -125,16 +107,8 @@ void RewriteLaunch(Tokens& tokens, size_t chevrons) {
   if (tokens.Partner(end + 3) != Tokens::kNone) tokens.InsertAfter(tokens.Partner(end + 3), ")");
 }
 
-bool RunsOnCubeCores(const Tokens& tokens) {
-  for (size_t at = 0; at < tokens.size(); ++at) {
-    if (tokens[at] == "DeclareKernelType" && tokens[at + 1] == "(" &&
-        tokens[at + 2].find("_AIC_") != std::string_view::npos)
-      return true;
-  }
-  return false;
-}
+}  // namespace
 
-// One compilation serves both kinds of core, so `if constexpr` cannot tell them apart.
 void TestCoreTypeAtRunTime(Tokens& tokens) {
   for (size_t at = 0; at < tokens.size(); ++at) {
     if (tokens[at] != "constexpr" || tokens[at - 1] != "if" || tokens.Partner(at + 1) == Tokens::kNone)
@@ -145,15 +119,12 @@ void TestCoreTypeAtRunTime(Tokens& tokens) {
   }
 }
 
-}  // namespace
-
 void TurnAutoSyncOff(Tokens& tokens) {
   for (const KernelDefinition& kernel : KernelsIn(tokens))
     tokens.InsertAfter(kernel.body, " ::foothill::abi::TurnAutoSyncOff();");
 }
 
 void RewriteExtensions(Tokens& tokens) {
-  if (RunsOnCubeCores(tokens)) TestCoreTypeAtRunTime(tokens);
   for (size_t at = 0; at < tokens.size(); ++at) {
     if (tokens[at] == "__global__") tokens.Replace(at, "");
     // No subscript is followed by a word.

@@ -11,4 +11,7 @@ void RewriteExtensions(Tokens& tokens);
 // Starts each kernel with the call of foothill/ascendc/auto_sync.h.
 void TurnAutoSyncOff(Tokens& tokens);
 
+// For one compilation that serves both kinds of core, where `if constexpr` cannot tell them apart.
+void TestCoreTypeAtRunTime(Tokens& tokens);
+
 }  // namespace foothill::cli

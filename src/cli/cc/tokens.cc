@@ -53,10 +53,12 @@ size_t TokenLength(std::string_view text) {
 Tokens::Tokens(std::string_view source) : source_(source) {
   std::vector<size_t> open;
   bool starts_line = true;
+  Origin origin = Origin::kUsers;
   for (std::string_view rest = source; !rest.empty();) {
     size_t length = 1;
     if (rest.starts_with("//") || (starts_line && rest[0] == '#')) {
       length = std::min(rest.find('\n'), rest.size());
+      origin = ReadMarker(rest.substr(0, length), origin);
     } else if (rest.starts_with("/*")) {
       length = Through(rest, "*/", 2);
     } else if (std::isspace(static_cast<unsigned char>(rest[0])) != 0) {
@@ -65,6 +67,7 @@ Tokens::Tokens(std::string_view source) : source_(source) {
       length = TokenLength(rest);
       starts_line = false;
       partners_.push_back(kNone);
+      origins_.push_back(origin);
       const size_t closer = std::string_view(")]}").find(rest[0]);
       if (std::string_view("([{").find(rest[0]) != std::string_view::npos) open.push_back(size());
       if (closer != std::string_view::npos && !open.empty() && tokens_[open.back()][0] == "([{"[closer]) {
@@ -79,6 +82,29 @@ Tokens::Tokens(std::string_view source) : source_(source) {
     }
     rest.remove_prefix(length);
   }
+}
+
+// Only the first marker of a file counts, since g++ also marks what a system header's macro expands to.
+Tokens::Origin Tokens::ReadMarker(std::string_view line, Origin current) {
+  const size_t open = line.find('"');
+  const size_t close = line.rfind('"');
+  if (!line.starts_with("# ") || open == close) return current;
+  const std::string_view file = line.substr(open + 1, close - open - 1);
+  const bool is_ours =
+      file.find("foothill/ascendc/") != std::string_view::npos || file.ends_with("include/kernel_operator.h");
+  const bool is_system = line.find(" 3", close) != std::string_view::npos;
+  return files_.try_emplace(file, is_ours     ? Origin::kOurs
+                                  : is_system ? Origin::kSystem
+                                              : Origin::kUsers)
+      .first->second;
+}
+
+std::vector<std::string_view> Tokens::OtherFiles() const {
+  std::vector<std::string_view> files;
+  for (const auto& [file, origin] : files_) {
+    if (origin != Origin::kOurs) files.push_back(file);
+  }
+  return files;
 }
 
 bool Tokens::IsWord(size_t index) const {
@@ -97,7 +123,9 @@ std::string Tokens::Text(size_t begin, size_t end) const {
   std::string text;
   for (size_t index = begin; index < std::min(end, size()); ++index) {
     if (index > begin && tokens_[index - 1].end() != tokens_[index].begin()) text += ' ';
-    text += tokens_[index];
+    const auto edit = edits_.find(index);
+    text += edit != edits_.end() ? edit->second.before + edit->second.token + edit->second.after
+                                 : std::string(tokens_[index]);
   }
   return text;
 }
@@ -117,16 +145,15 @@ std::string Tokens::PlaceOf(size_t index) const {
   return "the source";
 }
 
-void Tokens::InsertAfter(size_t index, const std::string& text) {
-  replacements_.try_emplace(index, tokens_[index]).first->second += text;
-}
-
 std::string Tokens::Edited() const {
   std::string text;
   size_t copied = 0;
-  for (const auto& [index, replacement] : replacements_) {
+  for (const auto& [index, edit] : edits_) {
     const size_t start = tokens_[index].begin() - source_.begin();
-    text.append(source_.substr(copied, start - copied)).append(replacement);
+    text.append(source_.substr(copied, start - copied))
+        .append(edit.before)
+        .append(edit.token)
+        .append(edit.after);
     copied = start + tokens_[index].size();
   }
   return text.append(source_.substr(copied));

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "base/system/files.h"
+#include "base/system/subprocess.h"
 #include "base/util/error.h"
 #include "base/util/integer.h"
 
@@ -71,6 +72,14 @@ Words Compiler() {
     return fs::exists(value) ? Words{value} : SplitWords(value);
   }
   return {"c++"};
+}
+
+std::string Objcopy() {
+  return std::string(Trim(OutputOf(Joined({Compiler(), {"-print-prog-name=objcopy"}}))));
+}
+
+Words NoUniqueSymbols(std::string_view version) {
+  return version.find("clang") == std::string_view::npos ? Words{"-fno-gnu-unique"} : Words{};
 }
 
 fs::path ThisProgram() { return fs::read_symlink("/proc/self/exe"); }

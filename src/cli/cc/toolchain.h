@@ -28,6 +28,12 @@ Words WithResponseFilesRead(const Words& words);
 // From FOOTHILL_CXX or CXX, which may have several words, such as "ccache g++".
 Words Compiler();
 
+// That compiler's own.
+std::string Objcopy();
+// For code that is loaded beside another build of itself, or whose names are made local. `version` is what
+// the compiler prints for --version.
+Words NoUniqueSymbols(std::string_view version);
+
 std::filesystem::path ThisProgram();
 std::filesystem::path ToolkitRoot();
 Words ToolkitIncludes();

@@ -123,10 +123,6 @@ StepRunner::StepRunner(const BuildOptions& options)
       compiler_version_(OutputOf(Joined({Compiler(), {"--version"}}))),
       toolchain_(Join(Joined({Compiler(), {compiler_version_, Fingerprint(ReadFile(ThisProgram()))}}))) {}
 
-Words StepRunner::NoUniqueSymbols() const {
-  return compiler_version_.find("clang") == std::string::npos ? Words{"-fno-gnu-unique"} : Words{};
-}
-
 std::string StepRunner::FingerprintOf(const fs::path& file) {
   const std::lock_guard lock(mutex_);
   const auto [entry, is_new] = fingerprints_.try_emplace(file);

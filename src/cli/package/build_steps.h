@@ -44,8 +44,7 @@ class StepRunner {
   // The steps do not depend on each other. After a failure no more start, and it throws.
   void Run(const char* stage, const std::vector<BuildStep>& steps);
 
-  // For code that is loaded beside another build of itself, or whose names are made local.
-  Words NoUniqueSymbols() const;
+  Words NoUniqueSymbols() const { return cli::NoUniqueSymbols(compiler_version_); }
 
   int steps_run() const { return steps_run_; }
 

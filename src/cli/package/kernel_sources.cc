@@ -7,7 +7,9 @@
 #include "base/settings.h"
 #include "base/util/error.h"
 #include "base/util/names.h"
+#include "cli/cc/tokens.h"
 #include "cli/package/source_scan.h"
+#include "foothill/ascendc/library_tiling.h"
 
 namespace foothill::cli {
 namespace {
@@ -31,7 +33,8 @@ std::string EntryParameters(const Definition& definition) {
                              std::ranges::count(definition.tensors, name, &ops::OpParamDef::name) > 1;
     text += Format("GM_ADDR {}{}, ", name, is_repeated ? "_ref" : "");
   }
-  return text + "GM_ADDR workspace, GM_ADDR tiling";
+  return text + (definition.HasComputedShapes() ? "GM_ADDR shape_out, " : "") +
+         "GM_ADDR workspace, GM_ADDR tiling";
 }
 
 // Where an acronym or a digit ends a word is a matter of taste, so underscores do not count.
@@ -67,6 +70,19 @@ Kernel FindKernel(const Project& project, const Definition& definition) {
        EntryParameters(definition));
 }
 
+// Whether kernel_operator.h has the struct. A project may have its own of such a name.
+bool IsOfLibrary(const abi::TilingStruct& described) {
+#define FOOTHILL_STRUCT(Name, FIELDS, FIELD) {#Name, FIELDS(FIELD)},
+#define FOOTHILL_FIELD(name) #name " "
+  static const std::map<std::string, std::string> kFields = {
+      FOOTHILL_LIBRARY_TILINGS(FOOTHILL_STRUCT, FOOTHILL_FIELD, FOOTHILL_FIELD)};
+#undef FOOTHILL_FIELD
+#undef FOOTHILL_STRUCT
+  std::string fields;
+  for (const abi::TilingStruct::Field& field : described.fields) fields += field.name + " ";
+  return kFields.contains(described.name) && kFields.at(described.name) == fields;
+}
+
 // The operator's tiling classes as plain structs.
 struct TilingStructs {
   TilingStructs(const AuthoredOperator& authored, const SourceScan& scan) {
@@ -89,7 +105,7 @@ struct TilingStructs {
   }
 
   void Declare(const abi::TilingStruct& described) {
-    if (!declared.insert(described.name).second) return;
+    if (!declared.insert(described.name).second || IsOfLibrary(described)) return;
     text += Format("\nstruct alignas(8) {} {\n", described.name);
     for (const auto& [type, name, count] : described.fields) {
       text += Format("  {} {}{} = { };\n", type, name, count > 0 ? Format("[{}]", count) : "");
@@ -113,7 +129,7 @@ struct TilingStructs {
   std::string text;
   std::string for_any_key;
   std::map<std::string, std::string> by_key;
-  std::set<std::string> declared = {"TCubeTiling", "TopkTiling", "UnPadTiling"};  // by kernel_operator.h
+  std::set<std::string> declared;
 };
 
 const char* ElementType(ge::DataType dtype) {
@@ -183,6 +199,7 @@ std::string Renaming(const std::string& entry) {
 
 // "" stands for a build that tests the key as it runs.
 std::set<std::string> KeysToBuild(const Kernel& kernel, const TilingStructs& structs) {
+  if (kernel.scan.template_parameters.contains(kernel.entry)) return {""};
   std::set<std::string> keys;
   for (const auto& [key, name] : structs.by_key) keys.insert(key);
   if (kernel.scan.needs_constant_key) {
@@ -199,26 +216,65 @@ std::set<std::string> KeysToBuild(const Kernel& kernel, const TilingStructs& str
   return keys;
 }
 
+bool IsTemplate(const Kernel& kernel) { return kernel.scan.template_parameters.contains(kernel.entry); }
+
+// Each combination of ASCENDC_TPL_SEL is an instance of the entry.
+std::string InstancesText(const Kernel& kernel) {
+  std::vector<std::string> arguments;
+  for (const std::string& type : kernel.scan.template_parameters.at(kernel.entry)) {
+    const std::string value = Format("kFoothillInstances.Argument(kInstance, {})", arguments.size());
+    arguments.push_back(type.empty() ? Format("foothill::abi::TypeWithCode<{}>", value)
+                                     : Format("static_cast<{}>({})", type, value));
+  }
+  return Format(
+      "#include \"foothill/ascendc/template_entry.h\"\n"
+      "static_assert(kFoothillTemplateParameters.size() == {},\n              \"ASCENDC_TPL_ARGS_DECL must "
+      "declare each "
+      "template parameter of {}\");\n"
+      "static constexpr foothill::abi::TemplateInstances kFoothillInstances = {kFoothillTemplateParameters, "
+      "kFoothillTemplateSelections};\n"
+      "template <uint64_t kInstance>\nstruct FoothillInstance {\n  static constexpr auto kEntry = "
+      "{}<{}>;\n};\n",
+      arguments.size(), kernel.entry, kernel.entry, Join(arguments));
+}
+
 std::string EntryText(const Definition& definition, const Kernel& kernel, const Specialisation& column,
                       bool has_key) {
   const bool depends_on_chip = std::ranges::any_of(kernel.scan.words, [](const std::string& word) {
-    return word == "__CCE_AICORE__" || word.starts_with("__DAV_");
+    return word.starts_with("__DAV_") ||
+           IsOneOf(word, {"__CCE_AICORE__", "__NPU_ARCH__", "TOTAL_UB_SIZE", "TOTAL_VEC_LOCAL_SIZE",
+                          "TOTAL_L1_SIZE", "TOTAL_L0C_SIZE", "CO1", "MatmulImpl"});
   });
-  const bool has_only_matmul = kernel.scan.Mentions("REGIST_MATMUL_OBJ") &&
-                               !kernel.scan.Mentions("KERNEL_TASK_TYPE_DEFAULT") &&
-                               !kernel.scan.Mentions("ASCENDC_CUBE_ONLY");
+  const char* const has_only_matmul =
+      kernel.scan.Mentions("REGIST_MATMUL_OBJ") && !kernel.scan.Mentions("KERNEL_TASK_TYPE_DEFAULT") &&
+              !kernel.scan.Mentions("KERNEL_TASK_TYPE") && !kernel.scan.Mentions("ASCENDC_CUBE_ONLY") &&
+              !kernel.scan.Mentions("CO1") && !kernel.scan.Mentions("MatmulImpl")
+          ? "true"
+          : "false";
+  const bool is_template = IsTemplate(kernel);
+  const std::string build =
+      Format("{\"{}\", kFoothillDTypes, kFoothillFormats, {}, {}, {}}", definition.type,
+             is_template ? "true, 0"
+             : has_key   ? "true, TILING_KEY_VAR"
+                         : "false, 0",
+             depends_on_chip ? GetSettings().chip->family->core_version : abi::kAnyValue,
+             is_template ? "nullptr"
+                         : Format("foothill::abi::RunEntryBlock<{}, {}>", kernel.entry, has_only_matmul));
   return Format(
-      "// Generated by foothill build. It follows the kernel's source, and registers its entry.\n"
+      "// Generated by foothill build. It follows the kernel's source, and registers its entry.\n{}"
       "static_assert(foothill::abi::ParameterCount({}) == {},\n              \"to fit the definition of {}, "
       "the entry must be {}({})\");\n"
       "static const int32_t kFoothillDTypes[] = { {} };\nstatic const int32_t kFoothillFormats[] = { {} };\n"
-      "FOOTHILL_AT_LOAD = foothill::abi::RegisterKernel(\n    FOOTHILL_THIS_PACKAGE,\n"
-      "    {\"{}\", kFoothillDTypes, kFoothillFormats, {}, {}, foothill::abi::RunEntryBlock<{}, {}>});\n",
-      kernel.entry, definition.tensors.size() + 2, definition.type, kernel.entry, EntryParameters(definition),
-      Join(column.dtypes), Join(column.formats), definition.type,
-      has_key ? "true, TILING_KEY_VAR" : "false, 0",
-      depends_on_chip ? GetSettings().chip->family->core_version : abi::kAnyValue, kernel.entry,
-      has_only_matmul ? "true" : "false");
+      "FOOTHILL_AT_LOAD = foothill::abi::{};\n",
+      is_template ? InstancesText(kernel) : "", is_template ? "FoothillInstance<0>::kEntry" : kernel.entry,
+      definition.tensors.size() + (definition.HasComputedShapes() ? 3 : 2), definition.type, kernel.entry,
+      EntryParameters(definition), Join(column.dtypes), Join(column.formats),
+      is_template ? Format("RegisterInstances<kFoothillInstances, FoothillInstance, {}>(\n    "
+                           "FOOTHILL_THIS_PACKAGE, {},\n"
+                           "    std::make_index_sequence<std::min(kFoothillInstances.size(), "
+                           "foothill::abi::kMostTemplateInstances + 1)>())",
+                           has_only_matmul, build)
+                  : Format("RegisterKernel(\n    FOOTHILL_THIS_PACKAGE,\n    {})", build));
 }
 
 }  // namespace
@@ -252,16 +308,14 @@ KernelSources WriteKernelSources(const Project& project, const AuthoredOperator&
          "host code, or REGISTER_TILING_DEFAULT(Struct) to the entry",
          Shown(kernel.file), definition.type);
   }
-  if (kernel.scan.Mentions("__DAV_C220_CUBE__") &&
-      std::ranges::any_of(kernel.scan.words, [](const std::string& word) {
-        return word == "KERNEL_TYPE_AIC_ONLY" || word.starts_with("KERNEL_TYPE_MIX_AIC_");
-      })) {
+  if (IsTemplate(kernel) &&
+      !(kernel.scan.Mentions("ASCENDC_TPL_ARGS_DECL") && kernel.scan.Mentions("ASCENDC_TPL_SEL"))) {
     Fail(ACL_ERROR_INVALID_FILE,
-         "{}: a kernel is compiled once for both kinds of core, so __DAV_C220_CUBE__ is never defined; write "
-         "`if ASCEND_IS_AIC`",
-         Shown(kernel.file));
+         "{}: {} is a template, so it must include a header with ASCENDC_TPL_ARGS_DECL and ASCENDC_TPL_SEL, "
+         "which say what to build",
+         Shown(kernel.file), kernel.entry);
   }
-  KernelSources sources = {kernel.file, {}};
+  KernelSources sources = {kernel.file, {kernel.scan.files().begin(), kernel.scan.files().end()}, {}};
   std::set<std::string> built;
   for (const Column& column : definition.columns) {
     const Specialisation special(definition, column, kernel.scan);

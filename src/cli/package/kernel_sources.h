@@ -18,6 +18,7 @@ struct KernelVariant {
 
 struct KernelSources {
   fs::path file;
+  Paths inputs;  // it and its headers, also those of a cube half
   std::vector<KernelVariant> variants;
 };
 

@@ -246,7 +246,7 @@ class PackageBuilder {
   // The builds of a kernel define the same names in different ways, so every name in each is made local.
   void AddKernelSteps(std::vector<BuildStep>& steps, const AuthoredOperator& authored) {
     const KernelSources kernel = WriteKernelSources(project_, authored);
-    if (objcopy_.empty()) objcopy_ = Trim(OutputOf(Joined({Compiler(), {"-print-prog-name=objcopy"}})));
+    if (objcopy_.empty()) objcopy_ = Objcopy();
     for (const KernelVariant& variant : kernel.variants) {
       const fs::path place =
           folder_.scratch() / "kernels" / Format("{}.{}", authored.type, &variant - kernel.variants.data());
@@ -267,7 +267,7 @@ class PackageBuilder {
       steps.push_back({Shown(kernel.file) + (variant.label.empty() ? "" : " for " + variant.label),
                        object,
                        {command, {objcopy_, "--remove-section=.group", "--keep-global-symbol=none", object}},
-                       {kernel.file}});
+                       kernel.inputs});
     }
   }
 

@@ -5,7 +5,8 @@
 #include "base/system/files.h"
 #include "base/util/error.h"
 #include "base/util/integer.h"
-#include "cli/cc/tokens.h"
+#include "cli/cc/declarations.h"
+#include "cli/cc/kernel_definitions.h"
 
 namespace foothill::cli {
 namespace {
@@ -91,6 +92,15 @@ std::string_view FunctionAfter(const Tokens& tokens, size_t at) {
   return {};
 }
 
+std::vector<std::string> TemplateParameterTypes(const Tokens& tokens, size_t open) {
+  std::vector<std::string> types;
+  for (const ListedParameter& each : ParametersBetween(tokens, open, EndOfTemplateArguments(tokens, open))) {
+    const std::string type = tokens.Text(each.begin, each.end - (each.name.empty() ? 0 : 1));
+    types.push_back(type == "class" || type == "typename" ? "" : type == "auto" ? "uint64_t" : type);
+  }
+  return types;
+}
+
 }  // namespace
 
 void SourceScan::Add(const fs::path& file, const Paths& folders) {
@@ -120,7 +130,11 @@ void SourceScan::Scan(std::string_view source, const fs::path& folder) {
     if (!tokens.IsWord(at)) continue;
     const std::string_view word = tokens[at];
     words.emplace(word);
-    if (word == "__global__") kernels.emplace(FunctionAfter(tokens, at));
+    if (word == "__global__") {
+      const std::string& name = *kernels.emplace(FunctionAfter(tokens, at)).first;
+      if (const size_t open = TemplateParametersBefore(tokens, at); open != Tokens::kNone)
+        template_parameters[name] = TemplateParameterTypes(tokens, open);
+    }
     if (word == "aclnnStatus" && tokens[at + 2] == "(") declared.emplace(tokens[at + 1]);
     if (word == "TILING_KEY_IS" || word == "TILING_KEY_VAR") {
       needs_constant_key = needs_constant_key || IsTestedAtCompileTime(tokens, at);

@@ -20,11 +20,14 @@ struct SourceScan {
   void AddText(std::string_view source, const fs::path& folder, const Paths& folders);
 
   bool Mentions(const std::string& word) const { return words.contains(word); }
+  const std::set<fs::path>& files() const { return seen_; }
 
   std::set<std::string> words;
   std::set<std::string> macros;
   std::set<fs::path> used_folders;  // where an #include was found
   std::set<std::string> kernels;    // functions with __global__
+  // Of the kernels that are templates, the type of each parameter; "" where that is itself a type.
+  std::map<std::string, std::vector<std::string>> template_parameters;
   std::set<std::string> declared;   // functions that return aclnnStatus
   std::set<std::string> keys;       // the expressions that the tiling key is compared with
   bool needs_constant_key = false;  // it is tested in #if or `if constexpr`

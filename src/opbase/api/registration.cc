@@ -19,6 +19,10 @@ bool RegisterDefinition(const Package& package, const char* type, const char* fi
   return true;
 }
 
+void AddTrait(const char* parameter, const ParameterTrait& trait) noexcept {
+  AddTraitToDefinition(parameter, trait);
+}
+
 bool RegisterFunctions(const Package& package, const char* type, const HostFunctions& functions) noexcept {
   Register(package, type, [&](AuthoredOperator& entry) { JoinFunctions(entry.functions, functions); });
   return true;

@@ -15,6 +15,12 @@ using abi::Attribute;
 constexpr size_t kMaxColumns = 1024;
 constexpr size_t kMaxListedColumns = 24;
 
+// Of the definition that this thread is making, by name.
+std::map<std::string, ParameterTraits>& GivenTraits() {
+  thread_local std::map<std::string, ParameterTraits> traits;
+  return traits;
+}
+
 template <class... Values>
 [[noreturn]] void Reject(const Definition& definition, Pattern<sizeof...(Values)> pattern,
                          const Values&... values) {
@@ -53,6 +59,35 @@ void CheckParameters(const Definition& definition) {
     if (attribute.default_value.kind == Attribute::Kind::kNone)
       Reject(definition, "the attribute \"{}\" has no type; add .Int(), .Float() or another", attribute.name);
   }
+}
+
+// An input and an output may have one name.
+ParameterTraits TraitsOf(const Definition& definition, size_t index) {
+  const ops::OpParamDef& tensor = definition.tensors[index];
+  ParameterTraits traits = GivenTraits()[tensor.name];
+  const bool is_alone = std::ranges::count(definition.tensors, tensor.name, &ops::OpParamDef::name) == 1;
+  const bool has_scalars = traits.scalar_kind.has_value();
+  if (index < definition.input_count) {
+    if (is_alone && (traits.has_computed_shape || !traits.init_values.empty()))
+      Reject(definition, "\"{}\" is an input, so it cannot have InitValue or OutputShapeDependOnCompute",
+             tensor.name);
+    traits.has_computed_shape = false;
+    traits.init_values.clear();
+  } else if (has_scalars) {
+    Reject(definition, "\"{}\" is an output, so it cannot be a Scalar or a ScalarList", tensor.name);
+  }
+  if (tensor.option == ops::DYNAMIC && (has_scalars || traits.has_computed_shape))
+    Reject(definition, "\"{}\" is DYNAMIC, so it cannot be a Scalar, or have OutputShapeDependOnCompute",
+           tensor.name);
+  if (traits.init_values.size() > 1 && traits.init_values.size() != tensor.dtypes.size())
+    Reject(definition, "\"{}\" has {} values in InitValue, but {} in DataType", tensor.name,
+           traits.init_values.size(), tensor.dtypes.size());
+  const auto inputs = std::span(definition.tensors).first(definition.input_count);
+  if (!traits.scalar_dtype_of.empty() &&
+      std::ranges::count(inputs, traits.scalar_dtype_of, &ops::OpParamDef::name) == 0)
+    Reject(definition, "\"{}\" is converted To(\"{}\"), which is no input", tensor.name,
+           traits.scalar_dtype_of);
+  return traits;
 }
 
 size_t ParallelLength(const Definition& definition) {
@@ -128,6 +163,7 @@ EntryParameter::Kind KindOf(const Definition& definition, size_t index) {
   using Kind = EntryParameter::Kind;
   const ops::OpParamDef& tensor = definition.tensors[index];
   if (tensor.option == ops::DYNAMIC) return Kind::kTensorList;
+  if (const auto kind = definition.traits[index].scalar_kind) return *kind;
   if (!tensor.is_on_host || index >= definition.input_count) return Kind::kTensor;
   const NumberKind number = KindOf(static_cast<DType>(definition.columns[0].dtypes[index]));
   return number == NumberKind::kBool    ? Kind::kBoolArray
@@ -199,16 +235,31 @@ const char* EntryParameter::CType() const {
                                     "const aclIntArray*",
                                     "const aclFloatArray*",
                                     "const aclBoolArray*",
-                                    "const aclTensorList*"};
+                                    "const aclTensorList*",
+                                    "const aclScalar*",
+                                    "const aclScalarList*"};
   return kTypes[static_cast<int>(kind)];
 }
 
-Definition::Definition(std::string type_name, std::string source_file, const ops::OpDef& written)
-    : type(std::move(type_name)),
-      file(std::move(source_file)),
-      input_count(written.inputs.size()),
-      attributes(written.attributes.begin(), written.attributes.end()),
-      functions(written.functions) {
+void AddTraitToDefinition(const char* parameter, const abi::ParameterTrait& trait) {
+  ParameterTraits& traits = GivenTraits()[parameter];
+  using Kind = abi::ParameterTrait::Kind;
+  if (trait.kind == Kind::kScalar) traits.scalar_kind = EntryParameter::Kind::kScalar;
+  if (trait.kind == Kind::kScalarList) traits.scalar_kind = EntryParameter::Kind::kScalarList;
+  if (trait.kind == Kind::kScalarDType) traits.scalar_dtype = trait.dtype;
+  if (trait.kind == Kind::kScalarDTypeOf && trait.input != nullptr) traits.scalar_dtype_of = trait.input;
+  if (trait.kind == Kind::kInitValues)
+    traits.init_values.assign(trait.values, trait.values + trait.value_count);
+  if (trait.kind == Kind::kComputedShape) traits.has_computed_shape = true;
+}
+
+Definition::Definition(std::string type_name, std::string source_file, ops::OpDef (*define)(const char* type))
+    : type(std::move(type_name)), file(std::move(source_file)) {
+  GivenTraits().clear();
+  const ops::OpDef written = define(type.c_str());
+  input_count = written.inputs.size();
+  attributes.assign(written.attributes.begin(), written.attributes.end());
+  functions = written.functions;
   functions.tile = written.ai_core.tile;
   ops::OpAICoreConfig for_chip;
   for (const auto& [name, config] : written.ai_core.configs) {
@@ -219,6 +270,7 @@ Definition::Definition(std::string type_name, std::string source_file, const ops
   AppendTensors(*this, written.inputs, for_chip.inputs);
   AppendTensors(*this, written.outputs, for_chip.outputs);
   CheckParameters(*this);
+  for (size_t index = 0; index < tensors.size(); ++index) traits.push_back(TraitsOf(*this, index));
   columns = ColumnsOf(*this);
   parameters = ParametersOf(*this);
 }

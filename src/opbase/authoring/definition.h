@@ -1,6 +1,7 @@
 // An OpDef, checked and worked out for the chip in use.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -28,7 +29,9 @@ struct EntryParameter {
     kIntArray,
     kFloatArray,
     kBoolArray,
-    kTensorList
+    kTensorList,
+    kScalar,
+    kScalarList
   };
 
   const char* CType() const;
@@ -43,9 +46,22 @@ struct EntryParameter {
   uint32_t version = 0;
 };
 
+// What abi::AddTrait has said of a parameter.
+struct ParameterTraits {
+  std::optional<EntryParameter::Kind> scalar_kind;
+  ge::DataType scalar_dtype = ge::DT_UNDEFINED;
+  std::string scalar_dtype_of;
+  std::vector<ops::ScalarVar> init_values;
+  bool has_computed_shape = false;
+};
+
+void AddTraitToDefinition(const char* parameter, const abi::ParameterTrait& trait);
+
 struct Definition {
   // Throws an Error that names `source_file` and says how to fix the definition.
-  Definition(std::string type_name, std::string source_file, const ops::OpDef& written);
+  Definition(std::string type_name, std::string source_file, ops::OpDef (*define)(const char* type));
+
+  bool HasComputedShapes() const { return std::ranges::any_of(traits, &ParameterTraits::has_computed_shape); }
 
   // What a call has for one tensor parameter; nothing where any will do.
   struct Given {
@@ -61,6 +77,7 @@ struct Definition {
   std::string type;
   std::string file;
   std::vector<ops::OpParamDef> tensors;  // the inputs, and then the outputs
+  std::vector<ParameterTraits> traits;   // of each of those
   size_t input_count;
   std::vector<ops::OpAttrDef> attributes;
   std::vector<Column> columns;

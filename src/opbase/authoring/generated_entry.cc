@@ -4,6 +4,7 @@
 
 #include "opbase/authoring/host_functions.h"
 #include "opbase/authoring/launches.h"
+#include "opbase/result_shape.h"
 
 namespace foothill {
 namespace {
@@ -76,11 +77,20 @@ class EntryRecorder {
         recording_.DeclareAbsent(parameter->name, parameter->input >= 0, parameter->output >= 0);
       }
     }
+    for (const auto& [input, values] : scalars_) {
+      if (const std::optional<DType> dtype = DTypeOfScalars(input, values))
+        request_.tensors[input] = {&recording_.NewHostValues(values, *dtype)};
+    }
     const Column& column = Match(definition_, request_);
+    for (const auto& [input, values] : scalars_) {
+      if (request_.tensors[input].empty())
+        request_.tensors[input] = {
+            &recording_.NewHostValues(values, static_cast<DType>(column.dtypes[input]))};
+    }
     for (const auto& [input, values] : host_values_)
       request_.tensors[input] = {&HostTensorOf(values, column.dtypes[input])};
     if (entry.runs_inference) CheckAgainstInference();
-    if (AreOutputsEmpty()) return;
+    if (AreOutputsEmpty() && !definition_.HasComputedShapes()) return;
     for (const EntryParameter& parameter : definition_.parameters) Stage(parameter);
     RecordKernel(recording_, authored_, column, request_);
     for (const auto& [output, staged] : staged_outputs_) recording_.AddCopy(*output, *staged);
@@ -98,14 +108,58 @@ class EntryRecorder {
         const ArgumentName name = {parameter.name, index++};
         TakeTensor(parameter, AliveMember(member, name), name);
       }
+    } else if (parameter.kind == Kind::kScalar) {
+      scalars_[parameter.input] = {Alive(ArgumentAt<const aclScalar*>(argument), parameter.name)};
+    } else if (parameter.kind == Kind::kScalarList) {
+      std::vector<Scalar>& values = scalars_[parameter.input];
+      for (const auto& member : Alive(ArgumentAt<const aclScalarList*>(argument), parameter.name).members) {
+        CheckMember(member, {parameter.name, static_cast<int>(values.size())});
+        values.push_back(Alive(member.descriptor, parameter.name));
+      }
     } else {
       host_values_.emplace_back(parameter.input, ValueOf(parameter, argument));
     }
   }
 
+  // Nothing, if the other parameters are to choose: a caller's number often has a type that no column has.
+  std::optional<DType> DTypeOfScalars(int input, const std::vector<Scalar>& values) const {
+    const ParameterTraits& traits = definition_.traits[input];
+    if (traits.scalar_dtype != ge::DT_UNDEFINED) return static_cast<DType>(traits.scalar_dtype);
+    for (size_t index = 0; index < definition_.input_count; ++index) {
+      if (definition_.tensors[index].name == traits.scalar_dtype_of && !request_.tensors[index].empty())
+        return request_.tensors[index][0]->dtype;
+    }
+    const bool is_taken =
+        !values.empty() && std::ranges::any_of(definition_.columns, [&](const Column& column) {
+          for (size_t index = 0; index < column.dtypes.size(); ++index) {
+            const LaunchRequest::Group& group = request_.tensors[index];
+            if (!group.empty() && group[0]->dtype != static_cast<DType>(column.dtypes[index])) return false;
+          }
+          return static_cast<DType>(column.dtypes[input]) == values[0].dtype();
+        });
+    return is_taken ? std::optional(values[0].dtype()) : std::nullopt;
+  }
+
+  // The tensor as its caller made it, whatever shape an earlier call has given it.
+  const TensorDescriptor& RoomOf(const EntryParameter& parameter, const TensorDescriptor& tensor,
+                                 ArgumentName name) {
+    if (!tensor.result_shape) {
+      CheckGeometry(name, tensor);
+      if (!IsContiguous(tensor)) Refuse("{} gets its shape from the kernel, so it must be contiguous", name);
+      auto& changed = const_cast<TensorDescriptor&>(tensor);
+      changed.result_shape = std::make_shared<ResultShape>(changed);
+    }
+    request_.result_shapes[parameter.output] = tensor.result_shape;
+    const auto shape_stays = ResultShape::Lock();
+    const Layout& room = tensor.result_shape->room();
+    return recording_.NewView(tensor, room.shape.extents(), room.strides.data(), tensor.offset);
+  }
+
   void TakeTensor(const EntryParameter& parameter, const TensorDescriptor& tensor, ArgumentName name) {
+    const bool is_reshaped = parameter.output >= 0 && definition_.traits[parameter.output].has_computed_shape;
     const TensorDescriptor& twin =
-        recording_.DeclareTwin(tensor, name, parameter.input >= 0, parameter.output >= 0);
+        recording_.DeclareTwin(is_reshaped ? RoomOf(parameter, tensor, name) : tensor, name,
+                               parameter.input >= 0, parameter.output >= 0);
     for (const int index : {parameter.input, parameter.output}) {
       if (index >= 0) request_.tensors[index].push_back(&twin);
     }
@@ -140,7 +194,8 @@ class EntryRecorder {
         const gert::Shape& inferred = call.outputs[output][member].GetOriginShape();
         const Shape& given = request_.tensors[index][member]->layout.shape;
         const bool is_known = !inferred.IsScalar() && std::ranges::min(ExtentsOf(inferred)) >= 0;
-        if (is_known && inferred.GetShapeSize() > given.ElementCount()) {
+        if (is_known && !definition_.traits[index].has_computed_shape &&
+            inferred.GetShapeSize() > given.ElementCount()) {
           Refuse("the output {} has shape {}, too small for the shape [{}] that {} infers. {}",
                  definition_.tensors[index].name, given, Join(ExtentsOf(inferred)), definition_.type,
                  kInferenceAdvice);
@@ -185,6 +240,7 @@ class EntryRecorder {
   const Definition& definition_;
   LaunchRequest request_;
   std::vector<std::pair<int, Attribute>> host_values_;  // of inputs with ValueDepend
+  std::map<int, std::vector<Scalar>> scalars_;          // of inputs with Scalar or ScalarList
   std::vector<std::pair<const TensorDescriptor*, const TensorDescriptor*>> staged_outputs_;
 };
 

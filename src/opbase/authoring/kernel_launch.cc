@@ -1,9 +1,12 @@
 #include "opbase/authoring/kernel_launch.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include "ascendc/grid.h"
 #include "base/system/buffer.h"
+#include "base/util/error.h"
 
 namespace foothill {
 namespace {
@@ -30,6 +33,9 @@ class Attachment {
   size_t used_ = 0;
 };
 
+constexpr size_t kWordsOfAShape = 1 + kMaxRank;
+constexpr uint64_t kUnwrittenRank = UINT64_MAX;
+
 ByteRange BytesOf(const View& view) { return view.data != nullptr ? view.Bytes() : ByteRange(); }
 
 }  // namespace
@@ -54,8 +60,33 @@ std::vector<uint64_t> KernelLaunch::TableOf(const Parameter& list) {
   return table;
 }
 
+void KernelLaunch::TakeShape(const ComputedShape& output, const uint64_t* words) const {
+  constexpr aclError kCode = ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
+  const std::vector<Member>& members = parameters_[output.parameter].members;
+  if (members.empty()) return;
+  if (words[0] == kUnwrittenRank)
+    Fail(kCode, "{} has OutputShapeDependOnCompute, but the kernel has not written its shape", output.name);
+  // Newer kernels set bit 31, to say that the extents have 64 bits.
+  const uint64_t rank = words[0] & ~(uint64_t{1} << 31);
+  if (rank > kMaxRank)
+    Fail(kCode, "the kernel gives {} rank {}, but the most is {}", output.name, rank, kMaxRank);
+  Shape shape = {.rank = static_cast<int>(rank)};
+  std::copy_n(words + 1, rank, shape.dims.begin());
+  const auto count_of = [](std::span<const int64_t> extents) {
+    return std::accumulate(extents.begin(), extents.end(), 1.0, [](double count, int64_t extent) {
+      return count * (extent >= 0 ? static_cast<double>(extent) : HUGE_VAL);
+    });
+  };
+  if (!(count_of(shape.extents()) <= count_of(members[0].shape)))
+    Fail(kCode, "the kernel gives {} the shape {}, but the tensor has room only for [{}]", output.name, shape,
+         Join(members[0].shape));
+  if (output.cell != nullptr) output.cell->Set(Layout::Dense(shape));
+}
+
 void KernelLaunch::operator()(std::span<const View> views, const AccessRules& rules) const {
-  size_t capacity = Attachment::Padded(tiling_.size()) + Attachment::Padded(0);
+  const std::vector<uint64_t> unwritten(kWordsOfAShape * computed_shapes_.size(), kUnwrittenRank);
+  size_t capacity =
+      Attachment::Padded(tiling_.size()) + Attachment::Padded(0) + Attachment::Padded(8 * unwritten.size());
   const View* view = views.data();
   for (const Parameter& parameter : parameters_) {
     if (parameter.is_list)
@@ -86,6 +117,9 @@ void KernelLaunch::operator()(std::span<const View> views, const AccessRules& ru
       table.push_back(reinterpret_cast<uintptr_t>(address_of(member, *view++)));
     arguments.push_back(attachment.Add(table.data(), 8 * table.size()));
   }
+  const std::byte* const shapes =
+      unwritten.empty() ? nullptr : attachment.Add(unwritten.data(), 8 * unwritten.size());
+  if (shapes != nullptr) arguments.push_back(shapes);
   std::byte* const tiling = attachment.Add(tiling_.data(), tiling_.size());
   // Kernels that ask for no workspace still return at once if it is null.
   std::byte* const workspace = view->data != nullptr ? view->data : attachment.Add(nullptr, 0);
@@ -95,6 +129,8 @@ void KernelLaunch::operator()(std::span<const View> views, const AccessRules& ru
   access.attached = attachment.bytes();
   ascendc::RunGrid({run_, nullptr, static_cast<void*>(arguments.data())}, block_count_, access,
                    {key_, ByteRange::Of(tiling, tiling_.size()), reinterpret_cast<uint8_t*>(workspace)});
+  for (size_t index = 0; index < computed_shapes_.size(); ++index)
+    TakeShape(computed_shapes_[index], reinterpret_cast<const uint64_t*>(shapes) + index * kWordsOfAShape);
 }
 
 }  // namespace foothill

@@ -1,6 +1,7 @@
 #include "opbase/authoring/launches.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/settings.h"
 #include "opbase/authoring/host_functions.h"
@@ -29,9 +30,13 @@ const abi::KernelBuild& ChooseBuild(const AuthoredOperator& authored, const Colu
   }
   if (for_any_key != nullptr) return *for_any_key;
   constexpr aclError kCode = ACLNN_ERR_INNER_FIND_KERNEL_ERROR;
-  if (!keys.empty())
-    Fail(kCode, "the tiling of {} chose key {}, but its kernel tests only for {}", authored.type, key,
-         Join(keys));
+  constexpr size_t kMostListed = 32;
+  if (!keys.empty()) {
+    Fail(kCode, "the tiling of {} chose key {}{}, but its kernel tests only for {}{}", authored.type, key,
+         key == UINT64_MAX ? ", as GET_TPL_TILING_KEY does for a value that is not declared" : "",
+         Join(std::span(keys).first(std::min(keys.size(), kMostListed))),
+         keys.size() > kMostListed ? " and more" : "");
+  }
   Fail(kCode,
        "the package has no kernel of {} for these dtypes on {}; run `foothill build` with FOOTHILL_SOC={}",
        authored.type, chip.name, chip.name);
@@ -46,6 +51,20 @@ void CheckContiguous(const TensorDescriptor& tensor, const std::string& name, co
       "tensor, or stage it: by AutoContiguous() in the definition, or by l0op::Contiguous in a hand-written "
       "op_api",
       name, Join(tensor.dims), Join(tensor.Details().strides), type);
+}
+
+void RecordInitValue(Recording& recording, const TensorDescriptor& output, const ops::OpParamDef& declared,
+                     const std::vector<ops::ScalarVar>& values) {
+  if (values.empty() || output.layout.shape.IsEmpty()) return;
+  const size_t column =
+      std::ranges::find(declared.dtypes, static_cast<ge::DataType>(output.dtype)) - declared.dtypes.begin();
+  const long double value = values[column < values.size() ? column : 0].value;
+  const Scalar exact = value != std::trunc(value) || std::abs(value) >= 0x1p63L
+                           ? Scalar::Of(static_cast<double>(value))
+                           : Scalar::Of(static_cast<int64_t>(value));
+  const std::vector<int64_t> strides(output.dims.size());
+  const TensorDescriptor& one = recording.NewHostValues({&exact, 1}, output.dtype);
+  recording.AddCopy(output, recording.NewView(one, output.dims, strides.data(), 0));
 }
 
 struct CpuLaunch {
@@ -126,7 +145,8 @@ const Column& Match(const Definition& definition, const LaunchRequest& request) 
     const LaunchRequest::Group& group = request.tensors[index];
     if (group.size() > 1 && declared.option != ops::DYNAMIC)
       Refuse("{} is a list, but is not declared DYNAMIC", declared.name);
-    if (group.empty() && declared.option == ops::REQUIRED && !declared.is_on_host)
+    if (group.empty() && declared.option == ops::REQUIRED && !declared.is_on_host &&
+        !definition.traits[index].scalar_kind)
       Fail(ACLNN_ERR_PARAM_NULLPTR, "{} is null", declared.name);
     for (const TensorDescriptor* member : group) {
       if (member->dtype != group[0]->dtype || member->format != group[0]->format) {
@@ -157,6 +177,12 @@ void RecordKernel(Recording& recording, const AuthoredOperator& authored, const 
       if (is_on_host && is_output) Refuse("{} is a host tensor, which a kernel cannot write", declared.name);
       operands.push_back(recording.RawOperand(*tensor, {declared.name.c_str()}, is_output));
       launch.AddMember(tensor->dims, is_on_host);
+      RecordInitValue(recording, *tensor, declared, definition.traits[index].init_values);
+    }
+    if (definition.traits[index].has_computed_shape) {
+      const auto cell = request.result_shapes.find(index);
+      launch.AddComputedShape(declared.name, cell != request.result_shapes.end() ? cell->second : nullptr);
+      recording.NoteResultShapes();
     }
   }
   const auto tile = [&] {

@@ -1,6 +1,8 @@
 // Recording an authored operator's kernels as steps of a plan.
 #pragma once
 
+#include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -18,6 +20,8 @@ struct LaunchRequest {
   std::vector<Group> tensors;  // the inputs, and then the outputs
   size_t input_count = 0;
   std::vector<abi::Attribute> attributes;
+  // By the index of an output whose shape the kernel computes, where that shape goes.
+  std::map<size_t, std::shared_ptr<ResultShape>> result_shapes{};
 };
 
 void CheckTensorCounts(const Definition& definition, size_t inputs, size_t outputs);

@@ -77,7 +77,7 @@ const Definition& AuthoredOperator::definition() const {
   if (!second_file.empty()) {
     Fail(ACLNN_ERR_INNER, "{}: OP_ADD({}) is also in {}; remove or rename one", second_file, type, file);
   }
-  auto made = std::make_unique<Definition>(type, file, define(type.c_str()));
+  auto made = std::make_unique<Definition>(type, file, define);
   JoinFunctions(made->functions, functions);
   return definition_.compare_exchange_strong(known, made.get(), std::memory_order_acq_rel) ? *made.release()
                                                                                            : *known;

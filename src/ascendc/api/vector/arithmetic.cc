@@ -1,7 +1,7 @@
 // libascendcl: the element-wise vector instructions.
 #include <cmath>
 
-#include "ascendc/api/instruction.h"
+#include "ascendc/api/vector/instruction.h"
 
 namespace foothill::abi {
 
@@ -27,15 +27,48 @@ void Axpy(const Instruction& instruction, const Operand& dst, const Operand& src
       });
 }
 
-void AddRelu(const Instruction& instruction, const Operand& dst, const Operand& first,
+void AddRelu(const Instruction& instruction, Function sum, const Operand& dst, const Operand& first,
              const Operand& second) {
-  const LaneFunction add(Function::kAdd, DTypeOf(dst));
+  const LaneFunction add(sum, DTypeOf(dst));
   const LaneFunction larger(Function::kMax, DTypeOf(dst));
   instruction.Map(dst, first, &second,
                   [&](uint8_t* out, const Sources& in, const Repeats& repeats, int64_t count) {
                     add(out, in, repeats, count);
                     larger(out, {out, reinterpret_cast<const uint8_t*>(&kZero)}, {false, true}, count);
                   });
+}
+
+bool ReadsResult(Function function) {
+  using enum Function;
+  return function == kMulAddDst || function == kMulAddRelu || function == kFusedMulAdd ||
+         function == kFusedMulAddRelu;
+}
+
+// `old` is the lane of dst. A product is not rounded before it is added.
+double CombinedLane(Function function, double x, double y, double old, double deq_scale) {
+  const auto relu = [](double value) { return value < 0 ? 0 : value; };
+  switch (function) {
+    case Function::kMul:
+      return x * y;
+    case Function::kAddRelu:
+      return relu(x + y);
+    case Function::kSubRelu:
+      return relu(x - y);
+    case Function::kAddDeqRelu:
+      return relu((x + y) * deq_scale);
+    case Function::kMulAddDst:
+      return x * y + old;
+    case Function::kMulAddRelu:
+      return relu(x * y + old);
+    case Function::kFusedMulAdd:
+      return x * old + y;
+    case Function::kFusedMulAddRelu:
+      return relu(x * old + y);
+    case Function::kPower:
+      return std::pow(static_cast<float>(x), static_cast<float>(y));
+    default:
+      return std::fmod(x, y);
+  }
 }
 
 // One lane at a time, in float.
@@ -50,21 +83,22 @@ void ApplyToFloats(const Instruction& instruction, Function function, const Oper
     instruction.DescribeWrite(operation, out);
     instruction.DescribeRead(operation, "src0", a, true);
     instruction.DescribeRead(operation, "src1", b, true);
-    if (function == Function::kMulAddDst) instruction.DescribeRead(operation, "dst", out, true);
+    if (ReadsResult(function)) instruction.DescribeRead(operation, "dst", out, true);
   });
   for (int64_t repeat = 0; repeat < instruction.repeats(); ++repeat) {
     Floats x = LoadFloats(instruction, a, repeat);
     const Floats y = LoadFloats(instruction, b, repeat);
-    if (function == Function::kMulAddDst) {
-      const Floats sums = LoadFloats(instruction, out, repeat);
-      for (int64_t lane = 0; lane < instruction.lanes(); ++lane)
-        x[lane] = static_cast<float>(double{x[lane]} * y[lane] + sums[lane]);
-    } else {
-      for (int64_t lane = 0; lane < instruction.lanes(); ++lane)
-        x[lane] = function == Function::kPower ? std::pow(x[lane], y[lane]) : std::fmod(x[lane], y[lane]);
-    }
+    const Floats old = ReadsResult(function) ? LoadFloats(instruction, out, repeat) : Floats{};
+    for (int64_t lane = 0; lane < instruction.lanes(); ++lane)
+      x[lane] = static_cast<float>(
+          CombinedLane(function, x[lane], y[lane], old[lane], instruction.core().state.deq_scale));
     Register results;
-    ConvertRun(DTypeOf(dst), results.bytes, DType::kFloat32, x.data(), instruction.lanes());
+    if (BitsOf(dst.type) < BitsOf(first.type)) {
+      CastRun(dst.type, results.bytes, Type::kFloat, reinterpret_cast<const uint8_t*>(x.data()),
+              instruction.lanes(), AscendC::RoundMode::CAST_NONE);
+    } else {
+      ConvertRun(DTypeOf(dst), results.bytes, DType::kFloat32, x.data(), instruction.lanes());
+    }
     instruction.Store(out, repeat, results);
   }
 }
@@ -73,10 +107,15 @@ void ApplyToFloats(const Instruction& instruction, Function function, const Oper
 
 void Apply(const char* name, Function function, const Lanes& lanes, const Operand& dst, const Operand& first,
            const Operand* second) {
-  const Instruction instruction(name, lanes, std::max<int64_t>(BitsOf(dst.type), 16));
+  const bool converts = first.type != dst.type;
+  const Instruction instruction(name, lanes,
+                                std::max<int64_t>(BitsOf(dst.type), converts ? BitsOf(first.type) : 16));
   if (function == Function::kAxpy) return Axpy(instruction, dst, first, *second);
-  if (function == Function::kAddRelu) return AddRelu(instruction, dst, first, *second);
-  if (function > Function::kAddRelu) return ApplyToFloats(instruction, function, dst, first, *second);
+  if (!converts && (function == Function::kAddRelu || function == Function::kSubRelu))
+    return AddRelu(instruction, function == Function::kAddRelu ? Function::kAdd : Function::kSub, dst, first,
+                   *second);
+  if (converts || !LaneFunction::Exists(function))
+    return ApplyToFloats(instruction, function, dst, first, *second);
   if (function == Function::kShiftLeft || function == Function::kShiftRight) {
     const auto bits = Scalar(second->scalar, DTypeOf(*second)).As<int64_t>();
     if (bits < 0 || bits > BitsOf(dst.type))

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <span>
 
-#include "ascendc/api/instruction.h"
+#include "ascendc/api/vector/instruction.h"
 
 namespace foothill::abi {
 
@@ -155,8 +155,9 @@ void ReduceAll(const char* name, Reduction reduction, const Lanes& lanes, Local 
       if (HasLane(mask, 0)) extreme.Consider(reduction, values[lane], repeat * instruction.lanes() + lane);
     }
   }
-  if (reduction == Reduction::kSum) return StoreValue(dst.data, sum.Total(), size == 2);
-  StoreExtreme(dst.data, extreme, order, size);
+  if (reduction != Reduction::kSum) return StoreExtreme(dst.data, extreme, order, size);
+  instruction.core().state.accumulator = sum.Total();
+  StoreValue(dst.data, sum.Total(), size == 2);
 }
 
 void SumLines(const char* name, Local dst, const Operand& src, uint32_t count, uint32_t length,

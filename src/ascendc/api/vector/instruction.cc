@@ -1,10 +1,8 @@
-#include "ascendc/api/instruction.h"
+#include "ascendc/api/vector/instruction.h"
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
-
-#include "base/debug/dcheck.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -21,8 +19,8 @@ uint8_t* BlockOf(const abi::Operand& operand, int64_t repeat, int64_t block) {
   return operand.local.data + (repeat * operand.repeat_stride + block * operand.block_stride) * kBlockBytes;
 }
 
-// For the functions that have a loop of their own, but for kCopy.
-const compute::LoopFamily& FamilyOf(abi::Function function) {
+// Null for a function that has no loop of its own.
+compute::loops::Loops* LoopsOf(abi::Function function) {
   using enum abi::Function;
   using namespace compute::loops;
   static constexpr auto kLoops = [] {
@@ -58,13 +56,24 @@ const compute::LoopFamily& FamilyOf(abi::Function function) {
                                                       {kAtan, ExactAtan},
                                                       {kTanh, ExactTanh},
                                                       {kSigmoid, ExactSigmoid},
-                                                      {kErf, ExactErf}};
-    std::array<Loops*, static_cast<size_t>(kTrunc) + 1> by_number{};
+                                                      {kErf, ExactErf},
+                                                      {kTan, Tan},
+                                                      {kAsin, Asin},
+                                                      {kAcos, Acos},
+                                                      {kSinh, Sinh},
+                                                      {kCosh, Cosh},
+                                                      {kAsinh, Asinh},
+                                                      {kAcosh, Acosh},
+                                                      {kAtanh, Atanh},
+                                                      {kErfc, Erfc},
+                                                      {kLog2, Log2},
+                                                      {kLog10, Log10},
+                                                      {kFrac, Frac}};
+    std::array<Loops*, UINT8_MAX + 1> by_number{};
     for (const auto& [each, loops] : pairs) by_number.at(static_cast<size_t>(each)) = loops;
     return by_number;
   }();
-  FOOTHILL_DCHECK(function != kCopy && function <= kTrunc);
-  return kLoops[static_cast<size_t>(function)]();
+  return kLoops[static_cast<size_t>(function)];
 }
 
 void RunDense(const compute::Loop& loop, void* out, const Sources& in, const Repeats& repeats, int64_t count,
@@ -121,9 +130,13 @@ void CheckDense(Core& core, std::initializer_list<DenseOperand> results,
   }
 }
 
+bool LaneFunction::Exists(abi::Function function) {
+  return function == abi::Function::kCopy || LoopsOf(function) != nullptr;
+}
+
 LaneFunction::LaneFunction(abi::Function function, DType dtype)
     : loop_(function == abi::Function::kCopy ? &compute::CastLoop(dtype, dtype)
-                                             : &FamilyOf(function).uniform[dtype]) {
+                                             : &LoopsOf(function)().uniform[dtype]) {
   if (function == abi::Function::kAdd || function == abi::Function::kSub)
     SetParameter(Scalar::Of(function == abi::Function::kAdd ? 1 : -1));
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ascendc/api/instruction.h"
+#include "ascendc/api/vector/instruction.h"
 
 namespace foothill::abi {
 
@@ -80,11 +80,21 @@ void WriteInteger(uint8_t* out, Type type, int64_t index, Exact value) {
   });
 }
 
-// Converts at most kMaxLanes values.
 class Conversion {
  public:
-  Conversion(Type to, Type from, RoundMode mode) : to_(to), from_(from), mode_(mode) {}
+  // Only int32 is scaled.
+  Conversion(Type to, Type from, RoundMode mode, float scale = 1)
+      : to_(to), from_(from), mode_(mode), scale_(scale) {}
 
+  void Run(uint8_t* out, const uint8_t* in, int64_t count) const {
+    if (to_ == Type::kFloat && IsFloat(from_) && from_ != Type::kFloat)
+      return ConvertRun(DType::kFloat32, out, DTypeOf(from_), in, count);  // exact in every mode
+    for (int64_t at = 0; at < count; at += kMaxLanes)
+      (*this)(out + at * BitsOf(to_) / 8, in + at * BitsOf(from_) / 8,
+              std::min<int64_t>(kMaxLanes, count - at));
+  }
+
+  // At most kMaxLanes values.
   void operator()(uint8_t* out, const uint8_t* in, int64_t count) const {
     Floats floats;
     const bool fits_float = from_ != Type::kInt4 && (IsFloat(from_) || BitsOf(from_) <= 16);
@@ -93,7 +103,7 @@ class Conversion {
       return ConvertRun(static_cast<DType>(to_), out, DType::kFloat32, floats.data(), count);
     }
     for (int64_t index = 0; index < count; ++index) {
-      const Exact value = fits_float ? floats[index] : ReadInteger(in, from_, index);
+      const Exact value = fits_float ? floats[index] : ReadInteger(in, from_, index) * scale_;
       if (IsFloat(to_)) {
         floats[index] = static_cast<float>(RoundToFormat(value, to_, mode_));
       } else {
@@ -129,24 +139,24 @@ class Conversion {
   Type to_;
   Type from_;
   RoundMode mode_;
+  float scale_;
 };
 
 }  // namespace
 
 void Cast(const Lanes& lanes, const Operand& dst, const Operand& src, RoundMode mode) {
-  const Instruction instruction("Cast", lanes, std::max(BitsOf(dst.type), BitsOf(src.type)));
+  CastAs("Cast", lanes, dst, src, mode);
+}
+
+void CastAs(const char* name, const Lanes& lanes, const Operand& dst, const Operand& src, RoundMode mode) {
+  const Instruction instruction(name, lanes, std::max(BitsOf(dst.type), BitsOf(src.type)));
   if (mode > RoundMode::CAST_ODD) instruction.core().Fault("the mode is {}, which is no RoundMode", mode);
-  const Conversion convert(dst.type, src.type, mode);
-  instruction.Map(
-      dst, src, nullptr, [&](uint8_t* out, const Sources& in, const Repeats& /*repeats*/, int64_t count) {
-        if (dst.type == Type::kFloat && IsFloat(src.type) && src.type != Type::kFloat) {
-          return ConvertRun(DType::kFloat32, out, DTypeOf(src), in[0], count);  // exact in every mode
-        }
-        for (int64_t at = 0; at < count; at += kMaxLanes) {
-          convert(out + at * BitsOf(dst.type) / 8, in[0] + at * BitsOf(src.type) / 8,
-                  std::min<int64_t>(kMaxLanes, count - at));
-        }
-      });
+  const bool is_scaled = dst.type == Type::kHalf && src.type == Type::kInt32;
+  const Conversion convert(dst.type, src.type, mode, is_scaled ? instruction.core().state.deq_scale : 1);
+  instruction.Map(dst, src, nullptr,
+                  [&](uint8_t* out, const Sources& in, const Repeats& /*repeats*/, int64_t count) {
+                    convert.Run(out, in[0], count);
+                  });
 }
 
 void CastScalar(void* dst, Type dst_type, const void* src, Type src_type, RoundMode mode) {
@@ -154,3 +164,8 @@ void CastScalar(void* dst, Type dst_type, const void* src, Type src_type, RoundM
 }
 
 }  // namespace foothill::abi
+
+void foothill::ascendc::CastRun(abi::Type to, uint8_t* out, abi::Type from, const uint8_t* in, int64_t count,
+                                AscendC::RoundMode mode) {
+  abi::Conversion(to, from, mode).Run(out, in, count);
+}

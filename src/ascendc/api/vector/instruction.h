@@ -40,6 +40,7 @@ using Repeats = std::array<bool, 2>;
 // One of the element-wise functions, on dense runs. A source may be one value that repeats.
 class LaneFunction {
  public:
+  static bool Exists(abi::Function function);
   LaneFunction(abi::Function function, DType dtype);
   explicit LaneFunction(const compute::Loop& loop) : loop_(&loop) {}
   void SetParameter(const Scalar& value) { parameters_[0] = value.To(WidenedDType(loop_->in[0])); }
@@ -52,6 +53,10 @@ class LaneFunction {
 
 // Converts a dense run by the rules of Convert.
 void ConvertRun(DType to, void* out, DType from, const void* in, int64_t count);
+
+// The same by the rules of Cast.
+void CastRun(abi::Type to, uint8_t* out, abi::Type from, const uint8_t* in, int64_t count,
+             AscendC::RoundMode mode);
 
 // target = target combined with source, under the one lock of all atomics.
 void CombineAtomically(abi::Atomic mode, DType dtype, uint8_t* target, const uint8_t* source, uint64_t size);
@@ -114,6 +119,12 @@ class Instruction {
   LaneMask last_mask_;
   bool is_count_form_;
 };
+
+// Elements have 2 or 4 bytes. The two cases keep the size constant, and so the copy inline.
+inline void MoveElement(uint8_t* to, const uint8_t* from, int64_t size) {
+  if (size == 2) return StoreUnaligned(LoadUnaligned<uint16_t>(from), to);
+  StoreUnaligned(LoadUnaligned<uint32_t>(from), to);
+}
 
 using Floats = std::array<float, kMaxLanes>;
 

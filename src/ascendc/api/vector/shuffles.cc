@@ -4,7 +4,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "ascendc/api/instruction.h"
+#include "ascendc/api/vector/instruction.h"
 
 namespace foothill::abi {
 
@@ -47,12 +47,6 @@ LaneMask Compared(const Doubles& a, const Doubles& b, int64_t lanes, CMPMODE mod
     default:
       return LanesWhere(a, b, lanes, std::not_equal_to());
   }
-}
-
-// Elements have 2 or 4 bytes. The two cases keep the size constant, and so the copy inline.
-void MoveElement(uint8_t* to, const uint8_t* from, int64_t size) {
-  if (size == 2) return StoreUnaligned(LoadUnaligned<uint16_t>(from), to);
-  StoreUnaligned(LoadUnaligned<uint32_t>(from), to);
 }
 
 bool HasBit(const uint8_t* bits, uint64_t index) { return (bits[index / 8] >> (index % 8) & 1) != 0; }
@@ -110,48 +104,6 @@ void Select(const Lanes& lanes, const Operand& dst, Local bits, bool reuses_bits
                   choices[HasBit(bits.data, first_bit + lane) ? 1 : 0].bytes + lane * size, size);
     }
     instruction.Store(out, repeat, choices[0]);
-  }
-}
-
-void Gather(const Lanes& lanes, const Operand& dst, Local src, Local offsets, uint32_t base) {
-  const Instruction instruction("Gather", lanes, BitsOf(dst.type));
-  if (instruction.repeats() == 0) return;
-  Core& core = instruction.core();
-  const Operand out = instruction.Checked("dst", dst, true);
-  core.CheckLocal("src", src, 0, false);
-  core.CheckLocal("the offset tensor", offsets, instruction.Reach() * sizeof(uint32_t), false);
-  const int64_t size = SizeOf(DTypeOf(dst));
-  const int64_t room = core.unified_buffer().data() + core.unified_buffer().size() - src.data;
-  const auto offset_at = [&](int64_t index) {
-    return int64_t{base} + LoadUnaligned<uint32_t>(offsets.data + index * sizeof(uint32_t));
-  };
-  core.PublishOperation(Pipe::kVector, [&](Operation& operation) {
-    instruction.DescribeWrite(operation, out);
-    Use& picked = operation.Reads("src", src, true, size);
-    Use& steering = operation.Reads("the offset tensor", offsets, false);
-    steering.steers = true;
-    for (int64_t index = 0; index < instruction.Reach(); ++index) {
-      if (!HasLane(instruction.MaskOf(index / instruction.lanes()), index % instruction.lanes())) continue;
-      steering.Add(offsets.data + index * sizeof(uint32_t), sizeof(uint32_t));
-      if (offset_at(index) + size <= room) picked.Add(src.data + offset_at(index), size);
-    }
-  });
-  for (int64_t repeat = 0; repeat < instruction.repeats(); ++repeat) {
-    Register values{};
-    for (int64_t lane = 0; lane < instruction.lanes(); ++lane) {
-      if (!HasLane(instruction.MaskOf(repeat), lane)) continue;
-      const int64_t index = repeat * instruction.lanes() + lane;
-      const int64_t offset = offset_at(index);
-      if (offset + size > room)
-        core.Fault(Mistake::kLocalOverflow, "offset {}, {} bytes, is out of range of the Unified Buffer",
-                   index, offset);
-      if ((offset & (size - 1)) != 0)
-        core.Fault(Mistake::kMisaligned,
-                   "offset {} is misaligned: offsets count bytes, and {} is no multiple of {}", index, offset,
-                   size);
-      MoveElement(values.bytes + lane * size, src.data + offset, size);
-    }
-    instruction.Store(out, repeat, values);
   }
 }
 

@@ -1,0 +1,85 @@
+#include "cli/cc/command_line.h"
+
+#include <set>
+
+#include "base/util/error.h"
+
+namespace foothill::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool StartsWithAny(std::string_view word, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return word.starts_with(prefix); });
+}
+
+}  // namespace
+
+CommandLine::CommandLine(const Words& words) {
+  static const std::set<std::string_view> kTakesValue = {"-o",          "-x",
+                                                         "-I",          "-D",
+                                                         "-U",          "-L",
+                                                         "-l",          "-T",
+                                                         "-u",          "-z",
+                                                         "-B",          "-MF",
+                                                         "-MT",         "-MQ",
+                                                         "-include",    "-imacros",
+                                                         "-isystem",    "-iquote",
+                                                         "-idirafter",  "-isysroot",
+                                                         "-Xlinker",    "-Xpreprocessor",
+                                                         "-Xassembler", "-Xclang",
+                                                         "-mllvm",      "-target",
+                                                         "--param",     "--sysroot"};
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    if (!kTakesValue.contains(*word)) {
+      Add({*word});
+    } else if (word + 1 == words.end()) {
+      Fail(ACL_ERROR_INVALID_PARAM, "{} needs a value", *word);
+    } else {
+      Add({*word, *(word + 1)});
+      ++word;
+    }
+  }
+}
+
+void CommandLine::Add(const Words& words) {
+  using Kind = Argument::Kind;
+  const std::string& word = words[0];
+  const auto value = [&](size_t prefix) { return words.size() > 1 ? words[1] : word.substr(prefix); };
+  if (word.starts_with("--launchers=")) {
+    launchers = value(word.find('=') + 1);
+  } else if (word.starts_with("--describe-kernels=")) {
+    kernel_list = value(word.find('=') + 1);
+  } else if (word == "--cce-auto-sync" || word.starts_with("--cce-auto-sync=")) {
+    has_auto_sync = word != "--cce-auto-sync=off";
+    if (has_auto_sync && word != "--cce-auto-sync" && word != "--cce-auto-sync=on")
+      Fail(ACL_ERROR_INVALID_PARAM, "{}: the value must be on or off", word);
+  } else if (word.starts_with("-o")) {
+    output = value(2);
+  } else if (word.starts_with("-x")) {
+    language_ = value(2);
+  } else if (word == "-" || !word.starts_with("-")) {
+    AddInput(word);
+  } else if (StartsWithAny(word, {"-I", "-D", "-U", "-M", "-i", "-Wp,", "-Xpreprocessor", "-nostdinc"})) {
+    arguments.push_back({Kind::kForPreprocessor, words});
+  } else {
+    const bool links = StartsWithAny(word, {"-l", "-L", "-Wl,", "-Xlinker", "-shared", "-static", "-rdynamic",
+                                            "-fuse-ld", "-pie", "-no-pie"}) ||
+                       word == "-c";
+    arguments.push_back({links ? Kind::kForLinker : Kind::kForAll, words});
+  }
+}
+
+void CommandLine::AddInput(const std::string& file) {
+  static const std::set<std::string> kKernelLanguages = {"c++",  "cce",  "asc", ".cpp", ".cc",
+                                                         ".cxx", ".c++", ".c",  ".cce", ".asc"};
+  if (kKernelLanguages.contains(language_ != "none" ? language_
+                                                    : Lowercase(fs::path(file).extension().string()))) {
+    arguments.push_back({Argument::Kind::kSource, {file}});
+  } else {
+    arguments.push_back({Argument::Kind::kOtherInput,
+                         language_ != "none" ? Words{"-x", language_, file, "-x", "none"} : Words{file}});
+  }
+}
+
+}  // namespace foothill::cli

@@ -1,0 +1,47 @@
+// The arguments of `foothill cc`, sorted by the stage that takes them.
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+
+#include "cli/cc/toolchain.h"
+
+namespace foothill::cli {
+
+// An input file, or an option with its value.
+struct Argument {
+  enum class Kind : uint8_t { kSource, kOtherInput, kForPreprocessor, kForLinker, kForAll };
+  Kind kind;
+  Words words;
+};
+
+class CommandLine {
+ public:
+  explicit CommandLine(const Words& words);
+
+  bool Has(std::initializer_list<std::string_view> options) const {
+    return std::ranges::any_of(
+        arguments, [&](const Argument& each) { return std::ranges::count(options, each.words[0]) > 0; });
+  }
+
+  bool Mentions(std::string_view prefix) const {
+    return std::ranges::any_of(arguments, [&](const Argument& each) {
+      return (each.words[0] + each.words.back()).starts_with(prefix);
+    });
+  }
+
+  std::vector<Argument> arguments;
+  std::optional<std::string> output;
+  std::optional<std::filesystem::path> launchers;
+  std::optional<std::filesystem::path> kernel_list;
+  bool has_auto_sync = true;
+
+ private:
+  void Add(const Words& words);
+  void AddInput(const std::string& file);
+
+  std::string language_ = "none";
+};
+
+}  // namespace foothill::cli
