@@ -1,5 +1,7 @@
-// A kernel that multiplies with the Matmul object on every core, beside aclnnMm. The factors are float16.
+// Kernels that multiply on every core, with the Matmul object and with Mmad, beside aclnnMm. The factors are
+// float16.
 #include "../examples/device_array.h"
+#include "../examples/mmad_matmul.h"
 #include "aclnnop/aclnn_mm.h"
 #include "lib/matmul_intf.h"
 #include "tiling/tiling_api.h"
@@ -30,7 +32,7 @@ __global__ __aicore__ void Multiply(GM_ADDR a, GM_ADDR b, GM_ADDR c, TCubeTiling
 
 namespace {
 
-double TimeOverOperators(int64_t m, int64_t n, int64_t k) {
+double TimeOverOperators(bool with_mmad, int64_t m, int64_t n, int64_t k) {
   // Each float has the bits of two ordinary halves.
   const auto matrix = [](int64_t count) { return std::vector<float>(count / 2 + 1, 0.01F); };
   const DeviceArray a(matrix(m * k));
@@ -42,12 +44,17 @@ double TimeOverOperators(int64_t m, int64_t n, int64_t k) {
   };
   aclTensor* tensors[] = {describe(a, m, k), describe(b, k, n), describe(c, m, n)};
   matmul_tiling::MultiCoreMatmulTiling tiler;
-  tiler.SetDim(platform_ascendc::PlatformAscendCManager::GetInstance()->GetCoreNumAiv());
+  const auto& chip = *platform_ascendc::PlatformAscendCManager::GetInstance();
+  tiler.SetDim(chip.GetCoreNumAiv());
   tiler.SetShape(m, n, k);
   TCubeTiling tiling;
   if (tiler.GetTiling(tiling) != 0) std::exit(1);
   const auto by_kernel = [&] {
-    Multiply<<<(tiling.usedCoreNum + 1) / 2, nullptr, nullptr>>>(a.data(), b.data(), c.data(), tiling);
+    if (with_mmad) {
+      MmadMatmul<<<chip.GetCoreNumAic(), nullptr, nullptr>>>(a.data(), b.data(), c.data(), m, n, k);
+    } else {
+      Multiply<<<(tiling.usedCoreNum + 1) / 2, nullptr, nullptr>>>(a.data(), b.data(), c.data(), tiling);
+    }
   };
   const auto by_operator = [&] {
     uint64_t size = 0;
@@ -64,8 +71,10 @@ double TimeOverOperators(int64_t m, int64_t n, int64_t k) {
 
 int main() {
   Check(aclrtSetDevice(0));
-  const double square = TimeOverOperators(1024, 1024, 1024);
-  std::printf("Matmul kernel's time over aclnnMm's: %.2f on 1024 x 1024 x 1024, %.2f on 777 x 333 x 1001\n",
-              square, TimeOverOperators(777, 333, 1001));
+  for (const bool with_mmad : {false, true}) {
+    const double square = TimeOverOperators(with_mmad, 1024, 1024, 1024);
+    std::printf("%s kernel's time over aclnnMm's: %.2f on 1024 x 1024 x 1024, %.2f on 777 x 333 x 1001\n",
+                with_mmad ? "Mmad" : "Matmul", square, TimeOverOperators(with_mmad, 777, 333, 1001));
+  }
   return 0;
 }

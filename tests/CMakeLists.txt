@@ -52,7 +52,7 @@ endif()
 
 # ThreadSanitizer gains nothing from the arithmetic tests.
 if(FOOTHILL_SANITIZE STREQUAL "thread")
-  foreach(subject arithmetic cast library reduce shuffle templates)
+  foreach(subject arithmetic cast cube everyday high_level library matmul_forms reduce shuffle templates)
     set_source_files_properties(ascendc/${subject}_test.cc PROPERTIES HEADER_FILE_ONLY ON)
   endforeach()
   foothill_test(ascendc ascendc "Launch.Runs*:Launch.Memory*:SyncAll.*:Cores.*:Matmul.Float:Atomics.*:Fault.*" FOOTHILL_DEVICES=2)

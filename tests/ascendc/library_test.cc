@@ -273,15 +273,15 @@ TEST(Library, BadArgumentsAreFaults) {
     });
   };
   static constexpr uint16_t kLengths[] = {4096, 1, 1, 1};
-#define EXPECT_FAULT(statement, cause) \
+#define EXPECT_LIBRARY_FAULT(statement, cause) \
   EXPECT_FAILS(run([](const LocalTensor<float>& x) { statement; }), ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, cause)
-  EXPECT_FAULT(MrgSort(x, {x, x, x, x}, {kLengths, false, 3, 1}), "at most 4095");
-  EXPECT_FAULT(MrgSort(x, {x, x, x, x}, {kLengths, false, 5, 1}), "validBit is 5");
-  EXPECT_FAULT((Sort<float, true>(x, x, x.ReinterpretCast<uint32_t>(), x, -1)), "out of range");
-  EXPECT_FAULT(Extract(x, x.ReinterpretCast<uint32_t>(), x, 100), "out of range");
-  EXPECT_FAULT(TopK(x, x.ReinterpretCast<int32_t>(), x, {}, {}, 9, {}, {1, 32, 8}), "k is 9");
-  EXPECT_FAULT(CumSum(x, x, x, {2, 5}), "whole blocks");
-  EXPECT_FAULT(UnPad(x, x, {0, 1}, UnPadTiling()), "rows of 0");
+  EXPECT_LIBRARY_FAULT(MrgSort(x, {x, x, x, x}, {kLengths, false, 3, 1}), "at most 4095");
+  EXPECT_LIBRARY_FAULT(MrgSort(x, {x, x, x, x}, {kLengths, false, 5, 1}), "validBit is 5");
+  EXPECT_LIBRARY_FAULT((Sort<float, true>(x, x, x.ReinterpretCast<uint32_t>(), x, -1)), "out of range");
+  EXPECT_LIBRARY_FAULT(Extract(x, x.ReinterpretCast<uint32_t>(), x, 100), "out of range");
+  EXPECT_LIBRARY_FAULT(TopK(x, x.ReinterpretCast<int32_t>(), x, {}, {}, 9, {}, {1, 32, 8}), "k is 9");
+  EXPECT_LIBRARY_FAULT(CumSum(x, x, x, {2, 5}), "whole blocks");
+  EXPECT_LIBRARY_FAULT(UnPad(x, x, {0, 1}, UnPadTiling()), "rows of 0");
 }
 
 static_assert(AscendCUtils::GetBitSize(2) == 16 && IsSameType<half, half>::value &&

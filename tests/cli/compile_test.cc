@@ -3,31 +3,13 @@
 
 #include <algorithm>
 
+#include "cli/compiling.h"
 #include "support/reference.h"
-#include "support/shell.h"
 
 namespace test {
 namespace {
 
-constexpr const char* kPrelude = R"(#include "kernel_operator.h"
-#include "acl/acl.h"
-int Finish() {
-  const int status = aclrtSynchronizeStream(nullptr);
-  printf("%s", aclGetRecentErrMsg());
-  return status != 0;
-}
-)";
-
-class Compile : public testing::TestWithParam<const char*> {
- protected:
-  Outcome Run(const std::string& commands) const {
-    return folder_.Run("unset LD_LIBRARY_PATH; export FOOTHILL_THREADS=1 FOOTHILL_CXX=" + Quoted(GetParam()) +
-                       " PATH=" + Quoted(TOOLKIT_ROOT "/bin") + ":\"$PATH\"; " + commands);
-  }
-
-  ScratchFolder folder_;
-};
-
+using Compile = WithCompiler;
 INSTANTIATE_TEST_SUITE_P(With, Compile, testing::Values(GCC, CLANG));
 
 TEST_P(Compile, TheExamples) {
@@ -42,6 +24,15 @@ TEST_P(Compile, TheExamples) {
                   ".cpp -o app && ./app")
                   .output,
               output);
+  }
+}
+
+TEST_P(Compile, TheCubeExamplesAreRightAndClean) {
+  for (const auto& [name, output] : {std::pair{"mmad_matmul", "43645 of 43645 values are right\n"},
+                                     {"flash_attention", "32400 of 32400 values are right\n"}}) {
+    const Outcome outcome = Run("foothill cc -O1 -Wall -Wextra -Werror " + Quoted(SOURCE_ROOT "/examples") +
+                                "/" + name + ".cpp -o app && foothill check --strict -- ./app");
+    EXPECT_TRUE(outcome.status == 0 && outcome.Says(output)) << outcome;
   }
 }
 
@@ -126,11 +117,13 @@ TEST_P(Compile, WhatTheCubeUnitLacksIsACompileError) {
 using namespace AscendC;
 using Words = MatmulType<TPosition::GM, CubeFormat::ND, int32_t>;
 Matmul<Words, Words, Words> product;
-TQue<TPosition::A1, 1> queue;
-auto format = CubeFormat::NZ;
+void f(LocalTensor<half> a, LocalTensor<int32_t> c, GlobalTensor<bfloat16_t> out) {
+  Mmad(c, a, a, MmadParams());
+  Fixpipe(out, c, FixpipeParamsV220());
+}
 )");
   const Outcome outcome = Run("foothill cc -c k.cpp");
-  for (const char* cause : {"must both be half", "has no queues", "NZ"})
+  for (const char* cause : {"must both be half", "Mmad ", "Fixpipe "})
     EXPECT_TRUE(outcome.Says(cause)) << outcome;
 }
 

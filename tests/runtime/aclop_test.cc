@@ -64,6 +64,13 @@ TEST(Aclop, DescriptorsTellWhatTheyWereGiven) {
                        aclGetTensorDescNumDims(descriptor), extent),
             std::tuple(ACL_INT8, ACL_FORMAT_NHWC, 2U, 7));
   EXPECT_FAILS(aclGetTensorDescDimV2(descriptor, 2, &extent), ACL_ERROR_INVALID_PARAM, "the rank is 2");
+  for (const auto& [first, count] : {std::pair<int64_t, size_t>{4, 28}, {-1, 0}, {INT64_MAX, 0}}) {
+    const int64_t extents[] = {first, 7};
+    const aclTensorDesc* floats = aclCreateTensorDesc(ACL_FLOAT, 2, extents, ACL_FORMAT_ND);
+    EXPECT_EQ(std::pair(aclGetTensorDescElementCount(floats), aclGetTensorDescSize(floats)),
+              std::pair(count, 4 * count));
+    aclDestroyTensorDesc(floats);
+  }
   aclDestroyTensorDesc(descriptor);
   EXPECT_FAILS(aclSetTensorFormat(descriptor, ACL_FORMAT_ND), ACL_ERROR_INVALID_PARAM, "desc was destroyed");
   EXPECT_EQ(aclCreateTensorDesc(ACL_INT8, -1, nullptr, ACL_FORMAT_ND), nullptr);

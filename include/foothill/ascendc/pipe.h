@@ -213,9 +213,9 @@ bool PopStackBuffer(LocalTensor<T>& tensor) {
 template <Hardware kMemory = Hardware::UB>
 class LocalMemAllocator {
   static_assert(kMemory > Hardware::GM && kMemory < Hardware::MAX, "the memory must be a local one");
-  static constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC,  TPosition::A1,
-                                             TPosition::A2, TPosition::B2,       TPosition::CO1,
-                                             TPosition::C2, TPosition::C2PIPE2GM};
+  static constexpr TPosition kPositions[8] = {TPosition::GM, TPosition::VECCALC,  TPosition::A1,
+                                              TPosition::A2, TPosition::B2,       TPosition::CO1,
+                                              TPosition::C2, TPosition::C2PIPE2GM};
   static constexpr TPosition kUsual = kPositions[static_cast<int>(kMemory)];
 
  public:

@@ -102,11 +102,13 @@ namespace Std {
 
 template <class A, class B>
 constexpr A min(A a, B b) {
-  return b < a ? static_cast<A>(b) : a;
+  using Both = std::common_type_t<A, B>;
+  return static_cast<Both>(b) < static_cast<Both>(a) ? static_cast<A>(b) : a;
 }
 template <class A, class B>
 constexpr A max(A a, B b) {
-  return a < b ? static_cast<A>(b) : a;
+  using Both = std::common_type_t<A, B>;
+  return static_cast<Both>(a) < static_cast<Both>(b) ? static_cast<A>(b) : a;
 }
 
 using std::bool_constant, std::false_type, std::true_type, std::integral_constant, std::conditional,

@@ -76,7 +76,9 @@ void DeferMembersInDroppedBranches(Tokens& tokens) {
         last = tokens.Partner(last + 2);
       if (last != Tokens::kNone) end = std::max(end, last);
     }
-    if (at < end && tokens[at] == "this" && tokens.Spell(at + 1, "->") && IsOneOf(tokens[at + 4], {",", ")"}))
+    if (at < end && tokens[at] == "this" && tokens.Spell(at + 1, "->") &&
+        !IsOneOf(tokens[at + 4], {".", "<", "(", "["}) && !tokens.Spell(at + 4, "->") &&
+        tokens[at + 3] != "template")
       tokens.Replace(at, "(+this)");
   }
 }

@@ -29,6 +29,15 @@ aclError DestroyHandle(const char* function, const T* handle, const char* name) 
 
 aclTensorDesc& DescOf(const aclTensorDesc* desc) { return AclopHandles::Alive(desc, "desc"); }
 
+int64_t TimesElementCount(int64_t product, const aclTensorDesc& desc) {
+  if (std::ranges::any_of(desc.dims, [](int64_t extent) { return extent <= 0; })) return 0;
+  for (const int64_t extent : desc.dims) {
+    if (__builtin_mul_overflow(product, extent, &product) || product > INT64_MAX / 2)
+      Fail(ACL_ERROR_INVALID_PARAM, "the size of the shape [{}] overflows", Join(desc.dims));
+  }
+  return product;
+}
+
 template <class Value = const char*>
 aclError SetAttribute(const char* function, const aclopAttr* attr, const char* name, Value value = "a list") {
   return ApiCall(function, [&] {
@@ -84,6 +93,17 @@ aclError aclGetTensorDescDimV2(const aclTensorDesc* desc, size_t index, int64_t*
     if (index >= dims.size())
       Fail(ACL_ERROR_INVALID_PARAM, "index is {}, but the rank is {}", index, dims.size());
     *NotNull(dimSize, "dimSize") = dims[index];
+  });
+}
+
+size_t aclGetTensorDescElementCount(const aclTensorDesc* desc) {
+  return ValueOr<size_t>(0, __func__, [&] { return TimesElementCount(1, DescOf(desc)); });
+}
+
+size_t aclGetTensorDescSize(const aclTensorDesc* desc) {
+  return ValueOr<size_t>(0, __func__, [&] {
+    const aclTensorDesc& described = DescOf(desc);
+    return CeilDiv(TimesElementCount(BitsOf(static_cast<DType>(described.dtype)), described), 8);
   });
 }
 

@@ -68,7 +68,7 @@ struct MatmulOptions {
   uint64_t quant_scalar = 0;
   Global quant_table = {};
   Global workspace = {};
-  AscendC::tiling::TCubeTiling tiling;
+  AscendC::tiling::TCubeTiling tiling = {};
 };
 
 // The operands have so many matrices each, and `first` times as many come before them. Steps count elements;

@@ -219,6 +219,9 @@ struct LoadData3DParamsV2 {
 // The same for the image of SetFmatrix. From the lowest bits up, extConfig has kExtension, mExtension,
 // kStartPt and mStartPt, and filterConfig has a byte for each of strideW to dilationFilterH.
 struct LoadData3DParamsV2Pro {
+  // No aggregate, so that a list in braces is the parameters of another form.
+  LoadData3DParamsV2Pro() {}  // NOLINT(modernize-use-equals-default)
+
   uint16_t channelSize = 0;
   bool enTranspose = false;
   bool enSmallK = false;

@@ -140,7 +140,7 @@ void CopyToFractals(const char* name, Local dst, Place src, Type type, const Asc
     const StoredMatrix from = rows.Moved(index * params.srcNdMatrixStride * bits / 8);
     const StoredMatrix whole = strips.Moved(index * params.dstNzMatrixStride * bits / 8);
     whole.Check(core, true);
-    from.Check(core, false);
+    from.Check(core, false, index > 0 ? 1 : 0);  // only the tensor's start is known to need alignment
     const StoredMatrix to = whole.Part(0, from.rows, 0, from.cols);
     const compute::ByteWindow window = to.Window();
     const compute::ByteWindow rest = {0, to.rows, window.size, whole.Window().size - window.size};

@@ -137,12 +137,22 @@ bool LaneFunction::Exists(abi::Function function) {
 LaneFunction::LaneFunction(abi::Function function, DType dtype)
     : loop_(function == abi::Function::kCopy ? &compute::CastLoop(dtype, dtype)
                                              : &LoopsOf(function)().uniform[dtype]) {
+  widens_ = loop_->blocks == nullptr;
+  if (widens_) loop_ = &LoopsOf(function)().uniform[DType::kFloat32];
   if (function == abi::Function::kAdd || function == abi::Function::kSub)
     SetParameter(Scalar::Of(function == abi::Function::kAdd ? 1 : -1));
 }
 
 void LaneFunction::operator()(uint8_t* out, const Sources& in, const Repeats& repeats, int64_t count) const {
-  RunDense(*loop_, out, in, repeats, count, &parameters_);
+  if (!widens_) return RunDense(*loop_, out, in, repeats, count, &parameters_);
+  constexpr int64_t kPart = 512;
+  for (int64_t at = 0; at < count; at += kPart) {
+    float floats[kPart];
+    const int64_t part = std::min(kPart, count - at);
+    ConvertRun(DType::kFloat32, floats, DType::kFloat16, in[0] + at * sizeof(Float16), part);
+    RunDense(*loop_, floats, {reinterpret_cast<const uint8_t*>(floats)}, {}, part, &parameters_);
+    ConvertRun(DType::kFloat16, out + at * sizeof(Float16), DType::kFloat32, floats, part);
+  }
 }
 
 void ConvertRun(DType to, void* out, DType from, const void* in, int64_t count) {

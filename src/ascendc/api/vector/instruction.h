@@ -48,6 +48,7 @@ class LaneFunction {
 
  private:
   const compute::Loop* loop_;
+  bool widens_ = false;  // a function of one half, which has only a loop for float
   compute::Parameters parameters_;
 };
 
