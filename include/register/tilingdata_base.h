@@ -24,6 +24,7 @@
 #include <utility>
 #include <vector>
 
+#include "../exe_graph/runtime/tiling_data.h"
 #include "../foothill/authoring/log.h"
 #include "../foothill/authoring/package.h"
 #include "../graph/types.h"
@@ -119,6 +120,14 @@ void CopyFields(char* out, const T& value) {
   }
 }
 
+// Operators do pass the object in place of its data. Writing there would destroy it.
+template <class Class>
+void SaveTiling(const Class& /*tiling*/, gert::TilingData* /*object*/, size_t /*capacity*/) {
+  FOOTHILL_LOG(
+      kError, Class::kFoothillName,
+      "SaveToBuffer needs GetRawTilingData()->GetData(), not GetRawTilingData(), so nothing is saved");
+}
+
 template <class Class>
 void SaveTiling(const Class& tiling, void* buffer, size_t capacity) {
   if (buffer == nullptr || capacity < sizeof(Class)) {
@@ -132,15 +141,19 @@ void SaveTiling(const Class& tiling, void* buffer, size_t capacity) {
 }  // namespace foothill::abi
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define BEGIN_TILING_DATA_DEF(Class)                            \
-  class alignas(8) Class {                                      \
-    static constexpr int kFoothillFirstField = __COUNTER__ + 1; \
-                                                                \
-   public:                                                      \
-    static constexpr const char* kFoothillName = #Class;        \
-    size_t GetDataSize() const { return sizeof(Class); }        \
-    void SaveToBuffer(void* buffer, size_t capacity) const {    \
-      ::foothill::abi::SaveTiling(*this, buffer, capacity);     \
+#define BEGIN_TILING_DATA_DEF(Class)                                                              \
+  class alignas(8) Class {                                                                        \
+    static constexpr int kFoothillFirstField = __COUNTER__ + 1;                                   \
+                                                                                                  \
+   public:                                                                                        \
+    static constexpr const char* kFoothillName = #Class;                                          \
+    size_t GetDataSize() const { return sizeof(Class); }                                          \
+    void SaveToBuffer(void* buffer, size_t capacity) const {                                      \
+      ::foothill::abi::SaveTiling(*this, buffer, capacity);                                       \
+    }                                                                                             \
+    template <class Object, class = std::enable_if_t<std::is_same_v<Object, ::gert::TilingData>>> \
+    void SaveToBuffer(Object* object, size_t capacity) const {                                    \
+      ::foothill::abi::SaveTiling(*this, object, capacity);                                       \
     }
 
 #define END_TILING_DATA_DEF                                                     \

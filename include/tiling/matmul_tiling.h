@@ -229,7 +229,7 @@ class MatmulApiTilingBase {
     made_.iterateOrder = order_ == MatrixTraverse::FIRSTN ? 1 : 0;
     made_.stepM = made_.stepN = made_.stepKa = made_.stepKb = made_.dbL0C = 1;
     made_.batchM = made_.batchN = made_.singleBatchM = made_.singleBatchN = 1;
-    if (!ShareAmongCores()) return "SetSingleShape needs more cores than SetDim gives";
+    ShareAmongCores();
     return ChooseBaseBlock() ? nullptr
                              : "no base block fits L0A, L0B, L0C, L1 and the Unified Buffer; see SetFixSplit "
                                "and SetBufferSpace";
@@ -237,7 +237,7 @@ class MatmulApiTilingBase {
 
   // The least work for the busiest core, where loading a row or a column costs as much as 64 results. Many
   // kernels count on equal shares, so those are worth half as much work again.
-  bool ShareAmongCores() {
+  void ShareAmongCores() {
     const auto share = [](int64_t length, int64_t parts, int32_t fixed, int32_t base, int64_t least_unit) {
       const int64_t unit = std::lcm<int64_t>(base > 0 ? base : 1, least_unit);
       return std::min(length, fixed > 0 ? fixed : Pieces(Pieces(length, parts), unit) * unit);
@@ -260,7 +260,12 @@ class MatmulApiTilingBase {
                  share(shape_.n, across, single_.n, base_.n, UnitOf(has_strips_across_, share_unit_.n)));
     }
     made_.singleCoreK = shape_.k;
-    return least > 0;
+    if (least > 0) return;
+    // SetSingleShape has made more shares than there are cores, as kernels do whose cores take shares in
+    // turn.
+    made_.usedCoreNum = cores_;
+    made_.singleCoreM = single_.m > 0 ? std::min(single_.m, shape_.m) : shape_.m;
+    made_.singleCoreN = single_.n > 0 ? std::min(single_.n, shape_.n) : shape_.n;
   }
 
   // From 128 x 256 down, with double buffers if they fit.

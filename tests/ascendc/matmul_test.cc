@@ -322,8 +322,12 @@ TEST(MatmulTiling, CoversTheShapeOrRefuses) {
   ASSERT_EQ(tiler.GetTiling(tiling), 0);
   EXPECT_LE(tiling.baseM * tiling.baseN * 4, 4096);
   tiler.SetSingleShape(100, 100);
+  tiler.SetDim(3);
+  ASSERT_EQ(tiler.GetTiling(tiling), 0);
+  EXPECT_EQ(std::tuple(tiling.usedCoreNum, tiling.singleCoreM, tiling.singleCoreN), std::tuple(3, 100, 100));
+  tiler.SetSingleShape(100, 100, 16);
   EXPECT_EQ(tiler.GetTiling(tiling), -1);
-  EXPECT_NE(std::string(aclGetRecentErrMsg()).find("needs more cores"), std::string::npos);
+  EXPECT_NE(std::string(aclGetRecentErrMsg()).find("K cannot be split"), std::string::npos);
 }
 
 const platform_ascendc::PlatformAscendC kPlatform(nullptr);

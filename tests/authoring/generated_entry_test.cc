@@ -123,6 +123,7 @@ TEST(Entry, MistakesOfHostCodeAreNamed) {
       {"exception", kTiling, "no such axis"},
       {"misread", kTiling, "reads attribute 0 (mistake) as another type than the declared String"},
       {"no blocks", kTiling, "SetBlockDim"},
+      {"object", kTiling, "not GetRawTilingData(), so nothing is saved"},
       {"data size", kTiling, "capacity"},
       {"workspace", kTiling, "limit is 2^48"},
       {"no data", kFault, "reads 8 bytes of tiling data, but the tiling function set 0"},

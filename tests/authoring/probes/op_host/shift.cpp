@@ -30,6 +30,10 @@ static ge::graphStatus TileShift(gert::TilingContext* context) {
   ShiftTilingData data;
   data.set_length(context->GetInputTensor(0)->GetShapeSize() + (Makes(context, "overrun") ? 1000 : 0));
   Save(context, data, Makes(context, "no blocks") ? 0 : 3);
+  if (Makes(context, "object")) {
+    data.SaveToBuffer(context->GetRawTilingData(), context->GetRawTilingData()->GetCapacity());
+    return ge::GRAPH_FAILED;
+  }
   if (Makes(context, "data size")) context->GetRawTilingData()->SetDataSize(1 << 30);
   if (Makes(context, "workspace")) context->GetWorkspaceSizes(1)[0] = static_cast<size_t>(-8);
   return ge::GRAPH_SUCCESS;
