@@ -283,7 +283,10 @@ void FetchTile(MatmulState& state, const MatmulOptions& options, const MatmulOpe
   Core& core = call.core;
   const ResultRule rule = call.RuleFor(result, atomic_mode);
   if (state.computes_on_demand) ComputeNextTile(call, state, false);
-  if (!state.has_tile) core.Fault("there is no result to get: it needs an Iterate that returned true");
+  if (!state.has_tile) {
+    core.Fault("there is no result to get: it needs an Iterate that returned true; this core's shape is {} x {}",
+               state.m, state.n);
+  }
   const Tile tile = TileAt(state, state.next_tile - 1);
   const StoredMatrix c = call.Result(result, tile, is_packed);
   const auto describe = [&](Operation& operation) { DescribeResult(operation, c, rule); };
