@@ -159,6 +159,33 @@ class Tile {
     }
   }
 
+  // For a product whose operands are all in a near cache.
+  HWY_INLINE Tile(const BlockProduct& product, const float* a) {
+#pragma GCC unroll 24
+    for (FloatVec& sum : sums_) sum = hn::Zero(Floats());
+    const int64_t a_row_stride = product.a_row_stride;
+    const float* b = product.b.data;
+#pragma GCC unroll 4
+    for (const float* const end = a + product.depth; a != end; ++a, b += kPanelCols)
+      AddOuterProduct(a, a_row_stride, b);
+  }
+
+  HWY_INLINE void FinishInStrips(const Strips out, const Strips addend, int64_t row, int64_t col) {
+    const auto at = [&](const Strips& strips, int64_t index) {
+      const auto first = static_cast<uint64_t>(col + index % kVectors * kFloatLanes);
+      return strips.data + (row + index / kVectors) * strips.row_stride +
+             first / kFloatsPerLine * strips.strip_stride + first % kFloatsPerLine;
+    };
+    if (addend.data != nullptr) {
+#pragma GCC unroll 24
+      for (int64_t index = 0; index < kRows * kVectors; ++index)
+        sums_[index] = hn::Add(sums_[index], hn::LoadU(Floats(), at(addend, index)));
+    }
+#pragma GCC unroll 24
+    for (int64_t index = 0; index < kRows * kVectors; ++index)
+      hn::StoreU(sums_[index], Floats(), at(out, index));
+  }
+
   // The epilogue HasVectors.
   HWY_INLINE void Finish(const Epilogue& epilogue, int64_t row, int64_t col) {
     const FloatVec alpha = hn::Set(Floats(), epilogue.alpha);
@@ -300,6 +327,21 @@ void MultiplyBlock(const BlockProduct& product, const Epilogue& epilogue) {
   }
 }
 
+template <int64_t kVectors>
+void MultiplyIntoStrips(const BlockProduct& product, int64_t col, const Strips& out, const Strips& addend) {
+  if constexpr (kVectors > 1) {
+    if (product.cols < kVectors * kFloatLanes)
+      return MultiplyIntoStrips<kVectors - 1>(product, col, out, addend);
+  }
+  int64_t row = 0;
+  for (const int64_t end = RoundDown(product.rows, 2 * kTileRows); row < end; row += kTileRows)
+    Tile<FloatStep, kTileRows, kVectors>(product, product.a + row * product.a_row_stride)
+        .FinishInStrips(out, addend, row, col);
+  for (; row < product.rows; row += 4)
+    Tile<FloatStep, 4, kVectors>(product, product.a + row * product.a_row_stride)
+        .FinishInStrips(out, addend, row, col);
+}
+
 #if FOOTHILL_HAS_PAIRS
 struct PairStep {
   // The intrinsic would need every function around it compiled for one more instruction set.
@@ -317,8 +359,15 @@ constexpr const PairKernels* kPairs = nullptr;
 
 }  // namespace
 
-constinit const GemmKernels kGemmKernels = {
-    kFloatLanes, kPanelCols, kBlockDepth, &Pack, &MultiplyBlock<FloatStep>, &MultiplyThin, &Finish, kPairs};
+constinit const GemmKernels kGemmKernels = {kFloatLanes,
+                                            kPanelCols,
+                                            kBlockDepth,
+                                            &Pack,
+                                            &MultiplyBlock<FloatStep>,
+                                            &MultiplyIntoStrips<kTileVectors>,
+                                            &MultiplyThin,
+                                            &Finish,
+                                            kPairs};
 
 }  // namespace foothill::compute::FOOTHILL_ISA
 HWY_AFTER_NAMESPACE();

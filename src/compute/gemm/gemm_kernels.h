@@ -90,6 +90,13 @@ struct BlockProduct {
   ScatteredRows unpacked_b{};
 };
 
+// float32 values in strips of kFloatsPerLine columns. Strides count floats.
+struct Strips {
+  float* data;
+  int64_t row_stride;
+  int64_t strip_stride;
+};
+
 // A few rows times a `b` that is read once, where it lies: sums += a @ b.
 struct ThinProduct {
   const float* a;  // zero past `depth`, up to a whole vector
@@ -143,6 +150,10 @@ struct GemmKernels {
   // Widens and rounds `from`, and pads its rows with zeros to whole vectors.
   void (*pack)(const Panels& to, const Matrix& from, Rounding rounding, int64_t rows, int64_t cols);
   void (*multiply_block)(const BlockProduct& product, const Epilogue& epilogue);
+  // out = a @ b + addend, whose data may be null. `b` is at most one panel, of whole vectors, from column
+  // `col` of both on; the rows are a multiple of 4.
+  void (*multiply_into_strips)(const BlockProduct& product, int64_t col, const Strips& out,
+                               const Strips& addend);
   void (*multiply_thin)(const ThinProduct& product);
   void (*finish)(const float* sums, int64_t row_stride, int64_t rows, int64_t cols, const Epilogue& epilogue);
   const PairKernels* pairs;  // may be null; for a CPU that HasQuickBFloat16Pairs

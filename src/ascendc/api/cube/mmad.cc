@@ -1,6 +1,7 @@
 // libascendcl: the product of L0A and L0B, and its way out of L0C through Fixpipe.
 #include "ascendc/api/cube/stored_matrix.h"
 #include "ascendc/cube_product.h"
+#include "compute/gemm/fractal_product.h"
 
 namespace foothill::abi {
 
@@ -25,6 +26,13 @@ struct PackedMatrix {
   void Check(Core& core, Memory memory, bool writes, int64_t alignment = 0) const {
     const Local place = {matrix.place.data, matrix.place.anchor};
     core.CheckIn(core.MemoryOf(matrix.role, place, {memory}), matrix.role, place, size, writes, alignment);
+  }
+
+  // Of floats.
+  compute::Strips Strips() const {
+    const FractalLayout& layout = matrix.layout;
+    return {reinterpret_cast<float*>(matrix.data()), layout.row_step / compute::kFloatSize,
+            layout.IsRows() ? kFractalRows : layout.strip_step / compute::kFloatSize};
   }
 
   Use& DescribeRead(Operation& operation, int64_t mixed_size) const {
@@ -150,12 +158,25 @@ void MultiplyFractals(const char* name, const Typed& c, const Typed& a, const Ty
   });
 
   WorkSpace::Frame frame(core.work_space);
+  const auto rounding =
+      core.state.cube.rounds_to_hf32 ? compute::Rounding::kHFloat32 : compute::Rounding::kNone;
+  if (c.type == Type::kFloat && !is_vector) {
+    const compute::FractalProduct product = {left.matrix.data(),
+                                             left.matrix.layout.band_step,
+                                             right.matrix.data(),
+                                             DTypeOf(a.type),
+                                             rounding,
+                                             rows,
+                                             cols,
+                                             params.k};
+    return product.Multiply(sums.Strips(), starts_from_zero ? compute::Strips{} : start.Strips(),
+                            reinterpret_cast<float*>(frame.Take(product.ScratchSize() * sizeof(float))));
+  }
   const View out = starts_from_zero || memory == Memory::kBias ? frame.TakeMatrix(DTypeOf(c.type), rows, cols)
                                                                : start.matrix.Read(frame);
   const View addend = memory == Memory::kBias ? start.matrix.InPlace() : out;
   CubeProduct(out, left.matrix.Read(frame), Transposed(right.matrix.Read(frame)),
-              starts_from_zero ? nullptr : &addend,
-              core.state.cube.rounds_to_hf32 ? compute::Rounding::kHFloat32 : compute::Rounding::kNone);
+              starts_from_zero ? nullptr : &addend, rounding);
   const compute::ByteWindow window = sums.matrix.Window();
   compute::RowsToFractals(sums.matrix.data(), sums.matrix.layout, window, out.data, window.size);
 }
