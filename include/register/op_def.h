@@ -111,7 +111,10 @@ class OpParamDef {
   OpParamDef& To(const char* input) { return Add({Trait::Kind::kScalarDTypeOf, ge::DT_UNDEFINED, input}); }
 
   // The output is filled before the kernel runs. A list has a value for each of its DataType.
-  OpParamDef& InitValue(uint64_t value) { return InitValue(ScalarVar(ScalarType::UINT64, value)); }
+  template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
+  OpParamDef& InitValue(Number value) {
+    return InitValue(ScalarVar(ScalarType::UINT64, value));
+  }
   OpParamDef& InitValue(const ScalarVar& value) { return InitValue(std::vector<ScalarVar>(1, value)); }
   OpParamDef& InitValue(const std::vector<ScalarVar>& values) {
     return Add({Trait::Kind::kInitValues, ge::DT_UNDEFINED, nullptr, values.data(), values.size()});

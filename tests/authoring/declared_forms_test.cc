@@ -31,6 +31,7 @@ TEST(DeclaredParameters, ScalarsInitialValuesAndComputedShapes) {
     const Tensor x = Tensor::Dense(dtype, {6}, {5, 1, 9, 3, 7, 4});
     const Tensor room = Tensor::Dense(dtype, {6});
     const Tensor count = Tensor::Dense(dtype, {1});
+    const Tensor untouched = Tensor::Dense(ACL_INT32, {2});
     double bounds[] = {0, 8};
     const aclScalar* members[] = {aclCreateScalar(bounds, ACL_DOUBLE),
                                   aclCreateScalar(bounds + 1, ACL_DOUBLE)};
@@ -39,20 +40,22 @@ TEST(DeclaredParameters, ScalarsInitialValuesAndComputedShapes) {
     aclTensor* kept =
         aclCreateTensor(&extent, 1, dtype, nullptr, 0, ACL_FORMAT_ND, &extent, 1, room.storage->data());
 
-    ASSERT_OK(CALL(Between, x, Scalar(4, ACL_INT64), highs, 1, kept, count));
+    ASSERT_OK(CALL(Between, x, Scalar(4, ACL_INT64), highs, 1, kept, count, untouched));
     EXPECT_EQ(ViewShapeOf(kept), Dims{2});
     EXPECT_EQ(count.Read()[0], Value(initial + 2));
+    EXPECT_EQ(untouched.Read(), (Values{-1, -1}));
     // The tensor has the room that it was made with.
-    ASSERT_OK(CALL(Between, x, Scalar(2.0), highs, 1, kept, count));
+    ASSERT_OK(CALL(Between, x, Scalar(2.0), highs, 1, kept, count, untouched));
     EXPECT_EQ(ViewShapeOf(kept), Dims{4});
     EXPECT_EQ(room.Viewed({4}, {1}).Read(), (Values{5, 3, 7, 4}));
     EXPECT_EQ(count.Read()[0], Value(initial + 4));
 
     for (const auto& [rank, cause] :
          {std::pair{0, "has not written its shape"}, {2, "has room only for [6]"}, {9, "the most is 8"}})
-      EXPECT_FAILS(CALL(Between, x, Scalar(2.0), highs, rank, kept, count),
+      EXPECT_FAILS(CALL(Between, x, Scalar(2.0), highs, rank, kept, count, untouched),
                    ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, cause);
-    EXPECT_FAILS(CALL(Between, x, nullptr, highs, 1, kept, count), ACLNN_ERR_PARAM_NULLPTR, "low is null");
+    EXPECT_FAILS(CALL(Between, x, nullptr, highs, 1, kept, count, untouched), ACLNN_ERR_PARAM_NULLPTR,
+                 "low is null");
     aclDestroyTensor(kept);
     aclDestroyScalarList(highs);
   }

@@ -49,21 +49,24 @@ int printf(const char* format, Values... values) {
   return printf(format, ::foothill::abi::Printable(values)...);
 }
 
-// What assert expands to: a name, so that AscendC::assert works too.
 template <class... Values>
-constexpr void FoothillAssert(bool holds, const char* file, int line, const char* condition,
-                              const char* format = "", Values... values) {
-  if (!holds)
-    ::foothill::abi::FailAssertionAt(file, line, condition, format, ::foothill::abi::Printable(values)...);
+bool FoothillAssertionFails(const char* file, int line, const char* condition, const char* format = "",
+                            Values... values) {
+  ::foothill::abi::FailAssertionAt(file, line, condition, format, ::foothill::abi::Printable(values)...);
+  return false;
 }
+
+// What assert expands to: a name, so that AscendC::assert works too.
+constexpr void FoothillAssert(bool /*holds*/) {}
 
 // The C library's assert, with an optional message.
 #undef assert
 #ifdef NDEBUG
-#define assert(...) FoothillAssert(true, "", 0, "")
+#define assert(...) FoothillAssert(true)
 #else
-#define assert(condition, ...) \
-  FoothillAssert(static_cast<bool>(condition), __FILE__, __LINE__, #condition, ##__VA_ARGS__)
+#define assert(condition, ...)                   \
+  FoothillAssert(static_cast<bool>(condition) || \
+                 ::FoothillAssertionFails(__FILE__, __LINE__, #condition, ##__VA_ARGS__))
 #endif
 
 // Always on. A failure is a fault of the kernel.

@@ -47,6 +47,7 @@ int LaunchWith(const char* name, const Grid& grid, const Kernel& kernel, const A
 // Hosts hold device memory as void*, and pass it for GM_ADDR without a cast.
 template <class Pointer>
 struct PointerArgument {
+  PointerArgument() = default;
   PointerArgument(Pointer given) : pointer(given) {}
   template <class T, std::enable_if_t<std::is_void_v<T> || std::is_same_v<Pointer, uint8_t*>, int> = 0>
   PointerArgument(T* given)
@@ -57,7 +58,7 @@ struct PointerArgument {
 
   operator Pointer() const { return pointer; }
 
-  Pointer pointer;
+  Pointer pointer = nullptr;
 };
 
 template <class Parameter>

@@ -96,7 +96,8 @@ template <Memory kMemory>
 class AddressIn {
  public:
   template <class T>
-  constexpr AddressIn(T address) : pointer_(PointerInto(kMemory, NumberOf(address))) {}
+  constexpr AddressIn(T address)
+      : pointer_(IsNull(address) ? nullptr : PointerInto(kMemory, NumberOf(address))) {}
 
   template <class T>
   explicit operator T*() const {
@@ -105,6 +106,12 @@ class AddressIn {
   void* pointer() const { return pointer_; }
 
  private:
+  // The number 0 is an address.
+  template <class T>
+  static bool IsNull(T address) {
+    return (std::is_pointer_v<T> || std::is_null_pointer_v<T>) && NumberOf(address) == 0;
+  }
+
   template <class T>
   static uintptr_t NumberOf(T address) {
     if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {

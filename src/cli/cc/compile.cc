@@ -60,16 +60,26 @@ struct Unit {
     return ReadFile(path);
   }
 
-  // The preprocessor does not tell which macros it has tested.
-  bool TestsKindOfCore() const {
+  // The preprocessor does not tell which macros it has tested. A file that is not found may have any.
+  bool MayTestKindOfCore() const {
     return std::ranges::any_of(tokens.OtherFiles(), [](std::string_view marked) {
       const fs::path path = SplitWords(Format("\"{}\"", marked))[0];
       std::error_code unusable;
-      if (!fs::is_regular_file(path, unusable)) return false;
+      if (marked.starts_with('<') || fs::is_directory(path, unusable)) return false;
+      if (!fs::is_regular_file(path, unusable)) return true;
       const std::string source = ReadFile(path, kLargestPreprocessed);
       return std::ranges::any_of(std::array{"__DAV_C220_", "__DAV_CUBE__", "__DAV_VEC__"},
                                  [&](const char* macro) { return source.find(macro) != std::string::npos; });
     });
+  }
+
+  // Our own headers differ between the halves in nothing that needs two builds.
+  std::vector<std::string_view> OthersTokens() const {
+    std::vector<std::string_view> others;
+    for (size_t at = 0; at < tokens.size(); ++at) {
+      if (!tokens.IsOurs(at)) others.push_back(tokens[at]);
+    }
+    return others;
   }
 
   fs::path file;
@@ -186,6 +196,8 @@ class Driver {
     const Words predefined = Predefined(half);
     command.insert(command.begin() + std::ssize(compiler_), predefined.begin(), predefined.end());
     std::erase(command, "-fsyntax-only");
+    std::erase(command, "-P");  // the rewriter needs the line markers
+    if (fs::path(source).parent_path() == scratch_.path) Append(command, {"-iquote", "."});
     if (!dependencies.empty()) {
       if (!line_.Mentions("-MT") && !line_.Mentions("-MQ")) Append(command, {"-MQ", ObjectOf(source)});
       Append(command, {"-MF", dependencies});
@@ -206,20 +218,26 @@ class Driver {
     const fs::path folder = scratch_.path / ToText(source_count_++);
     const fs::path name = fs::path(source).stem() += ".ii";
     const fs::path dependencies = DependencyFile(source);
-    if (const int status = Preprocess(source, Half::kVector, folder / name, dependencies); status != 0)
+    // It may be read twice.
+    const std::string input = source == "-" ? fs::path(scratch_.path / "stdin").string() : source;
+    if (source == "-") WriteIfChanged(input, std::string(std::istreambuf_iterator<char>(std::cin), {}));
+    if (const int status = Preprocess(input, Half::kVector, folder / name, dependencies); status != 0)
       return status;
     Unit vector(source, folder / name);
     CoreKinds kinds;
     kinds.Add(vector.tokens, vector.declarations);
     std::optional<Unit> cube;
-    if (HasSeparateCores() && !line_.Mentions("-D__DAV_") && vector.TestsKindOfCore()) {
+    if (HasSeparateCores() && !line_.Mentions("-D__DAV_") && vector.MayTestKindOfCore()) {
       const fs::path more = dependencies.empty() ? fs::path() : folder / "cube.d";
-      if (const int status = Preprocess(source, Half::kCube, folder / "cube" / name, more); status != 0)
+      if (const int status = Preprocess(input, Half::kCube, folder / "cube" / name, more); status != 0)
         return status;
       if (!more.empty()) WriteIfChanged(dependencies, ReadFile(dependencies) + ReadFile(more));
       cube.emplace(source, folder / "cube" / name);
       kinds.Add(cube->tokens, cube->declarations);
-      if (!kinds.UsesCubeCores()) cube.reset();
+      const bool differs = cube->OthersTokens() != vector.OthersTokens();
+      if (differs && !kinds.HasKernels())
+        std::cerr << source << ": warning: it has no kernel, so only its code for vector cores is compiled\n";
+      if (!differs || !kinds.UsesCubeCores()) cube.reset();
     }
     for (const std::string& warning : RewriteDialect(vector.tokens, vector.declarations))
       std::cerr << warning << '\n';
@@ -231,7 +249,7 @@ class Driver {
       Finish(*cube);
     } else {
       kinds.Declare(vector.tokens, HasSeparateCores());
-      if (kinds.UsesCubeCores()) TestCoreTypeAtRunTime(vector.tokens);
+      if (kinds.UsesCubeCores() || kinds.HasCubeCode()) TestCoreTypeAtRunTime(vector.tokens);
     }
     if (line_.launchers) AddLaunchers(vector.tokens).WriteHeaders(*line_.launchers);
     if (line_.kernel_list) Append(described_, AddDescriptions(vector.tokens, described_.size()));

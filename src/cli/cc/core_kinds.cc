@@ -19,10 +19,15 @@ enum CoreUse : uint32_t {
   kDeclaresCube = 64,
   kDeclaresOneToOne = 128,
   kDeclaresOneToTwo = 256,
-  kDeclarations = kDeclaresVector | kDeclaresCube | kDeclaresOneToOne | kDeclaresOneToTwo
+  kDeclaresByConstant = 512,
+  kDeclarations =
+      kDeclaresVector | kDeclaresCube | kDeclaresOneToOne | kDeclaresOneToTwo | kDeclaresByConstant
 };
 
-uint32_t UseAt(const Tokens& tokens, size_t at) {
+using WordSet = std::set<std::string_view>;
+
+// `own` has the words that the program declares for itself.
+uint32_t UseAt(const Tokens& tokens, size_t at, const WordSet& own) {
   static const std::set<std::string_view> kOfCube = {
       "Mmad", "Fixpipe",         "LoadData",        "LoadDataWithTranspose", "MatmulImpl",
       "mad",  "load_cbuf_to_ca", "load_cbuf_to_cb", "copy_matrix_cc_to_gm"};
@@ -44,15 +49,19 @@ uint32_t UseAt(const Tokens& tokens, size_t at) {
                                                        "wait_flag_dev"};
   const std::string_view word = tokens[at];
   if (word == "DeclareKernelType") {
-    const std::string_view type = tokens[at + 2];
+    const std::string_view type = tokens[tokens.Partner(at + 1) - 1];
+    if (!type.starts_with("KERNEL_TYPE_")) return kDeclaresByConstant;
     return type.ends_with("_AIC_1_2")                                  ? kDeclaresOneToTwo
            : type.ends_with("_AIC_1_1")                                ? kDeclaresOneToOne
            : type.ends_with("_AIC_ONLY") || type.ends_with("_AIC_1_0") ? kDeclaresCube
                                                                        : kDeclaresVector;
   }
-  if (word == "DeclareKernelTypeOfKey") return kTypeOfKey;
+  if (word == "DeclareKernelTypeOfKey" || word == "KernelTypeOfSelection") return kTypeOfKey;
   if (word == "RegisterMatmuls") return tokens[at + 2] == "true" ? kOwnMatmul : kMatmulClient;
-  if (kOfCube.contains(word) && (tokens[at + 1] == "(" || tokens[at + 1] == "<")) return kCubeWork;
+  if (kOfCube.contains(word) && IsOneOf(tokens[at + 1], {"(", "<"}))
+    return !own.contains(word) || (tokens.Spell(at - 2, "::") && IsOneOf(tokens[at - 3], {"AscendC", "tik2"}))
+               ? kCubeWork
+               : 0U;
   return kOfVector.contains(word) || (word == "TBuf" && tokens.Spell(at + 1, "<>")) ? kVectorWork : 0U;
 }
 
@@ -74,17 +83,19 @@ bool HasCubeCores(uint32_t uses) {
   return TaskTypeOf(uses) != nullptr || (uses & (kTypeOfKey | (kDeclarations & ~kDeclaresVector))) != 0;
 }
 
-// The type of a key holds over the default, wherever in the entry it stands.
+// A declaration holds wherever in the entry it stands, and that of a key holds over the default.
 void DeclareAtStart(Tokens& tokens, const KernelDefinition& kernel, const char* type) {
-  std::set<std::string_view> earlier;
-  for (size_t at = kernel.body; at < tokens.Partner(kernel.body); ++at) {
-    const size_t close = tokens.Partner(at + 1);
-    if (tokens[at] == "DeclareKernelTypeOfKey" && close != Tokens::kNone && close > at) {
-      // A key that may be a variable of the entry is not known yet.
-      if (!tokens.IsWord(at + 2) || !earlier.contains(tokens[at + 2]))
+  WordSet locals;
+  for (const std::string_view call : {"DeclareKernelTypeOfKey", "DeclareKernelType"}) {
+    for (size_t at = kernel.parameters; at < tokens.Partner(kernel.body); ++at) {
+      if (tokens.IsWord(at) && (IsDeclaredAt(tokens, at) || tokens[at + 1] == "=")) locals.insert(tokens[at]);
+      const size_t close = tokens.Partner(at + 1);
+      if (tokens[at] != call || close == Tokens::kNone) continue;
+      // A variable of the entry is not known yet.
+      bool is_known = true;
+      for (size_t part = at; part < close; ++part) is_known = is_known && !locals.contains(tokens[part]);
+      if (is_known && (UseAt(tokens, at, {}) & (kTypeOfKey | kDeclaresByConstant)) != 0)
         tokens.InsertAfter(kernel.body, Format(" ::foothill::abi::{};", tokens.Text(at, close + 1)));
-    } else if (tokens[at + 1] == "=") {
-      earlier.insert(tokens[at]);
     }
   }
   if (type != nullptr)
@@ -109,13 +120,18 @@ struct Twin {
       }
       return Join(declared);
     };
-    const std::string name = link_name + ReplaceAll(kernel.qualified_name, "::", "_");
+    // Overloads and explicit specializations each get a twin of their own.
+    std::string signature = kernel.written_name;
+    for (size_t at = kernel.parameters; at < tokens.Partner(kernel.parameters); ++at) signature += tokens[at];
+    const std::string name = Format("{}{}_{}", link_name, ReplaceAll(kernel.qualified_name, "::", "_"),
+                                    std::hash<std::string>()(signature));
     const size_t open = kernel.template_parameters;
+    const bool is_template = kernel.is_template && tokens[open + 1] != ">";
     const std::string head =
-        kernel.is_template ? Format("template <{}>", list(open, EndOfTemplateArguments(tokens, open),
-                                                          "FoothillTemplateArgument", template_arguments))
-                           : "extern \"C\"";
-    if (kernel.is_template) template_arguments = Format("<{}>", template_arguments);
+        is_template ? Format("template <{}>", list(open, EndOfTemplateArguments(tokens, open),
+                                                   "FoothillTemplateArgument", template_arguments))
+                    : "extern \"C\"";
+    if (is_template) template_arguments = Format("<{}>", template_arguments);
     declaration =
         Format("{} __attribute__((used, visibility(\"hidden\"))) void {}({})", head, name,
                list(kernel.parameters, tokens.Partner(kernel.parameters), "foothill_argument", arguments));
@@ -129,38 +145,110 @@ struct Twin {
   std::string call;
 };
 
-}  // namespace
+// A function, a variable, or a class with all its members.
+struct Entity {
+  std::string_view scope;
+  std::vector<const Declaration*> declarations{};
+  uint32_t uses = 0;
+  std::set<Entity*> mentioners{};
+};
 
-void CoreKinds::Add(const Tokens& tokens, const std::vector<Declaration>& declarations) {
-  std::set<std::string_view> types;
+// By name, and then by scope.
+using Entities = std::map<std::string_view, std::map<std::string_view, Entity>>;
+
+Entities EntitiesOf(const Tokens& tokens, const std::vector<Declaration>& declarations) {
+  WordSet types;
   for (const Declaration& each : declarations) {
     if (each.kind == Declaration::Kind::kType && !each.names.empty()) types.insert(each.names[0]);
   }
-  // A member belongs to its class. What a name stands for spreads to the declarations that mention it.
-  std::map<std::string_view, uint32_t> uses;
-  std::map<std::string_view, std::set<std::string_view>> mentioners;
+  Entities entities;
   for (const Declaration& each : declarations) {
     if (each.names.empty() || tokens.IsOurs(each.begin) || each.scope.starts_with("std::")) continue;
-    const std::string_view name = types.contains(each.qualifier) ? each.qualifier : each.names[0];
-    for (size_t at = each.begin; at < each.end; ++at) {
-      if (!tokens.IsWord(at)) continue;
-      if (const uint32_t use = UseAt(tokens, at); use != 0) uses[name] |= use;
-      if (tokens[at - 1] != "." && !tokens.Spell(at - 2, "->")) mentioners[tokens[at]].insert(name);
+    Entity& entity = entities[types.contains(each.qualifier) ? each.qualifier : each.names[0]][each.scope];
+    entity.scope = each.scope;
+    entity.declarations.push_back(&each);
+  }
+  return entities;
+}
+
+template <class Visit>
+void ForEachWord(const Tokens& tokens, const Entity& entity, const Visit& visit) {
+  for (const Declaration* each : entity.declarations) {
+    for (size_t at = each->begin; at < each->end; ++at) {
+      if (tokens.IsWord(at) && tokens[at - 1] != "." && !tokens.Spell(at - 2, "->")) visit(at);
     }
   }
-  std::vector<std::string_view> changed;
-  changed.reserve(uses.size());
-  for (const auto& [name, bits] : uses) changed.push_back(name);
-  while (!changed.empty()) {
-    const std::string_view name = changed.back();
-    changed.pop_back();
-    for (const std::string_view other : mentioners[name]) {
-      if ((uses[name] & ~uses[other]) == 0) continue;
-      uses[other] |= uses[name];
-      changed.push_back(other);
+}
+
+// Of the entities with the word's name, those that it means. If no scope settles that, it means them all.
+void NoteMention(const Tokens& tokens, size_t at, std::map<std::string_view, Entity>& named,
+                 Entity& mentioner) {
+  const bool has_scope = tokens.Spell(at - 2, "::") && tokens.IsWord(at - 3);
+  const auto fits = [&](const auto& each) {
+    return has_scope ? EndsWithNamespace(each.first, tokens[at - 3])
+                     : mentioner.scope.starts_with(each.first);
+  };
+  const bool is_settled = std::ranges::any_of(named, fits);
+  for (auto& each : named) {
+    if (!is_settled || fits(each)) each.second.mentioners.insert(&mentioner);
+  }
+}
+
+// What an entity uses spreads to those that mention it.
+void FindUses(const Tokens& tokens, Entities& entities) {
+  std::vector<Entity*> pending;
+  WordSet own;
+  for (auto& [name, scopes] : entities) {
+    for (auto& [scope, entity] : scopes) {
+      pending.push_back(&entity);
+      ForEachWord(tokens, entity, [&](size_t at) {
+        if (IsDeclaredAt(tokens, at)) own.insert(tokens[at]);
+      });
     }
   }
-  for (const KernelDefinition& kernel : KernelsIn(tokens)) uses_[kernel.qualified_name] |= uses[kernel.name];
+  for (Entity* entity : pending) {
+    WordSet inner;
+    ForEachWord(tokens, *entity, [&](size_t at) {
+      if (IsDeclaredAt(tokens, at)) inner.insert(tokens[at]);
+    });
+    ForEachWord(tokens, *entity, [&](size_t at) {
+      entity->uses |= UseAt(tokens, at, own);
+      const auto named = entities.find(tokens[at]);
+      if (named != entities.end() && (IsQualified(tokens, at) || !inner.contains(tokens[at])))
+        NoteMention(tokens, at, named->second, *entity);
+    });
+  }
+  while (!pending.empty()) {
+    const Entity* const entity = pending.back();
+    pending.pop_back();
+    for (Entity* other : entity->mentioners) {
+      if ((entity->uses & ~other->uses) == 0) continue;
+      other->uses |= entity->uses;
+      pending.push_back(other);
+    }
+  }
+}
+
+}  // namespace
+
+void CoreKinds::Add(const Tokens& tokens, const std::vector<Declaration>& declarations) {
+  Entities entities = EntitiesOf(tokens, declarations);
+  FindUses(tokens, entities);
+  for (const auto& [name, scopes] : entities) {
+    for (const auto& [scope, entity] : scopes) has_cube_code_ = has_cube_code_ || HasCubeCores(entity.uses);
+  }
+  for (const KernelDefinition& kernel : KernelsIn(tokens)) {
+    uint32_t& uses = uses_[kernel.qualified_name];
+    for (const auto& [scope, entity] : entities[kernel.name]) {
+      if (std::ranges::any_of(entity.declarations, [&](const Declaration* each) {
+            return each->begin <= kernel.body && kernel.body < each->end;
+          }))
+        uses |= entity.uses;
+    }
+    // No entry mentions the selections of ASCENDC_TPL_SEL.
+    for (const auto& [scope, entity] : entities["kFoothillTemplateSelections"])
+      uses |= entity.uses & kTypeOfKey;
+  }
 }
 
 uint32_t CoreKinds::UsesOf(const std::string& kernel) const { return uses_.at(kernel); }

@@ -15,7 +15,10 @@ class CoreKinds {
   // Learns what the kernels of one compilation use, in their bodies and in all that those name.
   void Add(const Tokens& tokens, const std::vector<Declaration>& declarations);
 
+  bool HasKernels() const { return !uses_.empty(); }
+  // Whether a kernel does; and whether any function is for them.
   bool UsesCubeCores() const;
+  bool HasCubeCode() const { return has_cube_code_; }
 
   // For a source that is compiled once: each kernel that declares no cores starts by declaring those that it
   // needs.
@@ -30,6 +33,7 @@ class CoreKinds {
   uint32_t UsesOf(const std::string& kernel) const;
 
   std::map<std::string, uint32_t> uses_;  // by a kernel's qualified name
+  bool has_cube_code_ = false;
 };
 
 }  // namespace foothill::cli

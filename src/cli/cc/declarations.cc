@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/util/names.h"
+
 namespace foothill::cli {
 namespace {
 
@@ -21,6 +23,16 @@ void AddEnumerators(const Tokens& tokens, size_t open, Declaration& declaration)
   for (size_t at = open + 1; at + 1 < After(tokens, open); at = After(tokens, at)) {
     if (tokens.IsWord(at) && IsOneOf(tokens[at - 1], {"{", ","})) declaration.names.push_back(tokens[at]);
   }
+}
+
+// Adds the name after a comma. Returns where to go on, which is past any template arguments that start here.
+size_t AddDeclarator(const Tokens& tokens, size_t at, Declaration& declaration) {
+  const size_t close = tokens[at] == "<" ? EndOfTemplateArguments(tokens, at) : Tokens::kNone;
+  if (close != Tokens::kNone) return close;
+  const size_t name = at + (IsOneOf(tokens[at + 1], {"*", "&"}) ? 2 : 1);
+  if (tokens[at] == "," && tokens.IsWord(name) && IsOneOf(tokens[name + 1], {"=", ",", ";", "[", "{"}))
+    declaration.names.push_back(tokens[name]);
+  return at;
 }
 
 // Reads up to what follows the name, and returns where that is.
@@ -63,8 +75,10 @@ Declaration DeclarationAt(const Tokens& tokens, size_t begin) {
   const bool is_function = declaration.kind == DeclarationKind::kFunction;
   if (!is_function) declaration.qualifier = {};
   for (; at < tokens.size() && tokens[at] != ";" && tokens[at] != "}"; at = After(tokens, at)) {
+    if (declaration.kind == DeclarationKind::kOther) at = AddDeclarator(tokens, at, declaration);
     if (tokens[at] != "{") continue;
-    if (tokens[begin] == "enum" && !IsOneOf(tokens[begin + 1], {"class", "struct"}))
+    const size_t keyword = begin + (IsOneOf(tokens[begin], {"typedef", "static", "const"}) ? 1 : 0);
+    if (tokens[keyword] == "enum" && !IsOneOf(tokens[keyword + 1], {"class", "struct"}))
       AddEnumerators(tokens, at, declaration);
     // In a constructor, braces may also initialise a member.
     if (is_function && !IsOneOf(tokens[After(tokens, at)], {",", "{", ";"})) {
@@ -104,6 +118,16 @@ size_t StartOfTemplateArguments(const Tokens& tokens, size_t close) {
     if (depth == 0) return at;
   }
   return Tokens::kNone;
+}
+
+bool IsDeclaredAt(const Tokens& tokens, size_t word) {
+  if (!IsOneOf(tokens[word + 1], {"(", "=", ";", ",", ")", "{", "["})) return false;
+  const std::string_view before = tokens[word - 1];
+  if (IsOneOf(before, {"*", "&", ">"}))
+    return !IsQualified(tokens, word) && IsOneOf(tokens[word + 1], {"=", "{"});
+  return tokens.IsWord(word - 1) &&
+         (!IsKeyword(before) || IsOneOf(before, {"void", "auto", "bool", "char", "short", "int", "long",
+                                                 "unsigned", "float", "double", "class", "struct", "using"}));
 }
 
 bool IsQualified(const Tokens& tokens, size_t word) {

@@ -25,11 +25,19 @@ struct Declaration {
 
 std::vector<Declaration> DeclarationsIn(const Tokens& tokens);
 
+// Whether the innermost namespace of a scope has this name.
+inline bool EndsWithNamespace(std::string_view scope, std::string_view name) {
+  return ("::" + std::string(scope)).ends_with("::" + std::string(name) + "::");
+}
+
 // The > that matches the < at `open`, or kNone.
 size_t EndOfTemplateArguments(const Tokens& tokens, size_t open);
 
 // The < that matches the > at `close`, or kNone.
 size_t StartOfTemplateArguments(const Tokens& tokens, size_t close);
+
+// Whether the word looks like the name in a declaration, at any depth.
+bool IsDeclaredAt(const Tokens& tokens, size_t word);
 
 // Whether the word follows ::, . or ->.
 bool IsQualified(const Tokens& tokens, size_t word);

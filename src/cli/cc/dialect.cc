@@ -12,15 +12,34 @@ namespace {
 
 using Names = std::set<std::string_view>;
 
-// What the program declares in the global namespace wins over a built-in name.
+// The last names of the namespaces that the program has using-directives for.
+Names OpenedNamespaces(const Tokens& tokens) {
+  Names opened;
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens[at] != "using" || tokens[at + 1] != "namespace" || !tokens.IsUsers(at)) continue;
+    while (tokens.IsWord(at + 1) || tokens[at + 1] == ":") ++at;
+    opened.insert(tokens[at]);
+  }
+  return opened;
+}
+
+// What the program declares in the global namespace, or brings there, wins over a built-in name.
 void RenameHiddenBuiltins(Tokens& tokens, const std::vector<Declaration>& declarations) {
   Names builtin;
   for (const Declaration& each : declarations) {
     if (each.scope == "foothill::builtin::") builtin.insert(each.names.begin(), each.names.end());
   }
+  const Names opened = OpenedNamespaces(tokens);
+  // A function from there is only one more overload.
+  const auto is_in_sight = [&](const Declaration& each) {
+    return each.scope.empty() || (each.kind != Declaration::Kind::kFunction && tokens.IsUsers(each.begin) &&
+                                  std::ranges::any_of(opened, [&](std::string_view name) {
+                                    return EndsWithNamespace(each.scope, name);
+                                  }));
+  };
   Names hidden;
   for (const Declaration& each : declarations) {
-    if (!each.scope.empty() || !each.qualifier.empty() || tokens.IsOurs(each.begin)) continue;
+    if (!each.qualifier.empty() || tokens.IsOurs(each.begin) || !is_in_sight(each)) continue;
     for (const std::string_view name : each.names) {
       if (builtin.contains(name)) hidden.insert(name);
     }
@@ -89,7 +108,8 @@ bool EndsExpression(const Tokens& tokens, size_t at) {
     const size_t open = tokens.Partner(at);
     return open != Tokens::kNone && tokens.IsWord(open - 1) && !IsKeyword(tokens[open - 1]);
   }
-  return tokens[at] == "]" || (tokens.IsWord(at) && !IsKeyword(tokens[at])) ||
+  if (tokens[at] == "]") return tokens[tokens.Partner(at) + 1] != "[";  // which would be an attribute
+  return (tokens.IsWord(at) && !IsKeyword(tokens[at])) ||
          (!tokens[at].empty() && std::isdigit(static_cast<unsigned char>(tokens[at][0])) != 0);
 }
 
@@ -160,9 +180,10 @@ void ResolveAddressInCast(Tokens& tokens, size_t first, const char* memory) {
   } else if (tokens[first - 1] == "(" && (!tokens.IsWord(first - 2) || tokens[first - 2] == "return")) {
     const size_t close = tokens.Partner(first - 1);
     if (close == Tokens::kNone || tokens[close - 1] != "*" || tokens[close + 1].empty()) return;
-    const bool has_operand =
-        tokens[close + 1] == "(" || std::isdigit(static_cast<unsigned char>(tokens[close + 1][0])) != 0 ||
-        (tokens.IsWord(close + 1) && !IsOneOf(tokens[close + 1], {"const", "noexcept", "override"}));
+    const bool has_operand = tokens[close + 1] == "(" ||
+                             std::isdigit(static_cast<unsigned char>(tokens[close + 1][0])) != 0 ||
+                             (tokens.IsWord(close + 1) &&
+                              !IsOneOf(tokens[close + 1], {"const", "noexcept", "override", "__null"}));
     if (has_operand) tokens.InsertAfter(close, Format("({})", resolver));
   }
 }

@@ -33,16 +33,24 @@ std::optional<KernelDefinition> DefinitionAt(const Tokens& tokens, size_t marker
     if (!tokens.IsWord(at - 1) && tokens[at - 1] != ">") break;
     size_t body = tokens.Partner(at) + 1;
     if (tokens[body] == "noexcept") ++body;
+    if (tokens.Spell(body, "->") && tokens[body + 2] == "void") body += 3;
     if (tokens[body] != "{" || tokens.Partner(body) == Tokens::kNone) break;
-    size_t first = at - 1;
+    const size_t arguments = tokens[at - 1] == ">" ? StartOfTemplateArguments(tokens, at - 1) : at;
+    if (arguments == Tokens::kNone || !tokens.IsWord(arguments - 1)) break;
+    size_t first = arguments - 1;
     while (tokens.Spell(first - 2, "::") && tokens.IsWord(first - 3) && tokens[first - 3] != "void")
       first -= 3;
     std::string name;
-    for (size_t part = first; part < at; ++part) name += tokens[part];
+    for (size_t part = first; part < arguments; ++part) name += tokens[part];
     const size_t open = TemplateParametersBefore(tokens, marker);
-    return KernelDefinition{
-        tokens[at - 1], name, name, open != Tokens::kNone, StartOfDeclaration(tokens, marker),
-        open,           at,   body};
+    return KernelDefinition{tokens[arguments - 1],
+                            name + tokens.Text(arguments, at),
+                            name,
+                            open != Tokens::kNone,
+                            StartOfDeclaration(tokens, marker),
+                            open,
+                            at,
+                            body};
   }
   return std::nullopt;
 }
@@ -79,7 +87,7 @@ std::vector<ListedParameter> ParametersBetween(const Tokens& tokens, size_t open
   int angles = 0;
   for (size_t at = begin; at <= close; ++at) {
     angles += tokens[at] == "<" ? 1 : tokens[at] == ">" ? -1 : 0;
-    if (tokens[at] == "=") default_value = std::min(default_value, at);
+    if (tokens[at] == "=" && angles == 0) default_value = std::min(default_value, at);
     if (at == close || (tokens[at] == "," && angles == 0)) {
       parameters.push_back(ParameterIn(tokens, begin, std::min(at, default_value)));
       begin = at + 1;

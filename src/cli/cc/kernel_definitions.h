@@ -11,7 +11,7 @@ namespace foothill::cli {
 
 struct KernelDefinition {
   std::string_view name;
-  std::string written_name;    // as its definition has it, such as "b::name"
+  std::string written_name;    // as its definition has it, such as "b::name" or "name<2>"
   std::string qualified_name;  // with the namespaces around that: "a::b::name"
   bool is_template;
   size_t begin;                // its first token

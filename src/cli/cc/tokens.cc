@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
+#include <filesystem>
 
 #include "base/util/error.h"
 
@@ -90,8 +91,10 @@ Tokens::Origin Tokens::ReadMarker(std::string_view line, Origin current) {
   const size_t close = line.rfind('"');
   if (!line.starts_with("# ") || open == close) return current;
   const std::string_view file = line.substr(open + 1, close - open - 1);
-  const bool is_ours =
-      file.find("foothill/ascendc/") != std::string_view::npos || file.ends_with("include/kernel_operator.h");
+  if (const auto known = files_.find(file); known != files_.end()) return known->second;
+  const std::string path = std::filesystem::path(file).lexically_normal();
+  const bool is_ours = path.find("include/foothill/ascendc/") != std::string::npos ||
+                       path.ends_with("include/kernel_operator.h");
   const bool is_system = line.find(" 3", close) != std::string_view::npos;
   return files_.try_emplace(file, is_ours     ? Origin::kOurs
                                   : is_system ? Origin::kSystem

@@ -74,8 +74,10 @@ Kernel FindKernel(const Project& project, const Definition& definition) {
 bool IsOfLibrary(const abi::TilingStruct& described) {
 #define FOOTHILL_STRUCT(Name, FIELDS, FIELD) {#Name, FIELDS(FIELD)},
 #define FOOTHILL_FIELD(name) #name " "
+#define FOOTHILL_FLOAT FOOTHILL_FIELD
   static const std::map<std::string, std::string> kFields = {
       FOOTHILL_LIBRARY_TILINGS(FOOTHILL_STRUCT, FOOTHILL_FIELD, FOOTHILL_FIELD)};
+#undef FOOTHILL_FLOAT
 #undef FOOTHILL_FIELD
 #undef FOOTHILL_STRUCT
   std::string fields;
@@ -197,9 +199,15 @@ std::string Renaming(const std::string& entry) {
              : "";
 }
 
+// The scan also sees what #if leaves out, so an entry may seem to be both.
+bool IsTemplate(const Kernel& kernel) {
+  return kernel.scan.template_parameters.contains(kernel.entry) &&
+         (!kernel.scan.plain_kernels.contains(kernel.entry) || kernel.scan.words.contains("ASCENDC_TPL_SEL"));
+}
+
 // "" stands for a build that tests the key as it runs.
 std::set<std::string> KeysToBuild(const Kernel& kernel, const TilingStructs& structs) {
-  if (kernel.scan.template_parameters.contains(kernel.entry)) return {""};
+  if (IsTemplate(kernel)) return {""};
   std::set<std::string> keys;
   for (const auto& [key, name] : structs.by_key) keys.insert(key);
   if (kernel.scan.needs_constant_key) {
@@ -215,8 +223,6 @@ std::set<std::string> KeysToBuild(const Kernel& kernel, const TilingStructs& str
   }
   return keys;
 }
-
-bool IsTemplate(const Kernel& kernel) { return kernel.scan.template_parameters.contains(kernel.entry); }
 
 // Each combination of ASCENDC_TPL_SEL is an instance of the entry.
 std::string InstancesText(const Kernel& kernel) {

@@ -132,8 +132,11 @@ void SourceScan::Scan(std::string_view source, const fs::path& folder) {
     words.emplace(word);
     if (word == "__global__") {
       const std::string& name = *kernels.emplace(FunctionAfter(tokens, at)).first;
-      if (const size_t open = TemplateParametersBefore(tokens, at); open != Tokens::kNone)
+      if (const size_t open = TemplateParametersBefore(tokens, at); open == Tokens::kNone) {
+        plain_kernels.insert(name);
+      } else if (tokens[open + 1] != ">") {
         template_parameters[name] = TemplateParameterTypes(tokens, open);
+      }
     }
     if (word == "aclnnStatus" && tokens[at + 2] == "(") declared.emplace(tokens[at + 1]);
     if (word == "TILING_KEY_IS" || word == "TILING_KEY_VAR") {

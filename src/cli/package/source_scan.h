@@ -24,8 +24,9 @@ struct SourceScan {
 
   std::set<std::string> words;
   std::set<std::string> macros;
-  std::set<fs::path> used_folders;  // where an #include was found
-  std::set<std::string> kernels;    // functions with __global__
+  std::set<fs::path> used_folders;      // where an #include was found
+  std::set<std::string> kernels;        // functions with __global__
+  std::set<std::string> plain_kernels;  // those that are no templates
   // Of the kernels that are templates, the type of each parameter; "" where that is itself a type.
   std::map<std::string, std::vector<std::string>> template_parameters;
   std::set<std::string> declared;   // functions that return aclnnStatus

@@ -83,6 +83,9 @@ struct TemplateValues {
   bool is_numbered;  // the key has the position of the value, and not the value
 };
 
+// `foothill cc` looks for this name.
+constexpr uint64_t KernelTypeOfSelection(uint64_t type) { return type; }
+
 using TemplateList = std::initializer_list<TemplateValues>;
 
 inline constexpr uint64_t kNoTemplateKey = UINT64_MAX;
@@ -148,7 +151,7 @@ uint64_t TemplateKeyOf(const char* type, TemplateList declared, Values... given)
 #define ASCENDC_TPL_FORMAT_SEL ASCENDC_TPL_BOOL_SEL
 #define ASCENDC_TPL_DATATYPE_SEL ASCENDC_TPL_BOOL_SEL
 // The cores of these combinations.
-#define ASCENDC_TPL_KERNEL_TYPE_SEL(type) {"", ASCENDC_TPL_UI_LIST, {type}, 0, false}
+#define ASCENDC_TPL_KERNEL_TYPE_SEL(type) {"", ASCENDC_TPL_UI_LIST, {::foothill::abi::KernelTypeOfSelection(type)}, 0, false}
 // These two change nothing here.
 #define ASCENDC_TPL_TILING_STRUCT_SEL(...) {"", ASCENDC_TPL_UI_LIST, {}, 0, false}
 #define ASCENDC_TPL_DETERMINISTIC_SEL(...) {"", ASCENDC_TPL_UI_LIST, {}, 0, false}

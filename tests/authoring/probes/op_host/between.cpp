@@ -31,6 +31,7 @@ class Between : public OpDef {
     Output("count")
         .DataType({ge::DT_FLOAT, ge::DT_INT32})
         .InitValue({{ScalarType::FLOAT32, 0.5}, {ScalarType::INT32, -10}});
+    Output("untouched").DataType({ge::DT_INT32, ge::DT_INT32}).InitValue(-1);
     Attr("rank").Int();
     AICore().SetTiling(optiling::TileBetween).AddConfig("ascend910b");
   }

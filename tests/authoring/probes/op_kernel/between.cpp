@@ -2,7 +2,8 @@
 
 // The upper bound is the second of `highs`. With a rank of 0 in the tiling, it writes no shape.
 extern "C" __global__ __aicore__ void between(GM_ADDR x, GM_ADDR low, GM_ADDR highs, GM_ADDR kept,
-                                              GM_ADDR count, GM_ADDR shapes, GM_ADDR, GM_ADDR tiling) {
+                                              GM_ADDR count, GM_ADDR, GM_ADDR shapes, GM_ADDR,
+                                              GM_ADDR tiling) {
   GET_TILING_DATA(data, tiling);
   const auto values = [](GM_ADDR address) { return reinterpret_cast<__gm__ DTYPE_X*>(address); };
   uint64_t length = 0;
