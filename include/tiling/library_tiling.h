@@ -14,7 +14,9 @@ namespace optiling {
 #define FOOTHILL_CLASS(Name, FIELDS, FIELD) BEGIN_TILING_DATA_DEF(Name) FIELDS(FIELD) END_TILING_DATA_DEF
 #define FOOTHILL_SIGNED(name) TILING_DATA_FIELD_DEF(int32_t, name)
 #define FOOTHILL_UNSIGNED(name) TILING_DATA_FIELD_DEF(uint32_t, name)
+#define FOOTHILL_FLOAT(name) TILING_DATA_FIELD_DEF(float, name)
 FOOTHILL_LIBRARY_TILINGS(FOOTHILL_CLASS, FOOTHILL_SIGNED, FOOTHILL_UNSIGNED)
+#undef FOOTHILL_FLOAT
 #undef FOOTHILL_UNSIGNED
 #undef FOOTHILL_SIGNED
 #undef FOOTHILL_CLASS
@@ -245,7 +247,11 @@ inline bool GetRmsNormTilingInfo(const ge::Shape& shape, const ge::Shape& origin
   const ::foothill::abi::HostMatrix original(originalShape);
   const auto batches = static_cast<uint32_t>(shape.GetDimNum() > 2 ? shape.GetDim(0) : 1);
   if (batches == 0 || original.cols > padded.cols || scratchSize < original.Scratch()) return false;
-  tiling.Set({batches, padded.rows / batches, padded.cols, original.cols});
+  // All rows in one step.
+  const uint32_t size = padded.rows * padded.cols;
+  tiling.Set({batches, padded.rows / batches, padded.cols, original.cols,
+              1.0F / static_cast<float>(original.cols), size, padded.rows, (padded.rows + 7) / 8 * 8, 1, size,
+              0, 0});
   return true;
 }
 
@@ -255,13 +261,14 @@ inline void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, uint32_t /*element
   largest = least = ::foothill::abi::HostMatrix(shape).Scratch();
 }
 
-inline void GetLayerNormNDTilingInfo(const ge::Shape& shape, uint32_t /*scratchSize*/,
-                                     uint32_t /*elementSize*/, bool /*reusesSource*/,
-                                     FOOTHILL_TILING(LayerNormTiling) tiling) {
+inline void GetLayerNormNDTilingInfo(const ge::Shape& shape, uint32_t /*scratchSize*/, uint32_t elementSize,
+                                     bool /*reusesSource*/, FOOTHILL_TILING(LayerNormTiling) tiling) {
   const ::foothill::abi::HostMatrix matrix(shape);
   const auto extent = [&](size_t axis) { return static_cast<uint32_t>(shape.GetDim(axis)); };
-  tiling.Set(shape.GetDimNum() >= 3 ? tiling::LayerNormTiling{extent(0), extent(1), extent(2), matrix.cols}
-                                    : tiling::LayerNormTiling{1, matrix.rows, matrix.cols, matrix.cols});
+  const uint32_t block = elementSize == 2 ? 16 : 8;
+  const uint32_t padded = ((shape.GetDimNum() > 3 ? extent(2) : matrix.cols) + block - 1) / block * block;
+  tiling.Set(shape.GetDimNum() >= 3 ? tiling::LayerNormTiling{extent(0), extent(1), padded, matrix.cols}
+                                    : tiling::LayerNormTiling{1, matrix.rows, padded, matrix.cols});
 }
 
 // Its name in CANN 8.0.

@@ -74,7 +74,7 @@ class MatmulApiTilingBase {
   int32_t SetBias(bool hasBias = false) { return Set(has_bias_, hasBias); }
   int32_t EnableBias(bool hasBias = false) { return SetBias(hasBias); }
 
-  int32_t SetShape(int32_t m, int32_t n, int32_t k) { return Set(shape_, {m, n, k}); }
+  int32_t SetShape(int32_t m, int32_t n, int32_t k) { return Set(given_shape_, {m, n, k}); }
   // The whole matrices, of which the shape is a part.
   int32_t SetOrgShape(int32_t m, int32_t n, int32_t k) { return SetOrgShape(m, n, k, k); }
   int32_t SetOrgShape(int32_t m, int32_t n, int32_t ka, int32_t kb) {
@@ -170,7 +170,8 @@ class MatmulApiTilingBase {
   static int64_t Pieces(int64_t length, int64_t piece) { return (length + piece - 1) / piece; }
 
   platform_ascendc::PlatformAscendC platform_;
-  Extents shape_;
+  Extents given_shape_;
+  Extents shape_;  // of the last GetTiling
   Extents single_;
   Extents share_unit_;
   int32_t cores_ = 1;
@@ -208,7 +209,7 @@ class MatmulApiTilingBase {
   }
 
   const char* Make() {
-    if (shape_.m == -1) shape_ = whole_;
+    shape_ = given_shape_.m == -1 ? whole_ : given_shape_;
     const Extents whole = whole_.m == -1 ? shape_ : whole_;
     if (shape_.m < 1 || shape_.n < 1 || shape_.k < 1 || whole.m < 1 || whole.n < 1 || whole.k < 1)
       return "each extent of SetShape and SetOrgShape must be at least 1";
@@ -367,7 +368,7 @@ class MultiCoreMatmulTiling : public MatmulApiTilingBase {
     if (made_.baseM == 0) return -1;
     cores = made_.usedCoreNum;
     down = static_cast<int32_t>(Pieces(shape_.m, made_.singleCoreM));
-    across = cores / down;
+    across = static_cast<int32_t>(Pieces(shape_.n, made_.singleCoreN));
     return 0;
   }
 };

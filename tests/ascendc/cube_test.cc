@@ -536,7 +536,7 @@ TEST(Cube, MistakesNameTheInstructionTheFieldAndTheLimit) {
   image.l1H = image.l1W = 4;
   image.kStartPt = 16;
   EXPECT_FAULT(LoadData(a(), l1(), image), "kStartPt + kExtension is 32, but must be from 0 to 16");
-  EXPECT_FAULT((DataCopy(At<float, kA1>(), global, Nd2NzParams(1, 17, 16, 0, 16, 1, 0, 0))), "DataCopy",
+  EXPECT_FAULT((DataCopy(At<float, kA1>(), global, Nd2NzParams(1, 17, 16, 0, 16, 17, 1, 0))), "DataCopy",
                "src reaches byte");
   EXPECT_FAULT((DataCopy(At<float, kA2>(), global, 8)), "dst is in the L0A Buffer");
   EXPECT_FAULT(DataCopy(global, c(), 8), "src is in the L0C Buffer");
@@ -544,6 +544,10 @@ TEST(Cube, MistakesNameTheInstructionTheFieldAndTheLimit) {
   EXPECT_FAULT(Abs(At<float>(), c(), 8), "Abs",
                "src is in the L0C Buffer, but must be in the Unified Buffer");
   EXPECT_FAULT(Fixpipe(global, c(), {16, 16, 16, 0, false}), "Fixpipe", "dstStride is 0");
+  EXPECT_FAULT(Fixpipe(global, c(), {32, 4, 1, 32, false}), "Fixpipe", "srcStride is 1");
+  EXPECT_FAULT(DataCopy(At<float, kA1>(), global, Nd2NzParams(1, 2, 8, 0, 8, 16, 0, 0)), "dstNzNStride is 0");
+  EXPECT_FAULT(DataCopy(At<float, kA1>(), global, Nd2NzParams(4095, 16384, 4096, 0, 0, 1, 1, 0)),
+               "but the L1 Buffer has");
   EXPECT_FAULT(Fixpipe(global, c(), {16, 16, 16, 17, false}), "Fixpipe", "dst reaches byte");
   EXPECT_FAULT(Fixpipe(global.ReinterpretCast<half>(), c(), {16, 16, 16, 16, false}),
                "quantPre is NoQuant, but float32 to float16 takes F322F16");

@@ -409,8 +409,13 @@ TEST(HighLevel, MistakesAreFaults) {
                FasterGelu(x(), x(), 64), "FasterGelu", "needs at least 256 bytes", "has left 32");
   EXPECT_FAULT(SoftMax(x(), x(), tmp(512), tiling, {2, 64, 2, 65}),
                "have 65 elements, but are only 64 apart");
-  EXPECT_FAULT(SoftMax(x(), x(), tmp(512), tiling, {UINT32_MAX, UINT32_MAX, UINT32_MAX, 8}),
+  EXPECT_FAULT(SoftMax(x(), x(), tmp(512), tiling, {UINT32_MAX, UINT32_MAX - 7, UINT32_MAX, 8}),
                "dst is out of range");
+  EXPECT_FAULT(SoftMax(x(), x(), tmp(512), tiling), "the tiling is not filled in");
+  EXPECT_FAULT(SoftMax(x(), x(), tmp(512), tiling, {2, 13, 2, 13}), "srcK is 13", "whole blocks");
+  EXPECT_FAULT(RmsNorm(x(), x(), x(), 1, RmsNormTiling()), "the tiling is not filled in");
+  EXPECT_FAULT((AscendAntiQuant<int8_t, half, false>(At<half>(0, 64), At<int8_t>(512, 64), 0, 1, 0)),
+               "k must be from 1");
   EXPECT_FAULT(RmsNorm(x(), x(), x()[1], 1, {1, 1, 8, 8}), "RmsNorm", "gamma is misaligned");
   EXPECT_FAULT(Silu(x(), (At<float, TPosition::A1>()), 8), "src is in the L1 Buffer");
   EXPECT_FAULT(AscendQuant(At<int8_t>(), x(), x(), 0, 7, 64), "64 elements and 7 scales");

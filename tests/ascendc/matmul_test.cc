@@ -246,7 +246,7 @@ TEST(Matmul, TakesLocalOperandsAndAddsUpPartialSums) {
     for (const int first : {0, 8}) {
       object.SetTensorA(a[first]);
       object.SetTensorB(GlobalOf<float>(problem.b)[first * 8]);
-      object.Iterate(first > 0);
+      object.Iterate<false>(first > 0);
     }
     object.GetTensorC(GlobalOf<float>(c));
   }));
@@ -325,6 +325,9 @@ TEST(MatmulTiling, CoversTheShapeOrRefuses) {
   tiler.SetDim(3);
   ASSERT_EQ(tiler.GetTiling(tiling), 0);
   EXPECT_EQ(std::tuple(tiling.usedCoreNum, tiling.singleCoreM, tiling.singleCoreN), std::tuple(3, 100, 100));
+  int32_t cores = 0, down = 0, across = 0;
+  tiler.GetCoreNum(cores, down, across);
+  EXPECT_EQ(std::tuple(cores, down, across), std::tuple(3, 11, 7));
   tiler.SetSingleShape(100, 100, 16);
   EXPECT_EQ(tiler.GetTiling(tiling), -1);
   EXPECT_NE(std::string(aclGetRecentErrMsg()).find("K cannot be split"), std::string::npos);

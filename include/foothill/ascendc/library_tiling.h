@@ -22,12 +22,16 @@
   FIELD(splitM) FIELD(splitK) FIELD(splitSize) FIELD(reduceM) FIELD(reduceK) FIELD(reduceSize)            \
   FIELD(rangeM) FIELD(tailM) FIELD(tailSplitSize) FIELD(tailReduceSize)
 #define FOOTHILL_NORM_TILING_FIELDS(FIELD) FIELD(bLength) FIELD(sLength) FIELD(hLength) FIELD(originalHLength)
+#define FOOTHILL_RMS_NORM_TILING_FIELDS(FIELD)                                                            \
+  FOOTHILL_NORM_TILING_FIELDS(FIELD) FOOTHILL_FLOAT(reciprocalOfHLength) FIELD(mainBshLength)             \
+  FIELD(mainBsLength) FIELD(mainBsLengthAlign) FIELD(loopRound) FIELD(inputTailPos) FIELD(tailBshLength)  \
+  FIELD(tailBsLength)
 #define FOOTHILL_SEPARATE_TILING_FIELDS(FIELD) FIELD(aLength) FIELD(rLength)
 #define FOOTHILL_PAD_TILING_FIELDS(FIELD) FIELD(srcHeight) FIELD(srcWidth) FIELD(srcOriWidth)
 #define FOOTHILL_UNPAD_TILING_FIELDS(FIELD) FIELD(srcHeight) FIELD(srcWidth)
 #define FOOTHILL_TOPK_TILING_FIELDS(FIELD) FIELD(tmpLocalSize) FIELD(allDataSize)
 
-// Each struct, with its list of fields and a macro for one field of their type.
+// Each struct, with its list of fields and a macro for one field of their type. FOOTHILL_FLOAT must be defined too.
 #define FOOTHILL_LIBRARY_TILINGS(STRUCT, SIGNED, UNSIGNED)                   \
   STRUCT(TCubeTiling, FOOTHILL_CUBE_TILING_FIELDS, SIGNED)                   \
   STRUCT(UnPadTiling, FOOTHILL_UNPAD_TILING_FIELDS, SIGNED)                  \
@@ -35,7 +39,7 @@
   STRUCT(PadTiling, FOOTHILL_PAD_TILING_FIELDS, UNSIGNED)                    \
   STRUCT(SoftMaxTiling, FOOTHILL_SOFTMAX_TILING_FIELDS, UNSIGNED)            \
   STRUCT(LogSoftMaxTiling, FOOTHILL_SOFTMAX_TILING_FIELDS, UNSIGNED)         \
-  STRUCT(RmsNormTiling, FOOTHILL_NORM_TILING_FIELDS, UNSIGNED)               \
+  STRUCT(RmsNormTiling, FOOTHILL_RMS_NORM_TILING_FIELDS, UNSIGNED)           \
   STRUCT(LayerNormTiling, FOOTHILL_NORM_TILING_FIELDS, UNSIGNED)             \
   STRUCT(LayerNormSeparateTiling, FOOTHILL_SEPARATE_TILING_FIELDS, UNSIGNED)
 // clang-format on
@@ -53,7 +57,9 @@ namespace AscendC::tiling {
   };
 #define FOOTHILL_SIGNED(name) int32_t name = 0;
 #define FOOTHILL_UNSIGNED(name) uint32_t name = 0;
+#define FOOTHILL_FLOAT(name) float name = 0;
 FOOTHILL_LIBRARY_TILINGS(FOOTHILL_STRUCT, FOOTHILL_SIGNED, FOOTHILL_UNSIGNED)
+#undef FOOTHILL_FLOAT
 #undef FOOTHILL_UNSIGNED
 #undef FOOTHILL_SIGNED
 #undef FOOTHILL_STRUCT

@@ -139,3 +139,32 @@ KERNEL_CASE(FusedResultCopiedOutTooSoon, "pipe-race", 1) {
     }
   }
 }
+
+KERNEL_CASE(CorrectWholeProductsIntoOneBuffer, "", 1) {
+  TPipe pipe;
+  const LocalTensor<float> tile = Tile(pipe);
+  Matmul<Floats, Floats, MatmulType<TPosition::VECIN, CubeFormat::ND, float>> product;
+  const TCubeTiling tiling = Tiling();
+  product.Init(&tiling);
+  for (uint32_t step = 0; step < 2; ++step) {
+    product.SetTensorA(Global(x));
+    product.SetTensorB(Global(x));
+    product.IterateAll(tile);
+    Relu(tile, tile, kTile);
+  }
+}
+
+KERNEL_CASE(ScalesWrittenByAnotherCore, "core-race", 2) {
+  TPipe pipe;
+  const GlobalTensor<uint64_t> scales = Global<uint64_t>(x)[256];
+  if (GetBlockIdx() == 0) DataCopy(scales, TileOfOnes(pipe).ReinterpretCast<uint64_t>(), 8);  // noted
+  if (fixed) SyncAll();
+  if (GetBlockIdx() == 0) return;
+  Matmul<Floats, Floats, MatmulType<TPosition::GM, CubeFormat::ND, int8_t>> product;
+  const TCubeTiling tiling = Tiling();
+  product.Init(&tiling);
+  product.SetTensorA(Global(x));
+  product.SetTensorB(Global(x));
+  product.SetQuantVector(scales);
+  product.IterateAll(Global<int8_t>(y));  // reported
+}

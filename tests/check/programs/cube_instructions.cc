@@ -54,6 +54,16 @@ KERNEL_CASE(OnlyOneSideHasAUnitFlag, "pipe-race", 1) {
   Fixpipe(Global(y), at.sums, at.out);    // reported
 }
 
+KERNEL_CASE(OnlyFixpipeHasAUnitFlag, "pipe-race", 1) {
+  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIC_ONLY);
+  Stages at;
+  at.Prepare(x);
+  at.first.unitFlag = fixed ? 3 : 0;
+  at.out.unitFlag = 3;
+  Mmad(at.sums, at.a2, at.b2, at.first);  // noted
+  Fixpipe(Global(y), at.sums, at.out);    // reported
+}
+
 KERNEL_CASE(LoadBeforeL1IsFilled, "pipe-race", 1) {
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIC_ONLY);
   const Stages at;

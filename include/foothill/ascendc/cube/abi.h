@@ -23,6 +23,9 @@ struct CubeRegisters {
   uint16_t target_matrix_stride = 0;
   uint64_t quant_scalar = 0;
   Local quant_table = {};
+  // Of the last Mmad and the last Fixpipe.
+  bool product_has_unit_flag = false;
+  bool fixpipe_has_unit_flag = false;
 };
 
 CubeRegisters& CubeRegistersOf(const char* name);

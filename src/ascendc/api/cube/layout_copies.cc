@@ -17,6 +17,16 @@ namespace {
 
 constexpr int64_t kMostCopiedRows = 4095;
 
+// Whatever their strides are.
+template <class Params>
+void CheckAllFit(Core& core, const LocalMemory& memory, const Params& params, Type type) {
+  const int64_t size =
+      int64_t{params.ndNum} * params.nValue * CeilDiv<int64_t>(params.dValue * BitsOf(type), 8);
+  if (size > std::ssize(memory.bytes))
+    core.Fault(Mistake::kLocalOverflow, "ndNum, nValue and dValue make {} bytes, but the {} has {}", size,
+               memory.name, memory.bytes.size());
+}
+
 // The rows of a DataCopy as a matrix: `length` elements each, with `gap` bytes between.
 StoredMatrix CopiedRows(const char* role, Local place, Type type, int64_t count, int64_t length,
                         int64_t gap) {
@@ -127,6 +137,10 @@ void CopyToFractals(const char* name, Local dst, Place src, Type type, const Asc
   if (src.is_local) core.MemoryOf("src", {src.data, src.anchor}, {Memory::kUnified});
   if (core.Skips(src.is_local ? Memory::kUnified : memory)) return;
   if (type == Type::kInt4) CheckMultiple(core, "srcDValue", params.srcDValue, 2);
+  if (params.nValue > 1) CheckField(core, "dstNzNStride", params.dstNzNStride, 1, 16384);
+  if (params.dValue > ElementsPerBlock(type))
+    CheckField(core, "dstNzC0Stride", params.dstNzC0Stride, 1, 16384);
+  CheckAllFit(core, core.memories()[memory], params, type);
   const int64_t bits = BitsOf(type);
   const int64_t row_step = params.dstNzNStride * kBlockBytes;
   const StoredMatrix rows = {
@@ -163,6 +177,9 @@ void CopyFromFractals(Global dst, Local src, Type type, const AscendC::Nz2NdPara
   Core& core = Core::Executing("DataCopy");
   if (params.ndNum == 0 || params.nValue == 0 || params.dValue == 0) return;
   if (core.Skips(core.MemoryOf("src", src, {Memory::kUnified}).kind)) return;
+  if (params.nValue > 1) CheckField(core, "dstDStride", params.dstDStride, 1, UINT16_MAX);
+  if (params.dValue > kFractalRows) CheckField(core, "srcNStride", params.srcNStride, 1, UINT16_MAX);
+  CheckAllFit(core, core.memories()[Memory::kUnified], params, type);
   const int64_t size = BitsOf(type) / 8;
   const int64_t width = kFractalRows * size;
   const StoredMatrix strips = {

@@ -33,9 +33,13 @@ bool IsLeftOut(const char* name, const MatmulOptions& options) {
   return options.is_direct && Core::Executing(name).SkipsCubeWork();
 }
 
-void DescribeResult(Operation& operation, const StoredMatrix& c, const ResultRule& rule) {
+void DescribeResult(Operation& operation, const MatmulCall& call, const StoredMatrix& c, const Tile& tile,
+                    const ResultRule& rule) {
   c.DescribeWrite(operation).element_size = c.Window().size;
   operation.is_atomic = rule.atomic != Atomic::kNone;
+  if (rule.parameters == nullptr) return;
+  operation.Reads("the tensor of SetQuantVector", Place(call.options.quant_table), false)
+      .Add(rule.parameters + tile.col * sizeof(uint64_t), tile.cols * sizeof(uint64_t));
 }
 
 // The parameters of a packed tile start at its first column.
@@ -79,8 +83,9 @@ void MultiplyTile(const MatmulCall& call, const MatmulOperand& result, const Til
                   const ResultRule& rule, bool waits) {
   const StoredMatrix c = call.Result(result, tile, is_packed);
   call.CheckApartFrom(c);
+  if (result.is_local) call.core.Publish(&BlockObserver::OnOrder, Route{Pipe::kVector, Pipe::kMatmul});
   PublishRequest(call.core, call.state, waits, [&](Operation& operation) {
-    DescribeResult(operation, c, rule);
+    DescribeResult(operation, call, c, tile, rule);
     call.DescribeFactors(operation, tile, true);
   });
   if (c.IsPlain() && rule.atomic == Atomic::kNone && !rule.is_scaled) return call.Multiply(c.InPlace(), tile);
@@ -268,8 +273,8 @@ void WaitForMatmul(const char* name, MatmulState& state, const MatmulOptions& op
 bool MultiplyNextTile(MatmulState& state, const MatmulOptions& options, bool accumulates, bool waits) {
   if (IsLeftOut("Iterate", options)) return false;
   MatmulCall call("Iterate", state, options);
-  // A cube core has nobody else to work ahead for it.
-  state.computes_on_demand = !waits && !options.is_direct;
+  // A cube core has nobody else to work ahead for it, and a single block may get partial sums.
+  state.computes_on_demand = !waits && !options.is_direct && !accumulates && TileCountOf(state) != 1;
   if (state.computes_on_demand) return state.next_tile < TileCountOf(state);
   if (accumulates && (TileCountOf(state) != 1 || !call.core.cube_sums.contains(&state)))
     call.core.Fault("enPartialSum needs a result of one base block, and an Iterate before it");
@@ -284,12 +289,13 @@ void FetchTile(MatmulState& state, const MatmulOptions& options, const MatmulOpe
   const ResultRule rule = call.RuleFor(result, atomic_mode);
   if (state.computes_on_demand) ComputeNextTile(call, state, false);
   if (!state.has_tile) {
-    core.Fault("there is no result to get: it needs an Iterate that returned true; this core's shape is {} x {}",
-               state.m, state.n);
+    core.Fault(
+        "there is no result to get: it needs an Iterate that returned true; this core's shape is {} x {}",
+        state.m, state.n);
   }
   const Tile tile = TileAt(state, state.next_tile - 1);
   const StoredMatrix c = call.Result(result, tile, is_packed);
-  const auto describe = [&](Operation& operation) { DescribeResult(operation, c, rule); };
+  const auto describe = [&](Operation& operation) { DescribeResult(operation, call, c, tile, rule); };
   if (result.is_local) {
     // A vector core fetches its result with a copy in, between flags that keep it in order with its vector
     // pipe.

@@ -147,7 +147,10 @@ void MultiplyFractals(const char* name, const Typed& c, const Typed& a, const Ty
   }
   if (!starts_from_zero) start.Check(core, memory, false);
 
-  if (params.unitFlag != 0) core.Publish(&BlockObserver::OnOrder, Route{Pipe::kFix, Pipe::kCube});
+  CubeRegisters& registers = core.state.cube;
+  registers.product_has_unit_flag = params.unitFlag != 0;
+  if (registers.product_has_unit_flag && registers.fixpipe_has_unit_flag)
+    core.Publish(&BlockObserver::OnOrder, Route{Pipe::kFix, Pipe::kCube});
   core.PublishOperation(Pipe::kCube, [&](Operation& operation) {
     operation.needs_barrier =
         !starts_from_zero && origin.data == c.place.data && sums.size / fractal_size < kFractalsThatKeepOrder;
@@ -191,6 +194,10 @@ void WriteSums(const char* name, Place dst, Type dst_type, const Typed& src, con
   const int64_t matrices = to_rows ? params.ndNum : 1;
   if (params.nSize == 0 || params.mSize == 0 || matrices == 0 || core.SkipsCubeWork()) return;
   CheckField(core, "dstStride", params.dstStride, 1, UINT32_MAX);
+  if (params.nSize > kFractalRows) {
+    CheckField(core, "srcStride", params.srcStride, kFractalRows, UINT16_MAX);
+    CheckMultiple(core, "srcStride", params.srcStride, kFractalRows);
+  }
   if (matrices > 1) CheckField(core, "srcNdStride", params.srcNdStride, 1, 512);
   if (params.isChannelSplit && (to_rows || dst_type != Type::kFloat))
     core.Fault("isChannelSplit needs fractals of float");
@@ -204,7 +211,10 @@ void WriteSums(const char* name, Place dst, Type dst_type, const Typed& src, con
   }
   const ResultRule rule = {mode.is_scaled, params.deqScalar, mode.has_table ? table->data : nullptr,
                            params.reluEn, dst.is_local ? Atomic::kNone : core.state.atomic};
-  if (params.unitFlag != 0) core.Publish(&BlockObserver::OnOrder, Route{Pipe::kCube, Pipe::kFix});
+  CubeRegisters& registers = core.state.cube;
+  registers.fixpipe_has_unit_flag = params.unitFlag != 0;
+  if (registers.product_has_unit_flag && registers.fixpipe_has_unit_flag)
+    core.Publish(&BlockObserver::OnOrder, Route{Pipe::kCube, Pipe::kFix});
   core.CompleteCopies();
 
   constexpr int64_t kStripWidth = kFractalRows * sizeof(float);

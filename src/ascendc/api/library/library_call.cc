@@ -72,8 +72,8 @@ bool LibraryCall::Start(std::initializer_list<Named> results, std::initializer_l
       if (!is_elementwise) written.element_size = out.Window().size;
       for (const Named& source : sources) {
         if (!IsInMemory(source)) continue;
-        const bool feeds =
-            source.table->rows == out.rows && (!is_elementwise || source.table->cols == out.cols);
+        const bool feeds = source.is_followed && source.table->rows == out.rows &&
+                           (!is_elementwise || source.table->cols == out.cols);
         MatrixOfTable(source.role, *source.table).DescribeRead(operation, feeds);
       }
     });

@@ -13,6 +13,7 @@ class LibraryCall {
   struct Named {
     const char* role;
     const abi::Table* table;  // null is left out
+    bool is_followed = true;  // of a source: whether its undefined elements make the result undefined
   };
 
   explicit LibraryCall(const char* name) : core_(Core::Executing(name)), frame_(core_.work_space) {}

@@ -24,12 +24,26 @@ void ExpBelow(const View& values, const View& largest) {
   LibraryCall::Apply(values, loops::Exp, {values});
 }
 
+void CheckShapeIsGiven(Core& core, const Table& src) {
+  if (src.cols == 0 && !core.Skips(Memory::kUnified))
+    core.Fault("the rows of src have no elements: the shape or the tiling is not filled in");
+}
+
+void CheckSoftMaxShape(Core& core, const Table& src) {
+  CheckShapeIsGiven(core, src);
+  if (src.rows > 1 && src.pitch % ElementsPerBlock(src.type) != 0)
+    core.Fault(Mistake::kMisaligned,
+               "srcK is {}, but rows must be whole blocks of 32 bytes; oriSrcK is the length that counts",
+               src.pitch);
+}
+
 }  // namespace
 
 void SoftMaxRows(const char* name, SoftMaxForm form, const SoftMaxOperands& operands,
                  const Scratch& scratch) {
   LibraryCall call(name);
   const auto& [dst, src, sum, max, old_sum, old_max, old_share] = operands;
+  CheckSoftMaxShape(call.core(), *src);
   if (!call.Start({{"dst", dst}, {"the sum", sum}, {"the maximum", max}, {"expMax", old_share}},
                   {{"src", src}, {"inSum", old_sum}, {"inMax", old_max}}, &scratch,
                   ScratchForRows(src->cols)))
@@ -65,8 +79,9 @@ void SoftMaxRows(const char* name, SoftMaxForm form, const SoftMaxOperands& oper
 void SoftMaxGradient(const char* name, const Table& dst, const Table& gradient, const Table& src,
                      bool gives_sums, const Scratch& scratch) {
   LibraryCall call(name);
-  if (src.cols == 0 || !call.Start({{"dst", &dst}}, {{"the gradient", &gradient}, {"src", &src}}, &scratch,
-                                   ScratchForRows(src.cols)))
+  CheckSoftMaxShape(call.core(), src);
+  if (!call.Start({{"dst", &dst}}, {{"the gradient", &gradient}, {"src", &src}}, &scratch,
+                  ScratchForRows(src.cols)))
     return;
   const View x = call.Load(src);
   const View slopes = call.Load(gradient);
@@ -81,6 +96,7 @@ void NormalizeRows(const char* name, const NormOperands& operands, bool centres,
                    const Scratch& scratch) {
   LibraryCall call(name);
   const auto& [dst, src, gamma, beta, mean, variance, rstd, given_mean, given_variance] = operands;
+  CheckShapeIsGiven(call.core(), *src);
   if (!call.Start({{"dst", dst}, {"the mean", mean}, {"the variance", variance}, {"rstd", rstd}},
                   {{"src", src},
                    {"gamma", gamma},

@@ -73,6 +73,8 @@ void Dequantize(const char* name, const Table& dst, const Table& src, const Tabl
                 const Scratch& scratch) {
   LibraryCall call(name);
   // Where dst is as wide as the sums, or half comes straight from the integers, it can be worked in.
+  if (offset != nullptr && (src.rows == 0 || src.cols == 0) && !call.core().Skips(Memory::kUnified))
+    call.core().Fault("k must be from 1 to the size of src");
   const bool needs_scratch =
       dst.type == Type::kBFloat16 || (dst.type == Type::kHalf && src.type == Type::kInt32);
   if (!call.Start({{"dst", &dst}}, {{"src", &src}, {"the scale", &scale}, {"the offset", offset}}, &scratch,
@@ -89,11 +91,9 @@ void SelectByElements(const Table& dst, const Table& first, const Table& second,
                       const Scratch& scratch) {
   LibraryCall call("SelectWithBytesMask");
   // What the mask leaves out may be undefined, so no element is followed.
-  Table source = first.value == nullptr ? first : second;
-  source.cols = source.pitch = source.rows * source.cols;
-  source.rows = 1;
-  if (!call.Start({{"dst", &dst}}, {{"src", &source}, {"the mask", &mask}}, &scratch, ScratchFor(dst) / 4,
-                  true))
+  const Table& source = first.value == nullptr ? first : second;
+  if (!call.Start({{"dst", &dst}}, {{"src", &source, false}, {"the mask", &mask}}, &scratch,
+                  ScratchFor(dst) / 4, true))
     return;
   const int64_t size = BitsOf(dst.type) / 8;
   const std::span<const float> flags = FloatsOf(call.Load(mask));

@@ -94,6 +94,7 @@ void DropRowEnds(Local dst, Local src, uint32_t element_size, uint32_t rows, uin
   const uint8_t* const first = src.data + uint64_t{left} * element_size;
   core.CheckLocal("src", src, std::min<uint64_t>(pitch, UINT32_MAX) * rows, false);
   core.CheckLocal("dst", dst, kept * rows, true);
+  if (kept == 0) return;
   core.PublishOperation(Pipe::kVector, [&](Operation& operation) {
     operation.Writes(dst, element_size).Add(dst.data, kept * rows);
     operation.Reads("src", src, true, element_size).AddRows(first, rows, kept, pitch);
