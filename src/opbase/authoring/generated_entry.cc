@@ -129,14 +129,14 @@ class EntryRecorder {
       if (definition_.tensors[index].name == traits.scalar_dtype_of && !request_.tensors[index].empty())
         return request_.tensors[index][0]->dtype;
     }
-    const bool is_taken =
-        !values.empty() && std::ranges::any_of(definition_.columns, [&](const Column& column) {
-          for (size_t index = 0; index < column.dtypes.size(); ++index) {
-            const LaunchRequest::Group& group = request_.tensors[index];
-            if (!group.empty() && group[0]->dtype != static_cast<DType>(column.dtypes[index])) return false;
-          }
-          return static_cast<DType>(column.dtypes[input]) == values[0].dtype();
-        });
+    if (values.empty()) return std::nullopt;
+    const bool is_taken = std::ranges::any_of(definition_.columns, [&](const Column& column) {
+      for (size_t index = 0; index < column.dtypes.size(); ++index) {
+        const LaunchRequest::Group& group = request_.tensors[index];
+        if (!group.empty() && group[0]->dtype != static_cast<DType>(column.dtypes[index])) return false;
+      }
+      return static_cast<DType>(column.dtypes[input]) == values[0].dtype();
+    });
     return is_taken ? std::optional(values[0].dtype()) : std::nullopt;
   }
 

@@ -28,13 +28,10 @@ constexpr Type CubeTypeOf() {
 
 template <class C, class A, class B>
 inline constexpr bool kMultipliesInto =
-    std::is_same_v<C, int32_t>
-        ? (kIsOneOf<A, int8_t, uint8_t> && std::is_same_v<B, int8_t>) ||
-              (std::is_same_v<A, AscendC::int4b_t> && std::is_same_v<B, A>)
-        : std::is_same_v<A, B> &&
-              (std::is_same_v<C, float>      ? kIsOneOf<A, half, bfloat16_t, float>
-               : std::is_same_v<C, uint32_t> ? std::is_same_v<A, uint8_t>
-                                             : std::is_same_v<C, half> && std::is_same_v<A, half>);
+    kIsOneOf<void(C, A, B), void(int32_t, int8_t, int8_t), void(int32_t, uint8_t, int8_t),
+             void(int32_t, AscendC::int4b_t, AscendC::int4b_t), void(uint32_t, uint8_t, uint8_t),
+             void(float, half, half), void(float, bfloat16_t, bfloat16_t), void(float, float, float),
+             void(half, half, half)>;
 
 template <class Dst, class Src>
 inline constexpr bool kLeavesAs =

@@ -37,8 +37,8 @@ struct MatmulCallBackFunc {
 
 namespace foothill::abi {
 
-constexpr const MatmulConfig& ConfigOf(const MatmulConfig& config) { return config; }
-constexpr const MatmulConfig& ConfigOf(const MatmulApiStaticTiling& tiling) { return tiling.cfg; }
+constexpr MatmulConfig ConfigOf(const MatmulConfig& config) { return config; }
+constexpr MatmulConfig ConfigOf(const MatmulApiStaticTiling& tiling) { return tiling.cfg; }
 
 template <auto kPointer>
 inline constexpr bool kIsNull = std::is_same_v<std::integral_constant<decltype(kPointer), kPointer>,

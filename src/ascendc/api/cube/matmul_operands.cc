@@ -56,7 +56,7 @@ DType MatmulCall::SumType() const { return SumTypeOf(DTypeOf(state.a.type)); }
 void MatmulCall::CheckWithAdvice(const StoredMatrix& matrix, bool writes) const {
   const AscendC::tiling::TCubeTiling& tiling = options.tiling;
   const auto advice = [&] {
-    const std::string own = Format("; this core multiplies {} x {} x {}", state.m, state.n, state.k);
+    std::string own = Format("; this core multiplies {} x {} x {}", state.m, state.n, state.k);
     if (tiling.baseM == 0) return own;
     return Format(
         "{}, and the tiling splits {} x {} among {} cores (usedCoreNum) in shares of {} x {}; a share at "

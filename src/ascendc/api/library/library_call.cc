@@ -120,8 +120,8 @@ void LibraryCall::Store(const abi::Table* table, const View& values) {
   compute::Copy(out, {values.data, values.dtype, values.layout.BroadcastTo(out.layout.shape)});
 }
 
-const View& LibraryCall::Apply(const View& out, compute::loops::Loops& loops,
-                               std::initializer_list<View> inputs, float parameter) {
+View LibraryCall::Apply(const View& out, compute::loops::Loops& loops, std::initializer_list<View> inputs,
+                        float parameter) {
   std::array<View, 3> spread;
   std::ranges::transform(inputs, spread.begin(), [&](const View& input) {
     return View{input.data, input.dtype, input.layout.BroadcastTo(out.layout.shape)};

@@ -37,8 +37,8 @@ class LibraryCall {
   void Store(const abi::Table* table, const View& values);
 
   // out = loops(inputs), which broadcast to it.
-  static const View& Apply(const View& out, compute::loops::Loops& loops, std::initializer_list<View> inputs,
-                           float parameter = 1);
+  static View Apply(const View& out, compute::loops::Loops& loops, std::initializer_list<View> inputs,
+                    float parameter = 1);
   // It lasts as long as the call.
   View Constant(float value);
 

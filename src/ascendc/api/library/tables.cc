@@ -15,7 +15,7 @@ namespace {
 
 int64_t ScratchFor(const Table& table) { return ScratchForElements(uint64_t{table.rows} * table.cols); }
 
-const View& RoundedToHalf(const View& dense) {
+View RoundedToHalf(const View& dense) {
   for (float& value : FloatsOf(dense)) value = Float16::From(value).Widen();
   return dense;
 }
