@@ -149,6 +149,7 @@ struct Twin {
 struct Entity {
   std::string_view scope;
   std::vector<const Declaration*> declarations{};
+  WordSet inner{};  // the names that it declares: its own, and those of its members and variables
   uint32_t uses = 0;
   std::set<Entity*> mentioners{};
 };
@@ -202,19 +203,16 @@ void FindUses(const Tokens& tokens, Entities& entities) {
     for (auto& [scope, entity] : scopes) {
       pending.push_back(&entity);
       ForEachWord(tokens, entity, [&](size_t at) {
-        if (IsDeclaredAt(tokens, at)) own.insert(tokens[at]);
+        if (IsDeclaredAt(tokens, at)) pending.back()->inner.insert(tokens[at]);
       });
+      own.insert(entity.inner.begin(), entity.inner.end());
     }
   }
   for (Entity* entity : pending) {
-    WordSet inner;
-    ForEachWord(tokens, *entity, [&](size_t at) {
-      if (IsDeclaredAt(tokens, at)) inner.insert(tokens[at]);
-    });
     ForEachWord(tokens, *entity, [&](size_t at) {
       entity->uses |= UseAt(tokens, at, own);
       const auto named = entities.find(tokens[at]);
-      if (named != entities.end() && (IsQualified(tokens, at) || !inner.contains(tokens[at])))
+      if (named != entities.end() && (IsQualified(tokens, at) || !entity->inner.contains(tokens[at])))
         NoteMention(tokens, at, named->second, *entity);
     });
   }

@@ -17,8 +17,7 @@ struct PatchAxis {
     if (size < 1 || taps < 1 || stride < 1 || stride > 63 || dilation < 1) {
       core.Fault(
           "on the axis {} the image has {} pixels, and the filter {} taps, stride {} and dilation {}; each "
-          "must be "
-          "at least 1, and the stride at most 63",
+          "must be at least 1, and the stride at most 63",
           name, size, taps, stride, dilation);
     }
     const int64_t room = size + padding[0] + padding[1] - (taps - 1) * dilation - 1;

@@ -1,7 +1,6 @@
 #include "ascendc/api/cube/stored_matrix.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "ascendc/cube_product.h"
@@ -28,7 +27,7 @@ void Scale(const View& values, const StoredMatrix& out, const ResultRule& rule) 
       const uint64_t parameter = rule.parameters != nullptr
                                      ? LoadUnaligned<uint64_t>(rule.parameters + col * sizeof(uint64_t))
                                      : rule.parameter;
-      *value *= std::bit_cast<float>(static_cast<uint32_t>(parameter) & 0xFFFFE000U);
+      *value *= ScaleOf(parameter);
       if (has_offset)
         *value = std::rint(*value) + static_cast<float>(static_cast<int64_t>(parameter << 18) >> 55);
     }

@@ -1,6 +1,8 @@
 // A matrix as the cube unit's instructions find it in memory, and how their sums become one.
 #pragma once
 
+#include <bit>
+
 #include "ascendc/api/vector/instruction.h"
 #include "compute/gemm/fractals.h"
 
@@ -65,6 +67,11 @@ struct StoredMatrix {
   int64_t row = 0;
   int64_t col = 0;
 };
+
+// Of a parameter as that of Fixpipe.
+inline float ScaleOf(uint64_t parameter) {
+  return std::bit_cast<float>(static_cast<uint32_t>(parameter) & 0xFFFFE000U);
+}
 
 // What happens to sums on their way out.
 struct ResultRule {

@@ -1,7 +1,5 @@
 #include "ascendc/api/library/library_call.h"
 
-#include <bit>
-
 #include "compute/elementwise/elementwise.h"
 
 namespace foothill::ascendc {
@@ -95,8 +93,7 @@ View LibraryCall::Load(const abi::Table& table) {
   if (table.type != abi::Type::kUInt64) return compute::Copy(values, stored), values;
   // One row of parameters as those of Fixpipe.
   for (int64_t col = 0; col < table.cols; ++col)
-    FloatsOf(values)[col] =
-        std::bit_cast<float>(LoadUnaligned<uint32_t>(stored.data + col * sizeof(uint64_t)) & 0xFFFFE000U);
+    FloatsOf(values)[col] = ScaleOf(LoadUnaligned<uint64_t>(stored.data + col * sizeof(uint64_t)));
   return values;
 }
 

@@ -72,9 +72,9 @@ void QuantizeInHalf(const Table& dst, const Table& src, const Table& scale, cons
 void Dequantize(const char* name, const Table& dst, const Table& src, const Table& scale, const Table* offset,
                 const Scratch& scratch) {
   LibraryCall call(name);
-  // Where dst is as wide as the sums, or half comes straight from the integers, it can be worked in.
   if (offset != nullptr && (src.rows == 0 || src.cols == 0) && !call.core().Skips(Memory::kUnified))
     call.core().Fault("k must be from 1 to the size of src");
+  // Where dst is as wide as the sums, or half comes straight from the integers, it can be worked in.
   const bool needs_scratch =
       dst.type == Type::kBFloat16 || (dst.type == Type::kHalf && src.type == Type::kInt32);
   if (!call.Start({{"dst", &dst}}, {{"src", &src}, {"the scale", &scale}, {"the offset", offset}}, &scratch,
