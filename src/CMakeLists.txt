@@ -111,6 +111,7 @@ foothill_program(foothill-write-headers cli/write_headers.cc cli/c_headers.cc)
 add_custom_command(
   OUTPUT operator_headers.stamp
   COMMAND foothill-write-headers "${FOOTHILL_ROOT}/include"
+          "${FOOTHILL_ROOT}/${CMAKE_SYSTEM_PROCESSOR}-linux/data/platform_config"
   COMMAND "${CMAKE_COMMAND}" -E touch operator_headers.stamp
   DEPENDS foothill-write-headers opapi
   COMMENT "Writing the operator headers"

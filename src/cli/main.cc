@@ -37,6 +37,46 @@ void AddBuildOptions(CLI::App& command, BuildOptions& options) {
   command.add_flag("-q,--quiet", options.is_quiet, "Show no progress");
 }
 
+void AddPackageOptions(CLI::App& command, BuildOptions& options) {
+  const auto add_list = [&](const char* name, auto& values, const char* kind, const char* help) {
+    return command.add_option(name, values, help)->type_name(kind)->allow_extra_args(false);
+  };
+  CLI::Option* host = add_list("--host", options.host_sources, "FILE",
+                               "A source with definitions or tiling, for a project with no op_host/");
+  add_list("--kernel", options.kernel_sources, "PATH", "A kernel's source, or a folder of them")->needs(host);
+  add_list("--api", options.api_sources, "FILE", "A source with hand-written aclnn calls")->needs(host);
+  add_list("--host-flag", options.host_flags, "FLAG", "A compiler flag for the host code only");
+  add_list("--kernel-flag", options.kernel_flags, "TYPE:FLAG",
+           "A flag for one operator's kernel, or for ALL");
+  command
+      .add_option("--installer", options.installer,
+                  "Also write a file that installs the package when it is run")
+      ->type_name("FILE");
+  command.add_flag("--libraries", options.has_vendor_libraries,
+                   "Also write lib<vendor>.so, lib<vendor>.a and a CMake package for them");
+  command.add_option("--vendor", options.vendor, "The name for those two; the default is customize")
+      ->type_name("NAME");
+}
+
+void AddTestOptions(CLI::App& command, TestOptions& options) {
+  command
+      .add_option("-k,--filter", options.filter, "Run only the programs and tests whose name contains this")
+      ->type_name("TEXT");
+  command.add_flag("--check", options.checks, "Run each program under `foothill check`");
+  command.add_flag("--strict", options.is_strict, "The same, failing on warnings too");
+}
+
+void AddInstallOptions(CLI::App& command, InstallOptions& options) {
+  command.add_option("installer", options.installer, "The file of `foothill build --installer`")
+      ->required()
+      ->type_name("FILE");
+  command
+      .add_option("--install-path", options.path,
+                  "The folder that gets vendors/<vendor>; the default is $ASCEND_OPP_PATH")
+      ->type_name("DIR");
+  command.add_flag("-q,--quiet", options.is_quiet, "Print only errors");
+}
+
 void AddCheckOptions(CLI::App& command, CheckOptions& options) {
   command.add_option("--json", options.json, "Also write the findings to this file")->type_name("FILE");
   command.add_option("--suppressions", options.suppressions, "Leave out the findings that this file names")
@@ -66,8 +106,10 @@ int Confirmed(int status, const BuildOptions& options) {
 }
 
 int Main(int argc, char** argv) {
-  // Its arguments are the compiler's, and must reach it untouched.
-  if (argc > 1 && std::string_view(argv[1]) == "cc") return Compile({argv + 2, argv + argc});
+  // These have the command lines of other tools.
+  for (const auto& [name, tool] : {std::pair("cc", &Compile), {"msopgen", &Msopgen}, {"msprof", &Msprof}}) {
+    if (argc > 1 && std::string_view(argv[1]) == name) return tool({argv + 2, argv + argc});
+  }
   CLI::App app("Foothill runs programs written for Ascend NPUs on the CPU.", "foothill");
   app.set_version_flag("--version", FOOTHILL_VERSION);
   app.require_subcommand(0, 1);
@@ -78,11 +120,22 @@ int Main(int argc, char** argv) {
   CLI::App* create = app.add_subcommand("new", "Create an operator project with an example and tests");
   std::string folder;
   create->add_option("name", folder, "The new folder, which names the operator, such as my_op")->required();
+  bool is_portable = false;
+  create->add_flag("--portable", is_portable, "Use no Foothill header, and add the build files of msopgen");
+  app.add_subcommand("msopgen",
+                     "Create an operator project from the operator's JSON, as the vendor's tool does");
+  app.add_subcommand("msprof", "Run `foothill trace` with the options of the vendor's profiler");
   BuildOptions options;
   CLI::App* build = app.add_subcommand("build", "Build an operator project into a package");
   AddBuildOptions(*build, options);
+  AddPackageOptions(*build, options);
   CLI::App* test = app.add_subcommand("test", "Build an operator project, and run its examples and tests");
   AddBuildOptions(*test, options);
+  TestOptions test_options;
+  AddTestOptions(*test, test_options);
+  CLI::App* install = app.add_subcommand("install", "Install an operator package from its installer");
+  InstallOptions install_options;
+  AddInstallOptions(*install, install_options);
   CLI::App* build_kernels = app.add_subcommand("build-kernels")->group("");
   AddBuildOptions(*build_kernels, options);
   CheckOptions check_options;
@@ -127,9 +180,10 @@ int Main(int argc, char** argv) {
   if (check->parsed() || trace->parsed()) EnterToolkitEnvironment();
   if (check->parsed()) return CheckProgram(check_options);
   if (trace->parsed()) return TraceProgram(timeline, program);
-  if (create->parsed()) return NewProject(folder);
+  if (create->parsed()) return NewProject(folder, is_portable);
   if (build->parsed()) return Confirmed(BuildPackage(options), options);
-  if (test->parsed()) return TestPackage(options);
+  if (test->parsed()) return TestPackage(options, test_options);
+  if (install->parsed()) return InstallPackage(install_options);
   if (build_kernels->parsed()) return Confirmed(BuildKernelLibrary(options), options);
   if (env->parsed()) return ShowEnvironment(only_prefix);
   if (info->parsed()) return ShowInfo();

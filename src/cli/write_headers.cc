@@ -1,10 +1,12 @@
-// A build tool: writes the aclnnop/ headers from the operators' descriptions, under the folder it is given.
+// A build tool: writes the aclnnop/ headers from the operators' descriptions, and a file for each chip.
 #include <filesystem>
 #include <iostream>
 #include <map>
 #include <string>
 
+#include "base/chip.h"
 #include "base/system/files.h"
+#include "base/util/names.h"
 #include "base/util/text.h"
 #include "cli/c_headers.h"
 #include "opbase/registry.h"
@@ -36,12 +38,25 @@ void WriteHeaders(const std::filesystem::path& root) {
   }
 }
 
+// Scripts look up a chip's name in AddConfig there.
+void WriteChipFiles(const std::filesystem::path& folder) {
+  for (const Chip& chip : kChips) {
+    WriteIfChanged(
+        folder / Format("{}.ini", chip.name),
+        Format("[version]\nSoC_version={}\nShort_SoC_version=Ascend{}\n\n[SoCInfo]\nai_core_cnt={}\n"
+               "vector_core_cnt={}\nmemory_size={}\nl2_size={}\n",
+               chip.name, Uppercase(ReplaceAll(chip.config, "ascend", "")), chip.cube_cores,
+               chip.vector_cores(), chip.memory_bytes, chip.l2_bytes));
+  }
+}
+
 }  // namespace
 }  // namespace foothill
 
 int main(int argc, char** argv) try {
-  if (argc != 2) throw std::invalid_argument("usage: foothill-write-headers FOLDER");
+  if (argc != 3) throw std::invalid_argument("usage: foothill-write-headers INCLUDE_FOLDER CHIP_FOLDER");
   foothill::WriteHeaders(argv[1]);
+  foothill::WriteChipFiles(argv[2]);
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -11,9 +11,8 @@ endfunction()
 refuse("the device's profiler; use foothill trace" MsprofGetHashId MsprofRegisterCallback MsprofReportAdditionalInfo
        MsprofReportApi MsprofReportCompactInfo MsprofSysCycleTime)
 refuse("dumps of operators' data" aclmdlInitDump aclmdlSetDump aclmdlFinalizeDump)
-refuse("kernels that were compiled for a device; build them with foothill cc" aclrtBinaryGetFunction
-       aclrtBinaryLoadFromData aclrtGetFunctionAddr rtDevBinaryRegister rtFunctionRegister rtGetC2cCtrlAddr
-       rtKernelLaunch)
+refuse("kernels that were compiled for a device; build them with foothill cc" aclrtBinaryLoadFromData
+       aclrtGetFunctionAddr rtDevBinaryRegister rtFunctionRegister rtGetC2cCtrlAddr rtKernelLaunch)
 refuse("device memory that processes share" aclrtDeviceGetBareTgid aclrtMemExportToShareableHandle
        aclrtMemImportFromShareableHandle aclrtMemSetPidToShareableHandle)
 configure_file(refusals.cc.in refusals.cc @ONLY)
@@ -31,6 +30,8 @@ foothill_unity(foothill_torch_npu)
 # torch_npu computes a Fourier transform of one axis with this library if it finds it, and else with matrices.
 foothill_api_library(asdsip ops clients/asdsip)
 
+foothill_api_library(runtime clients clients/runtime)
+
 # Libraries that must be there, and have no code of their own.
 set(empty_libraries acl_tdt_channel ascend_kernel_hook ge_runner graph hccl ms_tools_ext)
 file(CONFIGURE OUTPUT empty.c CONTENT "typedef int empty;\n")
@@ -40,7 +41,7 @@ endforeach()
 foreach(library ge_runner ms_tools_ext)
   target_link_libraries(${library} PRIVATE foothill_torch_npu)
 endforeach()
-install(TARGETS foothill_torch_npu acl_op_compiler asdsip ${empty_libraries} LIBRARY DESTINATION lib64)
+install(TARGETS foothill_torch_npu acl_op_compiler asdsip runtime ${empty_libraries} LIBRARY DESTINATION lib64)
 
 # Likewise folders. A wheel cannot hold an empty one.
 foreach(folder compiler opp runtime)

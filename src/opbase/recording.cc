@@ -19,17 +19,6 @@ DType MovableAs(const ArgumentName& name, DType dtype) {
 
 }  // namespace
 
-const char* Interned(std::string_view text) {
-  struct Texts {
-    ForkSafeMutex mutex;
-    std::set<std::string, std::less<>> all;
-  };
-  auto& texts = Immortal<Texts>();
-  const std::lock_guard lock(texts.mutex);
-  const auto found = texts.all.find(text);
-  return (found != texts.all.end() ? found : texts.all.emplace(text).first)->c_str();
-}
-
 Recording& Recording::Of(aclOpExecutor& executor) {
   if (!executor.recording_) executor.recording_ = std::make_shared<Recording>();
   return *executor.recording_;

@@ -13,9 +13,6 @@
 
 namespace foothill {
 
-// A copy of the text that lasts as long as the process, for the names in plans and faults.
-const char* Interned(std::string_view text);
-
 class Recording {
  public:
   static Recording& Of(aclOpExecutor& executor);

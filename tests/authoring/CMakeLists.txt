@@ -1,7 +1,7 @@
 # The example packages and one of probes, built as users build theirs.
 
-include("${PROJECT_SOURCE_DIR}/cmake/ascendc.cmake")
-include("${PROJECT_SOURCE_DIR}/cmake/OperatorPackage.cmake")
+include("${PROJECT_SOURCE_DIR}/share/cmake/Foothill/Toolkit.cmake")
+include("${PROJECT_SOURCE_DIR}/share/cmake/Foothill/OperatorPackage.cmake")
 set_property(GLOBAL PROPERTY FOOTHILL_TOOLKIT_ROOT "${FOOTHILL_ROOT}")
 
 function(foothill_test_package name folder)

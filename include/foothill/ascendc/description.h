@@ -1,4 +1,5 @@
-// What lets Python launch a kernel whose parameters it has never seen. Not for kernels to use.
+// What lets Python, or aclrtLaunchKernelWithConfig, launch a kernel whose parameters it has never seen. Not
+// for kernels to use.
 #pragma once
 
 #include <array>

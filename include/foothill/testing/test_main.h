@@ -5,22 +5,21 @@
 #pragma once
 
 #include <cstdio>
+#include <cstdlib>
+#include <cstring>
 #include <exception>
 #include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "expect.h"
+
 namespace foothill::testing {
 
 inline std::vector<std::pair<const char*, void (*)()>>& Tests() {
   static std::vector<std::pair<const char*, void (*)()>> tests;
   return tests;
-}
-
-inline void Expect(bool holds, const char* condition, const char* file, int line) {
-  if (!holds)
-    throw std::logic_error(std::string(file) + ":" + std::to_string(line) + ": expected " + condition);
 }
 
 }  // namespace foothill::testing
@@ -31,15 +30,15 @@ inline void Expect(bool holds, const char* condition, const char* file, int line
       (::foothill::testing::Tests().emplace_back(#Name, Name), true); \
   static void Name()
 
-// A false condition ends the test.
-#define FOOTHILL_EXPECT(...) \
-  ::foothill::testing::Expect(static_cast<bool>(__VA_ARGS__), #__VA_ARGS__, __FILE__, __LINE__)
-
-// The status is 1 if a test fails, or there is none.
+// It runs the tests whose name contains FOOTHILL_TEST_FILTER. The status is 1 if a test
+// fails, or none runs.
 int main() {  // NOLINT(misc-definitions-in-headers)
-  const auto& tests = ::foothill::testing::Tests();
+  const char* filter = std::getenv("FOOTHILL_TEST_FILTER");
+  size_t count = 0;
   size_t passed = 0;
-  for (const auto& [name, test] : tests) {
+  for (const auto& [name, test] : ::foothill::testing::Tests()) {
+    if (filter != nullptr && std::strstr(name, filter) == nullptr) continue;
+    ++count;
     try {
       test();
       ++passed;
@@ -47,6 +46,6 @@ int main() {  // NOLINT(misc-definitions-in-headers)
       std::printf("FAILED %s: %s\n", name, error.what());
     }
   }
-  std::printf("%zu of %zu tests passed\n", passed, tests.size());
-  return !tests.empty() && passed == tests.size() ? 0 : 1;
+  std::printf("%zu of %zu tests passed\n", passed, count);
+  return count > 0 && passed == count ? 0 : 1;
 }

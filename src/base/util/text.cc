@@ -3,6 +3,10 @@
 #include <array>
 #include <charconv>
 #include <cstdio>
+#include <set>
+#include <sstream>
+
+#include "base/system/process.h"
 
 namespace foothill {
 
@@ -59,6 +63,24 @@ std::string Lowercase(std::string_view text) {
     if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
   }
   return lower;
+}
+
+std::vector<std::string> Split(const std::string& text, char separator) {
+  std::vector<std::string> parts;
+  std::istringstream rest(text);
+  for (std::string part; std::getline(rest, part, separator);) parts.push_back(part);
+  return parts;
+}
+
+const char* Interned(std::string_view text) {
+  struct Texts {
+    ForkSafeMutex mutex;
+    std::set<std::string, std::less<>> all;
+  };
+  auto& texts = Immortal<Texts>();
+  const std::lock_guard lock(texts.mutex);
+  const auto found = texts.all.find(text);
+  return (found != texts.all.end() ? found : texts.all.emplace(text).first)->c_str();
 }
 
 }  // namespace foothill

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 namespace foothill {
 
@@ -65,5 +66,11 @@ std::string SizeText(uint64_t bytes);
 
 std::string_view Trim(std::string_view text);
 std::string Lowercase(std::string_view text);
+
+// A separator at the very end starts no part.
+std::vector<std::string> Split(const std::string& text, char separator);
+
+// A copy of the text that lasts as long as the process, for the names in plans and faults.
+const char* Interned(std::string_view text);
 
 }  // namespace foothill

@@ -1,5 +1,6 @@
 #include "cli/cc/command_line.h"
 
+#include <ranges>
 #include <set>
 
 #include "base/util/error.h"
@@ -11,6 +12,19 @@ namespace fs = std::filesystem;
 
 bool StartsWithAny(std::string_view word, std::initializer_list<std::string_view> prefixes) {
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return word.starts_with(prefix); });
+}
+
+// The value of __CCE_AICORE__ for one of the vendor's names of an architecture.
+int CoreVersionOf(const std::string& architecture) {
+  constexpr std::pair<std::string_view, int> kArchitectures[] = {
+      {"dav-2201", 220},      {"dav-c220", 220}, {"dav-c220-vec", 220},
+      {"dav-c220-cube", 220}, {"dav-2002", 200}, {"dav-m200", 200},
+      {"dav-m200-vec", 200},  {"dav-1001", 100}, {"dav-c100", 100}};
+  for (const auto& [name, version] : kArchitectures) {
+    if (name == architecture) return version;
+  }
+  Fail(ACL_ERROR_INVALID_PARAM, "Foothill has no architecture \"{}\"; it has {}", architecture,
+       Join(std::views::keys(kArchitectures)));
 }
 
 }  // namespace
@@ -29,7 +43,8 @@ CommandLine::CommandLine(const Words& words) {
                                                          "-Xlinker",    "-Xpreprocessor",
                                                          "-Xassembler", "-Xclang",
                                                          "-mllvm",      "-target",
-                                                         "--param",     "--sysroot"};
+                                                         "--param",     "--sysroot",
+                                                         "--cxx",       "--npu-arch"};
   for (auto word = words.begin(); word != words.end(); ++word) {
     if (!kTakesValue.contains(*word)) {
       Add({*word});
@@ -54,6 +69,14 @@ void CommandLine::Add(const Words& words) {
     has_auto_sync = word != "--cce-auto-sync=off";
     if (has_auto_sync && word != "--cce-auto-sync" && word != "--cce-auto-sync=on")
       Fail(ACL_ERROR_INVALID_PARAM, "{}: the value must be on or off", word);
+  } else if (word == "--export-kernels") {
+    exports_kernels = true;
+  } else if (word == "--cxx") {
+    compiler = words[1];
+  } else if (StartsWithAny(word, {"--npu-arch", "--cce-aicore-arch="})) {
+    Add({Format("-D__CCE_AICORE__={}", CoreVersionOf(value(word.find('=') + 1)))});
+  } else if (word.starts_with("--cce-") || (word == "-mllvm" && words[1].starts_with("-cce-"))) {
+    // These tune the code for a device.
   } else if (word.starts_with("-o")) {
     output = value(2);
   } else if (word.starts_with("-x")) {

@@ -26,6 +26,28 @@ namespace fs = std::filesystem;
 
 constexpr uint64_t kLargestPreprocessed = 256 * kMiB;
 
+constexpr const char* kHelp = R"(Compile and link Ascend C kernels and host code for the CPU
+Usage: foothill cc [OPTIONS] FILE...
+
+  foothill cc -O2 kernel.cpp main.cpp -o app
+
+Sources end in .cpp, .cc, .cxx, .c, .asc or .cce, and may have kernel<<<blocks, nullptr, stream>>>(...).
+The toolkit's headers and libraries are added, and the program runs without any set-up.
+
+Options:
+  --npu-arch=ARCH         The chip family: dav-2201 (Atlas A2), dav-2002 (inference) or dav-1001 (training).
+                          The default is that of FOOTHILL_SOC
+  --cce-auto-sync=on|off  Whether `foothill check` counts on the barriers that the device's compiler inserts
+  --launchers=FILE        Also define aclrtlaunch_<kernel> for one source's kernels, and declare them in FILE
+  --export-kernels        Let aclrtBinaryGetFunction find the kernels; use it with -shared -fPIC
+  --cxx COMPILER          The C++ compiler. The default is $FOOTHILL_CXX, else $CXX, else c++
+  -DASCENDC_CPU_DEBUG     The vendor's cpu mode, for programs that call ICPU_RUN_KF
+  -h,--help               Print this help message and exit
+
+Other options that start with --cce- are ignored. All the rest go to the C++ compiler, such as -c, -o, -I, -D,
+-g, -shared and -fsanitize=address. The defaults are -std=gnu++17, -g1 and no optimization.
+)";
+
 class TemporaryFolder {
  public:
   TemporaryFolder() {
@@ -92,7 +114,9 @@ enum class Half : uint8_t { kVector, kCube };
 
 class Driver {
  public:
-  explicit Driver(const Words& words) : line_(words), compiler_(Compiler()) {
+  explicit Driver(const Words& words) : line_(words) {
+    if (line_.compiler) setenv("FOOTHILL_CXX", line_.compiler->c_str(), 1);
+    compiler_ = Compiler();
     // The user's options come later, and win. Kernels pun types and narrow in braces, and a fault's line
     // comes from its return addresses.
     Append(compiler_, {"-std=gnu++17", "-g1", "-fno-optimize-sibling-calls", "-fno-strict-aliasing",
@@ -150,6 +174,7 @@ class Driver {
     Append(words, {"-include", "stdint.h"});  // a device's compiler knows uint32_t before any header
     for (const char* kept : {"__global__", "__ubuf__", "__cbuf__", "__ca__", "__cb__", "__cc__"})
       words.push_back(Format("-D{}={}", kept, kept));
+    if (line_.exports_kernels) Append(words, {"-include", "foothill/ascendc/description.h"});
     if (!line_.has_auto_sync) Append(words, {"-include", "foothill/ascendc/auto_sync.h"});
     const int version = CoreVersion();
     if (!line_.Mentions("-D__CCE_AICORE__")) words.push_back(Format("-D__CCE_AICORE__={}", version));
@@ -253,6 +278,7 @@ class Driver {
     }
     if (line_.launchers) AddLaunchers(vector.tokens).WriteHeaders(*line_.launchers);
     if (line_.kernel_list) Append(described_, AddDescriptions(vector.tokens, described_.size()));
+    if (line_.exports_kernels) AddDescriptionsByName(vector.tokens);
     Finish(vector);
     if (cube) return AddBothHalves(source, vector.file, cube->file, link_name, command);
     command.push_back(vector.file);
@@ -272,8 +298,9 @@ class Driver {
                                         NoUniqueSymbols(OutputOf(Joined({Compiler(), {"--version"}}))),
                                         {cube, "-o", cube_object}})};
     if (!line_.Has({"-fsyntax-only"})) {
-      steps.push_back({Objcopy(), "--wildcard", "--remove-section=.group", "--remove-section=*.init_array*",
-                       Format("--keep-global-symbol=*{}*", link_name), cube_object});
+      steps.push_back({ToolOfCompiler("objcopy"), "--wildcard", "--remove-section=.group",
+                       "--remove-section=*.init_array*", Format("--keep-global-symbol=*{}*", link_name),
+                       cube_object});
     }
     if (line_.Has({"-fsyntax-only"})) {
       command.push_back(vector);
@@ -300,6 +327,10 @@ class Driver {
 }  // namespace
 
 int Compile(const std::vector<std::string>& arguments) {
+  if (std::ranges::count(arguments, "--help") > 0 || arguments == Words{"-h"}) {
+    std::cout << kHelp;
+    return 0;
+  }
   return Driver(WithResponseFilesRead(arguments)).Run();
 }
 

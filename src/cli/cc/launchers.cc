@@ -71,6 +71,15 @@ std::vector<PlainKernel> PlainKernelsIn(const Tokens& tokens, Label KernelDefini
 
 constexpr const char* kExported = R"(extern "C" __attribute__((visibility("default"))))";
 
+void Describe(Tokens& tokens, const PlainKernel& kernel, std::string_view label) {
+  tokens.InsertAfter(
+      kernel.end,
+      Format(
+          " {} const ::foothill::abi::KernelDescription* foothill_describe_{}() { static const char* const "
+          "foothill_names[] = { {}nullptr }; return ::foothill::abi::DescribeKernel<{}>(foothill_names); }",
+          kExported, label, kernel.QuotedNames(), kernel.written_name));
+}
+
 }  // namespace
 
 Launchers AddLaunchers(Tokens& tokens) {
@@ -113,16 +122,15 @@ void Launchers::WriteHeaders(const std::filesystem::path& file) const {
 std::vector<std::string> AddDescriptions(Tokens& tokens, size_t first_number) {
   std::vector<std::string> names;
   for (const PlainKernel& kernel : PlainKernelsIn(tokens, &KernelDefinition::qualified_name)) {
-    tokens.InsertAfter(
-        kernel.end,
-        Format(
-            " {} const ::foothill::abi::KernelDescription* foothill_describe_{}() { static const char* "
-            "const "
-            "foothill_names[] = { {}nullptr }; return ::foothill::abi::DescribeKernel<{}>(foothill_names); }",
-            kExported, first_number + names.size(), kernel.QuotedNames(), kernel.written_name));
+    Describe(tokens, kernel, ToText(first_number + names.size()));
     names.push_back(kernel.qualified_name);
   }
   return names;
+}
+
+void AddDescriptionsByName(Tokens& tokens) {
+  for (const PlainKernel& kernel : PlainKernelsIn(tokens, &KernelDefinition::name))
+    Describe(tokens, kernel, kernel.name);
 }
 
 }  // namespace foothill::cli

@@ -23,5 +23,7 @@ Launchers AddLaunchers(Tokens& tokens);
 // Or adds a function foothill_describe_<number>, as foothill/ascendc/description.h has it. Returns the
 // qualified names of the kernels, in the order of their numbers.
 std::vector<std::string> AddDescriptions(Tokens& tokens, size_t first_number);
+// The same, as foothill_describe_<kernel>.
+void AddDescriptionsByName(Tokens& tokens);
 
 }  // namespace foothill::cli

@@ -74,8 +74,8 @@ Words Compiler() {
   return {"c++"};
 }
 
-std::string Objcopy() {
-  return std::string(Trim(OutputOf(Joined({Compiler(), {"-print-prog-name=objcopy"}}))));
+std::string ToolOfCompiler(const char* name) {
+  return std::string(Trim(OutputOf(Joined({Compiler(), {Format("-print-prog-name={}", name)}}))));
 }
 
 Words NoUniqueSymbols(std::string_view version) {

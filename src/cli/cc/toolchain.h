@@ -28,8 +28,8 @@ Words WithResponseFilesRead(const Words& words);
 // From FOOTHILL_CXX or CXX, which may have several words, such as "ccache g++".
 Words Compiler();
 
-// That compiler's own.
-std::string Objcopy();
+// That compiler's own objcopy, ar or the like.
+std::string ToolOfCompiler(const char* name);
 // For code that is loaded beside another build of itself, or whose names are made local. `version` is what
 // the compiler prints for --version.
 Words NoUniqueSymbols(std::string_view version);

@@ -19,18 +19,47 @@ struct BuildOptions {
   bool is_cached = false;  // the output is an entry of Python's cache, and has nobody else's files
   bool skips_inference = false;
   bool is_quiet = false;
+
+  // With any host source, these take the place of the project's folders.
+  std::vector<std::string> host_sources;
+  std::vector<std::string> api_sources;
+  std::vector<std::string> kernel_sources;  // files, or folders of them
+  std::vector<std::string> host_flags;
+  std::vector<std::string> kernel_flags;  // each is TYPE:FLAG, where TYPE is an operator's or ALL
+
+  std::string vendor = "customize";
+  std::string installer;
+  bool has_vendor_libraries = false;
 };
 
 int BuildPackage(const BuildOptions& options);
 
+struct TestOptions {
+  std::string filter;
+  bool checks = false;
+  bool is_strict = false;
+};
+
 // Builds the package, and then builds and runs the project's examples and tests.
-int TestPackage(const BuildOptions& options);
+int TestPackage(const BuildOptions& options, const TestOptions& test_options);
+
+struct InstallOptions {
+  std::string installer;
+  std::string path;  // empty for ASCEND_OPP_PATH
+  bool is_quiet = false;
+};
+
+int InstallPackage(const InstallOptions& options);
 
 // For Python: one source file, into libkernels.so with a description of each kernel.
 int BuildKernelLibrary(const BuildOptions& options);
 
 // The last part of `folder` names the operator.
-int NewProject(const std::string& folder);
+int NewProject(const std::string& folder, bool is_portable);
+
+// These take the command lines of the vendor's tools.
+int Msopgen(const std::vector<std::string>& arguments);
+int Msprof(const std::vector<std::string>& arguments);
 
 struct CheckOptions {
   std::vector<std::string> command;

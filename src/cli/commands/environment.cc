@@ -20,11 +20,15 @@ struct ToolkitVariable {
   bool is_search_path;
 };
 
-constexpr ToolkitVariable kToolkitVariables[] = {
-    {"ASCEND_TOOLKIT_HOME", "", false},           {"ASCEND_HOME_PATH", "", false},
-    {"ASCEND_OPP_PATH", "/opp", false},           {"PATH", "/bin", true},
-    {"LD_LIBRARY_PATH", "/lib64", true},          {"CMAKE_PREFIX_PATH", "", true},
-    {"PKG_CONFIG_PATH", "/lib64/pkgconfig", true}};
+constexpr ToolkitVariable kToolkitVariables[] = {{"ASCEND_TOOLKIT_HOME", "", false},
+                                                 {"ASCEND_HOME_PATH", "", false},
+                                                 {"ASCEND_HOME_DIR", "", false},
+                                                 {"ASCEND_INSTALL_PATH", "", false},
+                                                 {"ASCEND_OPP_PATH", "/opp", false},
+                                                 {"PATH", "/bin", true},
+                                                 {"LD_LIBRARY_PATH", "/lib64", true},
+                                                 {"CMAKE_PREFIX_PATH", "", true},
+                                                 {"PKG_CONFIG_PATH", "/lib64/pkgconfig", true}};
 
 }  // namespace
 

@@ -20,13 +20,6 @@ constexpr const char* kAutoSync = "--cce-auto-sync";
 // It has the state of the step's inputs, and then that of its outputs.
 fs::path StampFile(const fs::path& output) { return fs::path(output) += ".stamp"; }
 
-Words Split(const std::string& text, char separator) {
-  Words parts;
-  std::istringstream rest(text);
-  for (std::string part; std::getline(rest, part, separator);) parts.push_back(part);
-  return parts;
-}
-
 // What follows the targets in rules as compilers write them for make.
 Paths Prerequisites(std::string_view rules) {
   Paths files;

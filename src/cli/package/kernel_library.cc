@@ -36,7 +36,7 @@ int BuildKernelLibrary(const BuildOptions& options) {
   runner.Run(
       "kernels",
       {{Shown(source), library, {Joined({command, flags, {"-o", library}})}, FilesNamedBy(flags), {list}}});
-  folder.Publish({{"libkernels.so", ReadFile(library)}}, SplitWords(ReadFile(list)));
+  folder.Publish({{{"libkernels.so", ReadFile(library)}}, SplitWords(ReadFile(list))});
   return 0;
 }
 

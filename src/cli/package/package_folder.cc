@@ -24,11 +24,18 @@ std::string Dumped(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-bool StaysInside(const fs::path& name) {
-  return name.is_relative() && std::ranges::count(name, fs::path("..")) == 0;
+// As that of `foothill new` does, so that it holds wherever the output goes.
+bool AsksForCompileCommands(const fs::path& project) {
+  const fs::path settings = project / ".clangd";
+  return fs::is_regular_file(settings) && access(project.c_str(), W_OK) == 0 &&
+         ReadFile(settings).find("CompilationDatabase: .foothill") != std::string::npos;
 }
 
 }  // namespace
+
+bool StaysInside(const fs::path& name) {
+  return name.is_relative() && std::ranges::count(name, fs::path("..")) == 0;
+}
 
 PackageFolder::PackageFolder(const fs::path& given, bool is_cached) : is_cached_(is_cached) {
   if (given.empty() || (fs::exists(given) && !fs::is_directory(given))) {
@@ -49,7 +56,7 @@ PackageFolder::PackageFolder(const fs::path& given, bool is_cached) : is_cached_
 
 PackageFolder::~PackageFolder() { close(lock_); }
 
-std::vector<std::string> PackageFolder::PublishedFiles() const {
+std::vector<std::string> PackageFolder::PublishedFiles(const char* advice) const {
   const fs::path manifest = path_ / kManifest;
   if (!fs::exists(manifest)) return {};
   try {
@@ -61,9 +68,8 @@ std::vector<std::string> PackageFolder::PublishedFiles() const {
   }
   if (is_cached_) return {};
   Fail(ACL_ERROR_INVALID_FILE,
-       "{} is damaged or from a later version of Foothill, or is larger than 16 MiB; give -o another folder, "
-       "or remove that one",
-       Shown(manifest));
+       "{} is damaged or from a later version of Foothill, or is larger than 16 MiB; {}, or remove that one",
+       Shown(manifest), advice);
 }
 
 bool PackageFolder::Replace(const std::string& name, const std::string& contents) const {
@@ -79,18 +85,17 @@ bool PackageFolder::Replace(const std::string& name, const std::string& contents
   return true;
 }
 
-bool PackageFolder::Publish(const std::map<std::string, std::string>& files,
-                            const std::vector<std::string>& functions) const {
-  const std::vector<std::string> published = PublishedFiles();
+bool PackageFolder::Publish(const PackageContents& package, const char* advice) const {
+  const auto& [files, functions] = package;
+  const std::vector<std::string> published = PublishedFiles(advice);
   std::vector<std::string> names;
   for (const auto& [name, contents] : files) {
     names.push_back(name);
     const bool is_foreign = !is_cached_ && fs::exists(fs::symlink_status(path_ / name)) &&
                             std::ranges::count(published, name) == 0;
     if (is_foreign && !(fs::is_regular_file(path_ / name) && ReadFile(path_ / name) == contents)) {
-      Fail(ACL_ERROR_INVALID_FILE,
-           "{} exists, and no earlier build wrote it; give -o another folder, or remove that file",
-           Shown(path_ / name));
+      Fail(ACL_ERROR_INVALID_FILE, "{} exists, and no earlier build wrote it; {}, or remove that file",
+           Shown(path_ / name), advice);
     }
   }
   // The record comes between, so that it lists every file of ours wherever the build is interrupted.
@@ -103,12 +108,16 @@ bool PackageFolder::Publish(const std::map<std::string, std::string>& files,
   return has_changed;
 }
 
-void PackageFolder::Record(const std::vector<Compilation>& compilations) const {
+void PackageFolder::Record(const std::vector<Compilation>& compilations, const Paths& projects) const {
   Json entries = Json::array();
   for (const auto& [file, command] : compilations) {
     entries.push_back({{"directory", scratch().string()}, {"file", file.string()}, {"arguments", command}});
   }
   WriteIfChanged(scratch() / "compile_commands.json", Dumped(entries));
+  for (const fs::path& project : projects) {
+    if (!is_cached_ && AsksForCompileCommands(project))
+      WriteIfChanged(project / ".foothill" / "compile_commands.json", Dumped(entries));
+  }
 }
 
 }  // namespace foothill::cli

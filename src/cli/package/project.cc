@@ -46,7 +46,8 @@ std::string Shown(const fs::path& path) {
 
 Project::Project(const BuildOptions& options) {
   for (const std::string& folder : options.include_folders) given_includes_.push_back(fs::absolute(folder));
-  const Words flags = SplitWords(options.flags);
+  Words flags = Joined({SplitWords(options.flags), options.host_flags});
+  for (const std::string& flag : options.kernel_flags) flags.push_back(flag.substr(flag.find(':') + 1));
   for (size_t at = 0; at < flags.size(); ++at) {
     for (const std::string_view option : {"-I", "-isystem", "-iquote", "-idirafter"}) {
       if (!flags[at].starts_with(option)) continue;
@@ -63,6 +64,7 @@ Project::Project(const BuildOptions& options) {
            given);
     }
     roots.push_back(fs::canonical(given));
+    if (!options.host_sources.empty()) continue;
     const size_t found_before = folders.size();
     FindFolders(roots.back(), fs::weakly_canonical(fs::absolute(options.output)), kMaxDepth);
     if (folders.size() == found_before) {
@@ -72,6 +74,10 @@ Project::Project(const BuildOptions& options) {
            given, kMaxDepth);
     }
   }
+  if (!options.host_sources.empty()) {
+    AddListedSources(options);
+    return;
+  }
   std::ranges::sort(folders);
   folders.erase(std::unique(folders.begin(), folders.end()), folders.end());
   for (const fs::path& folder : folders) AddSources(folder);
@@ -80,6 +86,34 @@ Project::Project(const BuildOptions& options) {
          "{} has no .cpp file outside subfolders such as arch35, which are not compiled; it needs one that "
          "defines the operator and calls OP_ADD",
          Shown(folders[0] / "op_host"));
+  }
+}
+
+void Project::AddListedSources(const BuildOptions& options) {
+  const auto listed = [](const Words& names) {
+    Paths sources;
+    for (const std::string& name : names) {
+      if (!fs::exists(name)) Fail(ACL_ERROR_INVALID_FILE, "there is no source \"{}\"", name);
+      fs::is_directory(name) ? AddSourcesIn(sources, fs::canonical(name))
+                             : sources.push_back(fs::canonical(name));
+    }
+    std::ranges::sort(sources);
+    sources.erase(std::unique(sources.begin(), sources.end()), sources.end());
+    return sources;
+  };
+  folders = roots;
+  host_sources = listed(options.host_sources);
+  api_sources = listed(options.api_sources);
+  kernel_sources = listed(options.kernel_sources);
+  std::ranges::copy_if(host_sources, std::back_inserter(api_sources), [&](const fs::path& source) {
+    return IsEntryFile(source) && std::ranges::count(api_sources, source) == 0;
+  });
+  std::erase_if(host_sources,
+                [&](const fs::path& source) { return std::ranges::count(api_sources, source) > 0; });
+  if (host_sources.empty()) Fail(ACL_ERROR_INVALID_FILE, "no source of --host can define an operator");
+  for (const fs::path& source : api_sources) {
+    const fs::path header = fs::path(source).replace_extension(".h");
+    if (IsEntryFile(source) && fs::exists(header)) api_headers.push_back(header);
   }
 }
 

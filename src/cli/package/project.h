@@ -13,7 +13,7 @@ namespace foothill::cli {
 
 // Every path is absolute, and every list sorted.
 struct Project {
-  // Throws unless each of the options' projects has an op_host folder with sources.
+  // Throws unless each of the options' projects has an op_host folder with sources, or they list the sources.
   explicit Project(const BuildOptions& options);
 
   // The operator folder that has the file.
@@ -34,6 +34,7 @@ struct Project {
   Paths programs;  // examples and tests
 
  private:
+  void AddListedSources(const BuildOptions& options);
   void FindFolders(const fs::path& folder, const fs::path& output, int depth);
   void AddSources(const fs::path& folder);
   // Those to try after the system's: the folder above the project, and the same part of the operators beside

@@ -4,14 +4,13 @@
 #include <link.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <list>
-#include <sstream>
 
 #include "base/system/files.h"
 #include "base/system/process.h"
 #include "base/util/error.h"
+#include "opbase/authoring/vendors.h"
 
 namespace foothill {
 namespace {
@@ -52,16 +51,14 @@ const AuthoredOperator& Find(const abi::Package& package, std::string_view type,
   }
   const AuthoredOperator* found = FindLoaded(package.library, type, is_wanted);
   if (found != nullptr) return *found;
-  const char* paths = std::getenv("ASCEND_CUSTOM_OPP_PATH");
-  std::istringstream folders(paths != nullptr ? paths : "");
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    const std::string library = folder + "/op_api/lib/libcust_opapi.so";
-    if (folder.empty() || !std::filesystem::exists(library)) continue;
+  for (const std::filesystem::path& folder : InstalledPackages()) {
+    const std::string library = folder / "op_api/lib/libcust_opapi.so";
+    if (!std::filesystem::exists(library)) continue;
     found = FindLoaded(LoadPackage(library), type, is_wanted);
     if (found != nullptr) return *found;
   }
   Fail(ACLNN_ERR_INNER_FIND_KERNEL_ERROR,
-       "no package that is loaded or in ASCEND_CUSTOM_OPP_PATH has {} for {}", macro, type);
+       "no package that is loaded, installed or in ASCEND_CUSTOM_OPP_PATH has {} for {}", macro, type);
 }
 
 template <class Function>

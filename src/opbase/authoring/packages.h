@@ -40,8 +40,8 @@ void JoinFunctions(abi::HostFunctions& functions, const abi::HostFunctions& more
 void Register(const abi::Package& package, const char* type,
               FunctionRef<void(AuthoredOperator&)> change) noexcept;
 
-// The package's own operator of that name; or else that of the package loaded last, trying those of
-// ASCEND_CUSTOM_OPP_PATH too. Throws if there is none.
+// The package's own operator of that name; or else that of the package loaded last, trying the
+// installed ones too. Throws if there is none.
 const AuthoredOperator& FindOperator(const abi::Package& package, std::string_view type);
 abi::CpuKernelFunction FindCpuKernel(const abi::Package& package, std::string_view type);
 

@@ -2,6 +2,7 @@
 #include "aclnn_starter_op.h"
 #include "foothill/testing/operator_case.h"
 #include "foothill/testing/test_main.h"
+#include "golden_data.h"
 #include "starter_op_tiling.h"
 
 using namespace foothill::testing;
@@ -26,9 +27,10 @@ void ExpectReference(aclDataType dtype, int64_t length, const Run& run) {
   const std::vector<T> y = Sample<T>(length, 17);
   const DeviceTensor out(dtype, {length});
   run(DeviceTensor(dtype, {length}, x), DeviceTensor(dtype, {length}, y), out);
+  std::vector<float> expected(length);
+  for (int64_t index = 0; index < length; ++index) expected[index] = Reference(x[index], y[index]);
   const std::vector<T> result = out.Values<T>();
-  for (int64_t index = 0; index < length; ++index)
-    FOOTHILL_EXPECT(result[index] == Reference(x[index], y[index]));
+  FOOTHILL_EXPECT_NEAR(result, expected, /*relative=*/1e-6, /*absolute=*/0);
 }
 
 }  // namespace
@@ -62,9 +64,9 @@ FOOTHILL_TEST(TilingUsesMoreCoresForMoreWork) {
         .Attr(kAlpha);
     return call.VectorCores(8).Tile();
   };
-  FOOTHILL_EXPECT(tile(100).block_dim == 1);
-  FOOTHILL_EXPECT(tile(1000000).block_dim == 8);
-  FOOTHILL_EXPECT(tile(100).As<optiling::StarterOpTilingData>().get_length() == 100);
+  FOOTHILL_EXPECT_EQ(tile(100).block_dim, 1);
+  FOOTHILL_EXPECT_EQ(tile(1000000).block_dim, 8);
+  FOOTHILL_EXPECT_EQ(tile(100).As<optiling::StarterOpTilingData>().get_length(), 100);
 }
 
 FOOTHILL_TEST(KernelCopesWithMoreCoresThanElements) {
@@ -74,4 +76,19 @@ FOOTHILL_TEST(KernelCopesWithMoreCoresThanElements) {
   ExpectReference<float>(ACL_FLOAT, 5, [&](aclTensor* x, aclTensor* y, aclTensor* out) {
     RunKernel("StarterOp", {x, y}, {out}, Tiling::Of(data, /*blocks=*/8));
   });
+}
+
+FOOTHILL_TEST(KernelMatchesTheGoldenData) {
+  constexpr int64_t kLength = 10007;
+  optiling::StarterOpTilingData data;
+  data.set_length(kLength);
+  data.set_alpha(kAlpha);
+  for (const auto& [dtype, name] : {std::pair(ACL_FLOAT, "float32"), std::pair(ACL_FLOAT16, "float16")}) {
+    const GoldenData golden(name, kLength, kAlpha);
+    const DeviceTensor x(dtype, {kLength}, golden.Read("x.bin"));
+    const DeviceTensor y(dtype, {kLength}, golden.Read("y.bin"));
+    const DeviceTensor out(dtype, {kLength});
+    RunKernel("StarterOp", {x, y}, {out}, Tiling::Of(data, /*blocks=*/3));
+    FOOTHILL_EXPECT(golden.Matches(out.Values<char>()));
+  }
 }

@@ -23,5 +23,5 @@ set_target_properties(Foothill::opapi PROPERTIES INTERFACE_LINK_LIBRARIES "Footh
 add_library(Foothill::foothill INTERFACE IMPORTED)
 set_target_properties(Foothill::foothill PROPERTIES INTERFACE_LINK_LIBRARIES Foothill::opapi)
 
-include("${Foothill_ROOT_DIR}/compiler/tikcpp/ascendc_kernel_cmake/ascendc.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/AscendcLibrary.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/OperatorPackage.cmake")

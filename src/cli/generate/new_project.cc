@@ -2,13 +2,11 @@
 #include <dlfcn.h>
 
 #include <iostream>
-#include <map>
 
-#include "base/system/files.h"
 #include "base/util/error.h"
 #include "base/util/names.h"
-#include "cli/cc/toolchain.h"
 #include "cli/commands/commands.h"
+#include "cli/generate/project_files.h"
 #include "opbase/registry.h"
 
 namespace foothill::cli {
@@ -17,16 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kMaxNameLength = 64;
-
-// The kernel's entry is a global function, and the definition a class beside the library's own.
-bool IsTaken(const std::string& entry) {
-  constexpr std::string_view kTaken =
-      " main std ge gert fe op ops optiling foothill half likely unlikely linux unix block_idx block_num "
-      "event_t pipe_t "
-      "tik2 op_def option input output attr named ";
-  return IsKeyword(entry) || kTaken.find(Format(" {} ", entry)) != std::string_view::npos ||
-         dlsym(RTLD_DEFAULT, entry.c_str()) != nullptr;
-}
 
 // The operator's type, such as MyOp.
 std::string TypeFor(const std::string& name) {
@@ -41,7 +29,8 @@ std::string TypeFor(const std::string& name) {
   }
   std::string type = PascalCase(words);
   const std::string entry = SnakeCase(type);
-  if (IsTaken(entry)) {
+  // The kernel's entry is a global function.
+  if (IsReservedOperatorName(entry) || dlsym(RTLD_DEFAULT, entry.c_str()) != nullptr) {
     Fail(ACL_ERROR_INVALID_PARAM,
          "\"{}\" cannot name an operator, because C, C++ or Ascend C uses that name; try {}_custom", name,
          entry);
@@ -56,25 +45,25 @@ std::string TypeFor(const std::string& name) {
 
 }  // namespace
 
-int NewProject(const std::string& folder) {
+int NewProject(const std::string& folder, bool is_portable) {
   const fs::path given = fs::path(folder).lexically_normal();
   const fs::path project = given.has_filename() ? given : given.parent_path();
   const std::string type = TypeFor(project.filename());
-  const auto renamed = [&](const std::string& text) {
-    return ReplaceAll(ReplaceAll(text, "starter_op", SnakeCase(type)), "StarterOp", type);
-  };
-  const fs::path starter = ToolkitRoot() / "share" / "foothill" / "starter_op";
-  std::map<std::string, std::string> files;
-  for (const auto& entry : fs::recursive_directory_iterator(starter)) {
-    if (entry.is_regular_file())
-      files[renamed(entry.path().lexically_relative(starter))] = renamed(ReadFile(entry));
+  const ProjectFiles::Replacements names = {{"starter_op", SnakeCase(type)}, {"StarterOp", type}};
+  ProjectFiles files;
+  files.Add("starter_op", names);
+  files.AddEditorFiles(is_portable ? "FoothillTilingData" : "struct { uint64_t length; float alpha; }");
+  if (is_portable) {
+    files.files.erase(Format("op_host/{}_tiling.h", SnakeCase(type)));
+    files.Add("portable_op", names);
+    files.AddBuildFiles("ascend910b;ascend910_93", /*has_installer=*/true);
   }
   if (project.has_parent_path()) fs::create_directories(project.parent_path());
   if (fs::exists(fs::symlink_status(project)) || !fs::create_directory(project)) {
     Fail(ACL_ERROR_INVALID_FILE, "\"{}\" exists already; choose another name, or remove it first",
          project.string());
   }
-  for (const auto& [name, text] : files) WriteIfChanged(project / name, text);
+  files.WriteTo(project);
   std::cout << "Created the operator " << type << " in " << project.string()
             << ". To build it and run its example and tests:\n"
             << "  foothill test " << project << " -o out\n";

@@ -1,0 +1,45 @@
+# How CMake compiles and links ASC. `bisheng` is `foothill cc`, which takes the options of c++.
+
+set(foothill_driver "<CMAKE_ASC_COMPILER>")
+if(CMAKE_CXX_COMPILER)
+  string(APPEND foothill_driver " --cxx <CMAKE_CXX_COMPILER>")
+endif()
+
+set(CMAKE_ASC_OUTPUT_EXTENSION .o)
+set(CMAKE_INCLUDE_FLAG_ASC -I)
+set(CMAKE_INCLUDE_SYSTEM_FLAG_ASC "-isystem ")
+set(CMAKE_ASC_COMPILE_OPTIONS_PIC -fPIC)
+set(CMAKE_ASC_COMPILE_OPTIONS_PIE -fPIE)
+set(CMAKE_ASC_COMPILE_OPTIONS_VISIBILITY -fvisibility=)
+set(CMAKE_SHARED_LIBRARY_ASC_FLAGS -fPIC)
+set(CMAKE_SHARED_LIBRARY_SONAME_ASC_FLAG -Wl,-soname,)
+set(CMAKE_ASC_LINKER_WRAPPER_FLAG -Wl,)
+set(CMAKE_ASC_LINKER_WRAPPER_FLAG_SEP ,)
+set(CMAKE_EXE_EXPORTS_ASC_FLAG -Wl,--export-dynamic)
+foreach(foothill_kind EXECUTABLE SHARED_LIBRARY)
+  set(CMAKE_${foothill_kind}_RUNTIME_ASC_FLAG -Wl,-rpath,)
+  set(CMAKE_${foothill_kind}_RUNTIME_ASC_FLAG_SEP :)
+  set(CMAKE_${foothill_kind}_RPATH_LINK_ASC_FLAG -Wl,-rpath-link,)
+endforeach()
+
+set(CMAKE_DEPFILE_FLAGS_ASC "-MD -MT <DEP_TARGET> -MF <DEP_FILE>")
+set(CMAKE_ASC_DEPFILE_FORMAT gcc)
+set(CMAKE_ASC_DEPENDS_USE_COMPILER TRUE)
+
+# Kernels are optimised unless the build type says otherwise.
+set(CMAKE_ASC_FLAGS_DEBUG_INIT "-O0 -g")
+set(CMAKE_ASC_FLAGS_RELEASE_INIT "-O3 -DNDEBUG")
+set(CMAKE_ASC_FLAGS_RELWITHDEBINFO_INIT "-g -DNDEBUG")
+set(CMAKE_ASC_FLAGS_MINSIZEREL_INIT "-Os -DNDEBUG")
+include(CMakeInitializeConfigs)
+cmake_initialize_per_config_variable(CMAKE_ASC_FLAGS "Flags used by the Ascend C compiler")
+
+set(CMAKE_ASC_COMPILE_OBJECT "${foothill_driver} -O2 <DEFINES> <INCLUDES> <FLAGS> -o <OBJECT> -c -x asc <SOURCE>")
+set(CMAKE_ASC_LINK_EXECUTABLE "${foothill_driver} <FLAGS> <LINK_FLAGS> <OBJECTS> -o <TARGET> <LINK_LIBRARIES>")
+set(CMAKE_ASC_CREATE_SHARED_MODULE
+    "${foothill_driver} -shared <LANGUAGE_COMPILE_FLAGS> <LINK_FLAGS> <OBJECTS> -o <TARGET> <LINK_LIBRARIES>")
+set(CMAKE_ASC_CREATE_SHARED_LIBRARY "${CMAKE_ASC_CREATE_SHARED_MODULE} <SONAME_FLAG><TARGET_SONAME>")
+set(CMAKE_ASC_ARCHIVE_CREATE "<CMAKE_AR> qc <TARGET> <LINK_FLAGS> <OBJECTS>")
+set(CMAKE_ASC_ARCHIVE_APPEND "<CMAKE_AR> q <TARGET> <LINK_FLAGS> <OBJECTS>")
+set(CMAKE_ASC_ARCHIVE_FINISH "<CMAKE_RANLIB> <TARGET>")
+set(CMAKE_ASC_INFORMATION_LOADED 1)

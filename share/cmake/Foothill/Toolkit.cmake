@@ -1,0 +1,38 @@
+# What the toolkit's CMake packages share. It may be included before project().
+
+get_filename_component(foothill_root "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+set_property(GLOBAL PROPERTY FOOTHILL_TOOLKIT_ROOT "${foothill_root}")
+
+# The variables that make `foothill` use this build's compiler, and the chip of SOC_VERSION.
+function(foothill_compiler_environment variable)
+  set(environment "FOOTHILL_CXX=${CMAKE_CXX_COMPILER}")
+  if(SOC_VERSION MATCHES "[Aa]scend310[Pp]")
+    list(APPEND environment FOOTHILL_SOC=Ascend310P3)
+  elseif(SOC_VERSION MATCHES "[Aa]scend910[Aa]?$")
+    list(APPEND environment FOOTHILL_SOC=Ascend910A)
+  endif()
+  set(${variable} "${environment}" PARENT_SCOPE)
+endfunction()
+
+# A target for host code: the headers, the runtime, and the folder that bare names such as tiling_api are found in.
+function(foothill_host_interface target)
+  get_property(root GLOBAL PROPERTY FOOTHILL_TOOLKIT_ROOT)
+  if(NOT TARGET ${target})
+    add_library(${target} INTERFACE IMPORTED)
+    set_target_properties(
+      ${target}
+      PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${root}/include;${root}/include/aclnn"
+                 INTERFACE_LINK_DIRECTORIES "${root}/lib64"
+                 INTERFACE_LINK_LIBRARIES "${root}/lib64/libascendcl.so")
+  endif()
+endfunction()
+
+# A target that is never built. It puts sources that `foothill` compiles into compile_commands.json.
+function(foothill_editor_target target)
+  get_property(root GLOBAL PROPERTY FOOTHILL_TOOLKIT_ROOT)
+  set(empty "${CMAKE_BINARY_DIR}/CMakeFiles/foothill_empty.cpp")
+  file(CONFIGURE OUTPUT "${empty}" CONTENT "")
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL "${empty}" ${ARGN})
+  target_compile_features(${target} PRIVATE cxx_std_17)
+  target_include_directories(${target} SYSTEM PRIVATE "${root}/include" "${root}/include/aclnn")
+endfunction()
