@@ -1,6 +1,8 @@
 """Arrays in the simulated device's memory."""
 
 import ctypes
+import importlib
+import math
 import sys
 import weakref
 from typing import Any, TypeVar
@@ -16,6 +18,33 @@ def _allocate(size: int) -> "ctypes.Array[ctypes.c_ubyte]":
     freeing: Any = weakref.finalize(memory, _native.free, address)
     freeing.atexit = False  # the array may be in use until the very end
     return memory
+
+
+def _torch_empty(torch: Any, shape: tuple[int, ...], dtype: Any) -> Any:
+    size = math.prod(shape) * dtype.itemsize
+    return torch.frombuffer(_allocate(size), dtype=torch.uint8)[:size].view(dtype).view(shape)
+
+
+def _numpy_empty(numpy: Any, shape: tuple[int, ...], dtype: Any) -> Any:
+    count = math.prod(shape)
+    return numpy.frombuffer(_allocate(count * dtype.itemsize), dtype, count).reshape(shape)
+
+
+def empty_like_inputs(shape: tuple[int, ...], dtype: str, arguments: list[Any]) -> Any:
+    """A PyTorch tensor if any argument is one, on npu if any is there; else a NumPy array."""
+    torch = sys.modules.get("torch")
+    members = [
+        each for value in arguments for each in (value if isinstance(value, list | tuple) else [value])
+    ]
+    if torch is not None and (tensors := [each for each in members if isinstance(each, torch.Tensor)]):
+        for tensor in tensors:
+            if tensor.device.type != "cpu":
+                return torch.empty(shape, dtype=getattr(torch, dtype), device=tensor.device)
+        return _torch_empty(torch, shape, getattr(torch, dtype))
+    numpy = importlib.import_module("numpy")
+    is_extra = not hasattr(numpy, dtype) and dtype != "bool"
+    element = getattr(importlib.import_module("ml_dtypes"), dtype) if is_extra else dtype
+    return _numpy_empty(numpy, shape, numpy.dtype(element))
 
 
 def _check_storage(tensor: Any) -> None:
@@ -37,13 +66,10 @@ def to_device(array: Array) -> Array:
     torch, numpy = sys.modules.get("torch"), sys.modules.get("numpy")
     if torch is not None and isinstance(source, torch.Tensor):
         _check_storage(source)
-        size = source.numel() * source.element_size()
-        copy = (
-            torch.frombuffer(_allocate(size), dtype=torch.uint8)[:size].view(source.dtype).view(source.shape)
-        )
+        copy = _torch_empty(torch, source.shape, source.dtype)
         copy.copy_(source.detach())
     elif numpy is not None and isinstance(source, numpy.ndarray):
-        copy = numpy.frombuffer(_allocate(source.nbytes), source.dtype, source.size).reshape(source.shape)
+        copy = _numpy_empty(numpy, source.shape, source.dtype)
         copy[...] = source
     else:
         raise TypeError(f"to_device takes a NumPy array or a PyTorch tensor, not {type(source).__name__}")

@@ -1,10 +1,14 @@
 """Operator projects, and the packages that are built from them."""
 
 import errno
-from collections.abc import Iterable
+import os
+import re
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 from foothill import _native, _operators, _prototypes, _toolkit
+from foothill._authored import AuthoredOperator
 from foothill._errors import Error
 from foothill._toolkit import Macros, PathLike
 
@@ -24,17 +28,30 @@ class Package:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._library = _toolkit.open_library(folder / LIBRARY)
-        self._prototypes = {
-            prototype.name: prototype
-            for header in sorted(folder.glob("op_api/include/*.h"))
-            for prototype in _prototypes.from_header(_text_of(header))
-        }
+        self._prototypes: dict[str, _prototypes.Prototype] = {}
+        self._generated: set[str] = set()
+        for header in sorted(folder.glob("op_api/include/*.h")):
+            text = _text_of(header)
+            declared = {prototype.name: prototype for prototype in _prototypes.from_header(text)}
+            self._prototypes.update(declared)
+            if "#define FOOTHILL_GENERATED_" in text:
+                self._generated.update(declared)
 
-    def __getattr__(self, name: str) -> _native.Operator:
+    def _bind(self, name: str) -> Callable[..., Any]:
+        native = _operators.bind(self._library, self._prototypes[name])
+        if name in self._generated:
+            definitions = _native.definitions_in(os.fsencode(self._library._name))
+            # The longest type first, since MyOpV2 may be a type and not a version of MyOp.
+            for operator_type in sorted(definitions, key=len, reverse=True):
+                if match := re.fullmatch(rf"(?:Inner)?{operator_type}(?:V(\d+))?", name):
+                    return AuthoredOperator(native, definitions[operator_type], int(match[1] or 0))
+        return native
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
         prototypes = vars(self).get("_prototypes", {})
         if name not in prototypes:
             raise _operators.missing("the package", name, prototypes)
-        operator = vars(self)[name] = _operators.bind(self._library, prototypes[name])
+        operator = vars(self)[name] = self._bind(name)
         return operator
 
     def __dir__(self) -> list[str]:

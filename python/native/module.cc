@@ -5,6 +5,7 @@
 #include "acl/acl.h"
 #include "base/system/files.h"
 #include "calling.h"
+#include "definition.h"
 #include "kernel.h"
 #include "operator.h"
 #include "python_caller.h"
@@ -46,7 +47,10 @@ NB_MODULE(_native, module) {
   nb::class_<Operator>(module, "Operator", nb::dynamic_attr())
       .def(nb::init<std::string, uintptr_t, uintptr_t, const std::vector<std::string>&,
                     const std::vector<int>&>())
-      .def("__call__", &Operator::Call);
+      .def("__call__", &Operator::Call)
+      .def("infer", &Operator::Infer);
+  nb::class_<AuthoredOperator>(module, "Definition").def("parameters", ParametersOf);
+  module.def("definitions_in", DefinitionsIn);
   nb::class_<Kernel>(module, "Kernel")
       .def(nb::init<const std::string&, uintptr_t>())
       .def("parameter_names", &Kernel::ParameterNames)

@@ -7,6 +7,7 @@
 #include "array.h"
 #include "calling.h"
 #include "foreign_call.h"
+#include "opbase/authoring/generated_entry.h"
 #include "opbase/recording.h"
 #include "opbase/result_shape.h"
 
@@ -39,6 +40,15 @@ class Converted {
     }
     const int width = (static_cast<int>(kind) - static_cast<int>(Kind::kInt8)) % 4;
     call.AddInteger(IntegerOf(object, name, size_t{1} << width, kind < Kind::kUInt8));
+  }
+
+  // The same as bytes in memory, for the kinds that generated calls have.
+  uint64_t BitsOf(Kind kind, nb::handle object, const char* name) {
+    if (kind <= Kind::kString)
+      return object.is_none() ? 0 : reinterpret_cast<uintptr_t>(PointerTo(kind, object, name));
+    if (kind == Kind::kDouble) return std::bit_cast<uint64_t>(FloatOf(object, name));
+    if (kind == Kind::kBool) return Truth(object, name) ? 1 : 0;
+    return IntegerOf(object, name, sizeof(int64_t), /*is_signed=*/true);
   }
 
   // After the wait: None, one output, or a tuple of several.
@@ -226,6 +236,31 @@ nb::object Operator::Call(const nb::args& positional, const nb::kwargs& keywords
   nb::object result = nb::none();
   SleepIfEnded([&] { result = converted.ResizedOutputs(); });
   return result;
+}
+
+nb::list Operator::Infer(const AuthoredOperator& authored, uint32_t version, const nb::list& arguments,
+                         const std::vector<int>& wanted) const {
+  Converted converted;
+  std::vector<uint64_t> values(kinds_.size());
+  std::vector<const void*> addresses(kinds_.size());
+  SleepIfEnded([&] {
+    for (size_t index = 0; index < kinds_.size(); ++index) {
+      values[index] = converted.BitsOf(kinds_[index], arguments[index], names_[index]);
+      addresses[index] = &values[index];
+    }
+  });
+  std::vector<gert::Tensor> outputs;
+  ClearErrorText();
+  Check(ApiCall(Interned("aclnn" + name_),
+                [&] { outputs = InferEntryOutputs(authored, version, addresses.data(), wanted); }));
+  nb::list described;
+  for (const gert::Tensor& output : outputs) {
+    nb::list shape;
+    for (const int64_t extent : ExtentsOf(output.GetOriginShape())) shape.append(extent);
+    described.append(
+        nb::make_tuple(nb::tuple(shape), ToText(static_cast<DType>(output.GetDataType())).c_str()));
+  }
+  return described;
 }
 
 }  // namespace foothill::python

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "opbase/authoring/packages.h"
+
 namespace foothill::python {
 
 namespace nb = nanobind;
@@ -43,6 +45,10 @@ class Operator {
 
   // The result is None, or else the filled part of each output whose shape depends on the data.
   nb::object Call(const nb::args& positional, const nb::kwargs& keywords) const;
+
+  // For a generated call: the shape and the dtype's name of each output whose position is `wanted`.
+  nb::list Infer(const AuthoredOperator& authored, uint32_t version, const nb::list& arguments,
+                 const std::vector<int>& wanted) const;
 
  private:
   std::string name_;

@@ -105,6 +105,8 @@ class RuntimeObserver {
   virtual void OnStepBegin(const Work& /*work*/, size_t /*step*/) {}
   // Of the current work.
   virtual void OnPartWritten(const View& /*part*/) {}
+  // The current work runs a kernel on the AI CPU.
+  virtual void OnCpuKernel() {}
   virtual void OnStepEnd(const Work& /*work*/, size_t /*step*/) {}
   // Also after a fault.
   virtual void OnWorkEnd(const Work& /*work*/) {}

@@ -119,6 +119,7 @@ class Timeline final : public CallTracer<Timeline>, public ascendc::KernelObserv
   struct Running {
     TraceClock::time_point begin;
     std::shared_ptr<KernelTotals> totals;
+    bool has_cpu_kernel = false;
   };
 
   static const char* CategoryOf(const Work& work) {
@@ -134,6 +135,12 @@ class Timeline final : public CallTracer<Timeline>, public ascendc::KernelObserv
     running_[&work] = {TraceClock::now(), nullptr};
   }
 
+  void OnCpuKernel() override {
+    const std::lock_guard lock(mutex_);
+    const auto running = running_.find(Work::Current());
+    if (running != running_.end()) running->second.has_cpu_kernel = true;
+  }
+
   void OnWorkEnd(const Work& work) override {
     const TraceClock::time_point end = TraceClock::now();
     const std::lock_guard lock(mutex_);
@@ -143,6 +150,11 @@ class Timeline final : public CallTracer<Timeline>, public ascendc::KernelObserv
       arguments +=
           Format(R"(,"blocks":{},"peak_ub_bytes":{},"bytes_in":{},"bytes_out":{})", totals->blocks.load(),
                  totals->peak_local_bytes.load(), totals->bytes_in.load(), totals->bytes_out.load());
+    }
+    if (running.totals || running.has_cpu_kernel) {
+      arguments += Format(R"(,"ran_on":"{}")", !running.has_cpu_kernel ? "AI Core"
+                                               : running.totals        ? "both"
+                                                                       : "AI CPU");
     }
     WriteEvent(CategoryOf(work), work.name, TrackOf(work), end, R"("ph":"E")", arguments);
   }

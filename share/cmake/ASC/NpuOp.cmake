@@ -82,8 +82,8 @@ function(npu_op_code_gen)
 endfunction()
 
 function(foothill_forward_property target property prefix)
-  set(items "$<TARGET_PROPERTY:${target},${property}>")
-  foothill_add_arguments(${target} "$<$<BOOL:${items}>:${prefix}$<JOIN:${items},$<SEMICOLON>${prefix}>>")
+  foothill_prefixed(arguments ${prefix} "$<TARGET_PROPERTY:${target},${property}>")
+  foothill_add_arguments(${target} "${arguments}")
 endfunction()
 
 function(npu_op_library target kind)

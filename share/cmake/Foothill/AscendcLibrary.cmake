@@ -25,7 +25,14 @@ function(foothill_compile_kernels variable target headers)
     list(REMOVE_AT flags 0)
   endif()
   foothill_compiler_environment(environment)
-  set(own_flags "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},ASCENDC_FLAGS>>")
+
+  # What the functions below add is known only when CMake generates. A definition may come with its -D.
+  foreach(kind DEFINITIONS INCLUDES FLAGS)
+    set(${kind} "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},ASCENDC_${kind}>>")
+  endforeach()
+  foothill_prefixed(bare_definitions -D "$<FILTER:${DEFINITIONS},EXCLUDE,^-D>")
+  foothill_prefixed(includes -I "${INCLUDES}")
+  set(own_flags "${bare_definitions}" "$<FILTER:${DEFINITIONS},INCLUDE,^-D>" "${includes}" "${FLAGS}")
 
   set(objects "")
   foreach(source IN LISTS ARGN)
@@ -42,7 +49,7 @@ function(foothill_compile_kernels variable target headers)
     add_custom_command(
       OUTPUT "${object}"
       BYPRODUCTS ${declarations}
-      COMMAND "${CMAKE_COMMAND}" -E env ${environment} "${root}/bin/foothill" cc ${flags} -fPIC "${own_flags}"
+      COMMAND "${CMAKE_COMMAND}" -E env ${environment} "${root}/bin/foothill" cc ${flags} -fPIC ${own_flags}
               "${entries}" -MD -MF "${object}.d" -c "${source}" -o "${object}"
       DEPENDS "${source}"
       DEPFILE "${object}.d"
@@ -89,30 +96,24 @@ function(ascendc_fatbin_library target)
   install(TARGETS ${target} DESTINATION fatbin/${target} OPTIONAL)
 endfunction()
 
-function(foothill_add_kernel_flags target prefix)
+function(foothill_add_to_kernels target property)
   list(FILTER ARGN EXCLUDE REGEX "^(PRIVATE|PUBLIC|INTERFACE|-D)?$")
-  foreach(item IN LISTS ARGN)
-    if(item MATCHES "^\\$<" AND prefix)
-      # It may come to nothing, or to a list.
-      set(item "$<$<BOOL:${item}>:${prefix}$<JOIN:${item},$<SEMICOLON>${prefix}>>")
-    elseif(prefix STREQUAL "-I")
-      get_filename_component(item "${item}" ABSOLUTE)
-      string(PREPEND item -I)
-    elseif(NOT item MATCHES "^-D")
-      string(PREPEND item "${prefix}")
-    endif()
-    set_property(TARGET ${target} APPEND PROPERTY ASCENDC_FLAGS "${item}")
-  endforeach()
+  set_property(TARGET ${target} APPEND PROPERTY ${property} ${ARGN})
 endfunction()
 
 function(ascendc_compile_definitions target)
-  foothill_add_kernel_flags(${target} -D ${ARGN})
+  foothill_add_to_kernels(${target} ASCENDC_DEFINITIONS ${ARGN})
 endfunction()
 
 function(ascendc_compile_options target)
-  foothill_add_kernel_flags(${target} "" ${ARGN})
+  foothill_add_to_kernels(${target} ASCENDC_FLAGS ${ARGN})
 endfunction()
 
 function(ascendc_include_directories target)
-  foothill_add_kernel_flags(${target} -I ${ARGN})
+  foreach(folder IN LISTS ARGN)
+    if(NOT folder MATCHES "^(PRIVATE|PUBLIC|INTERFACE|)$|^\\$<")
+      get_filename_component(folder "${folder}" ABSOLUTE)
+    endif()
+    foothill_add_to_kernels(${target} ASCENDC_INCLUDES "${folder}")
+  endforeach()
 endfunction()

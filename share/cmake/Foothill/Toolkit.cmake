@@ -36,3 +36,9 @@ function(foothill_editor_target target)
   target_compile_features(${target} PRIVATE cxx_std_17)
   target_include_directories(${target} SYSTEM PRIVATE "${root}/include" "${root}/include/aclnn")
 endfunction()
+
+# A generator expression for the list that `items` comes to, with `prefix` before each that is not empty.
+function(foothill_prefixed variable prefix items)
+  set(items "$<FILTER:${items},INCLUDE,.>")
+  set(${variable} "$<$<NOT:$<STREQUAL:${items},>>:${prefix}$<JOIN:${items},$<SEMICOLON>${prefix}>>" PARENT_SCOPE)
+endfunction()

@@ -16,6 +16,7 @@ struct SourcePlace {
   std::string function;  // may be empty
   std::string file;      // empty without debug information
   int line = 0;
+  std::string spelled_function{};  // with the templates behind half and the like, as suppressions may have it
 };
 
 // "add.cpp:12", or else "app+0x1234".

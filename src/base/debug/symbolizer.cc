@@ -7,6 +7,7 @@
 #include <cxxabi.h>
 #include <link.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <map>
@@ -39,7 +40,33 @@ std::string Demangled(const char* name) {
       std::string_view(name).starts_with("_Z") ? __cxxabiv1::__cxa_demangle(name, nullptr, nullptr, nullptr)
                                                : nullptr,
       std::free);
-  return std::string(plain ? plain.get() : name).substr(0, kLongestFunctionName);
+  return plain ? plain.get() : name;
+}
+
+// With half and the like in place of the templates behind them.
+std::string WithPlainTypes(std::string name) {
+  // A part of the real name, and the name that programs use.
+  constexpr std::pair<std::string_view, std::string_view> kTypes[] = {
+      {"BFloat16BitsOf", "bfloat16_t"},   {"Float16BitsOf", "half"},
+      {"Binary<5, 10,", "op::fp16_t"},    {"Binary<8, 7,", "op::bfloat16"},
+      {"Binary<5, 2,", "op::Float8E5M2"}, {"Binary<4, 3,", "op::Float8E4M3FN"},
+      {"Binary<3, 2,", "op::Float6E3M2"}, {"Binary<2, 3,", "op::Float6E2M3"},
+      {"Binary<2, 1,", "op::Float4E2M1"}, {"Binary<1, 2,", "op::Float4E1M2"},
+      {"Float8E8M0", "op::Float8E8M0"},   {"HiFloat8", "op::HiFloat8"},
+      {"HiFloat4", "op::HiFloat4"}};
+  for (const std::string_view start : {"foothill::abi::ShortFloat<", "foothill::abi::NarrowFloat<"}) {
+    for (size_t begin = 0; (begin = name.find(start, begin)) != std::string::npos; ++begin) {
+      size_t end = begin + start.size();
+      for (int depth = 1; depth > 0 && end < name.size(); ++end)
+        depth += (name[end] == '<') - (name[end] == '>');
+      const std::string real = name.substr(begin, end - begin);
+      const auto* type = std::ranges::find_if(
+          kTypes, [&](const auto& each) { return real.find(each.first) != std::string::npos; });
+      if (type != std::end(kTypes))
+        name.replace(begin, real.size() + (name.compare(end, 2, " >") == 0), type->second);
+    }
+  }
+  return name;
 }
 
 int AddLevel(void* levels, uintptr_t /*address*/, const char* file, int line, const char* function) {
@@ -89,8 +116,14 @@ std::vector<SourcePlace> Symbolize(const SourcePlace& call, uintptr_t base) {
   // The symbol has the parameter types, which the debug information of a static function may lack.
   backtrace_syminfo(state, base + call.offset, NameFunction, IgnoreError, &levels.back());
   only_module = nullptr;
-  for (SourcePlace& level : levels)
-    level = {call.module, call.offset, level.function, FullPath(level.file, call.module), level.line};
+  for (SourcePlace& level : levels) {
+    level = {call.module,
+             call.offset,
+             WithPlainTypes(level.function).substr(0, kLongestFunctionName),
+             FullPath(level.file, call.module),
+             level.line,
+             level.function.substr(0, kLongestFunctionName)};
+  }
   return levels;
 }
 

@@ -50,10 +50,11 @@ bool MatchesSource(std::string_view pattern, std::string_view path) {
 }
 
 bool MatchesPlace(std::string_view pattern, const SourcePlace& place) {
-  const std::string_view function = place.function;
-  return Matches(pattern, function) || Matches(pattern, function.substr(0, function.find('('))) ||
-         MatchesSource(pattern, place.file) || MatchesSource(pattern, ToText(place)) ||
-         MatchesPath(pattern, place.module);
+  const auto matches = [&](std::string_view function) {
+    return Matches(pattern, function) || Matches(pattern, function.substr(0, function.find('(')));
+  };
+  return matches(place.function) || matches(place.spelled_function) || MatchesSource(pattern, place.file) ||
+         MatchesSource(pattern, ToText(place)) || MatchesPath(pattern, place.module);
 }
 
 // It may be a pipe, whose size is not known beforehand.

@@ -204,12 +204,23 @@ void RewriteQualifiers(Tokens& tokens, bool has_headers) {
   }
 }
 
+// Early kernels add to the namespace under its first name, which is an alias in our headers.
+void ReopenFirstNamespace(Tokens& tokens) {
+  bool is_alias = false;
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens[at] != "tik2" || tokens[at - 1] != "namespace") continue;
+    is_alias = is_alias || (tokens[at + 1] == "=" && tokens.IsOurs(at));
+    if (is_alias && tokens[at + 1] == "{") tokens.Replace(at, "AscendC");
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> RewriteDialect(Tokens& tokens, const std::vector<Declaration>& declarations) {
   RenameHiddenBuiltins(tokens, declarations);
   DeclareTemplatesOfArguments(tokens, declarations);
   DeferMembersInDroppedBranches(tokens);
+  ReopenFirstNamespace(tokens);
   RewriteQualifiers(tokens, std::ranges::any_of(declarations, [](const Declaration& each) {
                       return std::ranges::count(each.names, "AddressIn") > 0;
                     }));

@@ -27,6 +27,7 @@ constexpr const char* kClosing = R"({"ph":"M","name":"foothill_trace_end","pid":
 
 struct Row {
   std::string name;
+  std::string ran_on;  // empty unless it ran a kernel of the program's own
   int64_t runs = 0;
   double microseconds = 0;
   int64_t blocks = 0;
@@ -42,7 +43,7 @@ struct Totals {
 
 Totals SumUp(const fs::path& path) {
   Totals totals;
-  std::map<std::string, Row> by_name;
+  std::map<std::pair<std::string, std::string>, Row> by_name;
   std::ifstream file(path, std::ios::binary);
   for (std::string line; std::getline(file, line) && !file.eof(); totals.whole_size += line.size() + 1) {
     if (!line.starts_with(R"({"ph":"E")")) continue;
@@ -50,8 +51,9 @@ Totals SumUp(const fs::path& path) {
         nlohmann::json::parse(line.begin(), line.end() - 1, nullptr, /*allow_exceptions=*/false);
     if (!event.contains("args")) continue;
     const nlohmann::json& facts = event["args"];
-    Row& row = by_name[event.at("name")];
-    row.name = event.at("name");
+    const std::pair<std::string, std::string> key = {event.at("name"), facts.value("ran_on", "")};
+    Row& row = by_name[key];
+    std::tie(row.name, row.ran_on) = key;
     ++row.runs;
     row.microseconds += facts.value("cpu_us", 0.0);
     row.blocks += facts.value("blocks", int64_t{0});
@@ -75,10 +77,10 @@ void PrintTables(const std::vector<Row>& rows) {
     std::cerr << std::left << std::setw(width) << name << std::right << std::fixed << std::setprecision(1);
     ((std::cerr << std::setw(13) << cells), ...) << '\n';
   };
-  print("work", "runs", "total us", "mean us", "percent");
+  print("work", "runs", "total us", "mean us", "percent", "ran on");
   for (const Row& row : rows)
     print(row.name, row.runs, row.microseconds, row.microseconds / static_cast<double>(row.runs),
-          100 * row.microseconds / total);
+          100 * row.microseconds / total, row.ran_on.empty() ? "-" : row.ran_on);
   if (std::ranges::none_of(rows, [](const Row& row) { return row.blocks > 0; })) return;
   std::cerr << '\n';
   print("kernel", "blocks", "peak UB", "copied in", "copied out");

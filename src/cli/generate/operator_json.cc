@@ -268,18 +268,19 @@ class OperatorReader {
   }
 
   void AddAttribute(const JsonField& field, std::set<std::string>& names) {
-    const std::vector<std::string> kinds = ChoicesOf(field["type"], {{"int", "Int"},
-                                                                     {"float", "Float"},
-                                                                     {"bool", "Bool"},
-                                                                     {"string", "String"},
-                                                                     {"str", "String"},
-                                                                     {"list_int", "ListInt"},
-                                                                     {"list_float", "ListFloat"},
-                                                                     {"list_bool", "ListBool"},
-                                                                     {"listint", "ListInt"},
-                                                                     {"listfloat", "ListFloat"},
-                                                                     {"listbool", "ListBool"}});
-    if (kinds.size() > 1) field["type"].Expected("one type");
+    const JsonField type = field[field.Find("dtype") && !field.Find("type") ? "dtype" : "type"];
+    const std::vector<std::string> kinds = ChoicesOf(type, {{"int", "Int"},
+                                                            {"float", "Float"},
+                                                            {"bool", "Bool"},
+                                                            {"string", "String"},
+                                                            {"str", "String"},
+                                                            {"list_int", "ListInt"},
+                                                            {"list_float", "ListFloat"},
+                                                            {"list_bool", "ListBool"},
+                                                            {"listint", "ListInt"},
+                                                            {"listfloat", "ListFloat"},
+                                                            {"listbool", "ListBool"}});
+    if (kinds.size() > 1) type.Expected("one type");
     const std::optional<JsonField> value = field.Find("default_value");
     const std::optional<JsonField> option = field.Find("param_type");
     described.attributes.push_back({NewName(field, names),
@@ -288,7 +289,7 @@ class OperatorReader {
                                     : value ? "OPTIONAL"
                                             : "REQUIRED",
                                     Format("{}({})", kinds[0], value ? DefaultOf(*value, kinds[0]) : "")});
-    field.WarnOfOtherKeys(file_, {"name", "param_type", "type", "default_value"});
+    field.WarnOfOtherKeys(file_, {"name", "param_type", "type", "dtype", "default_value"});
   }
 
   const std::string& file_;

@@ -148,6 +148,7 @@ class PackageBuilder {
             {Joined({Compiler(),
                      {"-std=gnu++17"},
                      flags,
+                     options_.has_vendor_libraries ? runner_.NoUniqueSymbols() : Words(),
                      ToolkitIncludes(),
                      {"-o", object, "-c", "-x", "c++", source}})},
             {source}};

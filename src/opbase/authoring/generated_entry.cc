@@ -61,11 +61,51 @@ class EntryRecorder {
   }
 
   void Record(const abi::Entry& entry, const void* const* arguments) {
+    const Column& column = TakeArguments(entry.version, arguments, {});
+    if (entry.runs_inference) CheckAgainstInference();
+    if (AreOutputsEmpty() && !definition_.HasComputedShapes()) return;
+    for (const EntryParameter& parameter : definition_.parameters) Stage(parameter);
+    RecordKernel(recording_, authored_, column, request_);
+    for (const auto& [output, staged] : staged_outputs_) recording_.AddCopy(*output, *staged);
+  }
+
+  std::vector<gert::Tensor> InferOutputs(uint32_t version, const void* const* arguments,
+                                         const std::vector<int>& wanted) {
+    const Column& column = TakeArguments(version, arguments, wanted);
+    abi::OperatorCall call = request_.Describe(definition_.type);
+    call.attributes.values = definition_.CompletedAttributes(request_.attributes);
+    for (const int output : request_.unmade_outputs) {
+      const ops::OpParamDef& declared = definition_.tensors[output];
+      if (definition_.functions.infer_shape == nullptr)
+        Refuse("{} has no shape inference, so the output {} must be passed", definition_.type, declared.name);
+      if (declared.option == ops::DYNAMIC)
+        Refuse("the output {} is a list, so it must be passed", declared.name);
+      call.outputs[output - definition_.input_count] = {
+          gert::Tensor({}, column.dtypes[output], ge::FORMAT_ND)};
+    }
+    Infer(definition_, call);
+    std::vector<gert::Tensor> outputs;
+    for (const int output : request_.unmade_outputs) {
+      const auto extents =
+          ExtentsOf(outputs.emplace_back(call.outputs[output - definition_.input_count][0]).GetOriginShape());
+      if (std::ranges::any_of(extents, [](int64_t extent) { return extent < 0; })) {
+        Refuse("{} infers the shape [{}] for the output {}, so it must be passed", definition_.type,
+               Join(extents), definition_.tensors[output].name);
+      }
+    }
+    return outputs;
+  }
+
+ private:
+  // `unmade_outputs` are positions among the arguments.
+  const Column& TakeArguments(uint32_t version, const void* const* arguments,
+                              const std::vector<int>& unmade_outputs) {
     std::vector<std::pair<const EntryParameter*, const void*>> given;
     for (const EntryParameter& parameter : definition_.parameters) {
-      if (parameter.version > entry.version) continue;
+      if (parameter.version > version) continue;
       const void* argument = *arguments++;
-      if (IsNull(parameter, argument) && !parameter.may_be_null)
+      if (IsNull(parameter, argument) && !parameter.may_be_null &&
+          std::ranges::count(unmade_outputs, std::ssize(given)) == 0)
         Fail(ACLNN_ERR_PARAM_NULLPTR, "{} is null", parameter.name);
       given.emplace_back(&parameter, argument);
     }
@@ -81,6 +121,8 @@ class EntryRecorder {
       if (const std::optional<DType> dtype = DTypeOfScalars(input, values))
         request_.tensors[input] = {&recording_.NewHostValues(values, *dtype)};
     }
+    for (const int position : unmade_outputs)
+      request_.unmade_outputs.push_back(given[position].first->output);
     const Column& column = Match(definition_, request_);
     for (const auto& [input, values] : scalars_) {
       if (request_.tensors[input].empty())
@@ -89,14 +131,9 @@ class EntryRecorder {
     }
     for (const auto& [input, values] : host_values_)
       request_.tensors[input] = {&HostTensorOf(values, column.dtypes[input])};
-    if (entry.runs_inference) CheckAgainstInference();
-    if (AreOutputsEmpty() && !definition_.HasComputedShapes()) return;
-    for (const EntryParameter& parameter : definition_.parameters) Stage(parameter);
-    RecordKernel(recording_, authored_, column, request_);
-    for (const auto& [output, staged] : staged_outputs_) recording_.AddCopy(*output, *staged);
+    return column;
   }
 
- private:
   void Take(const EntryParameter& parameter, const void* argument) {
     if (parameter.attribute >= 0) {
       request_.attributes[parameter.attribute] = ValueOf(parameter, argument);
@@ -249,6 +286,12 @@ class EntryRecorder {
 void RecordEntry(Recording& recording, const AuthoredOperator& authored, const abi::Entry& entry,
                  const void* const* arguments) {
   EntryRecorder(recording, authored).Record(entry, arguments);
+}
+
+std::vector<gert::Tensor> InferEntryOutputs(const AuthoredOperator& authored, uint32_t version,
+                                            const void* const* arguments, const std::vector<int>& wanted) {
+  Recording recording;
+  return EntryRecorder(recording, authored).InferOutputs(version, arguments, wanted);
 }
 
 }  // namespace foothill

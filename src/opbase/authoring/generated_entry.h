@@ -11,4 +11,9 @@ namespace foothill {
 void RecordEntry(Recording& recording, const AuthoredOperator& authored, const abi::Entry& entry,
                  const void* const* arguments);
 
+// For a caller that has yet to make the outputs at the positions `wanted` among the arguments, and passes
+// null for them. Throws unless the operator's inference gives each a shape.
+std::vector<gert::Tensor> InferEntryOutputs(const AuthoredOperator& authored, uint32_t version,
+                                            const void* const* arguments, const std::vector<int>& wanted);
+
 }  // namespace foothill

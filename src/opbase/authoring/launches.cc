@@ -7,6 +7,7 @@
 #include "opbase/authoring/host_functions.h"
 #include "opbase/authoring/kernel_launch.h"
 #include "opbase/authoring/operator_log.h"
+#include "runtime/observer.h"
 
 namespace foothill {
 namespace {
@@ -86,6 +87,7 @@ struct CpuLaunch {
       if (value.kind != abi::Attribute::Kind::kNone)
         context.attributes[names[index]] = std::make_unique<aicpu::AttrValue>(value);
     }
+    Publish(&RuntimeObserver::OnCpuKernel);
     LogCapture log;
     uint32_t status = aicpu::KERNEL_STATUS_INNER_ERROR;
     try {
@@ -146,7 +148,8 @@ const Column& Match(const Definition& definition, const LaunchRequest& request) 
     if (group.size() > 1 && declared.option != ops::DYNAMIC)
       Refuse("{} is a list, but is not declared DYNAMIC", declared.name);
     if (group.empty() && declared.option == ops::REQUIRED && !declared.is_on_host &&
-        !definition.traits[index].scalar_kind)
+        !definition.traits[index].scalar_kind &&
+        std::ranges::count(request.unmade_outputs, static_cast<int>(index)) == 0)
       Fail(ACLNN_ERR_PARAM_NULLPTR, "{} is null", declared.name);
     for (const TensorDescriptor* member : group) {
       if (member->dtype != group[0]->dtype || member->format != group[0]->format) {

@@ -22,6 +22,8 @@ struct LaunchRequest {
   std::vector<abi::Attribute> attributes;
   // By the index of an output whose shape the kernel computes, where that shape goes.
   std::map<size_t, std::shared_ptr<ResultShape>> result_shapes{};
+  // The indices of outputs that are absent because their shapes are still to be inferred.
+  std::vector<int> unmade_outputs{};
 };
 
 void CheckTensorCounts(const Definition& definition, size_t inputs, size_t outputs);
