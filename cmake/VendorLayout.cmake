@@ -49,7 +49,10 @@ foreach(name ascendalog c_sec exe_graph graph_base platform register tiling_api)
   foothill_link_name(${name} nnopbase lib64 ${other_folders})
 endforeach()
 
-# The operators' headers and the chips' files are there only after the build.
+# The operators' headers and the chips' files are there only after the build, so the build tree has links.
+foreach(folder ${arch_folder} acllib)
+  file(CREATE_LINK ../include "${FOOTHILL_ROOT}/${folder}/include" SYMBOLIC)
+endforeach()
 install(DIRECTORY "${FOOTHILL_ROOT}/${arch_folder}/data" DESTINATION ${arch_folder})
 install(CODE "set(arch_folder ${arch_folder})")
 install(

@@ -71,7 +71,7 @@ class Operation {
  public:
   void Start(Pipe on_pipe) {
     pipe = on_pipe;
-    is_atomic = is_lanewise = needs_barrier = is_reference = is_second_result = false;
+    is_atomic = writes_zeros = is_lanewise = needs_barrier = is_reference = is_second_result = false;
     count_ = 0;
   }
 
@@ -97,6 +97,7 @@ class Operation {
 
   Pipe pipe;
   bool is_atomic;
+  bool writes_zeros;      // to global memory, whatever the data
   bool is_lanewise;       // each lane of the result is made of the same lane of the sources
   bool needs_barrier;     // after the earlier instructions of its own pipe, in any build
   bool is_second_result;  // of the instruction of the event before

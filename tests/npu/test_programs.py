@@ -1,6 +1,7 @@
 """What needs a process of its own: settings that torch_npu reads once, and the foothill command."""
 
 import json
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -64,11 +65,18 @@ def test_a_trace_names_the_python_lines(run_program, tmp_path):
 
 def test_custom_operators(run_program, tmp_path):
     project = PROGRAMS.parents[2] / "examples" / "ones_like_op"
-    subprocess.run(["foothill", "build", project, "-q", "--flags=-O0", "-o", tmp_path / "ones"], check=True)
-    result = run_program(
-        "custom_operators.py",
-        *("check", "--strict"),
-        ASCEND_CUSTOM_OPP_PATH=str(tmp_path / "ones"),
-        FOOTHILL_CACHE_DIR=str(tmp_path / "cache"),
+    package, installer, opp = tmp_path / "ones", tmp_path / "ones.run", tmp_path / "opp"
+    subprocess.run(
+        ["foothill", "build", project, "-q", "--flags=-O0", "-o", package, "--installer", installer],
+        check=True,
     )
-    assert (result.returncode, result.stdout) == (0, "done\n"), result.stderr
+    subprocess.run([installer], env=os.environ | {"ASCEND_OPP_PATH": str(opp)}, check=True)
+    for variable, value in [("ASCEND_CUSTOM_OPP_PATH", package), ("ASCEND_OPP_PATH", opp)]:
+        result = run_program(
+            "custom_operators.py",
+            *("check", "--strict", "--", "sh", "-c", f'{variable}=$VALUE exec "$@"'),
+            VALUE=str(value),
+            PACKAGE=str(package if value == package else opp / "vendors" / "customize"),
+            FOOTHILL_CACHE_DIR=str(tmp_path / "cache"),
+        )
+        assert (result.returncode, result.stdout) == (0, "done\n"), result.stderr

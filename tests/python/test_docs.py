@@ -63,8 +63,12 @@ def test_the_tutorial(folder):
         path.write_text(re.sub(pattern, replacement, path.read_text(), count=1, flags=re.DOTALL))
         return shell("foothill test squared_gap -o out").stdout
 
-    assert "2 of 4 tests passed" in edit("op_kernel/squared_gap.cpp", r"AscendC::Muls.*?Add\(.*?;", functor)
-    assert "4 of 4 tests passed" in edit("tests/squared_gap_test.cpp", r"float Reference.*?}", reference)
+    assert "2 of 5 tests passed" in edit("op_kernel/squared_gap.cpp", r"AscendC::Muls.*?Add\(.*?;", functor)
+    (golden,) = snippets(page, "py")
+    Path("squared_gap/tests/gen_data.py").write_text(
+        re.sub("def reference.*\n.*\n", golden, Path("squared_gap/tests/gen_data.py").read_text())
+    )
+    assert "5 of 5 tests passed" in edit("tests/squared_gap_test.cpp", r"float Reference.*?}", reference)
     assert shell('eval "$(foothill env)"\n' + call).stdout == "SquaredGap: 40.5 162 364.5 648\n"
 
 

@@ -267,6 +267,26 @@ def test_a_project_loads_and_reloads(folder):
     with pytest.raises(ValueError, match="out is read-only"):
         first.MyOp(x, y, 1, np.broadcast_to(np.ones((50, 70), np.float32), (50, 70)))
 
+    # What is left out comes from the definition.
+    torch.testing.assert_close(first.MyOp(x, y), x + y)
+    halves = first.MyOp(np.float16([[1], [2]]), np.float16([[4], [8]]), alpha=0.25)
+    assert (type(halves), halves.dtype, halves.tolist()) == (np.ndarray, np.float16, [[2], [4]])
+    assert first.MyOp(x[:0], y[:0]).shape == (0, 70)
+    assert first.MyOp(x, y, out=out) is None
+    torch.testing.assert_close(out, x + y)
+    with pytest.raises(foothill.Error, match="x and y must have the same shape"):
+        first.MyOp(x, y[1:])
+    with pytest.raises(foothill.Error, match="MyOp takes only"):
+        first.MyOp(x.int(), y)
+    for arguments, named, cause in [
+        ((x,), {}, "needs y"),
+        ((x, y), {"x": x}, "was given x twice"),
+        ((x, y), {"beta": 1}, "has no parameter beta; it has x, y, alpha, out"),
+        ((x, y, 1, out, 0), {}, "takes 4 arguments"),
+    ]:
+        with pytest.raises(TypeError, match=cause):
+            first.MyOp(*arguments, **named)
+
 
 def test_a_built_package_with_every_kind_of_parameter(folder, checkout):
     subprocess.run(["foothill", "build", "-q", checkout / "tests/authoring/probes", "-o", "out"], check=True)
@@ -274,6 +294,14 @@ def test_a_built_package_with_every_kind_of_parameter(folder, checkout):
     seen = np.zeros(13, np.float32)
     probes.EchoV2(None, [5, -6], -4, 0.5, True, "hi", (1, 2), [1.5], seen)
     assert seen.tolist() == [-4, ord("h"), ord("i"), 1, 2, 1.5, -1, 5, -6, 0.5, 11, 0, 5]
+    for output in ({"seen": seen}, {"out": seen}):
+        seen[:] = 0
+        probes.Echo(sizes=[5], default=3, scale=2, flag=False, **output)
+        assert seen[:7].tolist() == [3, ord("a"), 7, 8, 0.25, -1, 5]
+    with pytest.raises(
+        foothill.Error, match="Echo has no shape inference, so the output seen must be passed"
+    ):
+        probes.Echo(sizes=[5], default=3, scale=2, flag=False)
     total = np.float32([100])
     probes.Accumulate(total, [np.ones((2, 3), np.float32)[:, ::2], torch.ones(5)])
     assert total[0] == 109

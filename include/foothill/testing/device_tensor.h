@@ -18,6 +18,8 @@
 #include "../../graph/types.h"
 #include "../pool.h"
 
+extern "C" ACL_FUNC_VISIBILITY void aclFoothillExpectRefusals(bool begins);
+
 namespace foothill::testing {
 
 class Failure : public std::runtime_error {
@@ -35,9 +37,14 @@ inline void Check(aclError status) {
   throw Failure(status, text != nullptr && *text != '\0' ? text : "error " + std::to_string(status));
 }
 
-// What `action` throws; a status of 0 if it succeeds.
+// What `action` throws; a status of 0 if it succeeds. `foothill check` does not report the calls that are
+// refused meanwhile.
 template <class Action>
 Failure FailureOf(const Action& action) {
+  struct Expectation {
+    Expectation() { aclFoothillExpectRefusals(true); }
+    ~Expectation() { aclFoothillExpectRefusals(false); }
+  } const expectation;
   try {
     action();
     return {ACL_SUCCESS, ""};

@@ -67,6 +67,33 @@ void PublishCopyIn(Core& core, Local target, Global source, const Rows& rows, co
   });
 }
 
+uint64_t TrailingZeros(const uint8_t* bytes, uint64_t size) {
+  uint64_t count = 0;
+  while (count < size && bytes[size - 1 - count] == 0) ++count;
+  return count;
+}
+
+// Kernels write rows of any length by adding whole blocks that end in zeros. Those change nothing, so they
+// are left out.
+void PublishCopyOut(Core& core, Global target, Local source, const Rows& rows, uint64_t target_pitch,
+                    uint64_t source_pitch) {
+  const auto size_of = [&](uint64_t row) {
+    if (core.state.atomic != Atomic::kAdd || rows.size % kBlockBytes != 0) return uint64_t{rows.size};
+    const uint8_t* const end = source.data + row * source_pitch + rows.size;
+    return rows.size - RoundDown<uint64_t>(TrailingZeros(end - (kBlockBytes - 1), kBlockBytes - 1),
+                                           SizeOf(core.state.atomic_dtype));
+  };
+  core.PublishOperation(Pipe::kMte3, [&](Operation& operation) {
+    operation.is_atomic = core.state.atomic != Atomic::kNone;
+    ascendc::Use& written = operation.Writes(target);
+    ascendc::Use& read = operation.Reads("src", source, true);
+    for (uint64_t row = 0; row < rows.count; ++row) {
+      written.Add(target.data + row * target_pitch, size_of(row));
+      read.Add(source.data + row * source_pitch, size_of(row));
+    }
+  });
+}
+
 }  // namespace
 
 void DropPartialBlock(uint64_t size) {
@@ -115,12 +142,7 @@ void CopyRows(const char* name, Global target, Local source, const Rows& rows) {
   const Side from(rows, RoundUp(rows.size, kBlockBytes), rows.source_gap);
   core.CheckIn(*memory, "src", source, from.span, false);
   core.CheckGlobal("dst", target, to.span, true);
-  core.PublishOperation(
-      Pipe::kMte3, [=, is_atomic = core.state.atomic != Atomic::kNone](Operation& operation) {
-        operation.is_atomic = is_atomic;
-        operation.Writes(target).AddRows(target.data, rows.count, rows.size, to.pitch);
-        operation.Reads("src", source, true).AddRows(source.data, rows.count, rows.size, from.pitch);
-      });
+  if (core.is_checked()) PublishCopyOut(core, target, source, rows, to.pitch, from.pitch);
   core.state.bytes_copied_out += static_cast<int64_t>(rows.count * rows.size);
   const bool bypass_cache =
       rows.size >= kShortRow && LaunchBytes(core, core.state.bytes_copied_out) > HostCaches().last_level / 4;
@@ -172,6 +194,7 @@ void FillGlobal(const char* name, Global target, uint64_t count, const void* val
   // A library function, which is taken to sync its own pipes.
   core.Publish(&ascendc::BlockObserver::OnPipeBarrier, Pipe::kAll);
   core.PublishOperation(Pipe::kMte3, [=](Operation& operation) {
+    operation.writes_zeros = TrailingZeros(static_cast<const uint8_t*>(value), value_size) == value_size;
     operation.Writes(target).Add(target.data, count * value_size);
   });
   core.Publish(&ascendc::BlockObserver::OnPipeBarrier, Pipe::kAll);

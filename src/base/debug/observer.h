@@ -23,6 +23,8 @@ class CallObserver {
   virtual void OnDetail(std::string_view /*text*/) {}
   // Of a call, or of work that it queued.
   virtual void OnFailure(const CallSite& /*site*/, const Error& /*error*/) {}
+  // Between true and false, this thread makes calls that it wants to see refused. These may nest.
+  virtual void OnRefusalsExpected(bool /*begins*/) {}
 
   // `noun` is null but for the handles that a program must destroy before it ends.
   virtual void OnHandleMade(const void* /*handle*/, const char* /*noun*/) {}

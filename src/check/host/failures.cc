@@ -22,12 +22,17 @@ bool IsRoutine(const CallSite& site, const Error& error) {
 }
 
 class Failures final : public CallObserver {
+  static inline thread_local int expectations = 0;
+
+  void OnRefusalsExpected(bool begins) override { expectations += begins ? 1 : -1; }
+
   void OnFailure(const CallSite& site, const Error& error) override {
     const Blame& blame = error.blame();
     if (blame.mistake == Mistake::kPublished || IsRoutine(site, error)) return;
     const Kind kind = error.code() == ACL_ERROR_RT_CONTEXT_NULL      ? Kind::kNoDevice
                       : error.code() == ACL_ERROR_RT_STREAM_CAPTURED ? Kind::kSyncInCapture
                                                                      : KindOf(blame, Kind::kFailedCall);
+    if (expectations > 0 && (kind == Kind::kFailedCall || kind == Kind::kDType)) return;
     Report(kind, site, nullptr, [&] {
       Description description = {
           Format("{}: {}", site.call, error.what()),

@@ -46,10 +46,11 @@ class Logger final : public ascendc::BlockObserver {
     for (const ascendc::Use& use : operation.uses()) {
       if (use.is_local || use.runs.empty() || core_.state.counts.size() == 1) continue;
       polls_.OnAccess(use);
-      const Mode mode = !use.writes           ? Mode::kRead
-                        : operation.is_atomic ? Mode::kAtomic
-                        : is_scalar           ? Mode::kStore
-                                              : Mode::kCopy;
+      const Mode mode = !use.writes              ? Mode::kRead
+                        : operation.is_atomic    ? Mode::kAtomic
+                        : operation.writes_zeros ? Mode::kZeroFill
+                        : is_scalar              ? Mode::kStore
+                                                 : Mode::kCopy;
       for (const ByteRange& run : use.runs) Log(run, mode, use.writes ? InFlightOn(operation.pipe) : nullptr);
       // This may be a flag. Blocks that poll it must get the chance to show that they do, in every run.
       if (use.writes && use.Bounds().size() <= kLargestFlag && std::exchange(must_give_way_, false)) {

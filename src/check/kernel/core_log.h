@@ -10,7 +10,7 @@
 namespace foothill::check {
 
 struct CoreAccess {
-  enum class Mode : uint8_t { kRead, kCopy, kStore, kAtomic };
+  enum class Mode : uint8_t { kRead, kCopy, kStore, kAtomic, kZeroFill };
 
   ByteRange bytes;
   const CallSite* site;

@@ -14,6 +14,7 @@ namespace {
 
 using Mode = CoreAccess::Mode;
 
+// Reads may come in any order, and so may atomic updates, and fills with zeros.
 bool Conflict(const CoreAccess& a, const CoreAccess& b) {
   return a.mode != b.mode || a.mode == Mode::kCopy || a.mode == Mode::kStore;
 }

@@ -82,3 +82,8 @@ float aclFloat16ToFloat(aclFloat16 value) { return Float16{value}.Widen(); }
 aclFloat16 aclFloatToFloat16(float value) { return Float16::From(value).bits; }
 
 size_t aclDataTypeSize(aclDataType dataType) { return CeilDiv(BitsOf(static_cast<DType>(dataType)), 8); }
+
+// For foothill/testing/device_tensor.h.
+extern "C" ACL_FUNC_VISIBILITY void aclFoothillExpectRefusals(bool begins) {
+  Publish(&CallObserver::OnRefusalsExpected, begins);
+}

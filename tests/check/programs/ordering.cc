@@ -156,6 +156,24 @@ KERNEL_CASE(ClearedWhileOthersAdd, "core-race", 2) {
   SetAtomicNone();
 }
 
+// Every block clears the whole output, and any order leaves the same zeros.
+KERNEL_CASE(FilledByAll, "core-race", 3) {
+  InitOutput<float>(Global(x), kTile, fixed ? 0 : GetBlockIdx() + 1);  // reported
+}
+
+// Each block clears its share and adds to it. The copy's last two elements land in the next share.
+KERNEL_CASE(AddsPastItsShare, "core-race", 2) {
+  TPipe pipe;
+  const LocalTensor<float> tile = TileOfOnes(pipe);
+  const GlobalTensor<float> share = Global(x)[GetBlockIdx() * 14];
+  tile.SetValue(14, 0);
+  tile.SetValue(15, fixed ? 0 : 1);
+  InitOutput<float>(share, 14, 0);  // noted
+  SetAtomicAdd<float>();
+  DataCopy(share, tile, 16);  // reported
+  SetAtomicNone();
+}
+
 KERNEL_CASE(AScalarForEachBlock, "shared-cache-line", 4) {
   Global(y).SetValue(GetBlockIdx() * (fixed ? 16 : 1), 1);  // reported
 }
