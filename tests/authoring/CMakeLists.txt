@@ -39,6 +39,10 @@ if(NOT FOOTHILL_SANITIZE STREQUAL "thread")
 endif()
 if(NOT FOOTHILL_SANITIZE)
   foothill_test_package(baddbmm_op "${PROJECT_SOURCE_DIR}/examples/baddbmm_op")
+  # Built only so that the linter has its commands. It borrows files from the other template.
+  foothill_operator_package(portable_op "${PROJECT_SOURCE_DIR}/share/foothill/portable_op" FLAGS -O0
+                            INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/share/foothill/starter_op/tests")
+  add_dependencies(portable_op_build foothill)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)

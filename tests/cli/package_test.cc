@@ -228,6 +228,11 @@ int main() {
                 "ASCEND_GLOBAL_LOG_LEVEL=1 bash -c '. moved/bin/set_env.bash && ./a.out'")
                 .output,
             "[INFO] main: 2 blocks [tile.cpp:7]\n");
+  EXPECT_EQ(Run("export ASCEND_OPP_PATH=opp ASCEND_GLOBAL_LOG_LEVEL=1; foothill build -q my_op -o moved "
+                "--vendor mine "
+                "--installer a.run && ./a.run --quiet && rm -r moved && ./a.out")
+                .output,
+            "[INFO] main: 2 blocks [tile.cpp:7]\n");
 }
 
 }  // namespace

@@ -2,7 +2,9 @@
 
 import json
 import re
+import shutil
 import struct
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -123,6 +125,22 @@ def test_foothill_test_filters_checks_and_tells_what_differs(shell):
     example = Path("my_op/examples/my_op_example.cpp")
     example.write_text(example.read_text().replace("Check(aclrtSynchronizeStream(stream));", ""))
     assert "[missing-sync]" in shell(test + "-k examples/ --check", succeeds=False)
+
+
+def test_the_trace_says_which_processor_ran(shell, write, checkout):
+    shutil.copytree(checkout / "examples/ones_like_op", "ones")
+    write(
+        "app.py",
+        "import foothill, numpy as np\n"
+        "for dtype in 'fdd': foothill.load('out').InplaceOne(np.zeros(8, dtype))\n"
+        "foothill.aclnn.InplaceZero(np.zeros(8))\n",
+    )
+    output = shell(f"foothill build ones -o out --flags=-O0; foothill trace -o t -- {sys.executable} app.py")
+    assert sorted(re.findall(r"^(aclnn\w+) +(\d+) .* (AI \w+|-)$", output, re.MULTILINE)) == [
+        ("aclnnInplaceOne", "1", "AI Core"),
+        ("aclnnInplaceOne", "2", "AI CPU"),
+        ("aclnnInplaceZero", "1", "-"),
+    ]
 
 
 def test_expectations_print_the_index_and_both_values(shell, write):
