@@ -7,7 +7,7 @@ rm -rf build
 msopgen gen -i negate_custom.json -c ai_core-Ascend910B3 -lan cpp -out build/project
 cp -r op_kernel build/project
 build/project/build.sh
-build/project/build_out/custom_opp_*.run
+bash build/project/build_out/custom_opp_*.run
 
 cmake -S runner -B build/runner
 cmake --build build/runner

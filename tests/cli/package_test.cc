@@ -38,7 +38,7 @@ testing::AssertionResult Refuses(const Outcome& outcome, const std::vector<std::
 
 TEST_F(Package, WorksUnderClangWithFilesAsWindowsSavesThem) {
   const Outcome outcome = Run(
-      R"(for file in my_op/*/*; do sed -i -e '1s|^|\xEF\xBB\xBF// 算子，don'"'"'t\n|' "$file"; sed -i 's/$/\r/' "$file"; done; )"
+      R"(for file in my_op/*/*.cpp my_op/*/*.h; do sed -i -e '1s|^|\xEF\xBB\xBF// 算子，don'"'"'t\n|' "$file"; sed -i 's/$/\r/' "$file"; done; )"
       "FOOTHILL_CXX=" +
       Quoted(CLANG) + " foothill test my_op/ -o 'my out' --flags='-Wall -Wextra -Werror'");
   EXPECT_TRUE(outcome.Says("MyOp: 6 12 18 24\n") && outcome.Says("2 of 2 programs passed")) << outcome;
