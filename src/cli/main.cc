@@ -4,6 +4,9 @@
 #include <csignal>
 #include <iostream>
 
+#include "base/system/files.h"
+#include "base/util/text.h"
+#include "cli/cc/toolchain.h"
 #include "cli/commands/commands.h"
 
 namespace foothill::cli {
@@ -46,6 +49,18 @@ void AddPackageOptions(CLI::App& command, BuildOptions& options) {
   add_list("--kernel", options.kernel_sources, "PATH", "A kernel's source, or a folder of them")->needs(host);
   add_list("--api", options.api_sources, "FILE", "A source with hand-written aclnn calls")->needs(host);
   add_list("--host-flag", options.host_flags, "FLAG", "A compiler flag for the host code only");
+  // A flag on each line, as CMake has them.
+  const auto read_flags = [&](const std::vector<std::string>& files) {
+    for (const std::string& file : files) {
+      for (const std::string& flag : Split(ReadFile(file), '\n')) {
+        if (!flag.empty())
+          Append(options.host_flags, flag.starts_with("SHELL:") ? SplitWords(flag.substr(6)) : Words{flag});
+      }
+    }
+  };
+  command.add_option_function<std::vector<std::string>>("--host-flags-from", read_flags)
+      ->allow_extra_args(false)
+      ->group("");
   add_list("--kernel-flag", options.kernel_flags, "TYPE:FLAG",
            "A flag for one operator's kernel, or for ALL");
   command

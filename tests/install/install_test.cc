@@ -105,8 +105,10 @@ ascendc_library(kernels ${KIND} kernels.cpp)
 ascendc_compile_definitions(kernels PRIVATE -DFIRST=1 SECOND=2)
 ascendc_include_directories(kernels PRIVATE "my headers")
 ascendc_compile_options(kernels PRIVATE ${OPTIONS})
+add_library(host_intf_pub INTERFACE)  # a project may have its own
 add_executable(app main.cpp)
-target_link_libraries(app PRIVATE kernels)
+set_property(TARGET app PROPERTY CXX_STANDARD 11)
+target_link_libraries(app PRIVATE kernels host_intf_pub)
 )");
   folder_.Write("project/my headers/tiling.h", "struct Tiling { int count; };\n");
   folder_.Write("project/kernels.cpp", R"(#include "kernel_operator.h"

@@ -1,11 +1,14 @@
-// Generated aclrtlaunch_ headers include this, and nothing else of the kernel language.
+// Generated aclrtlaunch_ headers include this, and nothing else of the kernel language. Host code may be
+// C++11.
 #pragma once
 
 #include <stddef.h>
 
 #include <type_traits>
 
-namespace foothill::abi {
+// NOLINTBEGIN(modernize-concat-nested-namespaces,modernize-type-traits)
+namespace foothill {
+namespace abi {
 
 // An argument of an aclrtlaunch_ function whose type the generated header cannot name. A number or a pointer
 // converts to the parameter as in a call. Anything else is passed as a value or an address of the same size.
@@ -17,7 +20,7 @@ struct ByAddress {
   template <class T>
   ByAddress(T* value)
       : address(value),
-        size(value != nullptr ? sizeof(std::conditional_t<std::is_void<T>::value, char, T>) : 0),
+        size(value != nullptr ? sizeof(typename std::conditional<std::is_void<T>::value, char, T>::type) : 0),
         is_pointer(true) {}
   ByAddress(decltype(nullptr) /*null*/) : is_pointer(true) {}
 
@@ -36,4 +39,6 @@ struct ByAddress {
   void Keep(const T& /*value*/, std::false_type /*is_number*/) {}
 };
 
-}  // namespace foothill::abi
+}  // namespace abi
+}  // namespace foothill
+// NOLINTEND(modernize-concat-nested-namespaces,modernize-type-traits)

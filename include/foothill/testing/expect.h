@@ -4,16 +4,16 @@
 //   FOOTHILL_EXPECT_EQ(tiling.block_dim, 8);
 //   FOOTHILL_EXPECT_NEAR(out.Values<float>(), expected, /*relative=*/1e-5, /*absolute=*/1e-8);
 //
-// The last two take two numbers, or two containers of numbers.
+// The last two take two numbers, two containers of numbers, or two strings.
 #pragma once
 
 #include <cmath>
 #include <iomanip>
 #include <iterator>
-#include <limits>
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <type_traits>
 
 namespace foothill::testing {
@@ -38,10 +38,14 @@ class Comparison {
       const long double x = Exact(a);
       const long double y = Exact(b);
       if (x == y || (std::isnan(x) && std::isnan(y))) return false;
-      return !std::isfinite(x) || !std::isfinite(y) || std::abs(x - y) > absolute + relative * std::abs(y);
+      return !std::isfinite(x) || !std::isfinite(y) ||
+             !(std::abs(x - y) <= absolute + relative * std::abs(y));
     };
     std::ostringstream text;
-    if constexpr (std::is_convertible_v<Actual, long double> || std::is_enum_v<Actual>) {
+    if constexpr (std::is_convertible_v<const Actual&, std::string_view>) {
+      if (std::string_view(actual) == expected) return;
+      text << name_ << " is " << std::quoted(actual) << ", but should be " << std::quoted(expected);
+    } else if constexpr (std::is_convertible_v<const Actual&, long double> || std::is_enum_v<Actual>) {
       if (!differs(actual, expected)) return;
       text << name_ << " is " << Text(actual) << ", but should be " << Text(expected);
     } else {
@@ -64,24 +68,24 @@ class Comparison {
     FailExpectation(file_, line_, text.str());
   }
 
+  template <class Actual, class Expected>
+  void Near(const Actual& actual, const Expected& expected, double relative, double absolute) const {
+    (*this)(actual, expected, relative, absolute);
+  }
+
  private:
   // A long double holds any integer of 64 bits.
   template <class T>
   static long double Exact(const T& number) {
-    if constexpr (std::is_class_v<T>) {
-      return static_cast<float>(number);
-    } else {
-      return static_cast<long double>(number);
-    }
+    return static_cast<long double>(number);
   }
 
   // With enough digits to tell any two values of the type apart.
   template <class T>
   static std::string Text(const T& number) {
     std::ostringstream text;
-    const int digits = std::is_floating_point_v<T> ? std::numeric_limits<T>::max_digits10
-                       : std::is_class_v<T>        ? 6
-                                                   : 20;
+    const bool is_whole = std::abs(Exact(number)) < 1e20L && Exact(number) == std::trunc(Exact(number));
+    const int digits = is_whole ? 20 : sizeof(T) <= 2 ? 6 : sizeof(T) <= 4 ? 9 : 17;
     text << std::setprecision(digits) << Exact(number);
     return text.str();
   }
@@ -97,5 +101,5 @@ class Comparison {
   ::foothill::testing::Expect(static_cast<bool>(__VA_ARGS__), #__VA_ARGS__, __FILE__, __LINE__)
 #define FOOTHILL_EXPECT_EQ(actual, ...) \
   ::foothill::testing::Comparison(#actual, __FILE__, __LINE__)(actual, __VA_ARGS__)
-#define FOOTHILL_EXPECT_NEAR(actual, expected, relative, absolute) \
-  ::foothill::testing::Comparison(#actual, __FILE__, __LINE__)(actual, expected, relative, absolute)
+#define FOOTHILL_EXPECT_NEAR(actual, ...) \
+  ::foothill::testing::Comparison(#actual, __FILE__, __LINE__).Near(actual, __VA_ARGS__)

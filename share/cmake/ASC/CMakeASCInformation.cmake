@@ -1,8 +1,10 @@
 # How CMake compiles and links ASC. `bisheng` is `foothill cc`, which takes the options of c++.
 
+include("${CMAKE_CURRENT_LIST_DIR}/../Foothill/Toolkit.cmake")
 set(foothill_driver "<CMAKE_ASC_COMPILER>")
 if(CMAKE_CXX_COMPILER)
-  string(APPEND foothill_driver " --cxx <CMAKE_CXX_COMPILER>")
+  foothill_compiler_option(foothill_option)
+  string(APPEND foothill_driver " ${foothill_option} <CMAKE_CXX_COMPILER>")
 endif()
 
 set(CMAKE_ASC_OUTPUT_EXTENSION .o)

@@ -8,7 +8,8 @@
 # aclrtBinaryLoadFromFile. Both are installed. Host code links to host_intf_pub.
 
 include("${CMAKE_CURRENT_LIST_DIR}/Toolkit.cmake")
-foothill_host_interface(host_intf_pub)
+# Last, since a project may have a target of its own by that name.
+cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL foothill_host_interface host_intf_pub)
 
 # Sets `variable` to the objects. With a folder of `headers` the kernels get launchers, and else they are exported.
 function(foothill_compile_kernels variable target headers)
@@ -25,14 +26,7 @@ function(foothill_compile_kernels variable target headers)
     list(REMOVE_AT flags 0)
   endif()
   foothill_compiler_environment(environment)
-
-  # What the functions below add is known only when CMake generates. A definition may come with its -D.
-  foreach(kind DEFINITIONS INCLUDES FLAGS)
-    set(${kind} "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},ASCENDC_${kind}>>")
-  endforeach()
-  foothill_prefixed(bare_definitions -D "$<FILTER:${DEFINITIONS},EXCLUDE,^-D>")
-  foothill_prefixed(includes -I "${INCLUDES}")
-  set(own_flags "${bare_definitions}" "$<FILTER:${DEFINITIONS},INCLUDE,^-D>" "${includes}" "${FLAGS}")
+  set(own_flags "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},ASCENDC_FLAGS>>")
 
   set(objects "")
   foreach(source IN LISTS ARGN)
@@ -49,7 +43,8 @@ function(foothill_compile_kernels variable target headers)
     add_custom_command(
       OUTPUT "${object}"
       BYPRODUCTS ${declarations}
-      COMMAND "${CMAKE_COMMAND}" -E env ${environment} "${root}/bin/foothill" cc ${flags} -fPIC ${own_flags}
+      COMMAND "${CMAKE_COMMAND}" -E env ${environment} "${root}/bin/foothill" cc ${flags} -fPIC
+              "$<FILTER:${own_flags},INCLUDE,.>"
               "${entries}" -MD -MF "${object}.d" -c "${source}" -o "${object}"
       DEPENDS "${source}"
       DEPFILE "${object}.d"
@@ -96,24 +91,42 @@ function(ascendc_fatbin_library target)
   install(TARGETS ${target} DESTINATION fatbin/${target} OPTIONAL)
 endfunction()
 
-function(foothill_add_to_kernels target property)
+function(foothill_add_kernel_flags target prefix)
   list(FILTER ARGN EXCLUDE REGEX "^(PRIVATE|PUBLIC|INTERFACE|-D)?$")
-  set_property(TARGET ${target} APPEND PROPERTY ${property} ${ARGN})
+  set(item "")
+  foreach(piece IN LISTS ARGN)
+    # A generator expression that has a list in it comes in pieces.
+    string(APPEND item "${piece}")
+    string(REGEX MATCHALL "\\$<" opened "${item}")
+    string(REGEX MATCHALL ">" closed "${item}")
+    list(LENGTH opened opened)
+    list(LENGTH closed closed)
+    if(opened GREATER closed)
+      string(APPEND item ";")
+      continue()
+    endif()
+    if(prefix AND item MATCHES "^\\$<")
+      foothill_prefixed(bare ${prefix} "$<FILTER:${item},EXCLUDE,^${prefix}>")
+      set(item "${bare};$<FILTER:${item},INCLUDE,^${prefix}>")
+    elseif(prefix STREQUAL "-I")
+      get_filename_component(item "${item}" ABSOLUTE)
+      string(PREPEND item -I)
+    elseif(NOT item MATCHES "^-D")
+      string(PREPEND item "${prefix}")
+    endif()
+    set_property(TARGET ${target} APPEND PROPERTY ASCENDC_FLAGS "${item}")
+    set(item "")
+  endforeach()
 endfunction()
 
 function(ascendc_compile_definitions target)
-  foothill_add_to_kernels(${target} ASCENDC_DEFINITIONS ${ARGN})
+  foothill_add_kernel_flags(${target} -D ${ARGN})
 endfunction()
 
 function(ascendc_compile_options target)
-  foothill_add_to_kernels(${target} ASCENDC_FLAGS ${ARGN})
+  foothill_add_kernel_flags(${target} "" ${ARGN})
 endfunction()
 
 function(ascendc_include_directories target)
-  foreach(folder IN LISTS ARGN)
-    if(NOT folder MATCHES "^(PRIVATE|PUBLIC|INTERFACE|)$|^\\$<")
-      get_filename_component(folder "${folder}" ABSOLUTE)
-    endif()
-    foothill_add_to_kernels(${target} ASCENDC_INCLUDES "${folder}")
-  endforeach()
+  foothill_add_kernel_flags(${target} -I ${ARGN})
 endfunction()

@@ -3,22 +3,42 @@
 get_filename_component(foothill_root "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
 set_property(GLOBAL PROPERTY FOOTHILL_TOOLKIT_ROOT "${foothill_root}")
 
+# The name in AddConfig of a chip such as Ascend910B3.
+function(foothill_compute_unit variable chip)
+  string(TOLOWER "${chip}" chip)
+  string(REGEX REPLACE "^(ascend910_9[0-9]|ascend[0-9]+b|ascend310p|ascend910).*" "\\1" unit "${chip}")
+  set(${variable} "${unit}" PARENT_SCOPE)
+endfunction()
+
 # The variables that make `foothill` use this build's compiler, and the chip of SOC_VERSION.
 function(foothill_compiler_environment variable)
   set(environment "FOOTHILL_CXX=${CMAKE_CXX_COMPILER}")
-  if(SOC_VERSION MATCHES "[Aa]scend310[Pp]")
-    list(APPEND environment FOOTHILL_SOC=Ascend310P3)
-  elseif(SOC_VERSION MATCHES "[Aa]scend910[Aa]?$")
-    list(APPEND environment FOOTHILL_SOC=Ascend910A)
+  if(CMAKE_CXX_COMPILER_ARG1)
+    set(environment "FOOTHILL_CXX=\"${CMAKE_CXX_COMPILER}\" ${CMAKE_CXX_COMPILER_ARG1}")
+  endif()
+  foothill_compute_unit(unit "${SOC_VERSION}")
+  set(chip_of_ascend310p Ascend310P3)
+  set(chip_of_ascend910 Ascend910A)
+  set(chip_of_ascend910b Ascend910B3)
+  set(chip_of_ascend910_93 Ascend910_9391)
+  if(DEFINED "chip_of_${unit}")
+    list(APPEND environment FOOTHILL_SOC=${chip_of_${unit}})
   endif()
   set(${variable} "${environment}" PARENT_SCOPE)
+endfunction()
+
+# The option of `foothill cc` that CMake's own spelling of the compiler is to follow.
+function(foothill_compiler_option variable)
+  separate_arguments(words UNIX_COMMAND "compiler ${CMAKE_CXX_COMPILER_ARG1}")
+  list(LENGTH words count)
+  set(${variable} --compiler-words=${count} PARENT_SCOPE)
 endfunction()
 
 # A target for host code: the headers, the runtime, and the folder that bare names such as tiling_api are found in.
 function(foothill_host_interface target)
   get_property(root GLOBAL PROPERTY FOOTHILL_TOOLKIT_ROOT)
   if(NOT TARGET ${target})
-    add_library(${target} INTERFACE IMPORTED)
+    add_library(${target} INTERFACE IMPORTED GLOBAL)
     set_target_properties(
       ${target}
       PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${root}/include;${root}/include/aclnn"

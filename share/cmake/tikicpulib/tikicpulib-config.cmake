@@ -25,11 +25,12 @@ foothill_cpu_mode_targets(220 2201 Ascend910B1 Ascend910B2 Ascend910B2C Ascend91
 
 function(foothill_compile_cpu_mode_in folder)
   get_property(root GLOBAL PROPERTY FOOTHILL_TOOLKIT_ROOT)
+  foothill_compiler_option(option)
   get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)
     get_property(libraries TARGET ${target} PROPERTY LINK_LIBRARIES)
     if(libraries MATCHES "tikicpulib::")
-      set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER "${root}/bin/foothill" cc --cxx)
+      set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER "${root}/bin/foothill" cc ${option})
     endif()
   endforeach()
   get_directory_property(children DIRECTORY "${folder}" SUBDIRECTORIES)
@@ -39,4 +40,4 @@ function(foothill_compile_cpu_mode_in folder)
 endfunction()
 
 # The targets do not exist yet.
-cmake_language(DEFER CALL foothill_compile_cpu_mode_in "${CMAKE_CURRENT_SOURCE_DIR}")
+cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL foothill_compile_cpu_mode_in "${CMAKE_SOURCE_DIR}")

@@ -1,6 +1,7 @@
 // libascendcl: kernels that a program loads from a file and finds by name. Such a file is a shared library
 // with a function foothill_describe_<kernel> for each.
 #include <dlfcn.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -73,6 +74,23 @@ std::vector<std::byte> ValueFor(const BinaryKernel& kernel, size_t index, const 
   return {bytes, bytes + size};
 }
 
+// The loader takes a rebuilt file for the one that it has under that name, so each file gets another
+// spelling.
+std::filesystem::path NameForLoader(const std::filesystem::path& path) {
+  struct stat file = {};
+  if (stat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode))
+    Fail(ACL_ERROR_INVALID_FILE, "there is no file {}", path.lexically_normal().string());
+  struct Files : ForkSafeMutex {
+    std::map<std::string, std::vector<ino_t>> by_path;
+  };
+  auto& files = Immortal<Files>();
+  const std::lock_guard<ForkSafeMutex> lock(files);
+  std::vector<ino_t>& earlier = files.by_path[path];
+  const size_t number = std::ranges::find(earlier, file.st_ino) - earlier.begin();
+  if (number == earlier.size()) earlier.push_back(file.st_ino);
+  return std::string(number, '/') + path.string();
+}
+
 void RefuseOptions(const void* options, const char* name) {
   if (options != nullptr) Fail(ACL_ERROR_FEATURE_UNSUPPORTED, "Foothill takes only null for {}", name);
 }
@@ -87,9 +105,7 @@ aclError aclrtBinaryLoadFromFile(const char* binPath, aclrtBinaryLoadOptions* op
   return ApiCall(__func__, [&] {
     NotNull(binHandle, "binHandle");
     RefuseOptions(options, "options");
-    const std::filesystem::path path = std::filesystem::current_path() / NotNull(binPath, "binPath");
-    if (std::error_code unreadable; !std::filesystem::is_regular_file(path, unreadable))
-      Fail(ACL_ERROR_INVALID_FILE, "there is no file {}", path.lexically_normal().string());
+    const auto path = NameForLoader(std::filesystem::current_path() / NotNull(binPath, "binPath"));
     CheckLibraryIsWhole(path);
     void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
     if (library == nullptr) {

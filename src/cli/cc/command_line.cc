@@ -44,7 +44,7 @@ CommandLine::CommandLine(const Words& words) {
                                                          "-Xassembler", "-Xclang",
                                                          "-mllvm",      "-target",
                                                          "--param",     "--sysroot",
-                                                         "--cxx",       "--npu-arch"};
+                                                         "--npu-arch"};
   for (auto word = words.begin(); word != words.end(); ++word) {
     if (!kTakesValue.contains(*word)) {
       Add({*word});
@@ -71,12 +71,11 @@ void CommandLine::Add(const Words& words) {
       Fail(ACL_ERROR_INVALID_PARAM, "{}: the value must be on or off", word);
   } else if (word == "--export-kernels") {
     exports_kernels = true;
-  } else if (word == "--cxx") {
-    compiler = words[1];
   } else if (StartsWithAny(word, {"--npu-arch", "--cce-aicore-arch="})) {
     Add({Format("-D__CCE_AICORE__={}", CoreVersionOf(value(word.find('=') + 1)))});
-  } else if (word.starts_with("--cce-") || (word == "-mllvm" && words[1].starts_with("-cce-"))) {
-    // These tune the code for a device.
+  } else if (StartsWithAny(word, {"--cce-", "--save-temp-files", "--tiling_key="}) || word == "-sanitizer" ||
+             (word == "-mllvm" && words[1].starts_with("-cce-"))) {
+    // These are for a device's compiler alone.
   } else if (word.starts_with("-o")) {
     output = value(2);
   } else if (word.starts_with("-x")) {

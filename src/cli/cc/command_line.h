@@ -35,7 +35,6 @@ class CommandLine {
   std::optional<std::string> output;
   std::optional<std::filesystem::path> launchers;
   std::optional<std::filesystem::path> kernel_list;
-  std::optional<std::string> compiler;
   bool exports_kernels = false;
   bool has_auto_sync = true;
 

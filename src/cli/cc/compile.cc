@@ -40,12 +40,12 @@ Options:
   --cce-auto-sync=on|off  Whether `foothill check` counts on the barriers that the device's compiler inserts
   --launchers=FILE        Also define aclrtlaunch_<kernel> for one source's kernels, and declare them in FILE
   --export-kernels        Let aclrtBinaryGetFunction find the kernels; use it with -shared -fPIC
-  --cxx COMPILER          The C++ compiler. The default is $FOOTHILL_CXX, else $CXX, else c++
   -DASCENDC_CPU_DEBUG     The vendor's cpu mode, for programs that call ICPU_RUN_KF
   -h,--help               Print this help message and exit
 
-Other options that start with --cce- are ignored. All the rest go to the C++ compiler, such as -c, -o, -I, -D,
--g, -shared and -fsanitize=address. The defaults are -std=gnu++17, -g1 and no optimization.
+Other options that start with --cce- are ignored. All the rest, such as -c, -o, -I, -D, -g, -shared and
+-fsanitize=address, go to the C++ compiler: $FOOTHILL_CXX, else $CXX, else c++. The defaults are -std=gnu++17, -g1
+and no optimization.
 )";
 
 class TemporaryFolder {
@@ -114,13 +114,14 @@ enum class Half : uint8_t { kVector, kCube };
 
 class Driver {
  public:
-  explicit Driver(const Words& words) : line_(words) {
-    if (line_.compiler) setenv("FOOTHILL_CXX", line_.compiler->c_str(), 1);
-    compiler_ = Compiler();
+  explicit Driver(const Words& words) : line_(words), compiler_(Compiler()) {
     // The user's options come later, and win. Kernels pun types and narrow in braces, and a fault's line
     // comes from its return addresses.
     Append(compiler_, {"-std=gnu++17", "-g1", "-fno-optimize-sibling-calls", "-fno-strict-aliasing",
                        "-fstack-clash-protection", "-Wno-narrowing"});
+    // Two such files may have kernels of one name.
+    if (line_.exports_kernels)
+      Append(compiler_, NoUniqueSymbols(OutputOf(Joined({Compiler(), {"--version"}}))));
   }
 
   int Run() {
@@ -331,7 +332,7 @@ int Compile(const std::vector<std::string>& arguments) {
     std::cout << kHelp;
     return 0;
   }
-  return Driver(WithResponseFilesRead(arguments)).Run();
+  return Driver(WithResponseFilesRead(WithCompilerTaken(arguments))).Run();
 }
 
 }  // namespace foothill::cli

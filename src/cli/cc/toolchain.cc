@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <span>
 
 #include "base/system/files.h"
 #include "base/system/subprocess.h"
@@ -72,6 +73,19 @@ Words Compiler() {
     return fs::exists(value) ? Words{value} : SplitWords(value);
   }
   return {"c++"};
+}
+
+Words WithCompilerTaken(const Words& words) {
+  constexpr std::string_view kOption = "--compiler-words=";
+  if (words.empty() || !words[0].starts_with(kOption)) return words;
+  const size_t count = std::strtoul(words[0].c_str() + kOption.size(), nullptr, 10);
+  if (count == 0 || count >= words.size())
+    Fail(ACL_ERROR_INVALID_PARAM, "{} has no such compiler after it", words[0]);
+  std::string compiler;
+  for (const std::string& word : std::span(words).subspan(1, count))
+    compiler += Format("\"{}\" ", ReplaceAll(ReplaceAll(word, "\\", "\\\\"), "\"", "\\\""));
+  setenv("FOOTHILL_CXX", compiler.c_str(), 1);
+  return {words.begin() + static_cast<ptrdiff_t>(count) + 1, words.end()};
 }
 
 std::string ToolOfCompiler(const char* name) {

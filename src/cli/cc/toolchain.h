@@ -28,6 +28,10 @@ Words WithResponseFilesRead(const Words& words);
 // From FOOTHILL_CXX or CXX, which may have several words, such as "ccache g++".
 Words Compiler();
 
+// For CMake, which puts its compiler's N words after a launcher's: if the first word is --compiler-words=N,
+// the next N become the Compiler(), and the rest are returned.
+Words WithCompilerTaken(const Words& words);
+
 // That compiler's own objcopy, ar or the like.
 std::string ToolOfCompiler(const char* name);
 // For code that is loaded beside another build of itself, or whose names are made local. `version` is what

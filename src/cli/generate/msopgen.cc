@@ -55,17 +55,22 @@ std::string DefinitionLines(const DescribedOperator& described, const Words& uni
   return lines;
 }
 
-// An output has the dtype of an input that is listed alike, and else the first of its own.
+// An output has its only dtype, or that of an input that is listed alike.
 std::string DTypeLines(const DescribedOperator& described) {
   std::string lines;
   for (int index = 0; const auto& output : described.outputs) {
     const auto alike = std::ranges::find_if(described.inputs, [&](const auto& input) {
-      return input.option != "OPTIONAL" && input.dtypes == output.dtypes;
+      return input.option == "REQUIRED" && input.dtypes == output.dtypes;
     });
-    lines += Format("  context->SetOutputDataType({}, {});\n", index++,
-                    alike != described.inputs.end()
-                        ? Format("context->GetInputDataType({})", alike - described.inputs.begin())
-                        : output.dtypes[0]);
+    if (std::ranges::count(output.dtypes, output.dtypes[0]) == std::ssize(output.dtypes)) {
+      lines += Format("  context->SetOutputDataType({}, {});\n", index, output.dtypes[0]);
+    } else if (alike != described.inputs.end()) {
+      lines += Format("  context->SetOutputDataType({}, context->GetRequiredInputDataType({}));\n", index,
+                      alike - described.inputs.begin());
+    } else {
+      lines += Format("  // Set the dtype of output {}, {}, here.\n", index, output.name);
+    }
+    ++index;
   }
   return lines;
 }

@@ -155,12 +155,11 @@ std::string StringLiteral(const JsonField& field) {
   return literal + '"';
 }
 
-// People also write numbers, truth values and lists in quotes.
+// People also write numbers, truth values and lists in quotes, and those lists in braces.
 nlohmann::json Unquoted(const JsonField& field) {
   if (!field.value.is_string()) return field.value;
-  const std::string text = Lowercase(field.Text());
-  if (std::ranges::count(text, '[') > 1 || text.find('{') != std::string::npos)
-    return text == "{}" ? nlohmann::json::object() : field.value;
+  const std::string text = ReplaceAll(ReplaceAll(Lowercase(field.Text()), "{", "["), "}", "]");
+  if (std::ranges::count(text, '[') > 1) return field.value;
   return nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
 }
 

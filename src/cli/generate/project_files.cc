@@ -70,7 +70,8 @@ void ProjectFiles::WriteTo(const fs::path& folder) const {
 
 bool IsReservedOperatorName(const std::string& entry) {
   constexpr std::string_view kReserved =
-      " main std ge gert fe op ops optiling foothill half likely unlikely linux unix block_idx block_num "
+      " main min max std ge gert fe op ops optiling foothill half likely unlikely linux unix block_idx "
+      "block_num "
       "event_t "
       "pipe_t tik2 op_def option input output attr named ";
   return IsKeyword(entry) || kReserved.find(Format(" {} ", entry)) != std::string_view::npos;

@@ -27,7 +27,7 @@ constexpr std::string_view kFirstLines = "#!/bin/sh\n# Installs an operator pack
 constexpr std::string_view kLastLine = "\n# The package follows.\n";
 constexpr std::string_view kInstallCommands =
     R"(for foothill in "${ASCEND_HOME_PATH:-}/bin/foothill" foothill; do
-  if command -v "$foothill" >/dev/null; then exec "$foothill" install "$@" -- "$0"; fi
+  if command -v "$foothill" >/dev/null; then exec "$foothill" install "$0" "$@"; fi
 done
 echo "This package has code for CPUs, and none for an NPU. It needs the foothill command on the PATH." >&2
 exit 1)";

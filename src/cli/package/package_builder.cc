@@ -8,6 +8,8 @@
 #include "base/system/subprocess.h"
 #include "base/util/error.h"
 #include "base/util/names.h"
+#include "cli/cc/command_line.h"
+#include "cli/cc/tokens.h"
 #include "cli/package/build_steps.h"
 #include "cli/package/entry_sources.h"
 #include "cli/package/installer.h"
@@ -47,7 +49,7 @@ endif()
 )";
 
 // Before anything is written.
-const BuildOptions& Checked(const BuildOptions& options) {
+void CheckPackageOptions(const BuildOptions& options) {
   CheckVendorName(options.vendor);
   if (!options.installer.empty()) CheckInstallerPath(options.installer);
   for (const std::string& flag : options.kernel_flags) {
@@ -55,7 +57,6 @@ const BuildOptions& Checked(const BuildOptions& options) {
       Fail(ACL_ERROR_INVALID_PARAM, "--kernel-flag={} names no operator; write --kernel-flag=ALL:{}", flag,
            flag);
   }
-  return options;
 }
 
 void CheckBuildable(const Definition& definition) {
@@ -72,7 +73,7 @@ void CheckBuildable(const Definition& definition) {
 class PackageBuilder {
  public:
   explicit PackageBuilder(const BuildOptions& options)
-      : options_(Checked(options)),
+      : options_(options),
         chip_(*GetSettings().chip),
         project_(options),
         folder_(options.output, options.is_cached),
@@ -84,6 +85,12 @@ class PackageBuilder {
     for (const fs::path& source : project_.host_sources) steps.push_back(HostStep(source));
     RunStage("host", steps);
     const std::vector<const AuthoredOperator*> operators = LoadDefinitions();
+    for (const std::string& flag : options_.kernel_flags) {
+      const std::string type = flag.substr(0, flag.find(':'));
+      if (type != "ALL" && std::ranges::count(operators, type, &AuthoredOperator::type) == 0)
+        std::cerr << Format("foothill: warning: there is no operator {}, so --kernel-flag={} is not used\n",
+                            type, flag);
+    }
     steps = EntrySteps(operators);
     for (const AuthoredOperator* authored : operators) AddKernelSteps(steps, *authored);
     for (const fs::path& source : project_.programs) Note(source, ProgramFlags(source));
@@ -161,10 +168,12 @@ class PackageBuilder {
     return flags;
   }
 
-  // The vendor's projects ask for the old strings of libstdc++, which our libraries do not take.
+  // The vendor's projects ask for the old strings of libstdc++ and for an old standard, which our headers do
+  // not take.
   Words WithOwnHostFlags(Words flags) const {
     std::ranges::copy_if(options_.host_flags, std::back_inserter(flags), [](const std::string& flag) {
-      return !flag.starts_with("-D_GLIBCXX_USE_CXX11_ABI");
+      return !flag.starts_with("-D_GLIBCXX_USE_CXX11_ABI") &&
+             !IsOneOf(flag, {"-std=c++11", "-std=c++14", "-std=gnu++11", "-std=gnu++14"});
     });
     return flags;
   }
@@ -312,17 +321,16 @@ class PackageBuilder {
       const fs::path object = place / "kernel.o";
       WriteIfChanged(place / "prelude.h", variant.prelude);
       WriteIfChanged(place / "entry.cpp", variant.entry);
-      Words flags = Joined({{"-O2", "-fPIC", Format("-D__CCE_AICORE__={}", chip_.family->core_version)},
-                            project_.IncludeFlags(kernel.file, "op_kernel"),
-                            user_flags_,
-                            {"-include", place / "prelude.h"}});
-      Words own_flags = FlagsOfKernel(authored.type);
-      const auto is_for_editors = [](const std::string& flag) {
-        return flag.starts_with("-D") || flag.starts_with("-I");
-      };
-      std::ranges::copy_if(own_flags, std::back_inserter(flags), is_for_editors);
-      std::erase_if(own_flags, is_for_editors);
-      Note(kernel.file, flags);
+      const Words flags = Joined({{"-O2", "-fPIC", Format("-D__CCE_AICORE__={}", chip_.family->core_version)},
+                                  project_.IncludeFlags(kernel.file, "op_kernel"),
+                                  user_flags_,
+                                  {"-include", place / "prelude.h"}});
+      const Words own_flags = FlagsOfKernel(authored.type);
+      Words for_editors = flags;
+      for (const Argument& argument : CommandLine(own_flags).arguments) {
+        if (argument.kind == Argument::Kind::kForPreprocessor) Append(for_editors, argument.words);
+      }
+      Note(kernel.file, for_editors);
       Words command = Joined({{ThisProgram(), "cc"},
                               flags,
                               own_flags,
@@ -373,6 +381,7 @@ class PackageBuilder {
 }  // namespace
 
 int BuildPackage(const BuildOptions& options) {
+  CheckPackageOptions(options);
   PackageBuilder(options).Build();
   return 0;
 }

@@ -86,17 +86,33 @@ class EntryRecorder {
     Infer(definition_, call);
     std::vector<gert::Tensor> outputs;
     for (const int output : request_.unmade_outputs) {
-      const auto extents =
-          ExtentsOf(outputs.emplace_back(call.outputs[output - definition_.input_count][0]).GetOriginShape());
-      if (std::ranges::any_of(extents, [](int64_t extent) { return extent < 0; })) {
-        Refuse("{} infers the shape [{}] for the output {}, so it must be passed", definition_.type,
-               Join(extents), definition_.tensors[output].name);
+      const size_t index = output - definition_.input_count;
+      outputs.push_back(call.outputs[index][0]);
+      // A shape that is left alone looks like a scalar's.
+      if (outputs.back().GetOriginShape().IsScalar()) {
+        abi::OperatorCall again = call;
+        Infer(definition_, again, {-1});
+        outputs.back() = again.outputs[index][0];
       }
+      CheckCanBeMade(outputs.back(), definition_.tensors[output].name);
     }
     return outputs;
   }
 
  private:
+  void CheckCanBeMade(const gert::Tensor& output, const std::string& name) const {
+    double count = 1;
+    for (const int64_t extent : ExtentsOf(output.GetOriginShape())) {
+      if (extent < 0)
+        Refuse("{} infers no shape for the output {}, so it must be passed", definition_.type, name);
+      count *= static_cast<double>(extent);
+    }
+    if (count > 0x1p48) Refuse("{} infers more than 2^48 elements for the output {}", definition_.type, name);
+    if (ge::GetSizeInBytes(8, output.GetDataType()) < 8)
+      Refuse("{} infers no dtype of whole bytes for the output {}, so it must be passed", definition_.type,
+             name);
+  }
+
   // `unmade_outputs` are positions among the arguments.
   const Column& TakeArguments(uint32_t version, const void* const* arguments,
                               const std::vector<int>& unmade_outputs) {

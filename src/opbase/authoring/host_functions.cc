@@ -70,10 +70,10 @@ const fe::PlatFormInfos& CurrentPlatform() {
   return platform;
 }
 
-void Infer(const Definition& definition, abi::OperatorCall& call) {
+void Infer(const Definition& definition, abi::OperatorCall& call, const gert::Shape& unset) {
   const abi::HostFunctions& functions = definition.functions;
   for (auto& group : call.outputs) {
-    for (gert::Tensor& output : group) output.MutableOriginShape() = {};
+    for (gert::Tensor& output : group) output.MutableOriginShape() = unset;
   }
   if (functions.infer_shape != nullptr) {
     gert::InferShapeContext context(call);

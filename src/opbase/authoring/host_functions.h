@@ -8,9 +8,9 @@ namespace foothill {
 // The chip in use.
 const fe::PlatFormInfos& CurrentPlatform();
 
-// Sets the shapes and dtypes of the call's outputs. Without the function for it, shapes get rank 0 and dtypes
+// Sets the shapes and dtypes of the call's outputs. Where no function does, shapes become `unset` and dtypes
 // stay as they are.
-void Infer(const Definition& definition, abi::OperatorCall& call);
+void Infer(const Definition& definition, abi::OperatorCall& call, const gert::Shape& unset = {});
 
 abi::Tiling Tile(const AuthoredOperator& authored, abi::OperatorCall& call, fe::PlatFormInfos platform);
 

@@ -14,7 +14,7 @@ import foothill
 @pytest.mark.parametrize("mode", ["npu", "cpu"])
 def test_kernel_launch(shell, checkout, mode):
     shutil.copytree(checkout / "examples/kernel_launch", "project")
-    output = shell(f"foothill check --strict -- project/run.sh {mode}")
+    output = shell(f"CXX='env c++' foothill check --strict -- project/run.sh {mode}")
     assert f"40 blocks: the sum is {3 * sum(range(40 * 64 + 1))}\n" in output
     (trace,) = Path("project/profiles").glob("OPPROF_*/trace.json")
     ends = [event for event in json.loads(trace.read_text()) if event["ph"] == "E"]
@@ -55,7 +55,7 @@ target_link_libraries(app PRIVATE first second)
         'void NAME() { printf("%d %d %s\\n", kNumber, __CCE_AICORE__, aclrtGetSocName()); }\n',
     )
     write("main.cpp", "void First(); void Second(); int main() { First(); Second(); }\n")
-    output = shell("cmake -B build -G Ninja; ninja -C build; build/app")
+    output = shell("CXX='env c++' cmake -B build -G Ninja; ninja -C build; build/app")
     assert output.endswith("1 220 Ascend910B3\n1 200 Ascend910B3\n")
     write("number.h", "constexpr int kNumber = 2;\n")
     assert shell("ninja -C build; build/app").endswith("2 220 Ascend910B3\n2 200 Ascend910B3\n")
@@ -71,6 +71,9 @@ include("$ENV{ASCEND_HOME_PATH}/tools/tikcpp/ascendc_kernel_cmake/ascendc.cmake"
 ascendc_fatbin_library(kernels show.cpp other.cpp)
 set(chips Ascend310P1 Ascend310P3)
 ascendc_compile_definitions(kernels PRIVATE $<$<IN_LIST:Ascend910B3,${chips}>:BROKEN> $<1:-DONE=1> $<1:TWO=2>)
+ascendc_fatbin_library(rebuilt show.cpp)
+ascendc_compile_options(rebuilt PRIVATE -DONE=1 -UONE)
+ascendc_compile_definitions(rebuilt PRIVATE ONE=100 TWO=0)
 add_executable(app main.cpp)
 target_link_libraries(app PRIVATE host_intf_pub)
 """,
@@ -113,6 +116,15 @@ int main() {
   TRY(aclrtLaunchKernelWithConfig(other, 1, nullptr, nullptr, arguments, nullptr));
   TRY(aclrtBinaryUnLoad(binary));
   TRY(aclrtKernelArgsFinalize(arguments));
+  std::rename("out/fatbin/rebuilt/rebuilt.o", "out/fatbin/kernels/kernels.o");
+  TRY(aclrtBinaryLoadFromFile("out/fatbin/kernels/kernels.o", nullptr, &binary));
+  TRY(aclrtBinaryGetFunction(binary, "show", &show));
+  TRY(aclrtKernelArgsInit(show, &arguments));
+  TRY(aclrtKernelArgsAppend(arguments, &x, sizeof(x), &parameter));
+  TRY(aclrtKernelArgsAppend(arguments, &n, sizeof(n), &parameter));
+  TRY(aclrtKernelArgsFinalize(arguments));
+  TRY(aclrtLaunchKernelWithConfig(show, 1, nullptr, nullptr, arguments, nullptr));
+  TRY(aclrtSynchronizeStream(nullptr));
 }
 """,
     )
@@ -129,6 +141,7 @@ int main() {
         "1 23",
         "was made for show, not for other",
         "its binary was unloaded",
+        "1 130",
     ]
     for part, line in zip(expected, shell("build/app").splitlines(), strict=True):
         assert part in line

@@ -148,16 +148,17 @@ def test_expectations_print_the_index_and_both_values(shell, write):
         "t.cpp",
         """#include "foothill/testing/test_main.h"
 #include "opdev/fp16_t.h"
-using Floats = std::vector<float>;
+using Floats = std::vector<float>; using Odd = std::integral_constant<int, 16777217>;
 const std::vector<op::fp16_t> halves = {1, 2.5, NAN, INFINITY};
 FOOTHILL_TEST(Passes) {
   FOOTHILL_EXPECT_EQ(halves, Floats{1, 2.5, NAN, INFINITY});
-  FOOTHILL_EXPECT_NEAR(101, 100.0, 0.005, 0.5);
+  FOOTHILL_EXPECT_NEAR(101, 100.0, 0.005, 0.5); FOOTHILL_EXPECT_EQ(std::string("ab"), "ab");
 }
-FOOTHILL_TEST(A) { FOOTHILL_EXPECT_NEAR(halves, (Floats{1.001, 2, 3, 4}), 0.01, 0); }
+FOOTHILL_TEST(A) { FOOTHILL_EXPECT_NEAR(halves, Floats{1.001, 2, 3, 4}, 0.01, 0); }
 FOOTHILL_TEST(B) { FOOTHILL_EXPECT_EQ(halves, Floats{1}); }
 FOOTHILL_TEST(C) { FOOTHILL_EXPECT_EQ(UINT64_C(1) << 60, (UINT64_C(1) << 60) + 1); }
 FOOTHILL_TEST(D) { FOOTHILL_EXPECT_NEAR(1e30, INFINITY, 1, 1); }
+FOOTHILL_TEST(E) { FOOTHILL_EXPECT_EQ(Odd(), 16777216); }
 """,
     )
     assert shell("foothill cc -Wall -Wextra -Werror t.cpp; ./a.out", succeeds=False).splitlines() == [
@@ -166,5 +167,6 @@ FOOTHILL_TEST(D) { FOOTHILL_EXPECT_NEAR(1e30, INFINITY, 1, 1); }
         "FAILED B: t.cpp:10: halves has 4 elements, but should have 1",
         f"FAILED C: t.cpp:11: UINT64_C(1) << 60 is {2**60}, but should be {2**60 + 1}",
         "FAILED D: t.cpp:12: 1e30 is 1e+30, but should be inf (tolerance: relative 1, absolute 1)",
-        "1 of 5 tests passed",
+        "FAILED E: t.cpp:13: Odd() is 16777217, but should be 16777216",
+        "1 of 6 tests passed",
     ]

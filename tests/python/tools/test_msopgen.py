@@ -53,7 +53,7 @@ def test_a_file_as_people_save_it_gives_the_same_project(shell, write):
                 {"name": " bias", "param_type": "OPTIONAL", "type": "fp32"}],
  "output_desc": {"name": "y", "format": ["ND"], "type": ["Half", "FLOAT"]},
  "attr": [{"name": "scale", "type": "Float", "default_value": "0.5"},
-          {"name": "axes", "type": "listInt", "default_value": "[1, -2]"},
+          {"name": "axes", "type": "listInt", "default_value": "{1, -2}"},
           {"name": "keep", "dtype": "bool", "default_value": "False"}]}
 """.replace("\n", "\r\n"),
     )
@@ -130,6 +130,31 @@ def test_its_text_stays_text(shell, write):
     x = np.zeros((2, 3), np.int8)
     result = call(x, x, x)
     assert (result.shape, result.dtype.name, Path("mode").read_text()) == ((2, 3), "bfloat16", text)
+
+
+def test_outputs_are_allocated_as_far_as_the_inference_goes(shell, write):
+    operator = {
+        "op": "Split3",
+        "input_desc": [
+            {"name": "xs", "param_type": "dynamic", "type": "fp32"},
+            {"name": "w", "type": ["int32", "int64"]},
+        ],
+        "output_desc": [
+            {"name": "alike", "type": ["int32", "int64"]},
+            {"name": "other", "type": ["fp16", "fp32"]},
+            {"name": "unset", "type": "bool"},
+        ],
+    }
+    write("op 描述.json", json.dumps(operator))
+    shell(GENERATE + "project")
+    host = Path("project/op_host/split3.cpp")
+    host.write_text(host.read_text().replace("index != 3", "index != 2"))
+    call = foothill.load("project", flags=["-O0"]).Split3
+    x, w, flags = np.float32(0).reshape(()), np.zeros(1, np.int64), np.zeros(1, bool)
+    alike, other, given = call([x, x], w, unset=flags)
+    assert (alike.shape, alike.dtype, other.dtype) == ((), np.int64, np.float32) and given is flags
+    with pytest.raises(foothill.Error, match="infers no shape for the output unset, so it must be passed"):
+        call([x], w)
 
 
 def test_nothing_is_overwritten(shell, write):

@@ -22,6 +22,7 @@ def test_framework_launch_and_its_installer(shell, write, checkout):
     assert shell("./a.run --quiet --install-path=elsewhere") == ""
     assert foothill.load("elsewhere/vendors/customize").NegateCustom(np.float16([1, -2])).tolist() == [-1, 2]
 
+    assert "--install-path" in shell("./a.run --install-path=", succeeds=False)
     write("theirs/vendors/customize/op_api/lib/libcust_opapi.so", "for a device")
     assert "no earlier build wrote it" in shell("./a.run --install-path=theirs", succeeds=False)
     assert Path("theirs/vendors/customize/op_api/lib/libcust_opapi.so").read_text() == "for a device"
@@ -53,12 +54,14 @@ project(flat)
 find_package(ASC REQUIRED)
 foreach(name One Two)
   npu_op_package(${name} TYPE STATIC)
-  npu_op_library(${name}_tiling TILING host.cpp ${ASCEND_AUTOGEN_PATH}/op_proto.cc)
-  target_compile_definitions(${name}_tiling PRIVATE TYPE=${name} _GLIBCXX_USE_CXX11_ABI=0)
+  npu_op_library(${name}_tiling TILING ${ASCEND_AUTOGEN_PATH}/op_proto.cc)
+  target_sources(${name}_tiling PRIVATE host.cpp)
+  target_compile_definitions(${name}_tiling PRIVATE _GLIBCXX_USE_CXX11_ABI=0)
+  target_compile_options(${name}_tiling PRIVATE -std=c++11 "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-D TYPE=${name}>")
   npu_op_kernel_library(${name}_kernels SRC_BASE . TILING_LIBRARY ${name}_tiling)
   npu_op_kernel_sources(${name}_kernels OP_TYPE ${name} KERNEL_FILE kernels.cpp)
   npu_op_kernel_sources(${name}_kernels COMPUTE_UNIT Ascend310P3 KERNEL_FILE absent.cpp)
-  npu_op_kernel_options(${name}_kernels ${name} OPTIONS -DWORD="${name}" --cce-auto-sync=off)
+  npu_op_kernel_options(${name}_kernels ${name} OPTIONS -D WORD="${name}" -sanitizer --cce-auto-sync=off)
   npu_op_kernel_options(${name}_kernels Another OPTIONS -no-such-flag)
   npu_op_package_add(${name} LIBRARY ${name}_tiling ${name}_kernels)
 endforeach()
@@ -110,11 +113,11 @@ int main() {
 """,
     )
     output = shell(
-        "cmake -B build -DASCEND_COMPUTE_UNIT=ascend910b; cmake --build build; "
+        "cmake -B build -DASCEND_COMPUTE_UNIT='ascend310p;ascend910b'; cmake --build build; "
         "cmake --install build --prefix out; "
         "cmake -S app -B app/build; cmake --build app/build; app/build/app"
     )
-    assert output.endswith("1 One\n2 Two\n")
+    assert output.endswith("1 One\n2 Two\n") and "there is no operator Another" in output
 
 
 def test_a_portable_project_needs_nothing_of_foothills(shell):
