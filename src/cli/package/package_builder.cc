@@ -169,10 +169,10 @@ class PackageBuilder {
   }
 
   // The vendor's projects ask for the old strings of libstdc++ and for an old standard, which our headers do
-  // not take.
+  // not take. Sanitizers are left out as in HostFlags.
   Words WithOwnHostFlags(Words flags) const {
     std::ranges::copy_if(options_.host_flags, std::back_inserter(flags), [](const std::string& flag) {
-      return !flag.starts_with("-D_GLIBCXX_USE_CXX11_ABI") &&
+      return !flag.starts_with("-D_GLIBCXX_USE_CXX11_ABI") && !flag.starts_with("-fsanitize") &&
              !IsOneOf(flag, {"-std=c++11", "-std=c++14", "-std=gnu++11", "-std=gnu++14"});
     });
     return flags;
