@@ -5,7 +5,8 @@
 #include <iostream>
 
 #include "base/system/files.h"
-#include "base/util/text.h"
+#include "base/util/error.h"
+#include "base/util/names.h"
 #include "cli/cc/toolchain.h"
 #include "cli/commands/commands.h"
 
@@ -40,6 +41,14 @@ void AddBuildOptions(CLI::App& command, BuildOptions& options) {
   command.add_flag("-q,--quiet", options.is_quiet, "Show no progress");
 }
 
+KernelFlag KernelFlagOf(const std::string& text) {
+  const size_t colon = text.find(':');
+  if (colon == std::string::npos || !IsIdentifier(text.substr(0, colon)))
+    Fail(ACL_ERROR_INVALID_PARAM, "--kernel-flag={} names no operator; write --kernel-flag=ALL:{}", text,
+         text);
+  return {text.substr(0, colon), text.substr(colon + 1)};
+}
+
 void AddPackageOptions(CLI::App& command, BuildOptions& options) {
   const auto add_list = [&](const char* name, auto& values, const char* kind, const char* help) {
     return command.add_option(name, values, help)->type_name(kind)->allow_extra_args(false);
@@ -61,8 +70,14 @@ void AddPackageOptions(CLI::App& command, BuildOptions& options) {
   command.add_option_function<std::vector<std::string>>("--host-flags-from", read_flags)
       ->allow_extra_args(false)
       ->group("");
-  add_list("--kernel-flag", options.kernel_flags, "TYPE:FLAG",
-           "A flag for one operator's kernel, or for ALL");
+  const auto take_kernel_flags = [&](const std::vector<std::string>& given) {
+    std::ranges::transform(given, std::back_inserter(options.kernel_flags), KernelFlagOf);
+  };
+  command
+      .add_option_function<std::vector<std::string>>("--kernel-flag", take_kernel_flags,
+                                                     "A flag for one operator's kernel, or for ALL")
+      ->type_name("TYPE:FLAG")
+      ->allow_extra_args(false);
   command
       .add_option("--installer", options.installer,
                   "Also write a file that installs the package when it is run")

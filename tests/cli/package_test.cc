@@ -159,6 +159,7 @@ TEST_F(Package, NothingOfTheUsersIsOverwritten) {
   EXPECT_TRUE(Refuses(Run("foothill build my_op -o my_op/README.md"), {"is not a folder"}));
   EXPECT_TRUE(Refuses(Run("foothill build missing -o new"), {"\"missing\" is not a folder"}));
   EXPECT_TRUE(Refuses(Run("foothill build my_op/tests -o new"), {"has no op_host/"}));
+  EXPECT_TRUE(Refuses(Run("foothill build my_op -o new --kernel-flag=-g"), {"write --kernel-flag=ALL:-g"}));
   EXPECT_EQ(Run("ls; cat my_op/README.md").output, "my_op\nout\nmine\n");
 }
 

@@ -77,19 +77,21 @@ uint64_t TrailingZeros(const uint8_t* bytes, uint64_t size) {
 // are left out.
 void PublishCopyOut(Core& core, Global target, Local source, const Rows& rows, uint64_t target_pitch,
                     uint64_t source_pitch) {
-  const auto size_of = [&](uint64_t row) {
-    if (core.state.atomic != Atomic::kAdd || rows.size % kBlockBytes != 0) return uint64_t{rows.size};
-    const uint8_t* const end = source.data + row * source_pitch + rows.size;
-    return rows.size - RoundDown<uint64_t>(TrailingZeros(end - (kBlockBytes - 1), kBlockBytes - 1),
-                                           SizeOf(core.state.atomic_dtype));
-  };
   core.PublishOperation(Pipe::kMte3, [&](Operation& operation) {
     operation.is_atomic = core.state.atomic != Atomic::kNone;
     ascendc::Use& written = operation.Writes(target);
     ascendc::Use& read = operation.Reads("src", source, true);
+    if (core.state.atomic != Atomic::kAdd || rows.size % kBlockBytes != 0) {
+      written.AddRows(target.data, rows.count, rows.size, target_pitch);
+      read.AddRows(source.data, rows.count, rows.size, source_pitch);
+      return;
+    }
     for (uint64_t row = 0; row < rows.count; ++row) {
-      written.Add(target.data + row * target_pitch, size_of(row));
-      read.Add(source.data + row * source_pitch, size_of(row));
+      const uint8_t* const added = source.data + row * source_pitch;
+      const uint64_t zeros = TrailingZeros(added + rows.size - (kBlockBytes - 1), kBlockBytes - 1);
+      const uint64_t size = rows.size - RoundDown<uint64_t>(zeros, SizeOf(core.state.atomic_dtype));
+      written.Add(target.data + row * target_pitch, size);
+      read.Add(added, size);
     }
   });
 }

@@ -34,6 +34,12 @@ void WriteIfChanged(const std::filesystem::path& path, const std::string& text) 
          std::generic_category().message(errno));
 }
 
+void MakeExecutable(const std::filesystem::path& path) {
+  using std::filesystem::perms;
+  std::filesystem::permissions(path, perms::owner_exec | perms::group_exec | perms::others_exec,
+                               std::filesystem::perm_options::add);
+}
+
 void CheckLibraryIsWhole(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
   ElfW(Ehdr) header = {};

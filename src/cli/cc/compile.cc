@@ -110,6 +110,8 @@ struct Unit {
   std::vector<Declaration> declarations;
 };
 
+Words NoUniqueSymbolsOfCompiler() { return NoUniqueSymbols(OutputOf(Joined({Compiler(), {"--version"}}))); }
+
 enum class Half : uint8_t { kVector, kCube };
 
 class Driver {
@@ -120,8 +122,7 @@ class Driver {
     Append(compiler_, {"-std=gnu++17", "-g1", "-fno-optimize-sibling-calls", "-fno-strict-aliasing",
                        "-fstack-clash-protection", "-Wno-narrowing"});
     // Two such files may have kernels of one name.
-    if (line_.exports_kernels)
-      Append(compiler_, NoUniqueSymbols(OutputOf(Joined({Compiler(), {"--version"}}))));
+    if (line_.exports_kernels) Append(compiler_, NoUniqueSymbolsOfCompiler());
   }
 
   int Run() {
@@ -295,9 +296,7 @@ class Driver {
     const Words compile = Joined({OptionsOf({Argument::Kind::kForAll}), {"-fno-lto", "-c"}});
     const fs::path cube_object = fs::path(cube).replace_extension(".o");
     const fs::path vector_object = fs::path(vector).replace_extension(".o");
-    std::vector<Words> steps = {Joined({compile,
-                                        NoUniqueSymbols(OutputOf(Joined({Compiler(), {"--version"}}))),
-                                        {cube, "-o", cube_object}})};
+    std::vector<Words> steps = {Joined({compile, NoUniqueSymbolsOfCompiler(), {cube, "-o", cube_object}})};
     if (!line_.Has({"-fsyntax-only"})) {
       steps.push_back({ToolOfCompiler("objcopy"), "--wildcard", "--remove-section=.group",
                        "--remove-section=*.init_array*", Format("--keep-global-symbol=*{}*", link_name),

@@ -8,6 +8,11 @@ namespace foothill::cli {
 
 int Compile(const std::vector<std::string>& arguments);
 
+struct KernelFlag {
+  std::string type;  // an operator's, or ALL
+  std::string flag;
+};
+
 struct BuildOptions {
   std::vector<std::string> projects;
   std::string output;
@@ -25,7 +30,7 @@ struct BuildOptions {
   std::vector<std::string> api_sources;
   std::vector<std::string> kernel_sources;  // files, or folders of them
   std::vector<std::string> host_flags;
-  std::vector<std::string> kernel_flags;  // each is TYPE:FLAG, where TYPE is an operator's or ALL
+  std::vector<KernelFlag> kernel_flags;
 
   std::string vendor = "customize";
   std::string installer;

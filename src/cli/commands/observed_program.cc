@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
-#include <sstream>
 
 #include "base/system/subprocess.h"
 #include "base/util/error.h"
@@ -36,9 +35,8 @@ void CheckRunnable(const std::string& program) {
   if (is_path && access(program.c_str(), F_OK) == 0)
     Fail(ACL_ERROR_INVALID_PARAM, "cannot run \"{}\": it is not an executable file", program);
   const char* search_path = std::getenv("PATH");
-  std::istringstream folders(search_path != nullptr ? search_path : "/bin:/usr/bin");
-  for (std::string folder; !is_path && std::getline(folders, folder, ':');) {
-    if (is_runnable(std::filesystem::path(folder) / program)) return;
+  for (const std::string& folder : Split(search_path != nullptr ? search_path : "/bin:/usr/bin", ':')) {
+    if (!is_path && is_runnable(std::filesystem::path(folder) / program)) return;
   }
   Fail(ACL_ERROR_INVALID_PARAM, "cannot run \"{}\": there is no such program{}", program,
        is_runnable(program) ? Format(" in PATH; write ./{}", program) : "");

@@ -61,10 +61,7 @@ void ProjectFiles::WriteTo(const fs::path& folder) const {
   for (const auto& [name, text] : files) CheckCanCreate(fs::absolute(folder) / name, text);
   for (const auto& [name, text] : files) {
     WriteIfChanged(folder / name, text);
-    if (name.ends_with(".sh")) {
-      fs::permissions(folder / name, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
-                      fs::perm_options::add);
-    }
+    if (name.ends_with(".sh")) MakeExecutable(folder / name);
   }
 }
 

@@ -71,10 +71,10 @@ Installer ReadInstaller(const fs::path& path) {
 }
 
 // Whole, so that nobody reads half of it.
-void ReplaceFile(const fs::path& path, const std::string& text, fs::perms more_permissions) {
+void ReplaceFile(const fs::path& path, const std::string& text, bool is_executable) {
   const fs::path fresh = fs::path(path) += Format(".{}", getpid());
   WriteIfChanged(fresh, text);
-  fs::permissions(fresh, more_permissions, fs::perm_options::add);
+  if (is_executable) MakeExecutable(fresh);
   fs::rename(fresh, path);
 }
 
@@ -84,7 +84,7 @@ void GiveFirstPriority(const fs::path& opp, const std::string& vendor) {
   VendorList list(opp);
   std::erase(list.names, vendor);
   list.names.insert(list.names.begin(), vendor);
-  ReplaceFile(list.file, list.Text(), fs::perms::none);
+  ReplaceFile(list.file, list.Text(), /*is_executable=*/false);
 }
 
 }  // namespace
@@ -121,7 +121,7 @@ void WriteInstaller(const fs::path& path, const std::string& vendor, const Packa
                                 {"sizes", sizes},
                                 {"fingerprint", Fingerprint(bytes)}};
   ReplaceFile(path, Format("{}{}{}{}\n{}", kFirstLines, kInstallCommands, kLastLine, index.dump(), bytes),
-              fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec);
+              /*is_executable=*/true);
 }
 
 int InstallPackage(const InstallOptions& options) {

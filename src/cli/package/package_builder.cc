@@ -48,17 +48,6 @@ if(NOT TARGET VENDOR::static)
 endif()
 )";
 
-// Before anything is written.
-void CheckPackageOptions(const BuildOptions& options) {
-  CheckVendorName(options.vendor);
-  if (!options.installer.empty()) CheckInstallerPath(options.installer);
-  for (const std::string& flag : options.kernel_flags) {
-    if (flag.find(':') == std::string::npos || !IsIdentifier(flag.substr(0, flag.find(':'))))
-      Fail(ACL_ERROR_INVALID_PARAM, "--kernel-flag={} names no operator; write --kernel-flag=ALL:{}", flag,
-           flag);
-  }
-}
-
 void CheckBuildable(const Definition& definition) {
   const auto reject = [&](const char* problem) {
     Fail(ACL_ERROR_INVALID_FILE, "{}: the operator {} {}", Shown(definition.file), definition.type, problem);
@@ -85,15 +74,13 @@ class PackageBuilder {
     for (const fs::path& source : project_.host_sources) steps.push_back(HostStep(source));
     RunStage("host", steps);
     const std::vector<const AuthoredOperator*> operators = LoadDefinitions();
-    for (const std::string& flag : options_.kernel_flags) {
-      const std::string type = flag.substr(0, flag.find(':'));
-      if (type != "ALL" && std::ranges::count(operators, type, &AuthoredOperator::type) == 0)
-        std::cerr << Format("foothill: warning: there is no operator {}, so --kernel-flag={} is not used\n",
-                            type, flag);
-    }
+    WarnOfUnusedFlags(operators);
     steps = EntrySteps(operators);
     for (const AuthoredOperator* authored : operators) AddKernelSteps(steps, *authored);
-    for (const fs::path& source : project_.programs) Note(source, ProgramFlags(source));
+    // Their flags take a scan of each, and no editor looks in Python's cache.
+    if (!options_.is_cached) {
+      for (const fs::path& source : project_.programs) Note(source, ProgramFlags(source));
+    }
     RunStage("operators", steps);
     const BuildStep link = LinkStep("libcust_opapi.so", user_flags_);
     runner_.Run("link", {link});
@@ -302,11 +289,19 @@ class PackageBuilder {
     return steps;
   }
 
+  void WarnOfUnusedFlags(const std::vector<const AuthoredOperator*>& operators) const {
+    for (const auto& [type, flag] : options_.kernel_flags) {
+      if (type != "ALL" && std::ranges::count(operators, type, &AuthoredOperator::type) == 0)
+        std::cerr << Format(
+            "foothill: warning: there is no operator {}, so --kernel-flag={}:{} is not used\n", type, type,
+            flag);
+    }
+  }
+
   Words FlagsOfKernel(const std::string& type) const {
     Words flags;
-    for (const std::string& flag : options_.kernel_flags) {
-      if (flag.starts_with("ALL:") || flag.starts_with(type + ":"))
-        flags.push_back(flag.substr(flag.find(':') + 1));
+    for (const KernelFlag& each : options_.kernel_flags) {
+      if (each.type == "ALL" || each.type == type) flags.push_back(each.flag);
     }
     return flags;
   }
@@ -381,7 +376,8 @@ class PackageBuilder {
 }  // namespace
 
 int BuildPackage(const BuildOptions& options) {
-  CheckPackageOptions(options);
+  CheckVendorName(options.vendor);
+  if (!options.installer.empty()) CheckInstallerPath(options.installer);
   PackageBuilder(options).Build();
   return 0;
 }

@@ -77,9 +77,7 @@ bool PackageFolder::Replace(const std::string& name, const std::string& contents
   if (fs::exists(file) && ReadFile(file) == contents) return false;
   const fs::path fresh = scratch() / "fresh";
   WriteIfChanged(fresh, contents);
-  if (file.extension() == ".so")
-    fs::permissions(fresh, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
-                    fs::perm_options::add);
+  if (file.extension() == ".so") MakeExecutable(fresh);
   fs::create_directories(file.parent_path());
   fs::rename(fresh, file);
   return true;
@@ -113,10 +111,11 @@ void PackageFolder::Record(const std::vector<Compilation>& compilations, const P
   for (const auto& [file, command] : compilations) {
     entries.push_back({{"directory", scratch().string()}, {"file", file.string()}, {"arguments", command}});
   }
-  WriteIfChanged(scratch() / "compile_commands.json", Dumped(entries));
+  const std::string text = Dumped(entries);
+  WriteIfChanged(scratch() / "compile_commands.json", text);
   for (const fs::path& project : projects) {
     if (!is_cached_ && AsksForCompileCommands(project))
-      WriteIfChanged(project / ".foothill" / "compile_commands.json", Dumped(entries));
+      WriteIfChanged(project / ".foothill" / "compile_commands.json", text);
   }
 }
 

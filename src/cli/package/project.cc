@@ -47,7 +47,7 @@ std::string Shown(const fs::path& path) {
 Project::Project(const BuildOptions& options) {
   for (const std::string& folder : options.include_folders) given_includes_.push_back(fs::absolute(folder));
   Words flags = Joined({SplitWords(options.flags), options.host_flags});
-  for (const std::string& flag : options.kernel_flags) flags.push_back(flag.substr(flag.find(':') + 1));
+  for (const KernelFlag& each : options.kernel_flags) flags.push_back(each.flag);
   for (size_t at = 0; at < flags.size(); ++at) {
     for (const std::string_view option : {"-I", "-isystem", "-iquote", "-idirafter"}) {
       if (!flags[at].starts_with(option)) continue;
