@@ -22,6 +22,7 @@
 #include "base/util/text.h"
 #include "foothill/ascendc/cube/abi.h"
 #include "runtime/address_space.h"
+#include "runtime/overflow_mode.h"
 
 namespace foothill::ascendc {
 
@@ -76,6 +77,7 @@ struct CoreState {
   bool is_matmul_client = false;
   // Whether the device's compiler would insert the barriers that --cce-auto-sync stands for.
   bool has_auto_sync = true;
+  bool saturates = Saturates();
   // Whether it has acted on the launch's core counts, which then must not change.
   bool has_asked_kind = false;
   bool has_counted_cores = false;
@@ -181,6 +183,7 @@ class Core {
   }
 
   // Of the current instruction. For observers.
+  const char* instruction() const { return instruction_; }
   const CallSite& Site();
   // Lets the other blocks run, after which all take turns on one thread for a round.
   void GiveWay() { Suspend(Status::kGivingWay); }

@@ -9,6 +9,7 @@
 #include "ascendc/core.h"
 #include "ascendc/spin_watch.h"
 #include "ascendc/traps.h"
+#include "base/built_for.h"
 #include "base/debug/source_lines.h"
 #include "base/settings.h"
 #include "base/system/thread_pool.h"
@@ -185,6 +186,7 @@ class Grid {
 
 void RunGrid(const abi::Closure& closure, int64_t block_count, const AccessRules& access,
              const OperatorSettings& settings) {
+  WarnOfOtherChips();
   Grid(closure, block_count, access, settings).Run();
 }
 

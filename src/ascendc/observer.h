@@ -3,8 +3,10 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ascendc/core_signals.h"
@@ -71,7 +73,7 @@ class Operation {
  public:
   void Start(Pipe on_pipe) {
     pipe = on_pipe;
-    is_atomic = writes_zeros = is_lanewise = needs_barrier = is_reference = is_second_result = false;
+    is_atomic = writes_zeros = writes_undefined = is_lanewise = needs_barrier = is_reference = is_second_result = false;
     count_ = 0;
   }
 
@@ -98,6 +100,7 @@ class Operation {
   Pipe pipe;
   bool is_atomic;
   bool writes_zeros;      // to global memory, whatever the data
+  bool writes_undefined;  // a filler that the kernel has not chosen
   bool is_lanewise;       // each lane of the result is made of the same lane of the sources
   bool needs_barrier;     // after the earlier instructions of its own pipe, in any build
   bool is_second_result;  // of the instruction of the event before
@@ -123,6 +126,17 @@ class Operation {
   size_t count_ = 0;
 };
 
+// What decides whether a chip has an instruction. The texts are literals.
+struct TypedInstruction {
+  auto operator<=>(const TypedInstruction&) const = default;
+
+  std::string_view name;
+  std::optional<DType> dst{};
+  std::optional<DType> src{};
+  std::string_view mode{};
+  std::optional<int64_t> count{};  // of elements, where the call gives one
+};
+
 enum class QueueStep : uint8_t { kAllocate, kEnqueue, kDequeue, kFree };
 
 // Made for one block. Its events come one at a time.
@@ -139,6 +153,8 @@ class BlockObserver {
 
   // The rest come on the fiber, and only under checking.
 
+  // Before the operation of an element-wise instruction.
+  virtual void OnInstruction(const TypedInstruction& /*instruction*/) {}
   // Its operands have passed the core's own checks, and it has not run yet. A use may have no runs.
   virtual void OnOperation(const Operation& /*operation*/) {}
   // DataCopy has been given a length that is no whole number of blocks.

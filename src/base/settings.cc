@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/built_for.h"
 #include "base/util/error.h"
 
 namespace foothill {
@@ -72,12 +73,6 @@ class Variable {
   std::string value_;
 };
 
-const Chip* ReadChip() {
-  std::vector<const char*> names;
-  for (const Chip& chip : kChips) names.push_back(chip.name);
-  return &kChips[Variable("FOOTHILL_SOC").Choice(names)];
-}
-
 Isa ReadIsa() {
   const std::vector<Isa> usable = UsableIsas();
   std::vector<const char*> names(usable.size());
@@ -91,9 +86,22 @@ std::string TextOf(const char* variable) {
   return std::string(Trim(value != nullptr ? value : ""));
 }
 
-Checking ReadChecking() {
-  const size_t choice = Variable("FOOTHILL_CHECK").Choice({"0", "1", "false", "true", "off", "on", "strict"});
-  return choice == 6 ? Checking::kStrict : static_cast<Checking>(choice % 2);
+// Off, on or strict, which are the three values of Level.
+template <class Level>
+Level ReadLevel(const char* variable) {
+  const size_t choice = Variable(variable).Choice({"0", "1", "false", "true", "off", "on", "strict"});
+  return static_cast<Level>(choice == 6 ? 2 : choice % 2);
+}
+
+// A plain run does not follow the build, since it would then refuse what earlier releases ran.
+const Chip* ReadChip(Checking checking, const std::vector<const Chip*>& checked) {
+  if (const std::string name = TextOf("FOOTHILL_SOC"); !name.empty()) return &ChipNamed(name, "FOOTHILL_SOC");
+  if (checking == Checking::kOff) return kChips;
+  const std::vector<BuiltFor> builds = AllBuiltFor();
+  const auto built = std::ranges::min_element(builds, {}, &BuiltFor::fit);
+  if (built == builds.end()) return checked.empty() ? kChips : checked[0];
+  const auto named = std::ranges::find(checked, built->chip->family, &Chip::family);
+  return built->fit != BuiltFor::Fit::kChip && named != checked.end() ? *named : built->chip;
 }
 
 // Devices are all alike and are numbered from 0 whichever are visible, so only the length of the list
@@ -104,8 +112,9 @@ int CountVisibleDevices() {
 }
 
 Settings ReadSettings() {
-  const Checking checking = ReadChecking();
-  const Chip* chip = ReadChip();
+  const auto checking = ReadLevel<Checking>("FOOTHILL_CHECK");
+  const std::vector<const Chip*> checked = ChipsNamed(TextOf("FOOTHILL_CHECK_CHIPS"), "a name in FOOTHILL_CHECK_CHIPS");
+  const Chip* chip = ReadChip(checking, checked);
   const int devices = Variable("FOOTHILL_DEVICES").Count(kMaxDevices, CountVisibleDevices());
   const uint64_t host_memory = UsableMemoryBytes();
   const uint64_t host_share = RoundDown<uint64_t>(host_memory / devices, 2 * kMiB);
@@ -122,6 +131,8 @@ Settings ReadSettings() {
       .kernel_timeout_seconds =
           Variable("FOOTHILL_KERNEL_TIMEOUT").Count(1000000, checking == Checking::kOff ? 60 : 1200),
       .checking = checking,
+      .checked_chips = checked,
+      .refusing = ReadLevel<Refusing>("FOOTHILL_REFUSE"),
       .disabled_checks = TextOf("FOOTHILL_CHECK_DISABLE"),
       .suppression_file = TextOf("FOOTHILL_CHECK_SUPPRESSIONS"),
       .journal_file = TextOf("FOOTHILL_CHECK_JOURNAL"),
@@ -139,6 +150,7 @@ const Settings& GetSettings() {
 
 bool AreObserversAskedFor() {
   return !Variable("FOOTHILL_CHECK").IsOff() || !Variable("FOOTHILL_TRACE").IsOff() ||
+         !Variable("FOOTHILL_REFUSE").IsOff() ||
          !TextOf("FOOTHILL_TRACE_FILE").empty();
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "base/chip.h"
 #include "base/system/host.h"
@@ -14,6 +15,9 @@ inline constexpr int kMaxThreads = 1024;
 
 enum class Checking : uint8_t { kOff, kOn, kStrict };
 
+// Which of a device's rules make a call fail: none, those that were observed, or all.
+enum class Refusing : uint8_t { kOff, kObserved, kAll };
+
 struct Settings {
   const Chip* chip;
   int device_count;
@@ -24,6 +28,8 @@ struct Settings {
   bool launch_blocking;
   int kernel_timeout_seconds;
   Checking checking;
+  std::vector<const Chip*> checked_chips;  // those of `foothill check --chip`
+  Refusing refusing;
   std::string disabled_checks;
   std::string suppression_file;
   std::string journal_file;  // of `foothill check`
@@ -36,7 +42,7 @@ struct Settings {
 // Read at the first successful call. A bad value throws an Error that lists the valid ones.
 const Settings& GetSettings();
 
-// Whether a variable asks for a checker or a tracer, or has a value that might. It reads no other setting.
+// Whether a variable asks for a checker, a tracer or refusals, or has a value that might. It reads no other setting.
 bool AreObserversAskedFor();
 
 }  // namespace foothill

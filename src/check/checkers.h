@@ -15,6 +15,7 @@ void CheckFailures();
 void CheckHandles();
 void CheckAddressKinds();
 void CheckBounds();
+void CheckWorkspaces();
 void CheckStreamOrder();
 void CheckCaptures();
 void WatchFreshMemory();
@@ -24,6 +25,10 @@ void CheckUndefinedLanes();
 void CheckKernelRules();
 void CheckPipeOrder();
 void CheckCoreOrder();
+void CheckDeviceRules();
+
+// For FOOTHILL_REFUSE. It needs none of the others.
+void RefuseAsDevice();
 
 // Lets a checker poison these bytes. They stay open for as long as it holds the checkers' lock.
 void OpenExposedPages(ByteRange bytes);

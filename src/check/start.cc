@@ -37,6 +37,7 @@ void StartCheckers() {
   CheckHandles();
   CheckAddressKinds();
   CheckBounds();
+  if (wants({Kind::kIgnoredWorkspace})) CheckWorkspaces();
   if (wants({Kind::kMissingSync, Kind::kFreedInUse})) CheckStreamOrder();
   CheckCaptures();
   if (wants({Kind::kUninitialized})) WatchFreshMemory();
@@ -49,11 +50,13 @@ void StartCheckers() {
   CheckKernelRules();
   if (wants({Kind::kPipeRace, Kind::kVectorRace, Kind::kScalarRace, Kind::kUnmatchedFlag})) CheckPipeOrder();
   if (wants({Kind::kCoreRace, Kind::kSharedCacheLine})) CheckCoreOrder();
+  if (wants({Kind::kFailsOnDevice, Kind::kMayFailOnDevice})) CheckDeviceRules();
   FinishAtExit();
   is_checking = true;
 }
 
 void StartIfAskedFor() {
+  if (GetSettings().refusing != Refusing::kOff) RefuseAsDevice();
   if (GetSettings().checking != Checking::kOff) StartCheckers();
 }
 

@@ -37,6 +37,9 @@ void AddBuildOptions(CLI::App& command, BuildOptions& options) {
       .add_option("--cce-auto-sync", options.auto_sync,
                   "Whether `foothill check` counts on the barriers that the device's compiler inserts")
       ->check(CLI::IsMember({"on", "off"}));
+  command
+      .add_option("--device-rules", options.device_rules, "What to do about kernel code that the device's compiler refuses")
+      ->check(CLI::IsMember({"warn", "error", "off"}));
   command.add_flag("--cache", options.is_cached)->group("");
   command.add_flag("-q,--quiet", options.is_quiet, "Show no progress");
 }
@@ -113,6 +116,9 @@ void AddCheckOptions(CLI::App& command, CheckOptions& options) {
       ->type_name("FILE");
   command.add_option("--disable", options.disabled, "Leave out these kinds of finding")
       ->type_name("KIND,...")
+      ->allow_extra_args(false);
+  command.add_option("--chip", options.chips, "Judge the run by the rules of these chips, or of all")
+      ->type_name("NAME,...")
       ->allow_extra_args(false);
   command.add_flag("--strict", options.is_strict, "Fail on warnings too");
 }
@@ -191,6 +197,15 @@ int Main(int argc, char** argv) {
   env->add_flag("--prefix", only_prefix, "Print just the toolkit's root");
   bool as_json = false;
   ops->add_flag("--json", as_json, "Print their descriptions, with the dtypes of any chip");
+  std::vector<std::string> chips;
+  ops->add_option("--chip", chips, "Show what is known of each on these chips, or on all")
+      ->type_name("NAME,...")
+      ->allow_extra_args(false);
+  CLI::App* probe = app.add_subcommand("probe", "Write a program that records what a real NPU does, or compare its recording");
+  std::string probe_source = "foothill_probe.cpp";
+  CLI::Option* written = probe->add_option("-o,--output", probe_source, "The program's source; the default is foothill_probe.cpp")->type_name("FILE");
+  std::string recording;
+  const CLI::Option* compared = probe->add_option("--compare", recording, "List where Foothill differs from this recording")->type_name("FILE")->excludes(written);
   std::string filter;
   ops->add_option("name", filter, "List only those whose name contains this");
   try {
@@ -217,7 +232,8 @@ int Main(int argc, char** argv) {
   if (build_kernels->parsed()) return Confirmed(BuildKernelLibrary(options), options);
   if (env->parsed()) return ShowEnvironment(only_prefix);
   if (info->parsed()) return ShowInfo();
-  if (ops->parsed()) return ListOperators(filter, as_json);
+  if (ops->parsed()) return ListOperators(filter, as_json, chips);
+  if (probe->parsed()) return compared->count() > 0 ? CompareProbe(recording) : WriteProbe(probe_source);
   std::cerr << app.help();
   return 2;
 }

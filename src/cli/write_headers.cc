@@ -38,14 +38,16 @@ void WriteHeaders(const std::filesystem::path& root) {
   }
 }
 
-// Scripts look up a chip's name in AddConfig there.
+// Scripts look up a chip's name in AddConfig there, and our CMake packages the chips that exist.
 void WriteChipFiles(const std::filesystem::path& folder) {
   for (const Chip& chip : kChips) {
     WriteIfChanged(
         folder / Format("{}.ini", chip.name),
-        Format("[version]\nSoC_version={}\nShort_SoC_version=Ascend{}\n\n[SoCInfo]\nai_core_cnt={}\n"
+        Format("[version]\nSoC_version={}\nShort_SoC_version=Ascend{}\nCore_version={}\nNpuArch={}\n\n"
+ "[SoCInfo]\nai_core_cnt={}\n"
                "vector_core_cnt={}\nmemory_size={}\nl2_size={}\n",
-               chip.name, Uppercase(ReplaceAll(chip.config, "ascend", "")), chip.cube_cores,
+               chip.name, Uppercase(ReplaceAll(chip.config, "ascend", "")), chip.family->core_version,
+               chip.family->architecture, chip.cube_cores,
                chip.vector_cores(), chip.memory_bytes, chip.l2_bytes));
   }
 }

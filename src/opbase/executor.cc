@@ -71,6 +71,8 @@ aclnnStatus RunExecutor(const char* function, aclOpExecutor* executor, aclrtStre
     Executor& live = ExecutorOf(executor);
     is_spent = !live.repeatable;
     const Plan& plan = live.FinishedPlan();
+    if (plan.asked_workspace > 0)
+      Publish(&CallObserver::OnWorkspace, workspace.data, workspace.size, plan.asked_workspace);
     Launch(plan, StreamOf(stream), workspace);
   });
   if (is_spent) Executors().Destroy(executor);

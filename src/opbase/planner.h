@@ -6,6 +6,7 @@
 #include "base/chip.h"
 #include "opbase/descriptors.h"
 #include "opbase/executor.h"
+#include "opbase/observed_call.h"
 #include "opbase/plan/builder.h"
 #include "opbase/registry.h"
 
@@ -71,6 +72,12 @@ class Planner : public PlanBuilder {
 
   // Throws unless `dtype` is among those of `allowed` that the chip has.
   void CheckDType(const ArgumentName& name, DType dtype, DTypeSet allowed) const;
+
+  // Lets observers judge the call, which may throw. Returns the size of the workspace to ask for.
+  uint64_t Consult(std::initializer_list<GivenArgument> arguments) {
+    ShowToObservers(info_, arguments, plan());
+    return plan().asked_workspace;
+  }
 
   // Finishes the plan. The caller now owns the executor.
   aclOpExecutor* Release();

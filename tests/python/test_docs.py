@@ -49,7 +49,7 @@ def test_the_manual_lists_the_functions_that_only_refuse():
     groups = re.findall(
         r'^refuse\(".*?"(.*?)\)', (CHECKOUT / "src/clients/CMakeLists.txt").read_text(), re.M | re.S
     )
-    page = (CHECKOUT / "docs" / "reference" / "compatibility.md").read_text()
+    page = (CHECKOUT / "docs" / "reference" / "fidelity.md").read_text()
     assert groups and all(", ".join(f"`{name}`" for name in group.split()) in page for group in groups)
 
 

@@ -45,7 +45,7 @@
 #define __DAV_C220_VEC__ 1
 #endif
 #ifndef __NPU_ARCH__
-#define __NPU_ARCH__ (__CCE_AICORE__ == 220 ? 2201 : __CCE_AICORE__ == 200 ? 2002 : 1001)
+#define __NPU_ARCH__ (__CCE_AICORE__ * 10 + (__CCE_AICORE__ == 200 || __CCE_AICORE__ == 300 ? 2 : 1))
 #endif
 
 // Kernels write `object.template Member(...)`, which only recent versions of clang object to.
@@ -115,13 +115,13 @@ inline constexpr int32_t CUBE_MAX_SIZE = 256;
 inline constexpr int32_t BYTE_PER_FRACTAL = 512;
 inline constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
 // The Unified Buffer, and the part of it that is not the library's.
-inline constexpr uint32_t TOTAL_UB_SIZE = (__CCE_AICORE__ == 220 ? 192 : 256) * 1024;
+inline constexpr uint32_t TOTAL_UB_SIZE = (__CCE_AICORE__ == 220 ? 192 : __CCE_AICORE__ == 300 ? 248 : 256) * 1024;
 inline constexpr uint32_t TMP_UB_SIZE = 8 * 1024;
 inline constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TOTAL_UB_SIZE - TMP_UB_SIZE;
 inline constexpr uint32_t TOTAL_L1_SIZE = (__CCE_AICORE__ == 220 ? 512 : 1024) * 1024;
 inline constexpr uint32_t TOTAL_L0A_SIZE = 64 * 1024;
 inline constexpr uint32_t TOTAL_L0B_SIZE = 64 * 1024;
-inline constexpr uint32_t TOTAL_L0C_SIZE = (__CCE_AICORE__ == 220 ? 128 : 256) * 1024;
+inline constexpr uint32_t TOTAL_L0C_SIZE = (__CCE_AICORE__ >= 220 ? 128 : 256) * 1024;
 inline constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {};
 inline constexpr uint64_t FULL_MASK = ~uint64_t{0};
 inline constexpr uint64_t MASK_PLACEHOLDER = 0;

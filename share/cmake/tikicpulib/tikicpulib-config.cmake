@@ -5,23 +5,27 @@ cmake_policy(VERSION 3.22)
 include(GNUInstallDirs)
 include("${CMAKE_CURRENT_LIST_DIR}/../Foothill/Toolkit.cmake")
 
-function(foothill_cpu_mode_targets core_version architecture)
-  foreach(chip IN LISTS ARGN)
-    string(TOLOWER ${chip} lowercase)
-    foreach(target tikicpulib::${chip} tikicpulib::${lowercase})
-      foothill_host_interface(${target})
-      set_property(
-        TARGET ${target} PROPERTY INTERFACE_COMPILE_DEFINITIONS ASCENDC_CPU_DEBUG=1 __CCE_KT_TEST__=1
-                                  __CCE_AICORE__=${core_version} __NPU_ARCH__=${architecture})
-      set_property(TARGET ${target} PROPERTY INTERFACE_COMPILE_FEATURES cxx_std_17)
+# There is one for each simulated chip, and for each family by its name in AddConfig, also in lower case.
+function(foothill_cpu_mode_targets)
+  foothill_chip_files(files)
+  foreach(file IN LISTS files)
+    file(STRINGS "${file}" lines REGEX "^(SoC_version|Short_SoC_version|Core_version|NpuArch)=")
+    list(TRANSFORM lines REPLACE ".*=" "")
+    list(POP_FRONT lines chip family core_version architecture)
+    foreach(name ${chip} ${family})
+      string(TOLOWER ${name} lowercase)
+      foreach(target tikicpulib::${name} tikicpulib::${lowercase})
+        foothill_host_interface(${target})
+        set_property(
+          TARGET ${target} PROPERTY INTERFACE_COMPILE_DEFINITIONS ASCENDC_CPU_DEBUG=1 __CCE_KT_TEST__=1
+                                    __CCE_AICORE__=${core_version} __NPU_ARCH__=${architecture} FOOTHILL_CHIP=${name})
+        set_property(TARGET ${target} PROPERTY INTERFACE_COMPILE_FEATURES cxx_std_17)
+      endforeach()
     endforeach()
   endforeach()
 endfunction()
 
-foothill_cpu_mode_targets(100 1001 Ascend910 Ascend910A Ascend910ProA Ascend910ProB Ascend910PremiumA)
-foothill_cpu_mode_targets(200 2002 Ascend310P Ascend310P1 Ascend310P3)
-foothill_cpu_mode_targets(220 2201 Ascend910B1 Ascend910B2 Ascend910B2C Ascend910B3 Ascend910B4 Ascend910_9381
-                          Ascend910_9382 Ascend910_9391 Ascend910_9392)
+foothill_cpu_mode_targets()
 
 function(foothill_compile_cpu_mode_in folder)
   get_property(root GLOBAL PROPERTY FOOTHILL_TOOLKIT_ROOT)

@@ -1,4 +1,5 @@
 // libascendcl: DataCopy and its relatives.
+#include <algorithm>
 #include <cstring>
 
 #include "ascendc/api/vector/instruction.h"
@@ -56,8 +57,9 @@ void MoveRow(uint8_t* target, const uint8_t* source, uint64_t size, bool bypass_
 
 void PublishCopyIn(Core& core, Local target, Global source, const Rows& rows, const Padding& padding,
                    uint64_t target_pitch, uint64_t source_pitch) {
-  if (padding.value != nullptr) {
+  if (rows.size < target_pitch - rows.target_gap) {
     core.PublishOperation(Pipe::kMte2, [&](Operation& operation) {
+      operation.writes_undefined = padding.value == nullptr;
       operation.Writes(target).AddRows(target.data, rows.count, target_pitch - rows.target_gap, target_pitch);
     });
   }
@@ -129,9 +131,13 @@ void CopyRows(const char* name, Local target, Global source, const Rows& rows, c
     uint8_t* out = target.data + row * to.pitch;
     MoveRow(out + padding.left, source.data + row * from.pitch, rows.size, false,
             is_far ? compute::FarInput(0) : 0);
-    if (padding.value == nullptr) continue;
-    Repeat(out, padding.left, padding.value, padding.value_size);
-    Repeat(out + filled, row_size - filled, padding.value, padding.value_size);
+    if (row_size == rows.size) continue;
+    // A device uses the padding value only if a padding is asked for, and else the row's first element.
+    const bool has_paddings = padding.left + padding.right > 0 && padding.value != nullptr;
+    const void* const filler = has_paddings ? padding.value : out + padding.left;
+    const auto size = static_cast<uint32_t>(has_paddings ? padding.value_size : std::clamp<uint64_t>(padding.value_size, 1, rows.size));
+    Repeat(out, padding.left, filler, size);
+    Repeat(out + filled, row_size - filled, filler, size);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "ascendc/core.h"
 #include "ascendc/grid.h"
+#include "base/built_for.h"
 #include "base/system/float_mode.h"
 #include "runtime/allocator.h"
 #include "runtime/capture.h"
@@ -97,6 +98,13 @@ int RefuseArgument(const char* kernel, const char* parameter, size_t given_size,
     Fail(ACL_ERROR_INVALID_PARAM, "{} takes a value of {} bytes, or its address, but was given {}", parameter,
          size, given_size > 0 ? Format("one of {}", given_size) : "null");
   });
+}
+
+// Compiled code declares this itself, and calls it as it loads.
+ACL_FUNC_VISIBILITY void DeclareBuiltFor(const char* chip, int fit);
+void DeclareBuiltFor(const char* chip, int fit) {
+  // A later release may have built it, for a chip that this one lacks.
+  if (const Chip* known = FindChip(chip)) AddBuiltFor({known, static_cast<BuiltFor::Fit>(fit)});
 }
 
 void SetTilingKeyOfCaller(uint64_t key) { tiling_key_of_caller = key; }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -10,6 +11,8 @@ namespace foothill {
 
 class Error;
 struct CallSite;
+struct CallVerdict;
+struct DescribedCall;
 
 // An observer lives as long as the process, is called on any thread, and does not throw.
 class CallObserver {
@@ -25,6 +28,11 @@ class CallObserver {
   virtual void OnFailure(const CallSite& /*site*/, const Error& /*error*/) {}
   // Between true and false, this thread makes calls that it wants to see refused. These may nest.
   virtual void OnRefusalsExpected(bool /*begins*/) {}
+
+  // A built-in operator has accepted its arguments. Each observer sees what earlier ones put in the verdict.
+  virtual void OnPlanned(const DescribedCall& /*call*/, CallVerdict* /*verdict*/) {}
+  // The second call of one that has asked for a workspace.
+  virtual void OnWorkspace(const void* /*workspace*/, uint64_t /*size*/, uint64_t /*asked*/) {}
 
   // `noun` is null but for the handles that a program must destroy before it ends.
   virtual void OnHandleMade(const void* /*handle*/, const char* /*noun*/) {}

@@ -71,6 +71,11 @@ std::string ToText(DType dtype) {
   return facts != nullptr ? facts->name : Format("{} (no aclDataType)", static_cast<int>(dtype));
 }
 
+std::optional<DType> DTypeNamed(std::string_view name) {
+  const DTypeFacts* facts = std::ranges::find(kFacts, name, &DTypeFacts::name);
+  return facts != std::end(kFacts) ? std::optional(static_cast<DType>(facts->number)) : std::nullopt;
+}
+
 std::string ToText(DTypeSet dtypes) {
   std::vector<const char*> names;
   for (const DTypeFacts& facts : kFacts) {

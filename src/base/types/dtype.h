@@ -4,7 +4,9 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -82,6 +84,8 @@ constexpr int64_t SizeOf(DType dtype) { return kElementSizes[dtype]; }
 int BitsOf(DType dtype);
 
 std::string ToText(DType dtype);
+// Its inverse.
+std::optional<DType> DTypeNamed(std::string_view name);
 
 class DTypeSet {
  public:

@@ -17,6 +17,7 @@ enum class Mistake : uint8_t {
   kOther,
   kPublished,  // observers have heard of it before
   kBadAccess,
+  kBadIndex,
   kBadFree,
   kSmallWorkspace,
   kSpentExecutor,
@@ -58,6 +59,12 @@ template <class... Values>
 [[noreturn, gnu::cold, gnu::noinline]] void Fail(aclError code, Pattern<sizeof...(Values)> pattern,
                                                  const Values&... values) {
   throw Error(code, Format(pattern, values...));
+}
+
+// For an index in a tensor that is out of range, with the code that a device gives for it.
+template <class... Values>
+[[noreturn]] void FailIndex(Pattern<sizeof...(Values)> pattern, const Values&... values) {
+  Fail({Mistake::kBadIndex}, ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, pattern, values...);
 }
 
 template <class T>

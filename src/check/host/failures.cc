@@ -29,8 +29,9 @@ class Failures final : public CallObserver {
   void OnFailure(const CallSite& site, const Error& error) override {
     const Blame& blame = error.blame();
     if (blame.mistake == Mistake::kPublished || IsRoutine(site, error)) return;
+    const bool is_in_capture = error.code() == ACL_ERROR_RT_STREAM_CAPTURED || error.code() == ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT;
     const Kind kind = error.code() == ACL_ERROR_RT_CONTEXT_NULL      ? Kind::kNoDevice
-                      : error.code() == ACL_ERROR_RT_STREAM_CAPTURED ? Kind::kSyncInCapture
+                      : is_in_capture ? Kind::kSyncInCapture
                                                                      : KindOf(blame, Kind::kFailedCall);
     if (expectations > 0 && (kind == Kind::kFailedCall || kind == Kind::kDType)) return;
     Report(kind, site, nullptr, [&] {
@@ -75,6 +76,7 @@ Kind KindOf(const Blame& blame, Kind otherwise) {
     case Mistake::kDeadlock:
       return Kind::kDeadlock;
     case Mistake::kOther:
+    case Mistake::kBadIndex:
     case Mistake::kPublished:
       break;
   }

@@ -43,6 +43,7 @@ class BlockLanes final : public BlockChecker {
       if (source.steers) ReportAnyIn(source, "takes offsets from");
     }
     for (const ByteRange& run : result->runs) result->is_local ? undefined_.Remove(run) : written_.Add(run);
+    if (operation.writes_undefined) spoiled_.Add({0, SizeOf(*result)});
     if (!spoiled_.empty()) Spoil(*result);
     if (written_.size() > kMaxPendingRanges) PublishWrites();
   }

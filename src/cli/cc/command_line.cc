@@ -1,30 +1,30 @@
 #include "cli/cc/command_line.h"
 
-#include <ranges>
 #include <set>
 
 #include "base/util/error.h"
+#include "cli/cc/tokens.h"
 
 namespace foothill::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool StartsWithAny(std::string_view word, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return word.starts_with(prefix); });
-}
-
 // The value of __CCE_AICORE__ for one of the vendor's names of an architecture.
 int CoreVersionOf(const std::string& architecture) {
-  constexpr std::pair<std::string_view, int> kArchitectures[] = {
-      {"dav-2201", 220},      {"dav-c220", 220}, {"dav-c220-vec", 220},
-      {"dav-c220-cube", 220}, {"dav-2002", 200}, {"dav-m200", 200},
-      {"dav-m200-vec", 200},  {"dav-1001", 100}, {"dav-c100", 100}};
-  for (const auto& [name, version] : kArchitectures) {
-    if (name == architecture) return version;
+  Words names;
+  for (const ChipFamily* family : kChipFamilies) {
+    const std::string core = Format("dav-{}", family->core_name);
+    Append(names, {Format("dav-{}", family->architecture), core});
+    if (IsOneOf(architecture, {names.end()[-2], core, core + "-vec", core + "-cube"})) return family->core_version;
   }
-  Fail(ACL_ERROR_INVALID_PARAM, "Foothill has no architecture \"{}\"; it has {}", architecture,
-       Join(std::views::keys(kArchitectures)));
+  Fail(ACL_ERROR_INVALID_PARAM, "Foothill has no architecture \"{}\"; it has {}", architecture, Join(names));
+}
+
+DeviceRules DeviceRulesNamed(const std::string& name) {
+  if (!IsOneOf(name, {"warn", "error", "off"}))
+    Fail(ACL_ERROR_INVALID_PARAM, "--device-rules={}: the value must be warn, error or off", name);
+  return name == "warn" ? DeviceRules::kWarn : name == "error" ? DeviceRules::kError : DeviceRules::kOff;
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ CommandLine::CommandLine(const Words& words) {
                                                          "-Xassembler", "-Xclang",
                                                          "-mllvm",      "-target",
                                                          "--param",     "--sysroot",
-                                                         "--npu-arch"};
+                                                         "--npu-arch", "--chip"};
   for (auto word = words.begin(); word != words.end(); ++word) {
     if (!kTakesValue.contains(*word)) {
       Add({*word});
@@ -73,6 +73,11 @@ void CommandLine::Add(const Words& words) {
     exports_kernels = true;
   } else if (StartsWithAny(word, {"--npu-arch", "--cce-aicore-arch="})) {
     Add({Format("-D__CCE_AICORE__={}", CoreVersionOf(value(word.find('=') + 1)))});
+    names_architecture = true;
+  } else if (word == "--chip" || word.starts_with("--chip=")) {
+    Add({Format("-DFOOTHILL_CHIP={}", ChipNamed(value(word.find('=') + 1), "--chip").name)});
+  } else if (word.starts_with("--device-rules=")) {
+    device_rules = DeviceRulesNamed(value(word.find('=') + 1));
   } else if (StartsWithAny(word, {"--cce-", "--save-temp-files", "--tiling_key="}) || word == "-sanitizer" ||
              (word == "-mllvm" && words[1].starts_with("-cce-"))) {
     // These are for a device's compiler alone.
@@ -90,6 +95,15 @@ void CommandLine::Add(const Words& words) {
                        word == "-c";
     arguments.push_back({links ? Kind::kForLinker : Kind::kForAll, words});
   }
+}
+
+std::optional<std::string> CommandLine::Definition(std::string_view macro) const {
+  const std::string option = Format("-D{}=", macro);
+  std::optional<std::string> value;
+  for (const Argument& each : arguments) {
+    if (const std::string whole = Join(each.words, ""); whole.starts_with(option)) value = whole.substr(option.size());
+  }
+  return value;
 }
 
 void CommandLine::AddInput(const std::string& file) {

@@ -5,9 +5,14 @@
 #include <filesystem>
 #include <optional>
 
+#include "base/chip.h"
 #include "cli/cc/toolchain.h"
 
 namespace foothill::cli {
+
+inline bool StartsWithAny(std::string_view word, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return word.starts_with(prefix); });
+}
 
 // An input file, or an option with its value.
 struct Argument {
@@ -15,6 +20,8 @@ struct Argument {
   Kind kind;
   Words words;
 };
+
+enum class DeviceRules : uint8_t { kWarn, kError, kOff };
 
 class CommandLine {
  public:
@@ -31,12 +38,17 @@ class CommandLine {
     });
   }
 
+  // The value of the last -D for this macro.
+  std::optional<std::string> Definition(std::string_view macro) const;
+
   std::vector<Argument> arguments;
   std::optional<std::string> output;
   std::optional<std::filesystem::path> launchers;
   std::optional<std::filesystem::path> kernel_list;
   bool exports_kernels = false;
   bool has_auto_sync = true;
+  bool names_architecture = false;
+  DeviceRules device_rules = DeviceRules::kWarn;
 
  private:
   void Add(const Words& words);

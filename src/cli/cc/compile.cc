@@ -5,26 +5,28 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <future>
 #include <iostream>
 
-#include "base/settings.h"
 #include "base/system/files.h"
 #include "base/system/subprocess.h"
 #include "base/util/error.h"
-#include "base/util/integer.h"
+#include "base/util/names.h"
 #include "cli/cc/command_line.h"
 #include "cli/cc/core_kinds.h"
 #include "cli/cc/dialect.h"
 #include "cli/cc/launchers.h"
 #include "cli/cc/rewriter.h"
+#include "cli/cc/target.h"
+#include "cli/cc/unit.h"
 #include "cli/commands/commands.h"
+#include "cli/scan/device_scan.h"
+#include "cli/temporary_folder.h"
 
 namespace foothill::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr uint64_t kLargestPreprocessed = 256 * kMiB;
 
 constexpr const char* kHelp = R"(Compile and link Ascend C kernels and host code for the CPU
 Usage: foothill cc [OPTIONS] FILE...
@@ -35,8 +37,10 @@ Sources end in .cpp, .cc, .cxx, .c, .asc or .cce, and may have kernel<<<blocks, 
 The toolkit's headers and libraries are added, and the program runs without any set-up.
 
 Options:
-  --npu-arch=ARCH         The chip family: dav-2201 (Atlas A2), dav-2002 (inference) or dav-1001 (training).
-                          The default is that of FOOTHILL_SOC
+  --chip=NAME             The chip, such as Ascend310P3. The default is that of FOOTHILL_SOC
+  --npu-arch=ARCH         Or its family: dav-2201 (Atlas A2), dav-2002 (inference), dav-1001 (training) or
+                          dav-3002 (Atlas 200I A2)
+  --device-rules=WHAT     warn (the default), error or off, for code that the device's compiler refuses
   --cce-auto-sync=on|off  Whether `foothill check` counts on the barriers that the device's compiler inserts
   --launchers=FILE        Also define aclrtlaunch_<kernel> for one source's kernels, and declare them in FILE
   --export-kernels        Let aclrtBinaryGetFunction find the kernels; use it with -shared -fPIC
@@ -48,75 +52,13 @@ Other options that start with --cce- are ignored. All the rest, such as -c, -o, 
 and no optimization.
 )";
 
-class TemporaryFolder {
- public:
-  TemporaryFolder() {
-    std::string name = fs::temp_directory_path() / "foothill-cc-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) Fail(ACL_ERROR_INVALID_FILE, "cannot make the folder \"{}\"", name);
-    path = name;
-  }
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    fs::remove_all(path, ignored);
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-
-  fs::path path;
-};
-
-// A preprocessed source.
-struct Unit {
-  Unit(const std::string& source, fs::path preprocessed)
-      : file(std::move(preprocessed)),
-        text(Read(source, file)),
-        tokens(text),
-        declarations(DeclarationsIn(tokens)) {}
-  Unit(const Unit&) = delete;
-  Unit& operator=(const Unit&) = delete;
-
-  static std::string Read(const std::string& source, const fs::path& path) {
-    if (fs::file_size(path) > kLargestPreprocessed)
-      Fail(ACL_ERROR_INVALID_FILE, "{} is larger than {} after preprocessing", source,
-           SizeText(kLargestPreprocessed));
-    return ReadFile(path);
-  }
-
-  // The preprocessor does not tell which macros it has tested. A file that is not found may have any.
-  bool MayTestKindOfCore() const {
-    return std::ranges::any_of(tokens.OtherFiles(), [](std::string_view marked) {
-      const fs::path path = SplitWords(Format("\"{}\"", marked))[0];
-      std::error_code unusable;
-      if (marked.starts_with('<') || fs::is_directory(path, unusable)) return false;
-      if (!fs::is_regular_file(path, unusable)) return true;
-      const std::string source = ReadFile(path, kLargestPreprocessed);
-      return std::ranges::any_of(std::array{"__DAV_C220_", "__DAV_CUBE__", "__DAV_VEC__"},
-                                 [&](const char* macro) { return source.find(macro) != std::string::npos; });
-    });
-  }
-
-  // Our own headers differ between the halves in nothing that needs two builds.
-  std::vector<std::string_view> OthersTokens() const {
-    std::vector<std::string_view> others;
-    for (size_t at = 0; at < tokens.size(); ++at) {
-      if (!tokens.IsOurs(at)) others.push_back(tokens[at]);
-    }
-    return others;
-  }
-
-  fs::path file;
-  std::string text;
-  Tokens tokens;
-  std::vector<Declaration> declarations;
-};
-
 Words NoUniqueSymbolsOfCompiler() { return NoUniqueSymbols(OutputOf(Joined({Compiler(), {"--version"}}))); }
 
 enum class Half : uint8_t { kVector, kCube };
 
 class Driver {
  public:
-  explicit Driver(const Words& words) : line_(words), compiler_(Compiler()) {
+  explicit Driver(const Words& words) : line_(words), target_(line_), compiler_(Compiler()) {
     // The user's options come later, and win. Kernels pun types and narrow in braces, and a fault's line
     // comes from its return addresses.
     Append(compiler_, {"-std=gnu++17", "-g1", "-fno-optimize-sibling-calls", "-fno-strict-aliasing",
@@ -125,7 +67,14 @@ class Driver {
     if (line_.exports_kernels) Append(compiler_, NoUniqueSymbolsOfCompiler());
   }
 
+  // The scans run beside the compiler, unless they may stop it. What they find is of no use beside its errors.
   int Run() {
+    const int status = Build();
+    return status != 0 ? status : FinishScans();
+  }
+
+ private:
+  int Build() {
     const auto sources = std::ranges::count(line_.arguments, Argument::Kind::kSource, &Argument::kind);
     if (line_.launchers && sources != 1)
       Fail(ACL_ERROR_INVALID_PARAM, "--launchers needs exactly one source file");
@@ -155,38 +104,61 @@ class Driver {
     return RunProgram(command);
   }
 
- private:
-  int CoreVersion() const {
-    constexpr std::string_view kOption = "-D__CCE_AICORE__=";
-    int version = GetSettings().chip->family->core_version;
-    for (const Argument& each : line_.arguments) {
-      const std::string option = Join(each.words, "");
-      if (option.starts_with(kOption))
-        version = static_cast<int>(std::strtol(option.c_str() + kOption.size(), nullptr, 10));
+  int FinishScans() {
+    bool has_errors = false;
+    for (std::future<ScanResult>& scan : std::exchange(scans_, {})) {
+      const ScanResult result = scan.get();
+      std::cerr << result.diagnostics;
+      has_errors = has_errors || result.has_errors;
     }
-    return version;
+    return has_errors ? 1 : 0;
   }
 
-  bool HasSeparateCores() const { return CoreVersion() == kAtlasA2.core_version; }
+  // It gets only the options that change what the source means, so that it writes no file of the user's.
+  int StartScan(const std::string& source, const fs::path& folder) {
+    DeviceScan scan = {source, {}, compiler_, folder / "scan", &target_.chip(), line_.device_rules == DeviceRules::kError};
+    Words for_preprocessor = {"-iquote", "."};
+    if (fs::path(source).parent_path() != scratch_.path) for_preprocessor.clear();
+    for (const Argument& argument : line_.arguments) {
+      const std::string option = Join(argument.words, "");
+      if (argument.kind == Argument::Kind::kForPreprocessor &&
+          !StartsWithAny(option, {"-M", "-Wp,-M", "-D__CCE_KT_TEST__", "-DASCENDC_CPU_DEBUG"}))
+        Append(for_preprocessor, argument.words);
+      if (argument.kind == Argument::Kind::kForAll &&
+          StartsWithAny(option, {"-std", "-march", "-mavx", "-target", "--target", "--sysroot", "-pthread", "-fpermissive", "-fconst",
+                                 "-ftemplate", "-fopenmp", "-fsigned-char", "-funsigned-char", "-finput-charset"}))
+        Append(scan.compile, argument.words);
+    }
+    scan.preprocess = Joined({scan.compile, PredefinedForDevice(Half::kVector), for_preprocessor});
+    if (!scans_.empty()) scans_.back().wait();
+    scans_.push_back(std::async(std::launch::async, Scan, scan));
+    return scan.makes_errors ? FinishScans() : 0;
+  }
+
+  bool HasSeparateCores() const { return target_.core_version() == kAtlasA2.core_version; }
 
   // __global__ and the memories' qualifiers stay as they are, for the rewriter to find.
-  Words Predefined(Half half) const {
+  Words PredefinedForDevice(Half half) const {
     Words words = ToolkitIncludes();
-    Append(words, {"-D__aicore__=", "-D__gm__="});
+    words.emplace_back("-D__gm__=");
     Append(words, {"-include", "stdint.h"});  // a device's compiler knows uint32_t before any header
     for (const char* kept : {"__global__", "__ubuf__", "__cbuf__", "__ca__", "__cb__", "__cc__"})
       words.push_back(Format("-D{}={}", kept, kept));
     if (line_.exports_kernels) Append(words, {"-include", "foothill/ascendc/description.h"});
     if (!line_.has_auto_sync) Append(words, {"-include", "foothill/ascendc/auto_sync.h"});
-    const int version = CoreVersion();
-    if (!line_.Mentions("-D__CCE_AICORE__")) words.push_back(Format("-D__CCE_AICORE__={}", version));
-    if (!line_.Mentions("-D__NPU_ARCH__"))
-      words.push_back(Format("-D__NPU_ARCH__={}", version * 10 + (version == 200 ? 2 : 1)));
+    const ChipFamily& family = *target_.chip().family;
+    if (!line_.Mentions("-D__CCE_AICORE__")) words.push_back(Format("-D__CCE_AICORE__={}", family.core_version));
+    if (!line_.Mentions("-D__NPU_ARCH__")) words.push_back(Format("-D__NPU_ARCH__={}", target_.architecture()));
     if (!line_.Mentions("-D__DAV_")) {
-      Append(words, !HasSeparateCores()     ? Words{version == 200 ? "-D__DAV_M200__" : "-D__DAV_C100__"}
+      Append(words, !HasSeparateCores()     ? Words{Format("-D__DAV_{}__", Uppercase(family.core_name))}
                     : half == Half::kVector ? Words{"-D__DAV_C220_VEC__", "-D__DAV_VEC__"}
                                             : Words{"-D__DAV_C220_CUBE__", "-D__DAV_CUBE__"});
     }
+    return words;
+  }
+
+  Words Predefined(Half half) const {
+    Words words = Joined({PredefinedForDevice(half), {"-D__aicore__="}});
     const bool is_test_mode = line_.Mentions("-D__CCE_KT_TEST__");
     if (is_test_mode != line_.Mentions("-DASCENDC_CPU_DEBUG"))
       words.emplace_back(is_test_mode ? "-DASCENDC_CPU_DEBUG" : "-D__CCE_KT_TEST__");
@@ -253,6 +225,9 @@ class Driver {
     Unit vector(source, folder / name);
     CoreKinds kinds;
     kinds.Add(vector.tokens, vector.declarations);
+    if (kinds.HasKernels() && line_.device_rules != DeviceRules::kOff) {
+      if (const int status = StartScan(input, folder); status != 0) return status;
+    }
     std::optional<Unit> cube;
     if (HasSeparateCores() && !line_.Mentions("-D__DAV_") && vector.MayTestKindOfCore()) {
       const fs::path more = dependencies.empty() ? fs::path() : folder / "cube.d";
@@ -281,6 +256,7 @@ class Driver {
     if (line_.launchers) AddLaunchers(vector.tokens).WriteHeaders(*line_.launchers);
     if (line_.kernel_list) Append(described_, AddDescriptions(vector.tokens, described_.size()));
     if (line_.exports_kernels) AddDescriptionsByName(vector.tokens);
+    if (kinds.HasKernels()) vector.tokens.InsertAfter(vector.tokens.size() - 1, target_.Declaration());
     Finish(vector);
     if (cube) return AddBothHalves(source, vector.file, cube->file, link_name, command);
     command.push_back(vector.file);
@@ -318,10 +294,12 @@ class Driver {
   }
 
   CommandLine line_;
+  Target target_;
   Words compiler_;
   int source_count_ = 0;
   Words described_;  // the kernels of all sources so far
-  TemporaryFolder scratch_;
+  TemporaryFolder scratch_{"cc"};
+  std::vector<std::future<ScanResult>> scans_;  // they end before their folder does
 };
 
 }  // namespace

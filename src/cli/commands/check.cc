@@ -65,13 +65,14 @@ void CheckWritable(const std::string& path) {
 
 int ListChecks() {
   for (const check::KindInfo& kind : check::kKinds)
-    std::cout << std::left << std::setw(19) << kind.name << std::setw(9) << NameOf(kind.severity)
+    std::cout << std::left << std::setw(20) << kind.name << std::setw(9) << NameOf(kind.severity)
               << kind.meaning << '\n';
   return 0;
 }
 
 int CheckProgram(const CheckOptions& options) {
   PassOnFilters(options);
+  if (!ChipsOfOption(options.chips).empty()) setenv("FOOTHILL_CHECK_CHIPS", Join(options.chips, ",").c_str(), 1);
   CheckRunnable(options.command[0]);
   if (!options.json.empty()) CheckWritable(options.json);
   const bool is_strict = options.is_strict || Lowercase(Trim(Variable("FOOTHILL_CHECK"))) == "strict";

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/chip.h"
+
 namespace foothill::cli {
 
 int Compile(const std::vector<std::string>& arguments);
@@ -21,6 +23,7 @@ struct BuildOptions {
   std::string flags;       // for the compiler, with spaces between
   int jobs = 0;            // 0 is one for each usable CPU
   std::string auto_sync;   // "on", "off", or empty
+  std::string device_rules;  // as for `foothill cc`, or empty
   bool is_cached = false;  // the output is an entry of Python's cache, and has nobody else's files
   bool skips_inference = false;
   bool is_quiet = false;
@@ -71,6 +74,7 @@ struct CheckOptions {
   std::string json;
   std::string suppressions;
   std::vector<std::string> disabled;
+  std::vector<std::string> chips;
   bool is_strict = false;
 };
 
@@ -88,7 +92,15 @@ void EnterToolkitEnvironment();
 // Replaces this process with the program.
 int RunInEnvironment(std::vector<std::string> command);
 
-// Those whose name contains `filter`, in any case.
-int ListOperators(const std::string& filter, bool as_json);
+// Those whose name contains `filter`, in any case. With chips, it shows what is known of a device.
+int ListOperators(const std::string& filter, bool as_json, const std::vector<std::string>& chip_names);
+
+// Of the values of --chip, which may have commas. Throws at a name that is no chip's.
+std::vector<const Chip*> ChipsOfOption(const std::vector<std::string>& names);
+
+// Writes the program that records what a device does.
+int WriteProbe(const std::string& output);
+// Runs that program here, as the chip of the recording, and lists what differs.
+int CompareProbe(const std::string& recording);
 
 }  // namespace foothill::cli

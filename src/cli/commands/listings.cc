@@ -9,14 +9,15 @@
 #include "base/util/error.h"
 #include "cli/cc/toolchain.h"
 #include "cli/commands/commands.h"
+#include "cli/commands/device_support.h"
 #include "opbase/registry.h"
 
 namespace foothill::cli {
 
 namespace {
 
-// The same on every chip.
-nlohmann::ordered_json AsJson(const std::vector<const OperatorInfo*>& operators) {
+// It does not depend on the simulated chip.
+nlohmann::ordered_json AsJson(const std::vector<const OperatorInfo*>& operators, const std::vector<const Chip*>& chips) {
   using Json = nlohmann::ordered_json;
   Json all = Json::array();
   for (const OperatorInfo* info : operators) {
@@ -31,11 +32,17 @@ nlohmann::ordered_json AsJson(const std::vector<const OperatorInfo*>& operators)
                    {"summary", info->traits.summary},
                    {"dtypes", SplitWords(ReplaceAll(ToText(info->traits.dtypes), ",", ""))},
                    {"parameters", parameters}});
+    for (const Chip* chip : chips) all.back()["devices"][chip->name] = SupportJson(*info, *chip);
   }
   return {{"version", 1}, {"operators", all}};
 }
 
 }  // namespace
+
+std::vector<const Chip*> ChipsOfOption(const std::vector<std::string>& names) {
+  // The last comma makes an empty name a wrong one.
+  return ChipsNamed(Join(names, ",") + (names.empty() ? "" : ","), "a name of --chip");
+}
 
 int ShowInfo() {
   const Settings& settings = GetSettings();
@@ -54,7 +61,8 @@ int ShowInfo() {
   return 0;
 }
 
-int ListOperators(const std::string& filter, bool as_json) {
+int ListOperators(const std::string& filter, bool as_json, const std::vector<std::string>& chip_names) {
+  const std::vector<const Chip*> chips = ChipsOfOption(chip_names);
   const Chip& chip = *GetSettings().chip;
   std::vector<const OperatorInfo*> operators = RegisteredOperators();
   std::erase_if(operators, [&](const OperatorInfo* info) {
@@ -62,7 +70,14 @@ int ListOperators(const std::string& filter, bool as_json) {
   });
   if (operators.empty()) Fail(ACL_ERROR_OP_NOT_FOUND, "no operator has \"{}\" in its name", filter);
   if (as_json) {
-    std::cout << AsJson(operators).dump(1) << '\n';
+    std::cout << AsJson(operators, chips).dump(1) << '\n';
+    return 0;
+  }
+  if (!chips.empty()) {
+    for (const OperatorInfo* info : operators) {
+      std::cout << info->name << '\n';
+      for (const Chip* each : chips) std::cout << SupportText(*info, *each);
+    }
     return 0;
   }
   size_t width = 0;

@@ -11,6 +11,7 @@
 #include "base/system/subprocess.h"
 #include "base/util/error.h"
 #include "base/util/integer.h"
+#include "cli/scan/device_scan.h"
 
 namespace foothill::cli {
 namespace {
@@ -91,6 +92,7 @@ Words KernelFlags(const BuildOptions& options) {
   Words flags = WithResponseFilesRead(SplitWords(options.flags));
   std::erase_if(flags, [](const std::string& flag) { return !flag.starts_with(kAutoSync); });
   if (!options.auto_sync.empty()) flags.push_back(Format("{}={}", kAutoSync, options.auto_sync));
+  if (!options.device_rules.empty()) flags.push_back("--device-rules=" + options.device_rules);
   return flags;
 }
 
@@ -173,6 +175,7 @@ bool StepRunner::Update(const BuildStep& step, FunctionRef<void()> announce, std
 void StepRunner::Run(const char* stage, const std::vector<BuildStep>& steps) {
   size_t next = 0;
   const BuildStep* failed = nullptr;
+  std::set<std::string> diagnostics;
   const auto work = [&] {
     std::unique_lock lock(mutex_);
     while (next < steps.size() && failed == nullptr) {
@@ -189,7 +192,7 @@ void StepRunner::Run(const char* stage, const std::vector<BuildStep>& steps) {
       lock.lock();
       fingerprints_.erase(step.output);
       // The builds of one kernel tend to fail alike.
-      if (failed == nullptr) std::cerr << output << std::flush;
+      if (failed == nullptr) std::cerr << WithoutRepeatedDiagnostics(output, diagnostics) << std::flush;
       if (!has_succeeded && failed == nullptr) failed = &step;
     }
   };

@@ -263,7 +263,7 @@ std::string EntryText(const Definition& definition, const Kernel& kernel, const 
              is_template ? "true, 0"
              : has_key   ? "true, TILING_KEY_VAR"
                          : "false, 0",
-             depends_on_chip ? GetSettings().chip->family->core_version : abi::kAnyValue,
+             depends_on_chip ? ChipToBuildFor(definition).family->core_version : abi::kAnyValue,
              is_template ? "nullptr"
                          : Format("foothill::abi::RunEntryBlock<{}, {}>", kernel.entry, has_only_matmul));
   return Format(
@@ -301,6 +301,12 @@ void CheckTilingClasses(const void* library) {
            Shown(owner->file.empty() ? other->file : owner->file), each.name, owner->type, other->type);
     }
   }
+}
+
+const Chip& ChipToBuildFor(const Definition& definition) {
+  const auto is_defined = [&](const Chip& chip) { return std::ranges::count(definition.configs, chip.config) > 0; };
+  const Chip* const first = std::ranges::find_if(kChips, is_defined);
+  return is_defined(*GetSettings().chip) || first == std::end(kChips) ? *GetSettings().chip : *first;
 }
 
 KernelSources WriteKernelSources(const Project& project, const AuthoredOperator& authored) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/chip.h"
 #include "cli/package/project.h"
 #include "opbase/authoring/packages.h"
 
@@ -24,6 +25,9 @@ struct KernelSources {
 
 // Throws if two tiling classes have one name and different fields, since the linker would keep only one.
 void CheckTilingClasses(const void* library);
+
+// The simulated chip, unless the operator is defined only for others.
+const Chip& ChipToBuildFor(const Definition& definition);
 
 // A kernel is compiled once for each value of the dtypes, formats and key that its source depends on. Throws
 // if the project has no entry for the operator.

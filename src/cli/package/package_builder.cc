@@ -9,6 +9,7 @@
 #include "base/util/error.h"
 #include "base/util/names.h"
 #include "cli/cc/command_line.h"
+#include "cli/cc/target.h"
 #include "cli/cc/tokens.h"
 #include "cli/package/build_steps.h"
 #include "cli/package/entry_sources.h"
@@ -63,7 +64,6 @@ class PackageBuilder {
  public:
   explicit PackageBuilder(const BuildOptions& options)
       : options_(options),
-        chip_(*GetSettings().chip),
         project_(options),
         folder_(options.output, options.is_cached),
         runner_(options),
@@ -271,6 +271,8 @@ class PackageBuilder {
       functions += entries.functions;
       Append(package_.functions, entries.names);
     }
+    if (const Chip& chip = ChipToBuildFor(operators[0]->definition()); &chip != kChips)
+      functions += DeclarationOf({&chip, BuiltFor::Fit::kPreferred});
     std::error_code absent;
     for (const fs::path& file : Paths(fs::directory_iterator(generated, absent), {})) {
       if (file.extension() == ".h" && !written.contains(file.filename())) fs::remove(file);
@@ -316,7 +318,7 @@ class PackageBuilder {
       const fs::path object = place / "kernel.o";
       WriteIfChanged(place / "prelude.h", variant.prelude);
       WriteIfChanged(place / "entry.cpp", variant.entry);
-      const Words flags = Joined({{"-O2", "-fPIC", Format("-D__CCE_AICORE__={}", chip_.family->core_version)},
+      const Words flags = Joined({{"-O2", "-fPIC", Format("-D__CCE_AICORE__={}", ChipToBuildFor(authored.definition()).family->core_version)},
                                   project_.IncludeFlags(kernel.file, "op_kernel"),
                                   user_flags_,
                                   {"-include", place / "prelude.h"}});
@@ -362,7 +364,6 @@ class PackageBuilder {
   }
 
   const BuildOptions& options_;
-  const Chip& chip_;
   const Project project_;
   const PackageFolder folder_;
   StepRunner runner_;

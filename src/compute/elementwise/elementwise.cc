@@ -1,6 +1,7 @@
 #include "compute/elementwise/elementwise.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "base/debug/dcheck.h"
@@ -10,6 +11,7 @@
 #include "base/util/integer.h"
 #include "compute/core/kernels.h"
 #include "compute/core/walk.h"
+#include "compute/elementwise/loops.h"
 
 namespace foothill::compute {
 namespace {
@@ -324,6 +326,14 @@ void Copy(const View& out, const View& in) {
 void Fill(const View& out, const Scalar& value) {
   const Scalar converted = value.To(out.dtype);
   Copy(out, RepeatedView(converted, out.layout.shape));
+}
+
+void Saturate(const View& values) {
+  if (!DTypeSet{DType::kFloat16, DType::kFloat32}.Has(values.dtype) || values.layout.shape.IsEmpty()) return;
+  const float largest = values.dtype == DType::kFloat16 ? 65504 : std::numeric_limits<float>::max();
+  const View once = {values.data, values.dtype, values.layout.WithoutRepeats()};
+  Map(loops::NanToNum().uniform[DType::kFloat32], {&once, 1}, {&once, 1},
+      {Scalar::Of(0.0F), Scalar::Of(largest), Scalar::Of(-largest)});
 }
 
 View RepeatedView(const Scalar& value, const Shape& shape) {

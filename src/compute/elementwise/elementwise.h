@@ -18,6 +18,10 @@ void Map(const Loop& loop, std::span<const View> outs, std::span<const View> inp
 void Copy(const View& out, const View& in);
 void Fill(const View& out, const Scalar& value);
 
+// In float16 and float32, an infinity becomes the largest finite number of its sign, and NaN becomes 0.
+// Other dtypes stay as they are, and the view may be empty.
+void Saturate(const View& values);
+
 // A read-only view that shows `value` at every index of `shape`.
 View RepeatedView(const Scalar& value, const Shape& shape);
 

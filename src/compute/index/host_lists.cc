@@ -12,7 +12,7 @@ std::vector<int64_t> ListIndices(const View& index, int64_t extent, NegativeInde
   const int64_t lowest = negative == NegativeIndex::kCountsFromEnd ? -extent : 0;
   for (int64_t& value : values) {
     if (value < lowest || value >= extent)
-      Fail(ACL_ERROR_RT_AICORE_EXCEPTION, "index {} is out of the range [{}, {})", value, lowest, extent);
+      FailIndex("index {} is out of the range [{}, {})", value, lowest, extent);
     if (value < 0) value += extent;
   }
   return values;

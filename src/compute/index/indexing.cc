@@ -338,7 +338,7 @@ CheckedIndices::CheckedIndices(const View& index, int64_t extent) {
   });
   for (int64_t at = 0; has_fault && at < count; ++at) {
     if (value(at) < 0 || value(at) >= extent) {
-      Fail(ACL_ERROR_RT_AICORE_EXCEPTION, "index {} is out of the range [0, {})", value(at), extent);
+      FailIndex("index {} is out of the range [0, {})", value(at), extent);
     }
   }
 }

@@ -44,8 +44,7 @@ class CheckedClasses {
     for (int64_t sample = 0; sample < count_; ++sample) {
       const int64_t wanted = classes_[sample];
       if ((wanted < 0 || wanted >= class_count) && wanted != targets.ignored) {
-        Fail(ACL_ERROR_RT_AICORE_EXCEPTION,
-             "target {} is out of the range [0, {}), and is not ignoreIndex, {}", wanted, class_count,
+        FailIndex("target {} is out of the range [0, {}), and is not ignoreIndex, {}", wanted, class_count,
              targets.ignored);
       }
     }
@@ -158,7 +157,7 @@ void MultilabelMargins(const View& losses, const View& is_target, const View& sc
   const LossValues<int64_t> classes(targets);
   for (int64_t index = 0; index < samples * class_count; ++index) {
     if (classes[index] < -1 || classes[index] >= class_count)
-      Fail(ACL_ERROR_RT_AICORE_EXCEPTION, "target {} is out of the range [-1, {})", classes[index],
+      FailIndex("target {} is out of the range [-1, {})", classes[index],
            class_count);
   }
   const RowMatrix score_rows = ClassRowsOf(scores, 1);

@@ -31,7 +31,7 @@ void CheckCtcLabels(const LossValues<int64_t>& labels, const CtcBatch& batch, in
   for (const CtcSequence& sequence : batch.sequences) {
     for (int64_t at = sequence.first_label; at < sequence.first_label + sequence.labels; ++at) {
       if (labels[at] < 0 || labels[at] >= class_count)
-        Fail(ACL_ERROR_RT_AICORE_EXCEPTION, "target {} is out of the range [0, {})", labels[at], class_count);
+        FailIndex("target {} is out of the range [0, {})", labels[at], class_count);
     }
   }
 }

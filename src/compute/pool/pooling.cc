@@ -198,7 +198,7 @@ void PlaceAtPositions(const Images& out, const Images& values, const Images& pos
       highest = std::max(highest, all[at]);
     }
     if (highest >= out.volume || lowest < (adds ? -1 : 0)) {
-      Fail(ACL_ERROR_RT_AICORE_EXCEPTION, "index {} is out of the range [0, {})",
+      FailIndex("index {} is out of the range [0, {})",
            highest >= out.volume ? highest : lowest, out.volume);
     }
     WithImageType(out.dtype, [&]<class T>() {

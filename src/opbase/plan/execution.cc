@@ -6,9 +6,11 @@
 
 #include "base/system/thread_pool.h"
 #include "base/types/overlap.h"
+#include "compute/elementwise/elementwise.h"
 #include "opbase/plan/overlap.h"
 #include "opbase/result_shape.h"
 #include "runtime/observer.h"
+#include "runtime/overflow_mode.h"
 #include "runtime/pageable_writes.h"
 
 namespace foothill {
@@ -23,6 +25,20 @@ bool MayAnyTwoOverlap(std::span<const View*> views) {
     }
   }
   return false;
+}
+
+// A value that is only moved stays as it is, and so does one in a temporary, since a built-in operator's
+// steps may count on an infinity there. A kernel's instructions saturate by themselves.
+void SaturateResults(const Plan& plan, const Step& step, std::span<const View> views) {
+  const bool converts = step.form == Step::Form::kCopy && views[0].dtype != views[1].dtype;
+  if (step.only_moves && !converts) return;
+  for (size_t index = 0; index < views.size(); ++index) {
+    const Operand& operand = plan.OperandsOf(step)[index];
+    if (operand.access != Access::kWrite || IsInStreamScratch(plan, plan.ArgumentOf(operand))) continue;
+    std::optional<SerialSection> serial;
+    if (MayOverlapItself(views[index].layout)) serial.emplace();
+    compute::Saturate(views[index]);
+  }
 }
 
 }  // namespace
@@ -86,6 +102,7 @@ void Execution::Begin() {
 void Execution::Run(const Step& step) {
   const std::span<View> views = views_.subspan(step.first_operand, step.operand_count);
   RunStep(plan_, step, views, rules_);
+  if (Saturates()) SaturateResults(plan_, step, views);
   for (size_t index = 0; plan_.has_result_shapes && index < views.size(); ++index) {
     const Operand& operand = plan_.OperandsOf(step)[index];
     ResultShape* shape = plan_.ArgumentOf(operand).result_shape;
@@ -98,7 +115,7 @@ void Execution::Run(const Step& step) {
 }
 
 void Execute(const Plan& plan, std::span<View> views, const AccessRules& rules, Stream& stream) {
-  if (plan.steps.size() == 1 && plan.scratch_size == 0 && !plan.has_result_shapes)
+  if (plan.steps.size() == 1 && plan.scratch_size == 0 && !plan.has_result_shapes && !Saturates())
     return RunStep(plan, plan.steps[0], views, rules);
   Execution execution(plan, views, rules, stream);
   execution.Begin();

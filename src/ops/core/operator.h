@@ -39,7 +39,7 @@ struct InOrder {
   InOrder(const auto& function, Planner& planner, const auto&... values) { function(planner, values...); }
 };
 
-// The first call. Built-in operators keep their scratch private, so the workspace is always 0.
+// The first call. Built-in operators keep their scratch private, so the workspace is 0 but for checking.
 template <class... Kinds>
 aclnnStatus PlanCall(const OperatorInfo& info, FrontEnd<typename Kinds::Value...>* front_end,
                      uint64_t* workspace_size, aclOpExecutor** executor, typename Kinds::C... arguments) {
@@ -54,8 +54,9 @@ aclnnStatus PlanCall(const OperatorInfo& info, FrontEnd<typename Kinds::Value...
     size_t taken = 0;
     // Braces evaluate from left to right, which gives the tensors their indices.
     InOrder{front_end, planner, Kinds::Take(planner, next_name(taken), arguments)...};
+    const uint64_t asked = MayBeObserved() ? planner.Consult({ArgumentGiven(arguments)...}) : 0;
     *executor = planner.Release();
-    *workspace_size = 0;
+    *workspace_size = asked;
   });
 }
 
@@ -145,9 +146,9 @@ struct Registration {
         kInfoOf##Name, FrontEndOf##Name, workspaceSize, executor,                                            \
         FOOTHILL_EACH(FOOTHILL_NAME, __VA_ARGS__));                                                          \
   }                                                                                                          \
-  extern "C" ACL_FUNC_VISIBILITY aclnnStatus aclnn##Name(void*, uint64_t, aclOpExecutor* executor,           \
+  extern "C" ACL_FUNC_VISIBILITY aclnnStatus aclnn##Name(void* workspace, uint64_t size, aclOpExecutor* executor, \
                                                          aclrtStream stream) {                               \
-    return RunExecutor(kInfoOf##Name.name, executor, stream);                                                \
+    return RunExecutor(kInfoOf##Name.name, executor, stream, {workspace, size});                                                \
   }                                                                                                          \
   using InPlace##Name = parameter::InPlaceFormOf<FOOTHILL_EACH(FOOTHILL_KIND, __VA_ARGS__)>;                 \
   extern "C" ACL_FUNC_VISIBILITY InPlace##Name::FirstCall aclnnInplace##Name##GetWorkspaceSize;              \
@@ -160,9 +161,9 @@ struct Registration {
                                                                           aclOpExecutor** executor) {        \
       return Form::template Plan<FrontEndOf##Name>(*info, size, executor, given...);                         \
     }                                                                                                        \
-    [[gnu::used]] friend aclnnStatus aclnnInplace##Name(void*, uint64_t, aclOpExecutor* executor,            \
+    [[gnu::used]] friend aclnnStatus aclnnInplace##Name(void* workspace, uint64_t size, aclOpExecutor* executor,            \
                                                         aclrtStream stream) {                                \
-      return RunExecutor(info->name, executor, stream);                                                      \
+      return RunExecutor(info->name, executor, stream, {workspace, size});                                                      \
     }                                                                                                        \
     static auto Define(const OperatorInfo& registered) {                                                     \
       info = &registered;                                                                                    \

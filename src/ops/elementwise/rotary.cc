@@ -17,19 +17,43 @@ using ConstOutput = TensorParameter<const aclTensor, false, true>;
 }  // namespace parameter
 namespace {
 
-enum class Pairing : uint8_t { kHalves, kNeighbours };
+// With the numbers of `mode`. In the last, neighbours are paired, and the result has the pairs in halves.
+enum class Pairing : uint8_t { kHalves, kNeighbours, kQuarters, kNeighboursIntoHalves };
 
 Pairing PairingOf(int64_t mode) {
-  if (mode != 0 && mode != 1) Refuse("mode is {}, but must be 0 (halves) or 1 (neighbours)", mode);
-  return mode == 0 ? Pairing::kHalves : Pairing::kNeighbours;
+  if (mode < 0 || mode > 3)
+    Refuse("mode is {}, but must be 0 (half), 1 (interleave), 2 (quarter) or 3 (interleave-half)", mode);
+  return static_cast<Pairing>(mode);
 }
 
-// The first or the second member of each pair.
-View PairMembers(const View& view, Pairing pairing, int which) {
+// A quarter is paired with the next: each half is turned as a whole would be.
+int PartCountOf(Pairing pairing) { return pairing == Pairing::kQuarters ? 2 : 1; }
+
+// The first or the second member of each pair of one part.
+View PairMembers(const View& view, Pairing pairing, int part, int which) {
   const int axis = view.layout.shape.rank - 1;
-  const int64_t half = view.layout.shape[axis] / 2;
-  return pairing == Pairing::kNeighbours ? compute::SliceOf(view, axis, which, half, 2)
-                                         : compute::SliceOf(view, axis, which * half, half);
+  const int64_t pairs = view.layout.shape[axis] / 2 / PartCountOf(pairing);
+  return pairing == Pairing::kNeighbours ? compute::SliceOf(view, axis, which, pairs, 2)
+                                         : compute::SliceOf(view, axis, (2 * part + which) * pairs, pairs);
+}
+
+// Copies each pair of `from` to that of `to`. One has its pairs as neighbours, and the other in halves.
+void PlanRegrouping(Planner& planner, const Tensor& to, Pairing to_pairing, const Tensor& from) {
+  const Pairing from_pairing = to_pairing == Pairing::kHalves ? Pairing::kNeighbours : Pairing::kHalves;
+  if (to.IsEmpty()) return;
+  planner.AddStep(std::array{to.As(Access::kWrite), from.As(Access::kRead)}, AlongAxes::CostOfPasses(to, 2),
+                  [=](std::span<const View> views) {
+    for (const int which : {0, 1})
+      compute::Copy(PairMembers(views[0], to_pairing, 0, which), PairMembers(views[1], from_pairing, 0, which));
+  });
+}
+
+// x, with its pairs where the result has them.
+Tensor WithPairsOfResult(Planner& planner, const Tensor& x, Pairing pairing) {
+  if (pairing != Pairing::kNeighboursIntoHalves) return x;
+  const Tensor regrouped = planner.Temporary(x.dtype, x.shape());
+  PlanRegrouping(planner, regrouped, Pairing::kHalves, x);
+  return regrouped;
 }
 
 void CheckRotaryFactors(const Tensor& x, const Tensor& cos, const Tensor& sin) {
@@ -46,24 +70,34 @@ void PlanRotation(Planner& planner, const Tensor& x, const Tensor& cos, const Te
                   bool is_transposed, const Tensor& out) {
   CheckRotaryFactors(x, cos, sin);
   CheckMoveOutput(out, x, x.shape());
-  planner.AddElementwiseStep(out, {&x, &cos, &sin}, [pairing, is_transposed](std::span<const View> views) {
+  if (x.shape()[x.rank() - 1] % (2 * PartCountOf(pairing)) != 0)
+    Refuse("the last extent of {} must be a multiple of 4, to have quarters", x);
+  const bool regroups_result = is_transposed && pairing == Pairing::kNeighboursIntoHalves;
+  const Tensor source = is_transposed ? x : WithPairsOfResult(planner, x, pairing);
+  const Tensor target = regroups_result ? planner.Temporary(out.dtype, out.shape()) : out;
+  planner.AddElementwiseStep(target, {&source, &cos, &sin}, [pairing, is_transposed](std::span<const View> views) {
+    for (int part = 0; part < PartCountOf(pairing); ++part) {
     SmallVector<View, 8> members;
     for (const View& view : views) {
       const int first = is_transposed && &view != &views.back() ? 1 : 0;
-      for (const int which : {first, 1 - first}) members.push_back(PairMembers(view, pairing, which));
+      for (const int which : {first, 1 - first}) members.push_back(PairMembers(view, pairing, part, which));
     }
     compute::Map(loops::RotaryPositionEmbedding().uniform[WidenedDType(views[0].dtype)],
                  std::span(members).first(2), std::span(members).subspan(2), {});
+    }
   });
+  if (regroups_result) PlanRegrouping(planner, out, Pairing::kNeighbours, target);
 }
 
 // (-b, a) for each pair (a, b).
 Tensor TurnedPairs(Planner& planner, const Tensor& x, Pairing pairing) {
   const Tensor turned = planner.Temporary(WidenedDType(x.dtype), x.shape());
   planner.AddElementwiseStep(turned, {&x}, [pairing](std::span<const View> views) {
-    compute::Map(loops::Neg().uniform[views[0].dtype], std::array{PairMembers(views[0], pairing, 0)},
-                 std::array{PairMembers(views[1], pairing, 1)}, {});
-    compute::Copy(PairMembers(views[0], pairing, 1), PairMembers(views[1], pairing, 0));
+    for (int part = 0; part < PartCountOf(pairing); ++part) {
+    compute::Map(loops::Neg().uniform[views[0].dtype], std::array{PairMembers(views[0], pairing, part, 0)},
+                 std::array{PairMembers(views[1], pairing, part, 1)}, {});
+    compute::Copy(PairMembers(views[0], pairing, part, 1), PairMembers(views[1], pairing, part, 0));
+    }
   });
   return turned;
 }
@@ -88,19 +122,14 @@ void PlanRotationInPlace(Planner& planner, const Tensor& query, const Tensor& ke
   for (const Tensor* tensor : {&query, &key, &cos, &sin}) CheckRank(*tensor, layout == kTnd ? 3 : 4);
   CheckShape(sin, cos.shape(), "cos has");
   const int axis = cos.rank() - 1;
-  // A quarter is paired with the next: each half is turned as a whole would be.
-  const int64_t parts = mode == "quarter" ? 2 : 1;
-  const int64_t width = cos.shape()[axis] / parts;
-  if (cos.shape()[axis] % (2 * parts) != 0)
-    Refuse("the last extent of {} must be a multiple of {}", cos, 2 * parts);
+  const Pairing pairing = mode == "quarter" ? Pairing::kQuarters : mode == "interleave" ? Pairing::kNeighbours : Pairing::kHalves;
+  const int64_t width = cos.shape()[axis];
+  if (width % (2 * PartCountOf(pairing)) != 0)
+    Refuse("the last extent of {} must be a multiple of {}", cos, 2 * PartCountOf(pairing));
   for (const Tensor* whole : {&query, &key}) {
-    if (whole->shape()[axis] < cos.shape()[axis]) Refuse("{} has a longer last axis than {}", cos, *whole);
-    for (int64_t part = 0; part < parts; ++part) {
-      const auto part_of = [&](const Tensor& tensor) { return tensor.Sliced(axis, part * width, width); };
-      PlanRotation(planner, part_of(*whole), part_of(cos), part_of(sin),
-                   mode == "interleave" ? Pairing::kNeighbours : Pairing::kHalves, /*is_transposed=*/false,
-                   part_of(*whole));
-    }
+    if (whole->shape()[axis] < width) Refuse("{} has a longer last axis than {}", cos, *whole);
+    const Tensor turned = whole->Sliced(axis, 0, width);
+    PlanRotation(planner, turned, cos, sin, pairing, /*is_transposed=*/false, turned);
   }
 }
 
@@ -142,9 +171,11 @@ FOOTHILL_OPERATOR(
   if (!x) return;
   CheckDTypeMatches(*x, dy);
   CheckShape(*x, dy.shape(), "dy has");
-  if (dcosOut) StoreRotaryFactorGradient(planner, *dcosOut, cos, Mul(planner, dy, *x));
+  if (!dcosOut && !dsinOut) return;
+  const Tensor paired = WithPairsOfResult(planner, *x, pairing);
+  if (dcosOut) StoreRotaryFactorGradient(planner, *dcosOut, cos, Mul(planner, dy, paired));
   if (dsinOut)
-    StoreRotaryFactorGradient(planner, *dsinOut, sin, Mul(planner, dy, TurnedPairs(planner, *x, pairing)));
+    StoreRotaryFactorGradient(planner, *dsinOut, sin, Mul(planner, dy, TurnedPairs(planner, paired, pairing)));
 }
 
 FOOTHILL_OPERATOR(ApplyRotaryPosEmb,

@@ -136,9 +136,15 @@ FOOTHILL_OPERATOR(Addcmul,
 }
 
 FOOTHILL_OPERATOR(Addcdiv,
-                  (.header = "addcdiv", .dtypes = kInexactTypes,
+                  (.header = "addcdiv", .dtypes = kInexactTypes | DTypeSet{DType::kInt64},
                    .summary = "out = self + value * tensor1 / tensor2", .in_place = true),
                   (Input, self), (Input, tensor1), (Input, tensor2), (Number, value), (Output, out)) {
+  if (ResultType({self, tensor1, tensor2}) == DType::kInt64) {
+    // Only the term is truncated, so that a large self stays exact.
+    const Tensor quotient = Pointwise(loops::Div).In(DType::kFloat64).Apply(planner, {tensor1, tensor2});
+    const Tensor term = Cast(planner, Mul(planner, quotient, Fitting(value, DType::kFloat64)), DType::kInt64);
+    return Store(planner, out, Add(planner, self, term));
+  }
   PlanAddProduct(planner, loops::Addcdiv, loops::Div, self, tensor1, tensor2, value, out);
 }
 
@@ -157,10 +163,16 @@ FOOTHILL_OPERATOR(Lerps,
 }
 
 FOOTHILL_OPERATOR(SWhere,
-                  (.header = "s_where", .dtypes = kArithmeticTypes,
+                  (.header = "s_where", .dtypes = kAllTypes,
                    .summary = "out = self where condition, which is bool or uint8, holds; else other"),
                   (AnyInput, condition), (Input, self), (Input, other), (Output, out)) {
-  PlanWhere(planner, condition, self, other, ResultType({self, other}), out);
+  const bool is_wide = kWideUnsignedTypes.Has(self.dtype) || kWideUnsignedTypes.Has(other.dtype) || kWideUnsignedTypes.Has(out.dtype);
+  if (is_wide) {
+    CheckDTypeMatches(other, self);
+    CheckDTypeMatches(out, self);
+  }
+  // Those take no part in promotion, and come back from int64 with the same bits.
+  PlanWhere(planner, condition, self, other, is_wide ? DType::kInt64 : ResultType({self, other}), out);
 }
 
 FOOTHILL_OPERATOR(InplaceMaskedFillScalar,

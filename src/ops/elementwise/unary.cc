@@ -52,10 +52,14 @@ FOOTHILL_OPERATOR(Trunc,
 }
 
 FOOTHILL_OPERATOR(Frac,
-                  (.header = "frac", .dtypes = kFloatTypes, .summary = "out = self - trunc(self)",
+                  (.header = "frac", .dtypes = kNumberTypes, .summary = "out = self - trunc(self)",
                    .in_place = true),
                   (Input, self), (Output, out)) {
-  Pointwise(loops::Frac).Plan(planner, {self}, out);
+  if (kIntegerTypes.Has(self.dtype)) {
+    Pointwise(loops::Mul).Plan(planner, {self, Scalar::Of(0)}, out);
+  } else {
+    Pointwise(loops::Frac).Plan(planner, {self}, out);
+  }
 }
 
 FOOTHILL_OPERATOR(RoundDecimals,

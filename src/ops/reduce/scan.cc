@@ -2,6 +2,7 @@
 #include "compute/reduce/scan.h"
 
 #include "ops/core/along_axes.h"
+#include "ops/core/builders.h"
 #include "ops/core/operator.h"
 #include "ops/core/rules.h"
 
@@ -19,6 +20,14 @@ void PlanRunningTotal(Planner& planner, const AlongAxes& along, DType dtype, con
              });
 }
 
+// The real parts, or for 1 the imaginary ones.
+View PartOfComplex(View view, int part) {
+  view.dtype = view.dtype == DType::kComplex64 ? DType::kFloat32 : DType::kFloat64;
+  view.data += part * SizeOf(view.dtype);
+  for (int64_t& stride : view.layout.strides) stride *= 2;
+  return view;
+}
+
 void PlanRunningExtreme(Planner& planner, const AlongAxes& along, const Tensor& values, const Tensor& indices,
                         bool largest) {
   CheckHolds(values, along.input().dtype);
@@ -32,10 +41,17 @@ void PlanRunningExtreme(Planner& planner, const AlongAxes& along, const Tensor& 
 }  // namespace
 
 FOOTHILL_OPERATOR(Cumsum,
-                  (.header = "cumsum", .dtypes = kRealTypes,
+                  (.header = "cumsum", .dtypes = kArithmeticTypes,
                    .summary = "out = the running sum along dim of self as dtype"),
                   (Input, self), (Int64, dim), (DataType, dtype), (Output, out)) {
-  PlanRunningTotal(planner, {self, dim}, dtype, out, /*multiplies=*/false);
+  CheckNamesDTypeOf(out, dtype);
+  const bool is_complex = kComplexTypes.Has(self.dtype) || kComplexTypes.Has(dtype);
+  const AlongAxes along(is_complex && self.dtype != dtype ? Cast(planner, self, dtype) : self, dim);
+  if (!kComplexTypes.Has(dtype)) return PlanRunningTotal(planner, along, dtype, out, /*multiplies=*/false);
+  along.Plan(planner, {along.Alike(out)}, Access::kReadInStep, kScanPasses, [axis = along.axis()](std::span<const View> views) {
+    for (const int part : {0, 1})
+      compute::ScanTotal(PartOfComplex(views[0], part), PartOfComplex(views[1], part), axis, /*multiplies=*/false);
+  });
 }
 
 FOOTHILL_OPERATOR(Cumprod,

@@ -1,10 +1,11 @@
-// libascendcl: options that clients set at start-up, and that change nothing on a CPU.
+// libascendcl: options that clients set at start-up. Most change nothing on a CPU.
 #include <array>
 #include <atomic>
 
 #include "acl/acl_rt.h"
 #include "runtime/api/arguments.h"
 #include "runtime/device.h"
+#include "runtime/overflow_mode.h"
 
 using namespace foothill;
 
@@ -44,8 +45,16 @@ aclError aclrtCtxSetSysParamOpt(aclSysParamOpt opt, int64_t value) {
 }
 
 aclError aclrtSetDeviceSatMode(aclrtFloatOverflowMode mode) {
-  return ApiCall(__func__,
-                 [&] { CheckEnum("mode", mode, ACL_RT_OVERFLOW_MODE_INFNAN, "aclrtFloatOverflowMode"); });
+  return ApiCall(__func__, [&] {
+    CheckEnum("mode", mode, ACL_RT_OVERFLOW_MODE_INFNAN, "aclrtFloatOverflowMode");
+    SetSaturates(mode == ACL_RT_OVERFLOW_MODE_SATURATION);
+  });
+}
+
+aclError aclrtGetDeviceSatMode(aclrtFloatOverflowMode* mode) {
+  return ApiCall(__func__, [&] {
+    *NotNull(mode, "mode") = Saturates() ? ACL_RT_OVERFLOW_MODE_SATURATION : ACL_RT_OVERFLOW_MODE_INFNAN;
+  });
 }
 
 aclError aclrtSetOpExecuteTimeOut(uint32_t /*timeout*/) {

@@ -104,10 +104,11 @@ void StoreSums(Core& core, const StoredMatrix& out, const View& sums, const Resu
   if (out.IsEmpty()) return;
   const bool is_atomic = rule.atomic != abi::Atomic::kNone;
   const compute::ByteWindow window = out.Window();
-  if (out.IsPlain() && out.layout.row_step >= window.size && !rule.is_scaled && !rule.has_relu && !is_atomic)
+  if (out.IsPlain() && out.layout.row_step >= window.size && !rule.is_scaled && !rule.has_relu && !is_atomic && !core.state.saturates)
     return compute::Copy(out.InPlace(), sums);
   WorkSpace::Frame frame(core.work_space);
   const View results = ResultsOf(frame, out, sums, rule);
+  if (core.state.saturates) compute::Saturate(results);
   if (!is_atomic) return compute::RowsToFractals(out.data(), out.layout, window, results.data, window.size);
   out.layout.ForEachRun(window, [&](int64_t offset, int64_t row, int64_t at, int64_t size) {
     CombineAtomically(rule.atomic, results.dtype, out.place.data + offset,

@@ -115,6 +115,7 @@ void LibraryCall::Store(const abi::Table* table, const View& values) {
   if (table == nullptr) return;
   const View out = MatrixOfTable("", *table).InPlace();
   compute::Copy(out, {values.data, values.dtype, values.layout.BroadcastTo(out.layout.shape)});
+  if (core_.state.saturates) compute::Saturate(out);
 }
 
 View LibraryCall::Apply(const View& out, compute::loops::Loops& loops, std::initializer_list<View> inputs,

@@ -1,5 +1,5 @@
 // libascendcl: Cast and its rounding modes. Results saturate, except that an infinity stays one in a float
-// type.
+// type, on a chip that has it.
 #include <algorithm>
 #include <cmath>
 
@@ -149,8 +149,13 @@ void Cast(const Lanes& lanes, const Operand& dst, const Operand& src, RoundMode 
 }
 
 void CastAs(const char* name, const Lanes& lanes, const Operand& dst, const Operand& src, RoundMode mode) {
-  const Instruction instruction(name, lanes, std::max(BitsOf(dst.type), BitsOf(src.type)));
+  Instruction instruction(name, lanes, std::max(BitsOf(dst.type), BitsOf(src.type)));
+  instruction.SaturateResults();
   if (mode > RoundMode::CAST_ODD) instruction.core().Fault("the mode is {}, which is no RoundMode", mode);
+  static constexpr std::string_view kModes[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
+                                                "CAST_ROUND", "CAST_TRUNC", "CAST_ODD"};
+  instruction.core().Publish(&BlockObserver::OnInstruction,
+                             TypedInstruction{name, DTypeOf(dst), DTypeOf(src), kModes[static_cast<int>(mode)]});
   const bool is_scaled = dst.type == Type::kHalf && src.type == Type::kInt32;
   const Conversion convert(dst.type, src.type, mode, is_scaled ? instruction.core().state.deq_scale : 1);
   instruction.Map(dst, src, nullptr,

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "compute/elementwise/elementwise.h"
+
 namespace foothill::ascendc {
 namespace {
 
@@ -159,6 +161,10 @@ void ConvertRun(DType to, void* out, DType from, const void* in, int64_t count) 
   RunDense(compute::CastLoop(to, from), out, {static_cast<const uint8_t*>(in)}, {}, count, nullptr);
 }
 
+void SaturateRun(DType dtype, uint8_t* values, int64_t count) {
+  compute::Saturate({reinterpret_cast<std::byte*>(values), dtype, Layout::Dense(Shape::Of({count}))});
+}
+
 // As on a device, a call leaves its mask in the core, and the count form leaves a full one.
 Instruction::Instruction(const char* name, const abi::Lanes& lanes, int64_t widest_bits)
     : core_(Core::Executing(name)),
@@ -219,7 +225,8 @@ void Instruction::Load(const abi::Operand& operand, int64_t repeat, Register& to
   std::fill(to.bytes + blocks * kBlockBytes, std::end(to.bytes), 0);
 }
 
-void Instruction::Store(const abi::Operand& operand, int64_t repeat, const Register& from) const {
+void Instruction::Store(const abi::Operand& operand, int64_t repeat, Register& from) const {
+  if (saturates_) SaturateRun(DTypeOf(operand), from.bytes, lanes_);
   const int64_t bits = BitsOf(operand.type);
   const int64_t per_block = kBlockBits / bits;
   LaneMask rest = MaskOf(repeat);
@@ -310,7 +317,11 @@ void Instruction::Map(const abi::Operand& dst, const abi::Operand& first, const 
     is_one_run = is_one_run && IsDense(source) &&
                  (repeats[index] || is_in_place || !bytes_of(source).Intersects(bytes_of(out)));
   }
-  if (is_one_run) return compute(out.local.data, in, repeats, count);
+  if (is_one_run) {
+    compute(out.local.data, in, repeats, count);
+    if (saturates_) SaturateRun(DTypeOf(out), out.local.data, count);
+    return;
+  }
   std::array<Register, 3> registers;
   for (int64_t repeat = 0; repeat < repeats_; ++repeat) {
     for (size_t index = 0; index < source_count; ++index) {

@@ -59,6 +59,9 @@ void ConvertRun(DType to, void* out, DType from, const void* in, int64_t count);
 void CastRun(abi::Type to, uint8_t* out, abi::Type from, const uint8_t* in, int64_t count,
              AscendC::RoundMode mode);
 
+// As compute::Saturate, on a dense run.
+void SaturateRun(DType dtype, uint8_t* values, int64_t count);
+
 // target = target combined with source, under the one lock of all atomics.
 void CombineAtomically(abi::Atomic mode, DType dtype, uint8_t* target, const uint8_t* source, uint64_t size);
 
@@ -82,6 +85,9 @@ class Instruction {
   // A repeat has as many lanes as 256 bytes hold of the widest operand.
   Instruction(const char* name, const abi::Lanes& lanes, int64_t widest_bits);
 
+  // Of an instruction that computes its results: from now on they saturate if the core's do.
+  void SaturateResults() { saturates_ = core_.state.saturates; }
+
   Core& core() const { return core_; }
   int64_t lanes() const { return lanes_; }
   int64_t repeats() const { return repeats_; }
@@ -99,7 +105,7 @@ class Instruction {
 
   // Lanes that are off get zeros or their neighbours' bytes.
   void Load(const abi::Operand& operand, int64_t repeat, Register& to) const;
-  void Store(const abi::Operand& operand, int64_t repeat, const Register& from) const;
+  void Store(const abi::Operand& operand, int64_t repeat, Register& from) const;
 
   // Checks the operands, then calls `compute` on dense runs: one for all if it can, else one per repeat, so
   // that a repeat sees what the one before it wrote. `second` may be null.
@@ -119,6 +125,7 @@ class Instruction {
   LaneMask mask_;
   LaneMask last_mask_;
   bool is_count_form_;
+  bool saturates_ = false;
 };
 
 // Elements have 2 or 4 bytes. The two cases keep the size constant, and so the copy inline.

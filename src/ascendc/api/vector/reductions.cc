@@ -62,8 +62,8 @@ struct Extreme {
 };
 
 void StoreValue(uint8_t* to, float value, bool is_half) {
-  if (is_half) return StoreUnaligned(Float16::From(value), to);
-  StoreUnaligned(value, to);
+  is_half ? StoreUnaligned(Float16::From(value), to) : StoreUnaligned(value, to);
+  if (!std::isfinite(value) && Saturates()) SaturateRun(is_half ? DType::kFloat16 : DType::kFloat32, to, 1);
 }
 
 void StoreIndex(uint8_t* to, int64_t index, int64_t size) { std::memcpy(to, &index, size); }

@@ -57,6 +57,10 @@ void Compare(const char* name, const Lanes& lanes, Local bits, const Operand& fi
              CMPMODE mode) {
   const Instruction instruction(name, lanes, BitsOf(first.type));
   if (mode > CMPMODE::NE) instruction.core().Fault("the mode is {}, which is no CMPMODE", mode);
+  static constexpr std::string_view kModes[] = {"LT", "GT", "EQ", "LE", "GE", "NE"};
+  const auto count = lanes.form == Lanes::Form::kCount ? std::optional<int64_t>(lanes.low) : std::nullopt;
+  instruction.core().Publish(&BlockObserver::OnInstruction,
+                             TypedInstruction{name, {}, DTypeOf(first), kModes[static_cast<int>(mode)], count});
   if (instruction.repeats() == 0) return;
   instruction.core().CheckLocal("dst", bits, CeilDiv(instruction.Reach(), 8), true);
   const Operand a = instruction.Checked("src0", first, false);
@@ -79,6 +83,7 @@ void Compare(const char* name, const Lanes& lanes, Local bits, const Operand& fi
 void Select(const Lanes& lanes, const Operand& dst, Local bits, bool reuses_bits, const Operand& first,
             const Operand& second) {
   const Instruction instruction("Select", lanes, BitsOf(dst.type));
+  instruction.core().Publish(&BlockObserver::OnInstruction, TypedInstruction{"Select", DTypeOf(dst)});
   if (instruction.repeats() == 0) return;
   const int64_t reach =
       reuses_bits ? std::min(instruction.Reach(), instruction.lanes()) : instruction.Reach();

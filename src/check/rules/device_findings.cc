@@ -1,0 +1,116 @@
+// Reports the operators and instructions that break a rule of the judged chips, and makes operators refuse as
+// the simulated chip would.
+#include <algorithm>
+#include <map>
+
+#include "base/built_for.h"
+#include "base/settings.h"
+#include "check/checkers.h"
+#include "check/kernel/block_checker.h"
+#include "check/rules/judge.h"
+#include "check/state/current_call.h"
+
+namespace foothill::check {
+namespace {
+
+// Those of --chip, or else the simulated one and those that kernels were built for.
+std::vector<const Chip*> JudgedChips() {
+  const Settings& settings = GetSettings();
+  if (!settings.checked_chips.empty()) return settings.checked_chips;
+  std::vector<const Chip*> chips = {settings.chip};
+  for (const BuiltFor& built : AllBuiltFor()) {
+    if (built.fit != BuiltFor::Fit::kPreferred && std::ranges::count(chips, built.chip->family, &Chip::family) == 0)
+      chips.push_back(built.chip);
+  }
+  return chips;
+}
+
+struct DeviceFinding {
+  DeviceFinding(const SharedBreach& breach, const std::string& subject)
+      : kind(breach.IsError() ? Kind::kFailsOnDevice : Kind::kMayFailOnDevice),
+        key(CallSite::Of(Format("rule {} {} {}", breach.rule->line, breach.topic, Join(breach.chips)).c_str(), {})),
+        description{breach.Sentence(subject), {{nullptr, breach.rule.Evidence()}}, breach.instead} {}
+
+  Kind kind;
+  const CallSite* key;  // stands in for the second party, so that two breaches at one place are two findings
+  Description description;
+};
+
+class DeviceRefusals final : public CallObserver {
+  void OnPlanned(const DescribedCall& call, CallVerdict* verdict) override {
+    const Settings& settings = GetSettings();
+    for (const Breach& breach : BreachesOf(call, *settings.chip->family)) {
+      if (!breach.IsRefusal() || (settings.refusing == Refusing::kObserved && !breach.IsError())) continue;
+      verdict->refusal = breach.rule->status;
+      verdict->cause = Format("FOOTHILL_REFUSE is set, and {}{}{} [{}]", SharedBreach{breach, {settings.chip->name}}.Sentence("this"),
+                              breach.instead.empty() ? "" : "; ", breach.instead, breach.rule.Evidence());
+      return;
+    }
+  }
+};
+
+class OperatorRules final : public CallObserver {
+  void OnPlanned(const DescribedCall& call, CallVerdict* verdict) override {
+    std::vector<const Chip*> chips = JudgedChips();
+    // The program is about to deal with that refusal, as it would on the device.
+    if (verdict->refusal != ACL_SUCCESS)
+      std::erase_if(chips, [](const Chip* chip) { return chip->family == GetSettings().chip->family; });
+    for (const SharedBreach& breach : BreachesOf(call, chips)) {
+      const DeviceFinding finding(breach, call.name);
+      Report(finding.kind, CurrentCall(), finding.key, [&] { return finding.description; });
+    }
+  }
+};
+
+class InstructionRules final : public BlockChecker {
+ public:
+  using BlockChecker::BlockChecker;
+
+ private:
+  void OnInstruction(const ascendc::TypedInstruction& instruction) override {
+    Judge(instruction);
+    is_judged_ = true;
+  }
+
+  // Of the others, only whether the chip has them is judged.
+  void OnOperation(const ascendc::Operation& operation) override {
+    if (!std::exchange(is_judged_, false) && !operation.is_second_result) Judge({core().instruction()});
+  }
+
+  void Judge(const ascendc::TypedInstruction& instruction) {
+    constexpr size_t kMaxKnown = 4096;
+    // A pointer, since kernels may run while a thread's objects are being destroyed.
+    static thread_local auto* const known = new std::map<ascendc::TypedInstruction, std::vector<DeviceFinding>>();
+    if (known->size() > kMaxKnown) known->clear();
+    const auto [entry, is_new] = known->try_emplace(instruction);
+    if (is_new) entry->second = FindingsOf(instruction);
+    for (const DeviceFinding& finding : entry->second)
+      ReportInBlock(finding.kind, core().Site(), finding.key, [&] { return finding.description; });
+  }
+
+  static std::vector<DeviceFinding> FindingsOf(const ascendc::TypedInstruction& instruction) {
+    DescribedCall call = {Format("AscendC::{}", instruction.name), {}};
+    if (instruction.dst) call.arguments.push_back({.name = "dst", .tensors = {{*instruction.dst}}});
+    if (instruction.src) call.arguments.push_back({.name = "src", .tensors = {{*instruction.src}}});
+    if (!instruction.mode.empty()) call.arguments.push_back({.name = "mode", .text = std::string(instruction.mode)});
+    if (instruction.count) call.arguments.push_back({.name = "count", .numbers = {static_cast<double>(*instruction.count)}});
+    std::vector<DeviceFinding> findings;
+    for (const SharedBreach& breach : BreachesOf(call, JudgedChips())) {
+      if (breach.rule->form != Rule::Form::kCoarser) findings.emplace_back(breach, std::string(instruction.name));
+    }
+    return findings;
+  }
+
+  bool is_judged_ = false;
+};
+
+}  // namespace
+
+void RefuseAsDevice() { Subscribe<DeviceRefusals, CallObserver>(); }
+
+void CheckDeviceRules() {
+  Subscribe<OperatorRules, CallObserver>();
+  Subscribe<EachBlock<InstructionRules>, ascendc::KernelObserver>();
+}
+
+}  // namespace foothill::check
