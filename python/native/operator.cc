@@ -9,6 +9,7 @@
 #include "foreign_call.h"
 #include "opbase/authoring/generated_entry.h"
 #include "opbase/recording.h"
+#include "opbase/registry.h"
 #include "opbase/result_shape.h"
 
 namespace foothill::python {
@@ -19,7 +20,7 @@ using Kind = Operator::Kind;
 // The arguments of one first call, and what they need to stay valid.
 class Converted {
  public:
-  Converted() = default;
+  explicit Converted(bool labels_images = false) : labels_images_(labels_images) {}
   ~Converted() {
     for (const auto& [descriptor, destroy] : descriptors_) destroy(descriptor);
     for (const nb::handle owner : owners_) owner.dec_ref();
@@ -110,9 +111,14 @@ class Converted {
     if (array->is_on_npu && npu_stream == nullptr) npu_stream = NpuStreamOf(object);
     if (array->imported.is_valid()) imported_.push_back(std::move(array->imported));
     if (array->owner.is_valid()) owners_.push_back(array->owner.release());
+    const size_t rank = labels_images_ ? array->shape.size() : 0;
+    const aclFormat format = rank == 3   ? ACL_FORMAT_NCL
+                             : rank == 4 ? ACL_FORMAT_NCHW
+                             : rank == 5 ? ACL_FORMAT_NCDHW
+                                         : ACL_FORMAT_ND;
     const TensorDescriptor* descriptor =
-        CreateTensor(array->shape.data(), array->shape.size(), array->strides.data(), 0, array->dtype,
-                     ACL_FORMAT_ND, nullptr, 0, array->data);
+        CreateTensor(array->shape.data(), array->shape.size(), array->strides.data(), 0, array->dtype, format,
+                     nullptr, 0, array->data);
     Own<aclTensor>(descriptor);
     return descriptor;
   }
@@ -174,6 +180,7 @@ class Converted {
     }
   }
 
+  bool labels_images_;
   SmallVector<Descriptor, 8> descriptors_;
   SmallVector<TensorArgument, 8> tensors_;  // but for the members of lists
   SmallVector<nb::handle, 8> owners_;       // each holds a reference
@@ -205,11 +212,14 @@ Operator::Operator(std::string name, uintptr_t first_call, uintptr_t second_call
     ThrowTypeError("{} has more than {} parameters", name_, ForeignCall::kMaxArguments - 2);
   for (const std::string& each : names) names_.push_back(Interned(each));
   for (const int kind : kinds) kinds_.push_back(static_cast<Kind>(kind));
+  labels_images_ = std::ranges::any_of(RegisteredOperators(), [&](const OperatorInfo* info) {
+    return info->traits.formats == Formats::kChannelsFirst && info->name == "aclnn" + name_;
+  });
 }
 
 nb::object Operator::Call(const nb::args& positional, const nb::kwargs& keywords) const {
   const Arguments arguments = Bind(name_, names_, positional, keywords);
-  Converted converted;
+  Converted converted(labels_images_);
   SleepIfEnded([&] {
     for (size_t index = 0; index < kinds_.size(); ++index)
       converted.Add(kinds_[index], arguments[index], names_[index]);

@@ -56,6 +56,7 @@ class Operator {
   uintptr_t second_call_;
   std::vector<const char*> names_;
   std::vector<Kind> kinds_;
+  bool labels_images_;  // by their rank, since a device refuses ND for those and an array has no format
 };
 
 }  // namespace foothill::python

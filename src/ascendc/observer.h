@@ -73,7 +73,8 @@ class Operation {
  public:
   void Start(Pipe on_pipe) {
     pipe = on_pipe;
-    is_atomic = writes_zeros = writes_undefined = is_lanewise = needs_barrier = is_reference = is_second_result = false;
+    is_atomic = writes_zeros = writes_undefined = is_lanewise = needs_barrier = is_reference =
+        is_second_result = false;
     count_ = 0;
   }
 

@@ -24,8 +24,8 @@ std::atomic<bool> has_new_builds = false;
 void AddBuiltFor(BuiltFor built) {
   auto& builds = Immortal<Builds>();
   const std::lock_guard lock(builds.mutex);
-  if (std::ranges::any_of(builds.all,
-                          [&](const BuiltFor& each) { return each.chip == built.chip && each.fit == built.fit; }))
+  if (std::ranges::any_of(
+          builds.all, [&](const BuiltFor& each) { return each.chip == built.chip && each.fit == built.fit; }))
     return;
   builds.all.push_back(built);
   has_new_builds = true;
@@ -46,10 +46,11 @@ void WarnOfOtherChips() {
     const auto [chip, fit] = builds.all[builds.compared_count++];
     if (fit == BuiltFor::Fit::kPreferred || chip == &simulated) continue;
     if (fit == BuiltFor::Fit::kFamily && chip->family == simulated.family) continue;
-    Append(STDERR_FILENO,
-           Format("foothill: warning: this program has kernels that were built for {}, but the simulated chip "
-                  "is {}; set FOOTHILL_SOC={}\n",
-                  fit == BuiltFor::Fit::kChip ? chip->name : chip->family->name, simulated.name, chip->name));
+    Append(
+        STDERR_FILENO,
+        Format("foothill: warning: this program has kernels that were built for {}, but the simulated chip "
+               "is {}; set FOOTHILL_SOC={}\n",
+               fit == BuiltFor::Fit::kChip ? chip->name : chip->family->name, simulated.name, chip->name));
   }
 }
 

@@ -37,6 +37,8 @@ std::vector<const Chip*> ChipsNamed(const std::string& names, std::string_view o
   return chips;
 }
 
-const Chip& FirstChipOf(const ChipFamily& family) { return *std::ranges::find(kChips, &family, &Chip::family); }
+const Chip& FirstChipOf(const ChipFamily& family) {
+  return *std::ranges::find(kChips, &family, &Chip::family);
+}
 
 }  // namespace foothill

@@ -113,7 +113,8 @@ int CountVisibleDevices() {
 
 Settings ReadSettings() {
   const auto checking = ReadLevel<Checking>("FOOTHILL_CHECK");
-  const std::vector<const Chip*> checked = ChipsNamed(TextOf("FOOTHILL_CHECK_CHIPS"), "a name in FOOTHILL_CHECK_CHIPS");
+  const std::vector<const Chip*> checked =
+      ChipsNamed(TextOf("FOOTHILL_CHECK_CHIPS"), "a name in FOOTHILL_CHECK_CHIPS");
   const Chip* chip = ReadChip(checking, checked);
   const int devices = Variable("FOOTHILL_DEVICES").Count(kMaxDevices, CountVisibleDevices());
   const uint64_t host_memory = UsableMemoryBytes();
@@ -150,8 +151,7 @@ const Settings& GetSettings() {
 
 bool AreObserversAskedFor() {
   return !Variable("FOOTHILL_CHECK").IsOff() || !Variable("FOOTHILL_TRACE").IsOff() ||
-         !Variable("FOOTHILL_REFUSE").IsOff() ||
-         !TextOf("FOOTHILL_TRACE_FILE").empty();
+         !Variable("FOOTHILL_REFUSE").IsOff() || !TextOf("FOOTHILL_TRACE_FILE").empty();
 }
 
 }  // namespace foothill

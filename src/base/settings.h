@@ -42,7 +42,8 @@ struct Settings {
 // Read at the first successful call. A bad value throws an Error that lists the valid ones.
 const Settings& GetSettings();
 
-// Whether a variable asks for a checker, a tracer or refusals, or has a value that might. It reads no other setting.
+// Whether a variable asks for a checker, a tracer or refusals, or has a value that might. It reads no other
+// setting.
 bool AreObserversAskedFor();
 
 }  // namespace foothill

@@ -38,7 +38,8 @@ void AddBuildOptions(CLI::App& command, BuildOptions& options) {
                   "Whether `foothill check` counts on the barriers that the device's compiler inserts")
       ->check(CLI::IsMember({"on", "off"}));
   command
-      .add_option("--device-rules", options.device_rules, "What to do about kernel code that the device's compiler refuses")
+      .add_option("--device-rules", options.device_rules,
+                  "What to do about kernel code that the device's compiler refuses")
       ->check(CLI::IsMember({"warn", "error", "off"}));
   command.add_flag("--cache", options.is_cached)->group("");
   command.add_flag("-q,--quiet", options.is_quiet, "Show no progress");
@@ -201,11 +202,18 @@ int Main(int argc, char** argv) {
   ops->add_option("--chip", chips, "Show what is known of each on these chips, or on all")
       ->type_name("NAME,...")
       ->allow_extra_args(false);
-  CLI::App* probe = app.add_subcommand("probe", "Write a program that records what a real NPU does, or compare its recording");
+  CLI::App* probe = app.add_subcommand(
+      "probe", "Write a program that records what a real NPU does, or compare its recording");
   std::string probe_source = "foothill_probe.cpp";
-  CLI::Option* written = probe->add_option("-o,--output", probe_source, "The program's source; the default is foothill_probe.cpp")->type_name("FILE");
+  CLI::Option* written =
+      probe
+          ->add_option("-o,--output", probe_source, "The program's source; the default is foothill_probe.cpp")
+          ->type_name("FILE");
   std::string recording;
-  const CLI::Option* compared = probe->add_option("--compare", recording, "List where Foothill differs from this recording")->type_name("FILE")->excludes(written);
+  const CLI::Option* compared =
+      probe->add_option("--compare", recording, "List where Foothill differs from this recording")
+          ->type_name("FILE")
+          ->excludes(written);
   std::string filter;
   ops->add_option("name", filter, "List only those whose name contains this");
   try {

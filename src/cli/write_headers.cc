@@ -44,11 +44,11 @@ void WriteChipFiles(const std::filesystem::path& folder) {
     WriteIfChanged(
         folder / Format("{}.ini", chip.name),
         Format("[version]\nSoC_version={}\nShort_SoC_version=Ascend{}\nCore_version={}\nNpuArch={}\n\n"
- "[SoCInfo]\nai_core_cnt={}\n"
+               "[SoCInfo]\nai_core_cnt={}\n"
                "vector_core_cnt={}\nmemory_size={}\nl2_size={}\n",
                chip.name, Uppercase(ReplaceAll(chip.config, "ascend", "")), chip.family->core_version,
-               chip.family->architecture, chip.cube_cores,
-               chip.vector_cores(), chip.memory_bytes, chip.l2_bytes));
+               chip.family->architecture, chip.cube_cores, chip.vector_cores(), chip.memory_bytes,
+               chip.l2_bytes));
   }
 }
 

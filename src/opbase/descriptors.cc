@@ -100,8 +100,9 @@ TensorDescriptor* CreateTensor(const int64_t* view_dims, uint64_t rank, const in
   const std::span<const int64_t> dims = ValuesOf(view_dims, rank, "viewDims", kMaxDescribedRank);
   // Addressing does not depend on the storage shape, so programs pass anything for it.
   const bool has_storage_dims = storage_dims != nullptr && storage_rank <= kMaxDescribedRank;
-  TensorDescriptor* const tensor = PoolOf<aclTensor>().Create(dims, strides, offset, dtype, format,
-                                    has_storage_dims ? std::span(storage_dims, storage_rank) : dims, storage);
+  TensorDescriptor* const tensor =
+      PoolOf<aclTensor>().Create(dims, strides, offset, dtype, format,
+                                 has_storage_dims ? std::span(storage_dims, storage_rank) : dims, storage);
   tensor->has_storage_dims = has_storage_dims;
   return tensor;
 }

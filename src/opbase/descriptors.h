@@ -45,7 +45,7 @@ struct TensorDescriptor : aclTensor {
   void* data;
   Layout layout;  // valid if there is no defect
   Defect defect;
-  bool has_storage_dims = false;  // from the caller; otherwise they are those of the view
+  bool has_storage_dims = false;              // from the caller; otherwise they are those of the view
   std::shared_ptr<ResultShape> result_shape;  // once it has been an output whose size depends on data
 
  private:

@@ -27,7 +27,8 @@ class ArgumentDescriber {
 
   void Add(const aclTensor* handle) {
     const auto& tensor = static_cast<const TensorDescriptor&>(*handle);
-    DescribedTensor& described = described_.tensors.emplace_back(DescribedTensor{tensor.dtype, tensor.format});
+    DescribedTensor& described =
+        described_.tensors.emplace_back(DescribedTensor{tensor.dtype, tensor.format});
     if (tensor.result_shape) return;  // queued work may be writing its shape
     described.layout = tensor.layout;
     if (!tensor.has_storage_dims) return;

@@ -22,6 +22,7 @@ GivenArgument ArgumentGiven(C argument) {
 }
 
 // Throws if they refuse it. Otherwise it sets the workspace that the plan asks for.
-[[gnu::cold]] void ShowToObservers(const OperatorInfo& info, std::initializer_list<GivenArgument> arguments, Plan& plan);
+[[gnu::cold]] void ShowToObservers(const OperatorInfo& info, std::initializer_list<GivenArgument> arguments,
+                                   Plan& plan);
 
 }  // namespace foothill

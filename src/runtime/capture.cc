@@ -72,7 +72,7 @@ auto On(const Stream& stream) {
 
 template <class IsWanted>
 void Refuse(const char* function, const IsWanted& is_wanted, const char* why,
- aclError code = ACL_ERROR_RT_STREAM_CAPTURED) {
+            aclError code = ACL_ERROR_RT_STREAM_CAPTURED) {
   const Graph* graph = nullptr;
   const auto spoil = [&](OpenCapture& capture) {
     graph = capture.graph;
@@ -241,7 +241,8 @@ void RefuseBlockingCopyInCapture(const char* function) {
            (each.mode == ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL && each.thread == std::this_thread::get_id());
   };
   Refuse(function, forbids,
-         "since it would happen once and not at each replay; use the Async form, or the RELAXED mode", ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT);
+         "since it would happen once and not at each replay; use the Async form, or the RELAXED mode",
+         ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT);
 }
 
 void RefuseInCapture(const char* function, const Stream& stream, const char* why) {

@@ -27,7 +27,8 @@ thread_local aclError code_of_failed_sync = ACL_SUCCESS;
 
 void LogFault(const char* work, const Error& fault) noexcept try {
   if (GetSettings().checking != Checking::kOff) return;
-  const bool is_of_kernel = fault.code() == ACL_ERROR_RT_VECTOR_CORE_EXCEPTION && fault.blame().mistake != Mistake::kBadIndex;
+  const bool is_of_kernel =
+      fault.code() == ACL_ERROR_RT_VECTOR_CORE_EXCEPTION && fault.blame().mistake != Mistake::kBadIndex;
   if (!is_of_kernel && !IsUnderTorchNpu()) return;
   const std::string line = Format("foothill: {} failed: {} (error {})\n", work, fault.what(), fault.code());
   const size_t hash = std::hash<std::string>()(line);

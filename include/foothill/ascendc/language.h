@@ -115,7 +115,10 @@ inline constexpr int32_t CUBE_MAX_SIZE = 256;
 inline constexpr int32_t BYTE_PER_FRACTAL = 512;
 inline constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
 // The Unified Buffer, and the part of it that is not the library's.
-inline constexpr uint32_t TOTAL_UB_SIZE = (__CCE_AICORE__ == 220 ? 192 : __CCE_AICORE__ == 300 ? 248 : 256) * 1024;
+inline constexpr uint32_t TOTAL_UB_SIZE = (__CCE_AICORE__ == 220   ? 192
+                                           : __CCE_AICORE__ == 300 ? 248
+                                                                   : 256) *
+                                          1024;
 inline constexpr uint32_t TMP_UB_SIZE = 8 * 1024;
 inline constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TOTAL_UB_SIZE - TMP_UB_SIZE;
 inline constexpr uint32_t TOTAL_L1_SIZE = (__CCE_AICORE__ == 220 ? 512 : 1024) * 1024;

@@ -114,13 +114,16 @@ class DeviceTensor {
 
  private:
   void Describe(const Dims& shape, const int64_t* strides, int64_t offset) {
+    // A device refuses a view that reaches past its storage shape.
+    if (strides == nullptr) storage_shape_ = shape;
     descriptor_.reset(aclCreateTensor(shape.data(), shape.size(), dtype_, strides, offset, ACL_FORMAT_ND,
-                                      shape.data(), shape.size(), memory_.get()),
+                                      storage_shape_.data(), storage_shape_.size(), memory_.get()),
                       aclDestroyTensor);
     if (!descriptor_) Check(ACL_ERROR_INVALID_PARAM);
   }
 
   aclDataType dtype_;
+  Dims storage_shape_;
   size_t size_ = 0;
   std::shared_ptr<void> memory_;
   std::shared_ptr<aclTensor> descriptor_;

@@ -135,7 +135,8 @@ void CopyRows(const char* name, Local target, Global source, const Rows& rows, c
     // A device uses the padding value only if a padding is asked for, and else the row's first element.
     const bool has_paddings = padding.left + padding.right > 0 && padding.value != nullptr;
     const void* const filler = has_paddings ? padding.value : out + padding.left;
-    const auto size = static_cast<uint32_t>(has_paddings ? padding.value_size : std::clamp<uint64_t>(padding.value_size, 1, rows.size));
+    const auto size = static_cast<uint32_t>(
+        has_paddings ? padding.value_size : std::clamp<uint64_t>(padding.value_size, 1, rows.size));
     Repeat(out, padding.left, filler, size);
     Repeat(out + filled, row_size - filled, filler, size);
   }

@@ -29,10 +29,11 @@ class Failures final : public CallObserver {
   void OnFailure(const CallSite& site, const Error& error) override {
     const Blame& blame = error.blame();
     if (blame.mistake == Mistake::kPublished || IsRoutine(site, error)) return;
-    const bool is_in_capture = error.code() == ACL_ERROR_RT_STREAM_CAPTURED || error.code() == ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT;
-    const Kind kind = error.code() == ACL_ERROR_RT_CONTEXT_NULL      ? Kind::kNoDevice
-                      : is_in_capture ? Kind::kSyncInCapture
-                                                                     : KindOf(blame, Kind::kFailedCall);
+    const bool is_in_capture =
+        error.code() == ACL_ERROR_RT_STREAM_CAPTURED || error.code() == ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT;
+    const Kind kind = error.code() == ACL_ERROR_RT_CONTEXT_NULL ? Kind::kNoDevice
+                      : is_in_capture                           ? Kind::kSyncInCapture
+                                                                : KindOf(blame, Kind::kFailedCall);
     if (expectations > 0 && (kind == Kind::kFailedCall || kind == Kind::kDType)) return;
     Report(kind, site, nullptr, [&] {
       Description description = {

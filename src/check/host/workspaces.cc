@@ -16,7 +16,8 @@ std::string FaultOfWorkspace(const void* workspace, uint64_t size, uint64_t aske
   const std::optional<Allocation> allocation = FindAllocation(workspace);
   if (!allocation || allocation->kind == MemoryKind::kPinned) return "workspace is no device memory";
   if (allocation->freed != nullptr) return "workspace has been freed";
-  const auto room = static_cast<int64_t>(allocation->Requested().end - reinterpret_cast<uintptr_t>(workspace));
+  const auto room =
+      static_cast<int64_t>(allocation->Requested().end - reinterpret_cast<uintptr_t>(workspace));
   // A mapping may go on in the next.
   if (room >= static_cast<int64_t>(asked) || allocation->kind == MemoryKind::kReserved) return "";
   return Format("workspace has room for {} bytes", std::max<int64_t>(room, 0));

@@ -47,7 +47,8 @@ TermValue PropertyOf(const DescribedTensor& tensor, const std::string& property,
   if (property == "size") return NumberOf(shape.ElementCount());
   if (property == "reach") return NumberOf(ReachOf(*tensor.layout));
   if (property == "shape") return MemberOf(shape.extents(), index);
-  if (property == "stride") return MemberOf<int64_t>(std::span(tensor.layout->strides).first(shape.rank), index);
+  if (property == "stride")
+    return MemberOf<int64_t>(std::span(tensor.layout->strides).first(shape.rank), index);
   return {};
 }
 
@@ -73,11 +74,16 @@ TermValue Combined(const std::string& sign, const TermValue& left, const TermVal
   const double* const y = std::get_if<double>(&right);
   if (x == nullptr || y == nullptr) return {};
   static const std::map<std::string, std::function<double(double, double)>> kOperators = {
-      {"and", std::logical_and()}, {"or", std::logical_or()},
-      {"<", std::less()},          {"<=", std::less_equal()},
-      {">", std::greater()},       {">=", std::greater_equal()},
-      {"+", std::plus()},          {"-", std::minus()},
-      {"*", std::multiplies()},    {"/", std::divides()},
+      {"and", std::logical_and()},
+      {"or", std::logical_or()},
+      {"<", std::less()},
+      {"<=", std::less_equal()},
+      {">", std::greater()},
+      {">=", std::greater_equal()},
+      {"+", std::plus()},
+      {"-", std::minus()},
+      {"*", std::multiplies()},
+      {"/", std::divides()},
       {"%", [](double a, double b) { return std::fmod(a, b); }}};
   const double result = kOperators.at(sign)(*x, *y);
   return std::isnan(result) ? TermValue() : result;
@@ -150,9 +156,9 @@ class ConditionParser {
   }
 
   Term Reference() {
-    static constexpr std::string_view kProperties[] = {"",      "dtype",   "itemsize", "format", "rank",
-                                                       "size",  "shape",   "stride",   "reach",  "given",
-                                                       "count", "storage", "storage_rank", "min",      "max"};
+    static constexpr std::string_view kProperties[] = {"",      "dtype",   "itemsize",     "format", "rank",
+                                                       "size",  "shape",   "stride",       "reach",  "given",
+                                                       "count", "storage", "storage_rank", "min",    "max"};
     const std::string name = Advance();
     if (std::ranges::count(names_, name) == 0) names_.push_back(name);
     if (Accept(".") && std::ranges::count(kProperties, next_) == 0) Reject();
@@ -163,7 +169,8 @@ class ConditionParser {
       Expect("]");
     }
     return [=](const Condition::Scope& scope) {
-      if (name == "each") return scope.each != nullptr ? PropertyOf(*scope.each, property, index) : TermValue();
+      if (name == "each")
+        return scope.each != nullptr ? PropertyOf(*scope.each, property, index) : TermValue();
       const DescribedArgument* argument = FindArgument(scope.call, name);
       return argument != nullptr ? PropertyOf(*argument, property, index) : TermValue();
     };
@@ -173,7 +180,8 @@ class ConditionParser {
   std::string Advance() {
     rest_ = Trim(rest_);
     auto length = static_cast<size_t>(std::ranges::find_if_not(rest_, IsIdentifierCharacter) - rest_.begin());
-    if (length > 0 && std::isdigit(rest_[0]) != 0) length = std::min(rest_.find_first_not_of("0123456789."), rest_.size());
+    if (length > 0 && std::isdigit(rest_[0]) != 0)
+      length = std::min(rest_.find_first_not_of("0123456789."), rest_.size());
     if (rest_.starts_with('"')) length = rest_.find('"', 1) + 1;
     if (length == 0 && !rest_.empty()) length = rest_.substr(1).starts_with('=') ? 2 : 1;
     previous_ = std::exchange(next_, rest_.substr(0, length));

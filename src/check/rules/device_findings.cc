@@ -19,7 +19,8 @@ std::vector<const Chip*> JudgedChips() {
   if (!settings.checked_chips.empty()) return settings.checked_chips;
   std::vector<const Chip*> chips = {settings.chip};
   for (const BuiltFor& built : AllBuiltFor()) {
-    if (built.fit != BuiltFor::Fit::kPreferred && std::ranges::count(chips, built.chip->family, &Chip::family) == 0)
+    if (built.fit != BuiltFor::Fit::kPreferred &&
+        std::ranges::count(chips, built.chip->family, &Chip::family) == 0)
       chips.push_back(built.chip);
   }
   return chips;
@@ -28,7 +29,8 @@ std::vector<const Chip*> JudgedChips() {
 struct DeviceFinding {
   DeviceFinding(const SharedBreach& breach, const std::string& subject)
       : kind(breach.IsError() ? Kind::kFailsOnDevice : Kind::kMayFailOnDevice),
-        key(CallSite::Of(Format("rule {} {} {}", breach.rule->line, breach.topic, Join(breach.chips)).c_str(), {})),
+        key(CallSite::Of(Format("rule {} {} {}", breach.rule->line, breach.topic, Join(breach.chips)).c_str(),
+                         {})),
         description{breach.Sentence(subject), {{nullptr, breach.rule.Evidence()}}, breach.instead} {}
 
   Kind kind;
@@ -42,7 +44,8 @@ class DeviceRefusals final : public CallObserver {
     for (const Breach& breach : BreachesOf(call, *settings.chip->family)) {
       if (!breach.IsRefusal() || (settings.refusing == Refusing::kObserved && !breach.IsError())) continue;
       verdict->refusal = breach.rule->status;
-      verdict->cause = Format("FOOTHILL_REFUSE is set, and {}{}{} [{}]", SharedBreach{breach, {settings.chip->name}}.Sentence("this"),
+      verdict->cause = Format("FOOTHILL_REFUSE is set, and {}{}{} [{}]",
+                              SharedBreach{breach, {settings.chip->name}}.Sentence("this"),
                               breach.instead.empty() ? "" : "; ", breach.instead, breach.rule.Evidence());
       return;
     }
@@ -80,7 +83,8 @@ class InstructionRules final : public BlockChecker {
   void Judge(const ascendc::TypedInstruction& instruction) {
     constexpr size_t kMaxKnown = 4096;
     // A pointer, since kernels may run while a thread's objects are being destroyed.
-    static thread_local auto* const known = new std::map<ascendc::TypedInstruction, std::vector<DeviceFinding>>();
+    static thread_local auto* const known =
+        new std::map<ascendc::TypedInstruction, std::vector<DeviceFinding>>();
     if (known->size() > kMaxKnown) known->clear();
     const auto [entry, is_new] = known->try_emplace(instruction);
     if (is_new) entry->second = FindingsOf(instruction);
@@ -92,11 +96,14 @@ class InstructionRules final : public BlockChecker {
     DescribedCall call = {Format("AscendC::{}", instruction.name), {}};
     if (instruction.dst) call.arguments.push_back({.name = "dst", .tensors = {{*instruction.dst}}});
     if (instruction.src) call.arguments.push_back({.name = "src", .tensors = {{*instruction.src}}});
-    if (!instruction.mode.empty()) call.arguments.push_back({.name = "mode", .text = std::string(instruction.mode)});
-    if (instruction.count) call.arguments.push_back({.name = "count", .numbers = {static_cast<double>(*instruction.count)}});
+    if (!instruction.mode.empty())
+      call.arguments.push_back({.name = "mode", .text = std::string(instruction.mode)});
+    if (instruction.count)
+      call.arguments.push_back({.name = "count", .numbers = {static_cast<double>(*instruction.count)}});
     std::vector<DeviceFinding> findings;
     for (const SharedBreach& breach : BreachesOf(call, JudgedChips())) {
-      if (breach.rule->form != Rule::Form::kCoarser) findings.emplace_back(breach, std::string(instruction.name));
+      if (breach.rule->form != Rule::Form::kCoarser)
+        findings.emplace_back(breach, std::string(instruction.name));
     }
     return findings;
   }

@@ -17,7 +17,8 @@ int64_t DistanceBetween(DType given, DType other) {
   return (kinds < 0 ? 1000 : 100) * std::abs(kinds) + width;
 }
 
-std::string NearestDType(std::span<const FamilyRule> rules, const std::string& argument, bool is_first, DType given) {
+std::string NearestDType(std::span<const FamilyRule> rules, const std::string& argument, bool is_first,
+                         DType given) {
   DTypeSet taken{};
   std::vector<DType> candidates;
   for (const DType dtype : kElementDTypes) {
@@ -26,7 +27,8 @@ std::string NearestDType(std::span<const FamilyRule> rules, const std::string& a
     if ((!verdict || verdict->is_taken) && !kWideUnsignedTypes.Has(dtype)) candidates.push_back(dtype);
   }
   if (candidates.empty()) return "";
-  const DType nearest = std::ranges::min(candidates, {}, [&](DType each) { return DistanceBetween(given, each); });
+  const DType nearest =
+      std::ranges::min(candidates, {}, [&](DType each) { return DistanceBetween(given, each); });
   const std::string advice = KindOf(given) == NumberKind::kComplex && KindOf(nearest) != NumberKind::kComplex
                                  ? "work on the real and imaginary parts"
                                  : Format("convert {} to {}", argument, nearest);
@@ -37,16 +39,19 @@ void AddBreach(std::vector<Breach>& breaches, Breach breach) {
   if (std::ranges::count(breaches, breach.topic, &Breach::topic) == 0) breaches.push_back(std::move(breach));
 }
 
-void JudgeDTypes(const DescribedCall& call, std::span<const FamilyRule> rules, std::vector<Breach>& breaches) {
+void JudgeDTypes(const DescribedCall& call, std::span<const FamilyRule> rules,
+                 std::vector<Breach>& breaches) {
   const DescribedArgument* const first = FindArgument(call, "first");
   for (const DescribedArgument& argument : call.arguments) {
     for (const DescribedTensor& tensor : argument.tensors) {
       const auto verdict = VerdictOn(rules, argument.name, &argument == first, tensor.dtype);
       if (!verdict || verdict->is_taken) continue;
       const std::string& advice = verdict->rule->instead;
-      AddBreach(breaches,
-                {verdict->rule, foothill::ToText(tensor.dtype), Format("{} has dtype {}", argument.name, tensor.dtype),
-                 !advice.empty() ? advice : NearestDType(rules, argument.name, &argument == first, tensor.dtype)});
+      AddBreach(
+          breaches,
+          {verdict->rule, foothill::ToText(tensor.dtype),
+           Format("{} has dtype {}", argument.name, tensor.dtype),
+           !advice.empty() ? advice : NearestDType(rules, argument.name, &argument == first, tensor.dtype)});
     }
   }
 }
@@ -79,7 +84,8 @@ Breach BreachOfCondition(const DescribedCall& call, const FamilyRule& rule, cons
     if (name == "each") values.push_back(each);
     if (argument != nullptr) values.push_back(Format("{} is {}", argument->name, TextOfArgument(*argument)));
   }
-  return {rule, rule->says, values.empty() ? rule->says : Format("{} ({})", rule->says, Join(values, "; ")), rule->instead};
+  return {rule, rule->says, values.empty() ? rule->says : Format("{} ({})", rule->says, Join(values, "; ")),
+          rule->instead};
 }
 
 void JudgeCondition(const DescribedCall& call, const FamilyRule& rule, std::vector<Breach>& breaches) {
@@ -90,8 +96,11 @@ void JudgeCondition(const DescribedCall& call, const FamilyRule& rule, std::vect
   for (const DescribedArgument& argument : call.arguments) {
     for (const DescribedTensor& tensor : argument.tensors) {
       if (!rule->condition.Holds(call, &tensor)) continue;
-      const std::string index = argument.tensors.size() > 1 ? Format("[{}]", &tensor - argument.tensors.data()) : "";
-      return AddBreach(breaches, BreachOfCondition(call, rule, Format("{}{} is {}", argument.name, index, TextOfTensor(tensor))));
+      const std::string index =
+          argument.tensors.size() > 1 ? Format("[{}]", &tensor - argument.tensors.data()) : "";
+      return AddBreach(
+          breaches,
+          BreachOfCondition(call, rule, Format("{}{} is {}", argument.name, index, TextOfTensor(tensor))));
     }
   }
 }
@@ -109,8 +118,8 @@ std::optional<FamilyRule> AbsenceOf(const std::string& subject, const ChipFamily
 
 // Sources speak of different versions, and a device takes more with each. So any that shows a dtype to work
 // outweighs one that leaves it out, unless the refusal was observed, or is known where the other is inferred.
-std::optional<DTypeVerdict> VerdictOn(std::span<const FamilyRule> rules, const std::string& argument, bool is_first,
-                                      DType dtype) {
+std::optional<DTypeVerdict> VerdictOn(std::span<const FamilyRule> rules, const std::string& argument,
+                                      bool is_first, DType dtype) {
   std::optional<FamilyRule> taking;
   std::optional<FamilyRule> refusing;
   for (const FamilyRule& rule : rules) {
@@ -122,9 +131,10 @@ std::optional<DTypeVerdict> VerdictOn(std::span<const FamilyRule> rules, const s
     if (!taking && is_listed && rule->form != Rule::Form::kLacks) taking = rule;
     if (!refusing && rule->form == (is_listed ? Rule::Form::kLacks : Rule::Form::kOnly)) refusing = rule;
   }
-  const bool is_outweighed = taking && refusing &&
-                             (taking->standing >= refusing->standing ||
-                              (taking->standing != Standing::kInferred && refusing->standing != Standing::kObserved));
+  const bool is_outweighed =
+      taking && refusing &&
+      (taking->standing >= refusing->standing ||
+       (taking->standing != Standing::kInferred && refusing->standing != Standing::kObserved));
   if (refusing && !is_outweighed) return DTypeVerdict{false, *refusing};
   // What a newer chip takes says nothing of an older one.
   if (!taking || taking->standing != (*taking)->standing) return std::nullopt;

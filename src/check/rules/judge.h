@@ -13,7 +13,9 @@ namespace foothill::check {
 struct Breach {
   bool IsError() const { return rule.standing == Standing::kObserved && rule->form != Rule::Form::kCoarser; }
   // Whether a device returns a status for it.
-  bool IsRefusal() const { return rule->form != Rule::Form::kMiscomputes && rule->form != Rule::Form::kCoarser; }
+  bool IsRefusal() const {
+    return rule->form != Rule::Form::kMiscomputes && rule->form != Rule::Form::kCoarser;
+  }
 
   FamilyRule rule;
   std::string topic;    // equal where one mistake breaks the same rule again
@@ -43,7 +45,7 @@ struct DTypeVerdict {
 };
 
 // Nothing if no rule tells. `is_first` is whether the argument is the subject's first tensor.
-std::optional<DTypeVerdict> VerdictOn(std::span<const FamilyRule> rules, const std::string& argument, bool is_first,
-                                      DType dtype);
+std::optional<DTypeVerdict> VerdictOn(std::span<const FamilyRule> rules, const std::string& argument,
+                                      bool is_first, DType dtype);
 
 }  // namespace foothill::check

@@ -12,14 +12,18 @@ namespace {
 std::string LimitOf(const Rule& rule, const std::string& first_tensor) {
   if (!rule.IsAboutDTypes()) return rule.says;
   std::vector<std::string> others = rule.arguments;
-  std::erase_if(others, [&](const std::string& name) { return name == first_tensor || name == "first" || name == "each"; });
+  std::erase_if(others, [&](const std::string& name) {
+    return name == first_tensor || name == "first" || name == "each";
+  });
   if (others.size() < rule.arguments.size() || rule.form == Rule::Form::kTakes) return "";
-  return Format("{} {} {}", Join(others), rule.form == Rule::Form::kOnly ? "must be one of" : "cannot be", rule.dtypes);
+  return Format("{} {} {}", Join(others), rule.form == Rule::Form::kOnly ? "must be one of" : "cannot be",
+                rule.dtypes);
 }
 
 }  // namespace
 
-Support SupportOf(const std::string& name, const std::string& first_tensor, DTypeSet dtypes, const ChipFamily& family) {
+Support SupportOf(const std::string& name, const std::string& first_tensor, DTypeSet dtypes,
+                  const ChipFamily& family) {
   Support support = {.absence = AbsenceOf(name, family), .taken = {}, .lacked = {}, .limits = {}};
   if (support.absence) return support;
   const std::vector<FamilyRule>& rules = RulesOf(name, family);
@@ -28,13 +32,15 @@ Support SupportOf(const std::string& name, const std::string& first_tensor, DTyp
     const std::optional<DTypeVerdict> verdict = VerdictOn(rules, first_tensor, true, dtype);
     DTypeSet& set = !verdict ? support.unknown
                              : (verdict->is_taken ? support.taken : support.lacked)
-                                   .try_emplace(verdict->rule.standing, DTypeSet{}).first->second;
+                                   .try_emplace(verdict->rule.standing, DTypeSet{})
+                                   .first->second;
     set = set | DTypeSet{dtype};
   }
   for (const FamilyRule& rule : rules) {
     const std::string limit = LimitOf(*rule.rule, first_tensor);
     const bool is_general = rule->subjects[0] == "aclnn*";
-    if (!limit.empty() && !is_general && std::ranges::count(support.limits, limit, &std::pair<FamilyRule, std::string>::second) == 0)
+    if (!limit.empty() && !is_general &&
+        std::ranges::count(support.limits, limit, &std::pair<FamilyRule, std::string>::second) == 0)
       support.limits.emplace_back(rule, limit);
   }
   return support;

@@ -23,6 +23,7 @@ struct Support {
 };
 
 // `dtypes` are those that Foothill takes for `first_tensor`.
-Support SupportOf(const std::string& name, const std::string& first_tensor, DTypeSet dtypes, const ChipFamily& family);
+Support SupportOf(const std::string& name, const std::string& first_tensor, DTypeSet dtypes,
+                  const ChipFamily& family);
 
 }  // namespace foothill::check

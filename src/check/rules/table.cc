@@ -36,7 +36,8 @@ void ReadFamilies(const std::string& cell, Rule& rule) {
 void ReadDTypes(const std::string& cell, Rule& rule) {
   const std::vector<std::string> halves = Split(cell, ':');
   rule.arguments = WordsOfCell(halves.at(0));
-  for (const std::string& name : WordsOfCell(halves.at(1))) rule.dtypes = rule.dtypes | DTypeSet{DTypeNamed(name).value()};
+  for (const std::string& name : WordsOfCell(halves.at(1)))
+    rule.dtypes = rule.dtypes | DTypeSet{DTypeNamed(name).value()};
 }
 
 Rule RuleOfLine(const std::string& text, int line) try {
@@ -101,8 +102,11 @@ bool Rule::Names(const std::string& subject) const {
 }
 
 std::string FamilyRule::Evidence() const {
-  constexpr std::array kPhrases = {"inferred from", "documented in", "stated by a client in", "observed on a device in"};
-  return Format("{} {}", standing != rule->standing ? "inferred from what is known of other chips in" : kPhrases[static_cast<size_t>(standing)],
+  constexpr std::array kPhrases = {"inferred from", "documented in", "stated by a client in",
+                                   "observed on a device in"};
+  return Format("{} {}",
+                standing != rule->standing ? "inferred from what is known of other chips in"
+                                           : kPhrases[static_cast<size_t>(standing)],
                 rule->source);
 }
 

@@ -16,7 +16,8 @@ int CoreVersionOf(const std::string& architecture) {
   for (const ChipFamily* family : kChipFamilies) {
     const std::string core = Format("dav-{}", family->core_name);
     Append(names, {Format("dav-{}", family->architecture), core});
-    if (IsOneOf(architecture, {names.end()[-2], core, core + "-vec", core + "-cube"})) return family->core_version;
+    if (IsOneOf(architecture, {names.end()[-2], core, core + "-vec", core + "-cube"}))
+      return family->core_version;
   }
   Fail(ACL_ERROR_INVALID_PARAM, "Foothill has no architecture \"{}\"; it has {}", architecture, Join(names));
 }
@@ -44,7 +45,7 @@ CommandLine::CommandLine(const Words& words) {
                                                          "-Xassembler", "-Xclang",
                                                          "-mllvm",      "-target",
                                                          "--param",     "--sysroot",
-                                                         "--npu-arch", "--chip"};
+                                                         "--npu-arch",  "--chip"};
   for (auto word = words.begin(); word != words.end(); ++word) {
     if (!kTakesValue.contains(*word)) {
       Add({*word});
@@ -101,7 +102,8 @@ std::optional<std::string> CommandLine::Definition(std::string_view macro) const
   const std::string option = Format("-D{}=", macro);
   std::optional<std::string> value;
   for (const Argument& each : arguments) {
-    if (const std::string whole = Join(each.words, ""); whole.starts_with(option)) value = whole.substr(option.size());
+    if (const std::string whole = Join(each.words, ""); whole.starts_with(option))
+      value = whole.substr(option.size());
   }
   return value;
 }

@@ -67,7 +67,8 @@ class Driver {
     if (line_.exports_kernels) Append(compiler_, NoUniqueSymbolsOfCompiler());
   }
 
-  // The scans run beside the compiler, unless they may stop it. What they find is of no use beside its errors.
+  // The scans run beside the compiler, unless they may stop it. What they find is of no use beside its
+  // errors.
   int Run() {
     const int status = Build();
     return status != 0 ? status : FinishScans();
@@ -116,7 +117,8 @@ class Driver {
 
   // It gets only the options that change what the source means, so that it writes no file of the user's.
   int StartScan(const std::string& source, const fs::path& folder) {
-    DeviceScan scan = {source, {}, compiler_, folder / "scan", &target_.chip(), line_.device_rules == DeviceRules::kError};
+    DeviceScan scan = {
+        source, {}, compiler_, folder / "scan", &target_.chip(), line_.device_rules == DeviceRules::kError};
     Words for_preprocessor = {"-iquote", "."};
     if (fs::path(source).parent_path() != scratch_.path) for_preprocessor.clear();
     for (const Argument& argument : line_.arguments) {
@@ -125,8 +127,9 @@ class Driver {
           !StartsWithAny(option, {"-M", "-Wp,-M", "-D__CCE_KT_TEST__", "-DASCENDC_CPU_DEBUG"}))
         Append(for_preprocessor, argument.words);
       if (argument.kind == Argument::Kind::kForAll &&
-          StartsWithAny(option, {"-std", "-march", "-mavx", "-target", "--target", "--sysroot", "-pthread", "-fpermissive", "-fconst",
-                                 "-ftemplate", "-fopenmp", "-fsigned-char", "-funsigned-char", "-finput-charset"}))
+          StartsWithAny(option, {"-std", "-march", "-mavx", "-target", "--target", "--sysroot", "-pthread",
+                                 "-fpermissive", "-fconst", "-ftemplate", "-fopenmp", "-fsigned-char",
+                                 "-funsigned-char", "-finput-charset"}))
         Append(scan.compile, argument.words);
     }
     scan.preprocess = Joined({scan.compile, PredefinedForDevice(Half::kVector), for_preprocessor});
@@ -147,8 +150,10 @@ class Driver {
     if (line_.exports_kernels) Append(words, {"-include", "foothill/ascendc/description.h"});
     if (!line_.has_auto_sync) Append(words, {"-include", "foothill/ascendc/auto_sync.h"});
     const ChipFamily& family = *target_.chip().family;
-    if (!line_.Mentions("-D__CCE_AICORE__")) words.push_back(Format("-D__CCE_AICORE__={}", family.core_version));
-    if (!line_.Mentions("-D__NPU_ARCH__")) words.push_back(Format("-D__NPU_ARCH__={}", target_.architecture()));
+    if (!line_.Mentions("-D__CCE_AICORE__"))
+      words.push_back(Format("-D__CCE_AICORE__={}", family.core_version));
+    if (!line_.Mentions("-D__NPU_ARCH__"))
+      words.push_back(Format("-D__NPU_ARCH__={}", target_.architecture()));
     if (!line_.Mentions("-D__DAV_")) {
       Append(words, !HasSeparateCores()     ? Words{Format("-D__DAV_{}__", Uppercase(family.core_name))}
                     : half == Half::kVector ? Words{"-D__DAV_C220_VEC__", "-D__DAV_VEC__"}

@@ -72,7 +72,8 @@ int ListChecks() {
 
 int CheckProgram(const CheckOptions& options) {
   PassOnFilters(options);
-  if (!ChipsOfOption(options.chips).empty()) setenv("FOOTHILL_CHECK_CHIPS", Join(options.chips, ",").c_str(), 1);
+  if (!ChipsOfOption(options.chips).empty())
+    setenv("FOOTHILL_CHECK_CHIPS", Join(options.chips, ",").c_str(), 1);
   CheckRunnable(options.command[0]);
   if (!options.json.empty()) CheckWritable(options.json);
   const bool is_strict = options.is_strict || Lowercase(Trim(Variable("FOOTHILL_CHECK"))) == "strict";

@@ -20,11 +20,11 @@ struct BuildOptions {
   std::string output;
   std::vector<std::string> include_folders;
   std::vector<std::string> definitions;
-  std::string flags;       // for the compiler, with spaces between
-  int jobs = 0;            // 0 is one for each usable CPU
-  std::string auto_sync;   // "on", "off", or empty
+  std::string flags;         // for the compiler, with spaces between
+  int jobs = 0;              // 0 is one for each usable CPU
+  std::string auto_sync;     // "on", "off", or empty
   std::string device_rules;  // as for `foothill cc`, or empty
-  bool is_cached = false;  // the output is an entry of Python's cache, and has nobody else's files
+  bool is_cached = false;    // the output is an entry of Python's cache, and has nobody else's files
   bool skips_inference = false;
   bool is_quiet = false;
 

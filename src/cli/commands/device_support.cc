@@ -12,10 +12,13 @@ check::Support SupportOn(const OperatorInfo& info, const Chip& chip) {
   const auto first = std::ranges::find_if(info.parameters, [](const ParameterInfo& each) {
     return std::string_view(each.c_type).find("aclTensor") != std::string_view::npos;
   });
-  return check::SupportOf(info.name, first != info.parameters.end() ? first->name : "", chip.Supported(info.traits.dtypes), *chip.family);
+  return check::SupportOf(info.name, first != info.parameters.end() ? first->name : "",
+                          chip.Supported(info.traits.dtypes), *chip.family);
 }
 
-std::vector<std::string> NamesOfDTypes(DTypeSet dtypes) { return Split(ReplaceAll(ToText(dtypes), " ", ""), ','); }
+std::vector<std::string> NamesOfDTypes(DTypeSet dtypes) {
+  return Split(ReplaceAll(ToText(dtypes), " ", ""), ',');
+}
 
 }  // namespace
 
@@ -23,12 +26,16 @@ std::string SupportText(const OperatorInfo& info, const Chip& chip) {
   const check::Support support = SupportOn(info, chip);
   std::vector<std::string> parts;
   if (support.absence) parts.push_back(Format("absent ({})", NameOf(support.absence->standing)));
-  for (const auto& [standing, dtypes] : support.taken) parts.push_back(Format("takes {} ({})", dtypes, NameOf(standing)));
-  for (const auto& [standing, dtypes] : support.lacked) parts.push_back(Format("lacks {} ({})", dtypes, NameOf(standing)));
+  for (const auto& [standing, dtypes] : support.taken)
+    parts.push_back(Format("takes {} ({})", dtypes, NameOf(standing)));
+  for (const auto& [standing, dtypes] : support.lacked)
+    parts.push_back(Format("lacks {} ({})", dtypes, NameOf(standing)));
   if (support.unknown.bits_ != 0)
-    parts.push_back(parts.empty() ? "nothing is known of its dtypes" : Format("nothing is known of {}", support.unknown));
+    parts.push_back(parts.empty() ? "nothing is known of its dtypes"
+                                  : Format("nothing is known of {}", support.unknown));
   std::string text = Format("  {}: {}\n", chip.name, Join(parts, "; "));
-  for (const auto& [rule, limit] : support.limits) text += Format("    {} ({})\n", limit, NameOf(rule.standing));
+  for (const auto& [rule, limit] : support.limits)
+    text += Format("    {} ({})\n", limit, NameOf(rule.standing));
   return text;
 }
 

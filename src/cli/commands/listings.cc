@@ -17,7 +17,8 @@ namespace foothill::cli {
 namespace {
 
 // It does not depend on the simulated chip.
-nlohmann::ordered_json AsJson(const std::vector<const OperatorInfo*>& operators, const std::vector<const Chip*>& chips) {
+nlohmann::ordered_json AsJson(const std::vector<const OperatorInfo*>& operators,
+                              const std::vector<const Chip*>& chips) {
   using Json = nlohmann::ordered_json;
   Json all = Json::array();
   for (const OperatorInfo* info : operators) {

@@ -304,7 +304,9 @@ void CheckTilingClasses(const void* library) {
 }
 
 const Chip& ChipToBuildFor(const Definition& definition) {
-  const auto is_defined = [&](const Chip& chip) { return std::ranges::count(definition.configs, chip.config) > 0; };
+  const auto is_defined = [&](const Chip& chip) {
+    return std::ranges::count(definition.configs, chip.config) > 0;
+  };
   const Chip* const first = std::ranges::find_if(kChips, is_defined);
   return is_defined(*GetSettings().chip) || first == std::end(kChips) ? *GetSettings().chip : *first;
 }

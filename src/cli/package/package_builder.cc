@@ -318,10 +318,12 @@ class PackageBuilder {
       const fs::path object = place / "kernel.o";
       WriteIfChanged(place / "prelude.h", variant.prelude);
       WriteIfChanged(place / "entry.cpp", variant.entry);
-      const Words flags = Joined({{"-O2", "-fPIC", Format("-D__CCE_AICORE__={}", ChipToBuildFor(authored.definition()).family->core_version)},
-                                  project_.IncludeFlags(kernel.file, "op_kernel"),
-                                  user_flags_,
-                                  {"-include", place / "prelude.h"}});
+      const Words flags =
+          Joined({{"-O2", "-fPIC",
+                   Format("-D__CCE_AICORE__={}", ChipToBuildFor(authored.definition()).family->core_version)},
+                  project_.IncludeFlags(kernel.file, "op_kernel"),
+                  user_flags_,
+                  {"-include", place / "prelude.h"}});
       const Words own_flags = FlagsOfKernel(authored.type);
       Words for_editors = flags;
       for (const Argument& argument : CommandLine(own_flags).arguments) {

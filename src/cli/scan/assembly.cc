@@ -17,7 +17,8 @@ bool ComputesInDouble(std::string mnemonic, const std::string& operands) {
   if (mnemonic.starts_with('v')) mnemonic.erase(0, 1);
   if (IsOneOf(mnemonic, {"addsd", "subsd", "mulsd", "divsd", "comisd", "ucomisd"})) return true;
   if (mnemonic.starts_with("cvt")) return mnemonic.find("sd") != std::string::npos;
-  return IsOneOf(mnemonic, {"fadd", "fsub", "fmul", "fdiv", "fcmp", "fcmpe", "fcvt", "fcvtzs", "fcvtzu", "scvtf", "ucvtf"}) &&
+  return IsOneOf(mnemonic, {"fadd", "fsub", "fmul", "fdiv", "fcmp", "fcmpe", "fcvt", "fcvtzs", "fcvtzu",
+                            "scvtf", "ucvtf"}) &&
          (operands.starts_with('d') || operands.find(" d") != std::string::npos);
 }
 
@@ -51,7 +52,8 @@ std::string WithShortFloatsNamed(std::string text) {
   constexpr std::string_view kTemplate = "foothill::abi::ShortFloat<";
   for (size_t at = 0; (at = text.find(kTemplate, at)) != std::string::npos; ++at) {
     const size_t length = text.find('>', at) + 1 - at;
-    text.replace(at, length, text.substr(at, length).find("BFloat16") != std::string::npos ? "bfloat16_t" : "half");
+    text.replace(at, length,
+                 text.substr(at, length).find("BFloat16") != std::string::npos ? "bfloat16_t" : "half");
   }
   return text;
 }
@@ -65,7 +67,8 @@ std::map<std::string, std::string> RenameMarkedFiles(std::string& preprocessed) 
   for (std::string& line : Split(preprocessed, '\n')) {
     const size_t open = line.starts_with("# ") ? line.find('"') : std::string::npos;
     if (const size_t close = line.rfind('"'); open < close) {
-      const auto entry = by_old.try_emplace(line.substr(open + 1, close - open - 1), Format("f{}", by_old.size())).first;
+      const auto entry =
+          by_old.try_emplace(line.substr(open + 1, close - open - 1), Format("f{}", by_old.size())).first;
       by_new.emplace(entry->second, entry->first);
       line.replace(open + 1, close - open - 1, entry->second);
     }
@@ -105,7 +108,8 @@ Assembly::Assembly(const std::string& text, const std::map<std::string, std::str
 
 Signature::Signature(const std::string& symbol) {
   const std::unique_ptr<char, decltype(&std::free)> demangled(
-      symbol.starts_with("_Z") ? ::abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
+      symbol.starts_with("_Z") ? ::abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr,
+      std::free);
   name = demangled ? WithShortFloatsNamed(demangled.get()) : symbol;
   if (name.ends_with(" const")) name.resize(name.rfind(' '));
   parameters = TakeList(name, ')');
@@ -122,14 +126,24 @@ Signature::Signature(const std::string& symbol) {
 
 std::optional<DType> DTypeSpelled(std::string type) {
   for (const char* decoration : {" const", " volatile", "&"}) type = ReplaceAll(type, decoration, "");
-  if (type.starts_with("AscendC::LocalTensor<") || type.starts_with("AscendC::GlobalTensor<")) type = TakeList(type, '>').at(0);
-  static const std::map<std::string, std::string_view> kNames = {
-      {"float", "float32"},        {"double", "float64"},       {"half", "float16"},
-      {"bfloat16_t", "bfloat16"},  {"signed char", "int8"},     {"short", "int16"},
-      {"int", "int32"},            {"long", "int64"},           {"long long", "int64"},
-      {"unsigned char", "uint8"},  {"unsigned short", "uint16"}, {"unsigned int", "uint32"},
-      {"unsigned long", "uint64"}, {"unsigned long long", "uint64"}, {"bool", "bool"},
-      {"AscendC::int4b_t", "int4"}};
+  if (type.starts_with("AscendC::LocalTensor<") || type.starts_with("AscendC::GlobalTensor<"))
+    type = TakeList(type, '>').at(0);
+  static const std::map<std::string, std::string_view> kNames = {{"float", "float32"},
+                                                                 {"double", "float64"},
+                                                                 {"half", "float16"},
+                                                                 {"bfloat16_t", "bfloat16"},
+                                                                 {"signed char", "int8"},
+                                                                 {"short", "int16"},
+                                                                 {"int", "int32"},
+                                                                 {"long", "int64"},
+                                                                 {"long long", "int64"},
+                                                                 {"unsigned char", "uint8"},
+                                                                 {"unsigned short", "uint16"},
+                                                                 {"unsigned int", "uint32"},
+                                                                 {"unsigned long", "uint64"},
+                                                                 {"unsigned long long", "uint64"},
+                                                                 {"bool", "bool"},
+                                                                 {"AscendC::int4b_t", "int4"}};
   return kNames.contains(type) ? DTypeNamed(kNames.at(type)) : std::nullopt;
 }
 

@@ -16,7 +16,8 @@ struct TokenRange {
 SourceLine LineOfToken(const Tokens& tokens, size_t index) {
   const std::string place = tokens.PlaceOf(index);
   const size_t colon = place.rfind(':');
-  return colon == std::string::npos ? SourceLine{} : SourceLine{place.substr(0, colon), std::stoi(place.substr(colon + 1))};
+  return colon == std::string::npos ? SourceLine{}
+                                    : SourceLine{place.substr(0, colon), std::stoi(place.substr(colon + 1))};
 }
 
 bool MarksDeviceFunction(const Tokens& tokens, size_t at) {
@@ -36,17 +37,19 @@ TokenRange FunctionFrom(const Tokens& tokens, size_t marker, std::set<std::strin
   for (; at < tokens.size() && !IsOneOf(tokens[at], {";", "}", ")"}); at = PastBrackets(tokens, at)) {
     if (tokens.IsWord(at) && IsOneOf(tokens[at + 1], {"(", "<"})) names.insert(tokens[at]);
     // In a constructor, braces may also initialise a member.
-    if (tokens[at] == "{" && !IsOneOf(tokens[PastBrackets(tokens, at)], {",", "{"})) return {marker, PastBrackets(tokens, at)};
+    if (tokens[at] == "{" && !IsOneOf(tokens[PastBrackets(tokens, at)], {",", "{"}))
+      return {marker, PastBrackets(tokens, at)};
   }
   return {marker, marker};
 }
 
 // The names that may stand for a number type.
 std::set<std::string_view> NumberTypeNames(const Tokens& tokens) {
-  std::set<std::string_view> names = {"float", "half", "bfloat16_t", "uint8_t", "uint16_t", "uint32_t", "uint64_t"};
+  std::set<std::string_view> names = {"float",    "half",     "bfloat16_t", "uint8_t",
+                                      "uint16_t", "uint32_t", "uint64_t"};
   for (size_t at = 0; at < tokens.size(); ++at) {
-    const bool is_parameter = IsOneOf(tokens[at - 1], {"typename", "class"}) && IsOneOf(tokens[at - 2], {"<", ","}) &&
-                              IsOneOf(tokens[at + 1], {",", ">", "="});
+    const bool is_parameter = IsOneOf(tokens[at - 1], {"typename", "class"}) &&
+                              IsOneOf(tokens[at - 2], {"<", ","}) && IsOneOf(tokens[at + 1], {",", ">", "="});
     if (tokens.IsUsers(at) && tokens.IsWord(at) && is_parameter) names.insert(tokens[at]);
   }
   return names;
@@ -56,23 +59,29 @@ std::set<std::string_view> NumberTypeNames(const Tokens& tokens) {
 // members. Otherwise `begin`.
 size_t EndOfOperand(const Tokens& tokens, size_t begin) {
   size_t at = begin + (IsOneOf(tokens[begin], {"*", "-"}) ? 1 : 0);
-  if (tokens[at] != "(" && (!tokens.IsWord(at) || (IsKeyword(tokens[at]) && tokens[at] != "this"))) return begin;
+  if (tokens[at] != "(" && (!tokens.IsWord(at) || (IsKeyword(tokens[at]) && tokens[at] != "this")))
+    return begin;
   const size_t first = at;
   for (at = PastBrackets(tokens, at);;) {
     if (tokens.Spell(at, "::") || tokens.Spell(at, "->")) {
       at += 3;
     } else if (tokens[at] == ".") {
       at += 2;
-    } else if (IsOneOf(tokens[at], {"(", "["}) && (tokens[first] != "(" || at != PastBrackets(tokens, first))) {
+    } else if (tokens[at] == "<" && tokens.IsWord(at + 1) && tokens.Spell(at + 2, ">(")) {
+      at += 3;
+    } else if (IsOneOf(tokens[at], {"(", "["}) &&
+               (tokens[first] != "(" || at != PastBrackets(tokens, first))) {
       at = PastBrackets(tokens, at);
     } else {
       break;
     }
   }
   // Anything else may go on as a template, a second cast or an increment.
-  const bool is_whole = IsOneOf(tokens[at], {";", ",", ")", "]", "}", "*", "/", "+", "-", ">", "=", "!", "?", ":"}) &&
-                        !tokens.Spell(at, "++") && !tokens.Spell(at, "--");
-  const bool may_be_second_cast = tokens[first] == "(" && at == first + 3 && IsOneOf(tokens[at], {"*", "+", "-"});
+  const bool is_whole =
+      IsOneOf(tokens[at], {";", ",", ")", "]", "}", "*", "/", "+", "-", ">", "=", "!", "?", ":"}) &&
+      !tokens.Spell(at, "++") && !tokens.Spell(at, "--");
+  const bool may_be_second_cast =
+      tokens[first] == "(" && at == first + 3 && IsOneOf(tokens[at], {"*", "+", "-"});
   return is_whole && !may_be_second_cast ? at : begin;
 }
 
@@ -101,7 +110,8 @@ std::optional<ScalarCast> CastAt(const Tokens& tokens, size_t at, const std::set
 bool CanBeRepeated(const Tokens& tokens, TokenRange operand) {
   if (operand.begin >= operand.end || operand.end - operand.begin > Tokens::kLongestPhrase) return false;
   for (size_t at = operand.begin; at < operand.end; ++at) {
-    if (tokens[at] == "{" || tokens[at].find('\n') != std::string_view::npos) return false;
+    const bool is_block = tokens[at] == "{" && !tokens.IsWord(at - 1) && tokens[at - 1] != ">";
+    if (is_block || tokens[at] == ";" || tokens[at].find('\n') != std::string_view::npos) return false;
   }
   for (size_t at = operand.begin; at < operand.end; at = PastBrackets(tokens, at)) {
     if (tokens[at] == "," || tokens.Spell(at, "...")) return false;
@@ -109,7 +119,8 @@ bool CanBeRepeated(const Tokens& tokens, TokenRange operand) {
   return true;
 }
 
-// A device's compiler folds a cast of a constant, whatever its types.
+// Only a cast that is written out counts, since production kernels convert unsigned integers implicitly. A
+// device's compiler folds a cast of a constant, whatever its types.
 void MarkCasts(Tokens& tokens, const std::vector<TokenRange>& functions) {
   const std::set<std::string_view> types = NumberTypeNames(tokens);
   std::vector<std::pair<TokenRange, std::string>> marks;
@@ -118,15 +129,17 @@ void MarkCasts(Tokens& tokens, const std::vector<TokenRange>& functions) {
       const std::optional<ScalarCast> cast = CastAt(tokens, at, types);
       if (!cast || !CanBeRepeated(tokens, cast->operand)) continue;
       const std::string operand = tokens.Text(cast->operand.begin, cast->operand.end);
-      marks.emplace_back(cast->operand, Format("((__builtin_constant_p(({})) ? void() : ::{}<{}, decltype({})>()), ", operand, kCastMarker,
-                                   tokens[cast->type.begin], operand));
+      marks.emplace_back(cast->operand,
+                         Format("((__builtin_constant_p(({})) ? void() : ::{}<{}, decltype({})>()), ",
+                                operand, kCastMarker, tokens[cast->type.begin], operand));
     }
   }
   for (const auto& [operand, mark] : marks) {
     tokens.InsertBefore(operand.begin, mark);
     tokens.InsertAfter(operand.end - 1, ")");
   }
-  if (!marks.empty()) tokens.InsertBefore(0, Format("template <class, class> void {}() noexcept; ", kCastMarker));
+  if (!marks.empty())
+    tokens.InsertBefore(0, Format("template <class, class> void {}() noexcept; ", kCastMarker));
 }
 
 }  // namespace
@@ -139,11 +152,9 @@ DeviceCode::DeviceCode(Unit& unit) {
     if (!tokens.IsUsers(at) || !MarksDeviceFunction(tokens, at)) continue;
     const TokenRange range = FunctionFrom(tokens, at, device_names);
     if (range.end == range.begin || range.end > tokens.size()) continue;
-    bool mentions_double = false;
-    for (; at + 1 < range.end; ++at) mentions_double = mentions_double || tokens[at] == "double";
+    at = range.end - 1;
     ranges.push_back(range);
-    functions_.push_back({LineOfToken(tokens, range.begin), LineOfToken(tokens, at).line, mentions_double});
-    users_files_.insert(functions_.back().first.file);
+    functions_.push_back({LineOfToken(tokens, range.begin), LineOfToken(tokens, at).line});
     AddModes(tokens, range.begin, range.end);
   }
   for (const Declaration& declaration : unit.declarations) {
@@ -167,27 +178,23 @@ void DeviceCode::AddModes(const Tokens& tokens, size_t begin, size_t end) {
     std::string mode;
     for (size_t word = open + 1; word < tokens.Partner(open); word = PastBrackets(tokens, word)) {
       if (tokens[word] == "?") modes.insert("");
-      if (IsOneOf(tokens[word - 3], {"RoundMode", "CMPMODE"}) && tokens.Spell(word - 2, "::")) mode = tokens[word];
+      if (IsOneOf(tokens[word - 3], {"RoundMode", "CMPMODE"}) && tokens.Spell(word - 2, "::"))
+        mode = tokens[word];
     }
     modes.insert(mode);
   }
 }
 
-const DeviceCode::Function* DeviceCode::FunctionAt(const SourceLine& line) const {
-  if (!IsUsersFile(line.file)) return nullptr;
-  const auto found = std::ranges::find_if(functions_, [&](const Function& each) {
+bool DeviceCode::Has(const SourceLine& line) const {
+  return std::ranges::any_of(functions_, [&](const Function& each) {
     return each.first.line <= line.line && line.line <= each.last_line && each.first.file == line.file;
   });
-  return found != functions_.end() ? &*found : nullptr;
 }
-
-bool DeviceCode::Has(const SourceLine& line) const { return FunctionAt(line) != nullptr; }
-
-bool DeviceCode::MentionsDouble(const SourceLine& line) const { return Has(line) && FunctionAt(line)->mentions_double; }
 
 std::optional<std::string> DeviceCode::ModeAt(const SourceLine& line, const std::string& instruction) const {
   const auto found = modes_.find({line, instruction});
-  if (found == modes_.end() || found->second.size() != 1 || found->second.begin()->empty()) return std::nullopt;
+  if (found == modes_.end() || found->second.size() != 1 || found->second.begin()->empty())
+    return std::nullopt;
   return *found->second.begin();
 }
 

@@ -30,13 +30,9 @@ class DeviceCode {
 
   // Whether the line is in a device function of the user's.
   bool Has(const SourceLine& line) const;
-  bool IsUsersFile(const std::string& file) const { return users_files_.contains(file); }
 
   // Whether a function of the user's has this name, and none that a device can call has it too.
   bool IsHostFunction(const std::string& name) const { return host_functions_.contains(name); }
-
-  // Whether the function around this line spells `double` anywhere.
-  bool MentionsDouble(const SourceLine& line) const;
 
   // The RoundMode or CMPMODE of the call there, if it is written out.
   std::optional<std::string> ModeAt(const SourceLine& line, const std::string& instruction) const;
@@ -45,14 +41,11 @@ class DeviceCode {
   struct Function {
     SourceLine first;
     int last_line;
-    bool mentions_double;
   };
 
-  const Function* FunctionAt(const SourceLine& line) const;
   void AddModes(const Tokens& tokens, size_t begin, size_t end);
 
   std::vector<Function> functions_;
-  std::set<std::string> users_files_;
   std::set<std::string> host_functions_;
   std::map<std::pair<SourceLine, std::string>, std::set<std::string>> modes_;
 };

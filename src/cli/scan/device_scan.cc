@@ -30,7 +30,8 @@ std::optional<DescribedCall> AsShortArithmetic(const Signature& callee) {
   const std::optional<DType> owner = DTypeSpelled(callee.name.substr(0, keyword));
   if (owner && sign == " float") return WithTypes("scalar::cast", DType::kFloat32, owner);
   if (!owner && !callee.name.starts_with("foothill::abi::operator")) return std::nullopt;
-  if (!IsOneOf(sign, {"+", "-", "*", "/", "+=", "-=", "*=", "/="}) || callee.template_arguments.empty()) return std::nullopt;
+  if (!IsOneOf(sign, {"+", "-", "*", "/", "+=", "-=", "*=", "/="}) || callee.template_arguments.empty())
+    return std::nullopt;
   std::optional<DType> narrow = owner;
   bool has_wide = false;
   for (const std::string& type : callee.template_arguments) {
@@ -38,17 +39,19 @@ std::optional<DescribedCall> AsShortArithmetic(const Signature& callee) {
     if (kHalfTypes.Has(dtype)) narrow = dtype;
     has_wide = has_wide || (kFloatTypes - kHalfTypes).Has(dtype);
   }
-  return has_wide ? WithTypes("scalar::cast", DType::kFloat32, narrow) : WithTypes("scalar::arithmetic", {}, narrow);
+  return has_wide ? WithTypes("scalar::cast", DType::kFloat32, narrow)
+                  : WithTypes("scalar::arithmetic", {}, narrow);
 }
 
 bool UsesHeap(const std::string& callee) {
-  return IsOneOf(callee, {"malloc", "calloc", "operator new", "operator new[]"}) || callee.starts_with("std::vector<") ||
-         callee.starts_with("std::map<");
+  return IsOneOf(callee, {"malloc", "calloc", "operator new", "operator new[]"}) ||
+         callee.starts_with("std::vector<") || callee.starts_with("std::map<");
 }
 
 class Scanner {
  public:
-  Scanner(const DeviceScan& scan, const DeviceCode& code, const Assembly& assembly) : scan_(scan), code_(code), assembly_(assembly) {}
+  Scanner(const DeviceScan& scan, const DeviceCode& code, const Assembly& assembly)
+      : scan_(scan), code_(code), assembly_(assembly) {}
 
   ScanResult Run() {
     for (const auto& [line, symbols] : assembly_.calls) {
@@ -58,7 +61,7 @@ class Scanner {
       }
     }
     for (const SourceLine& line : assembly_.double_arithmetic) {
-      if (code_.MentionsDouble(line)) Judge(line, WithTypes("scalar::arithmetic", {}, DType::kFloat64));
+      if (code_.Has(line)) Judge(line, WithTypes("scalar::arithmetic", {}, DType::kFloat64));
     }
     ScanResult result = {"", has_errors_};
     for (const auto& [key, text] : diagnostics_) result.diagnostics += text;
@@ -68,19 +71,25 @@ class Scanner {
  private:
   std::optional<DescribedCall> Describe(const SourceLine& line, const std::string& symbol) const {
     const Signature callee(symbol);
-    const auto type_of = [](const Words& types, size_t index) { return index < types.size() ? DTypeSpelled(types[index]) : std::nullopt; };
+    const auto type_of = [](const Words& types, size_t index) {
+      return index < types.size() ? DTypeSpelled(types[index]) : std::nullopt;
+    };
     if (callee.name == kCastMarker)
-      return WithTypes("scalar::cast", type_of(callee.template_arguments, 0), type_of(callee.template_arguments, 1));
+      return WithTypes("scalar::cast", type_of(callee.template_arguments, 0),
+                       type_of(callee.template_arguments, 1));
     if (std::optional<DescribedCall> arithmetic = AsShortArithmetic(callee)) return arithmetic;
     const std::string name = callee.name.substr(callee.name.rfind(':') + 1);
     const bool is_member = callee.name.find('<') != std::string::npos;
-    if (UsesHeap(callee.name)) return DescribedCall{"host::call", {{.name = "function", .text = "one that uses the heap"}}};
+    if (UsesHeap(callee.name))
+      return DescribedCall{"host::call", {{.name = "function", .text = "one that uses the heap"}}};
     if (code_.IsHostFunction(name) && !is_member && !IsDefinedInDeviceCode(symbol))
       return DescribedCall{"host::call", {{.name = "function", .text = name}}};
     const bool is_ours = callee.name.starts_with("AscendC::") || callee.name.starts_with("matmul::");
     if (!is_ours || IsDefinedInDeviceCode(symbol)) return std::nullopt;
-    DescribedCall call = WithTypes("AscendC::" + name, type_of(callee.parameters, 0), type_of(callee.parameters, 1));
-    if (const std::optional<std::string> mode = code_.ModeAt(line, name)) call.arguments.push_back({.name = "mode", .text = mode});
+    DescribedCall call =
+        WithTypes("AscendC::" + name, type_of(callee.parameters, 0), type_of(callee.parameters, 1));
+    if (const std::optional<std::string> mode = code_.ModeAt(line, name))
+      call.arguments.push_back({.name = "mode", .text = mode});
     return call;
   }
 
@@ -96,8 +105,9 @@ class Scanner {
       const std::string subject = ReplaceAll(ReplaceAll(call.name, "AscendC::", ""), "::", " ");
       diagnostics_.try_emplace(
           {line, breach.topic},
-          Format("{}:{}: {}: {} {}\n    note: {}\n{}", SplitWords(Format("\"{}\"", line.file)).at(0), line.line, is_error ? "error" : "warning",
-                 breach.Sentence(subject), kDeviceRulesTag, breach.rule.Evidence(),
+          Format("{}:{}: {}: {} {}\n    note: {}\n{}", SplitWords(Format("\"{}\"", line.file)).at(0),
+                 line.line, is_error ? "error" : "warning", breach.Sentence(subject), kDeviceRulesTag,
+                 breach.rule.Evidence(),
                  breach.instead.empty() ? "" : Format("    fix: {}\n", breach.instead)));
     }
   }
@@ -114,8 +124,10 @@ void RunForScan(const Words& command) {
   std::string output;
   if (RunProgram(command, output) == 0) return;
   const Words lines = Split(output, '\n');
-  const auto error = std::ranges::find_if(lines, [](const std::string& line) { return line.find("error") != std::string::npos; });
-  Fail(ACL_ERROR_FAILURE, "it does not compile as it would for a device ({})", error != lines.end() ? *error : output);
+  const auto error = std::ranges::find_if(
+      lines, [](const std::string& line) { return line.find("error") != std::string::npos; });
+  Fail(ACL_ERROR_FAILURE, "it does not compile as it would for a device ({})",
+       error != lines.end() ? *error : output);
 }
 
 }  // namespace
@@ -123,7 +135,8 @@ void RunForScan(const Words& command) {
 ScanResult Scan(const DeviceScan& scan) try {
   std::filesystem::create_directories(scan.folder);
   const std::filesystem::path assembly = scan.folder / "scan.s";
-  RunForScan(Joined({scan.preprocess, {kDeviceMarking, "-w", "-E", "-x", "c++", scan.source, "-o", scan.folder / "scan.ii"}}));
+  RunForScan(Joined({scan.preprocess,
+                     {kDeviceMarking, "-w", "-E", "-x", "c++", scan.source, "-o", scan.folder / "scan.ii"}}));
   Unit unit(scan.source, scan.folder / "scan.ii");
   CoreKinds kinds;
   kinds.Add(unit.tokens, unit.declarations);
@@ -134,10 +147,13 @@ ScanResult Scan(const DeviceScan& scan) try {
   std::string text = unit.tokens.Edited();
   const std::map<std::string, std::string> files = RenameMarkedFiles(text);
   WriteIfChanged(unit.file, text);
-  RunForScan(Joined({scan.compile, {"-w", "-O0", "-g1", "-fno-asynchronous-unwind-tables", "-S", unit.file, "-o", assembly}}));
+  RunForScan(
+      Joined({scan.compile,
+              {"-w", "-O0", "-g1", "-fno-asynchronous-unwind-tables", "-S", unit.file, "-o", assembly}}));
   return Scanner(scan, code, Assembly(ReadFile(assembly), files)).Run();
 } catch (const Error& error) {
-  return {Format("{}: warning: the rules of {} are not applied, because {} {}\n", scan.source, scan.chip->name, error.what(), kDeviceRulesTag)};
+  return {Format("{}: warning: the rules of {} are not applied, because {} {}\n", scan.source,
+                 scan.chip->name, error.what(), kDeviceRulesTag)};
 }
 
 std::string WithoutRepeatedDiagnostics(const std::string& output, std::set<std::string>& seen) {

@@ -36,8 +36,7 @@ void AddOffsets(int64_t* offsets, bool is_first, const View& index, int64_t exte
   });
   for (int64_t at = 0; has_fault && at < count; ++at) {
     if (value(at) < -extent || value(at) >= extent)
-      FailIndex("index {} is out of the range [{}, {})", value(at), -extent,
-           extent);
+      FailIndex("index {} is out of the range [{}, {})", value(at), -extent, extent);
   }
 }
 

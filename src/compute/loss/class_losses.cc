@@ -45,7 +45,7 @@ class CheckedClasses {
       const int64_t wanted = classes_[sample];
       if ((wanted < 0 || wanted >= class_count) && wanted != targets.ignored) {
         FailIndex("target {} is out of the range [0, {}), and is not ignoreIndex, {}", wanted, class_count,
-             targets.ignored);
+                  targets.ignored);
       }
     }
   }
@@ -157,8 +157,7 @@ void MultilabelMargins(const View& losses, const View& is_target, const View& sc
   const LossValues<int64_t> classes(targets);
   for (int64_t index = 0; index < samples * class_count; ++index) {
     if (classes[index] < -1 || classes[index] >= class_count)
-      FailIndex("target {} is out of the range [-1, {})", classes[index],
-           class_count);
+      FailIndex("target {} is out of the range [-1, {})", classes[index], class_count);
   }
   const RowMatrix score_rows = ClassRowsOf(scores, 1);
   const RowMatrix mark_rows = ClassRowsOf(is_target, 1);

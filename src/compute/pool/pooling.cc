@@ -198,8 +198,7 @@ void PlaceAtPositions(const Images& out, const Images& values, const Images& pos
       highest = std::max(highest, all[at]);
     }
     if (highest >= out.volume || lowest < (adds ? -1 : 0)) {
-      FailIndex("index {} is out of the range [0, {})",
-           highest >= out.volume ? highest : lowest, out.volume);
+      FailIndex("index {} is out of the range [0, {})", highest >= out.volume ? highest : lowest, out.volume);
     }
     WithImageType(out.dtype, [&]<class T>() {
       ForGroupsOfImages(out, values, [&](int64_t begin, int64_t end) {

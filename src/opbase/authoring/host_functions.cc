@@ -19,7 +19,7 @@ fe::PlatFormInfos PlatformOf(const Chip& chip) {
   const SocVersion soc = config == "ascend910_93"         ? SocVersion::ASCEND910_93
                          : is_a2                          ? SocVersion::ASCEND910B
                          : chip.family == &kAtlasTraining ? SocVersion::ASCEND910
-                         : chip.family == &kAtlas200I ? SocVersion::ASCEND310B
+                         : chip.family == &kAtlas200I     ? SocVersion::ASCEND310B
                                                           : SocVersion::ASCEND310P;
   return {
       soc,

@@ -141,7 +141,7 @@ struct Plan {
   bool is_authored = false;
   bool has_result_shapes = false;
   uint64_t scratch_size = 0;                     // of all temporaries
-  uint64_t asked_workspace = 0;  // by a built-in one, under checking; it is never used
+  uint64_t asked_workspace = 0;                  // by a built-in one, under checking; it is never used
   std::shared_ptr<void> resources;               // what steps and arguments point to
   std::shared_ptr<const std::string> signature;  // for observers
   SmallVector<Argument, 4> arguments;

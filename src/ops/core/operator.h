@@ -146,9 +146,9 @@ struct Registration {
         kInfoOf##Name, FrontEndOf##Name, workspaceSize, executor,                                            \
         FOOTHILL_EACH(FOOTHILL_NAME, __VA_ARGS__));                                                          \
   }                                                                                                          \
-  extern "C" ACL_FUNC_VISIBILITY aclnnStatus aclnn##Name(void* workspace, uint64_t size, aclOpExecutor* executor, \
-                                                         aclrtStream stream) {                               \
-    return RunExecutor(kInfoOf##Name.name, executor, stream, {workspace, size});                                                \
+  extern "C" ACL_FUNC_VISIBILITY aclnnStatus aclnn##Name(void* workspace, uint64_t size,                     \
+                                                         aclOpExecutor* executor, aclrtStream stream) {      \
+    return RunExecutor(kInfoOf##Name.name, executor, stream, {workspace, size});                             \
   }                                                                                                          \
   using InPlace##Name = parameter::InPlaceFormOf<FOOTHILL_EACH(FOOTHILL_KIND, __VA_ARGS__)>;                 \
   extern "C" ACL_FUNC_VISIBILITY InPlace##Name::FirstCall aclnnInplace##Name##GetWorkspaceSize;              \
@@ -161,9 +161,9 @@ struct Registration {
                                                                           aclOpExecutor** executor) {        \
       return Form::template Plan<FrontEndOf##Name>(*info, size, executor, given...);                         \
     }                                                                                                        \
-    [[gnu::used]] friend aclnnStatus aclnnInplace##Name(void* workspace, uint64_t size, aclOpExecutor* executor,            \
-                                                        aclrtStream stream) {                                \
-      return RunExecutor(info->name, executor, stream, {workspace, size});                                                      \
+    [[gnu::used]] friend aclnnStatus aclnnInplace##Name(void* workspace, uint64_t size,                      \
+                                                        aclOpExecutor* executor, aclrtStream stream) {       \
+      return RunExecutor(info->name, executor, stream, {workspace, size});                                   \
     }                                                                                                        \
     static auto Define(const OperatorInfo& registered) {                                                     \
       info = &registered;                                                                                    \

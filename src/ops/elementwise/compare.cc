@@ -66,13 +66,14 @@ FOOTHILL_OPERATOR(LtTensor,
 }
 
 FOOTHILL_OPERATOR(LtScalar,
-                  (.header = "lt_scalar", .dtypes = kRealTypes | kWideUnsignedTypes, .summary = "out = self < other",
-                   .in_place = true),
+                  (.header = "lt_scalar", .dtypes = kRealTypes | kWideUnsignedTypes,
+                   .summary = "out = self < other", .in_place = true),
                   (Input, self), (Number, other), (AnyOutput, out)) {
   if (!kWideUnsignedTypes.Has(ResultType({self, other})) || RangeOf(other, self.dtype) != Range::kWithin)
     return PlanComparison(planner, Pointwise(loops::Lt), Order::kAsGiven, self, other, out);
   // With the top bit flipped, int64 has the order of uint64.
-  const Tensor ordered = Pointwise(loops::BitwiseXor).In(DType::kInt64).Apply(planner, {self, Scalar::Of(INT64_MIN)});
+  const Tensor ordered =
+      Pointwise(loops::BitwiseXor).In(DType::kInt64).Apply(planner, {self, Scalar::Of(INT64_MIN)});
   const Scalar bound = Scalar::Of(static_cast<int64_t>(other.As<uint64_t>()) ^ INT64_MIN);
   Pointwise(loops::Lt).Plan(planner, {ordered, bound}, out);
 }

@@ -43,9 +43,10 @@ void PlanRegrouping(Planner& planner, const Tensor& to, Pairing to_pairing, cons
   if (to.IsEmpty()) return;
   planner.AddStep(std::array{to.As(Access::kWrite), from.As(Access::kRead)}, AlongAxes::CostOfPasses(to, 2),
                   [=](std::span<const View> views) {
-    for (const int which : {0, 1})
-      compute::Copy(PairMembers(views[0], to_pairing, 0, which), PairMembers(views[1], from_pairing, 0, which));
-  });
+                    for (const int which : {0, 1})
+                      compute::Copy(PairMembers(views[0], to_pairing, 0, which),
+                                    PairMembers(views[1], from_pairing, 0, which));
+                  });
 }
 
 // x, with its pairs where the result has them.
@@ -75,17 +76,19 @@ void PlanRotation(Planner& planner, const Tensor& x, const Tensor& cos, const Te
   const bool regroups_result = is_transposed && pairing == Pairing::kNeighboursIntoHalves;
   const Tensor source = is_transposed ? x : WithPairsOfResult(planner, x, pairing);
   const Tensor target = regroups_result ? planner.Temporary(out.dtype, out.shape()) : out;
-  planner.AddElementwiseStep(target, {&source, &cos, &sin}, [pairing, is_transposed](std::span<const View> views) {
-    for (int part = 0; part < PartCountOf(pairing); ++part) {
-    SmallVector<View, 8> members;
-    for (const View& view : views) {
-      const int first = is_transposed && &view != &views.back() ? 1 : 0;
-      for (const int which : {first, 1 - first}) members.push_back(PairMembers(view, pairing, part, which));
-    }
-    compute::Map(loops::RotaryPositionEmbedding().uniform[WidenedDType(views[0].dtype)],
-                 std::span(members).first(2), std::span(members).subspan(2), {});
-    }
-  });
+  planner.AddElementwiseStep(
+      target, {&source, &cos, &sin}, [pairing, is_transposed](std::span<const View> views) {
+        for (int part = 0; part < PartCountOf(pairing); ++part) {
+          SmallVector<View, 8> members;
+          for (const View& view : views) {
+            const int first = is_transposed && &view != &views.back() ? 1 : 0;
+            for (const int which : {first, 1 - first})
+              members.push_back(PairMembers(view, pairing, part, which));
+          }
+          compute::Map(loops::RotaryPositionEmbedding().uniform[WidenedDType(views[0].dtype)],
+                       std::span(members).first(2), std::span(members).subspan(2), {});
+        }
+      });
   if (regroups_result) PlanRegrouping(planner, out, Pairing::kNeighbours, target);
 }
 
@@ -94,9 +97,9 @@ Tensor TurnedPairs(Planner& planner, const Tensor& x, Pairing pairing) {
   const Tensor turned = planner.Temporary(WidenedDType(x.dtype), x.shape());
   planner.AddElementwiseStep(turned, {&x}, [pairing](std::span<const View> views) {
     for (int part = 0; part < PartCountOf(pairing); ++part) {
-    compute::Map(loops::Neg().uniform[views[0].dtype], std::array{PairMembers(views[0], pairing, part, 0)},
-                 std::array{PairMembers(views[1], pairing, part, 1)}, {});
-    compute::Copy(PairMembers(views[0], pairing, part, 1), PairMembers(views[1], pairing, part, 0));
+      compute::Map(loops::Neg().uniform[views[0].dtype], std::array{PairMembers(views[0], pairing, part, 0)},
+                   std::array{PairMembers(views[1], pairing, part, 1)}, {});
+      compute::Copy(PairMembers(views[0], pairing, part, 1), PairMembers(views[1], pairing, part, 0));
     }
   });
   return turned;
@@ -122,7 +125,9 @@ void PlanRotationInPlace(Planner& planner, const Tensor& query, const Tensor& ke
   for (const Tensor* tensor : {&query, &key, &cos, &sin}) CheckRank(*tensor, layout == kTnd ? 3 : 4);
   CheckShape(sin, cos.shape(), "cos has");
   const int axis = cos.rank() - 1;
-  const Pairing pairing = mode == "quarter" ? Pairing::kQuarters : mode == "interleave" ? Pairing::kNeighbours : Pairing::kHalves;
+  const Pairing pairing = mode == "quarter"      ? Pairing::kQuarters
+                          : mode == "interleave" ? Pairing::kNeighbours
+                                                 : Pairing::kHalves;
   const int64_t width = cos.shape()[axis];
   if (width % (2 * PartCountOf(pairing)) != 0)
     Refuse("the last extent of {} must be a multiple of {}", cos, 2 * PartCountOf(pairing));
@@ -175,7 +180,8 @@ FOOTHILL_OPERATOR(
   const Tensor paired = WithPairsOfResult(planner, *x, pairing);
   if (dcosOut) StoreRotaryFactorGradient(planner, *dcosOut, cos, Mul(planner, dy, paired));
   if (dsinOut)
-    StoreRotaryFactorGradient(planner, *dsinOut, sin, Mul(planner, dy, TurnedPairs(planner, paired, pairing)));
+    StoreRotaryFactorGradient(planner, *dsinOut, sin,
+                              Mul(planner, dy, TurnedPairs(planner, paired, pairing)));
 }
 
 FOOTHILL_OPERATOR(ApplyRotaryPosEmb,

@@ -166,7 +166,8 @@ FOOTHILL_OPERATOR(SWhere,
                   (.header = "s_where", .dtypes = kAllTypes,
                    .summary = "out = self where condition, which is bool or uint8, holds; else other"),
                   (AnyInput, condition), (Input, self), (Input, other), (Output, out)) {
-  const bool is_wide = kWideUnsignedTypes.Has(self.dtype) || kWideUnsignedTypes.Has(other.dtype) || kWideUnsignedTypes.Has(out.dtype);
+  const bool is_wide = kWideUnsignedTypes.Has(self.dtype) || kWideUnsignedTypes.Has(other.dtype) ||
+                       kWideUnsignedTypes.Has(out.dtype);
   if (is_wide) {
     CheckDTypeMatches(other, self);
     CheckDTypeMatches(out, self);

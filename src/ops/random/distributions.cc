@@ -42,8 +42,9 @@ void PlanUniform(Planner& planner, const Tensor& self, double from, double to, c
 Tensor Normal(Planner& planner, const Tensor& like, float mean, float deviation, const RandomSource& source) {
   if (!std::isfinite(mean) || !std::isfinite(deviation) || deviation < 0)
     Refuse("mean is {} and std is {}, but both must be finite, and std not negative", mean, deviation);
-  const Tensor units = source.UnitInterval(planner, WidenedDType(like.dtype), like.shape());
-  if (like.dtype != DType::kFloat64)
+  const DType dtype = like.dtype == DType::kFloat64 ? DType::kFloat64 : DType::kFloat32;
+  const Tensor units = source.UnitInterval(planner, dtype, like.shape());
+  if (dtype == DType::kFloat32)
     return Pointwise(loops::Normal).With({Scalar::Of(mean), Scalar::Of(deviation)}).Apply(planner, {units});
   const Tensor centred = Stretched(planner, units, 0x1p-53 - 1, Scalar::Of(2));
   return Stretched(planner, Pointwise(loops::Erfinv).Apply(planner, {centred}), mean,
@@ -148,10 +149,11 @@ FOOTHILL_OPERATOR(
 }
 
 FOOTHILL_OPERATOR(InplaceNormal,
-                  (.header = "normal", .dtypes = kFloatTypes,
-                   .summary = "self = normally distributed random numbers"),
+                  (.header = "normal", .dtypes = kRealTypes,
+                   .summary = "self = normally distributed random numbers, converted as by Cast"),
                   (InPlace, self), (Float, mean), (Float, std), (Int64, seed), (Int64, offset)) {
-  Store(planner, self, Normal(planner, self, mean, std, {seed, offset}));
+  const Tensor numbers = Normal(planner, self, mean, std, {seed, offset});
+  Store(planner, self, kFloatTypes.Has(self.dtype) ? numbers : Cast(planner, numbers, self.dtype));
 }
 
 FOOTHILL_OPERATOR(InplaceNormalTensor,

@@ -48,10 +48,12 @@ FOOTHILL_OPERATOR(Cumsum,
   const bool is_complex = kComplexTypes.Has(self.dtype) || kComplexTypes.Has(dtype);
   const AlongAxes along(is_complex && self.dtype != dtype ? Cast(planner, self, dtype) : self, dim);
   if (!kComplexTypes.Has(dtype)) return PlanRunningTotal(planner, along, dtype, out, /*multiplies=*/false);
-  along.Plan(planner, {along.Alike(out)}, Access::kReadInStep, kScanPasses, [axis = along.axis()](std::span<const View> views) {
-    for (const int part : {0, 1})
-      compute::ScanTotal(PartOfComplex(views[0], part), PartOfComplex(views[1], part), axis, /*multiplies=*/false);
-  });
+  along.Plan(planner, {along.Alike(out)}, Access::kReadInStep, kScanPasses,
+             [axis = along.axis()](std::span<const View> views) {
+               for (const int part : {0, 1})
+                 compute::ScanTotal(PartOfComplex(views[0], part), PartOfComplex(views[1], part), axis,
+                                    /*multiplies=*/false);
+             });
 }
 
 FOOTHILL_OPERATOR(Cumprod,

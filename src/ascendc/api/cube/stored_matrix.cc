@@ -104,7 +104,8 @@ void StoreSums(Core& core, const StoredMatrix& out, const View& sums, const Resu
   if (out.IsEmpty()) return;
   const bool is_atomic = rule.atomic != abi::Atomic::kNone;
   const compute::ByteWindow window = out.Window();
-  if (out.IsPlain() && out.layout.row_step >= window.size && !rule.is_scaled && !rule.has_relu && !is_atomic && !core.state.saturates)
+  if (out.IsPlain() && out.layout.row_step >= window.size && !rule.is_scaled && !rule.has_relu &&
+      !is_atomic && !core.state.saturates)
     return compute::Copy(out.InPlace(), sums);
   WorkSpace::Frame frame(core.work_space);
   const View results = ResultsOf(frame, out, sums, rule);

@@ -108,9 +108,11 @@ void ApplyToFloats(const Instruction& instruction, Function function, const Oper
 void Apply(const char* name, Function function, const Lanes& lanes, const Operand& dst, const Operand& first,
            const Operand* second) {
   const bool converts = first.type != dst.type;
-  Instruction instruction(name, lanes, std::max<int64_t>(BitsOf(dst.type), converts ? BitsOf(first.type) : 16));
+  Instruction instruction(name, lanes,
+                          std::max<int64_t>(BitsOf(dst.type), converts ? BitsOf(first.type) : 16));
   if (function != Function::kCopy) instruction.SaturateResults();
-  instruction.core().Publish(&BlockObserver::OnInstruction, TypedInstruction{name, DTypeOf(dst), DTypeOf(first)});
+  instruction.core().Publish(&BlockObserver::OnInstruction,
+                             TypedInstruction{name, DTypeOf(dst), DTypeOf(first)});
   if (function == Function::kAxpy) return Axpy(instruction, dst, first, *second);
   if (!converts && (function == Function::kAddRelu || function == Function::kSubRelu))
     return AddRelu(instruction, function == Function::kAddRelu ? Function::kAdd : Function::kSub, dst, first,

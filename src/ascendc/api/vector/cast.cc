@@ -154,8 +154,8 @@ void CastAs(const char* name, const Lanes& lanes, const Operand& dst, const Oper
   if (mode > RoundMode::CAST_ODD) instruction.core().Fault("the mode is {}, which is no RoundMode", mode);
   static constexpr std::string_view kModes[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
                                                 "CAST_ROUND", "CAST_TRUNC", "CAST_ODD"};
-  instruction.core().Publish(&BlockObserver::OnInstruction,
-                             TypedInstruction{name, DTypeOf(dst), DTypeOf(src), kModes[static_cast<int>(mode)]});
+  instruction.core().Publish(&BlockObserver::OnInstruction, TypedInstruction{name, DTypeOf(dst), DTypeOf(src),
+                                                                             kModes[static_cast<int>(mode)]});
   const bool is_scaled = dst.type == Type::kHalf && src.type == Type::kInt32;
   const Conversion convert(dst.type, src.type, mode, is_scaled ? instruction.core().state.deq_scale : 1);
   instruction.Map(dst, src, nullptr,

@@ -59,8 +59,9 @@ void Compare(const char* name, const Lanes& lanes, Local bits, const Operand& fi
   if (mode > CMPMODE::NE) instruction.core().Fault("the mode is {}, which is no CMPMODE", mode);
   static constexpr std::string_view kModes[] = {"LT", "GT", "EQ", "LE", "GE", "NE"};
   const auto count = lanes.form == Lanes::Form::kCount ? std::optional<int64_t>(lanes.low) : std::nullopt;
-  instruction.core().Publish(&BlockObserver::OnInstruction,
-                             TypedInstruction{name, {}, DTypeOf(first), kModes[static_cast<int>(mode)], count});
+  instruction.core().Publish(
+      &BlockObserver::OnInstruction,
+      TypedInstruction{name, {}, DTypeOf(first), kModes[static_cast<int>(mode)], count});
   if (instruction.repeats() == 0) return;
   instruction.core().CheckLocal("dst", bits, CeilDiv(instruction.Reach(), 8), true);
   const Operand a = instruction.Checked("src0", first, false);

@@ -13,16 +13,33 @@ from ops.gemm.matmul import SUMS_OVERFLOW, unit
 def rotary(x, cos, sin, mode, rotate=None):
     if rotate is not None:
         return x * cos + x @ rotate * sin
+    if mode == 2:
+        halves = zip(*(each.expand(x.shape).chunk(2, -1) for each in (x, cos, sin)), strict=True)
+        return torch.cat([rotary(*half, 0) for half in halves], -1)
+    if mode == 3:
+        return rotary(torch.cat([x[..., ::2], x[..., 1::2]], -1), cos, sin, 0)
     if mode == 0:
         a, b = x.chunk(2, -1)
         return x * cos + torch.cat([-b, a], -1) * sin
     return x * cos + torch.stack([-x[..., 1::2], x[..., ::2]], -1).flatten(-2) * sin
 
 
-def with_shared_factors(make):
+def modes_for(x):
+    return (0, 1, 2, 3) if x.shape[-1] % 4 == 0 and x.shape[-1] > 0 else (0, 1, 3)
+
+
+def with_quarters(make):
     for x, _ in doubled(make, [-1]):
+        yield x
+        yield make(*x.shape[:-1], 2 * x.shape[-1])
+
+
+def with_shared_factors(make):
+    for x in with_quarters(make):
         yield x, make(x.shape), make(x.shape[-1]), 0, OUT
         yield x, make(x.shape[1:]), make(*x.shape[:-1], 1), 1, OUT
+        yield x, make(x.shape[-1]), make(x.shape), modes_for(x)[-1], OUT
+        yield x, make(x.shape), make(x.shape[1:]), modes_for(x)[-2], OUT
 
 
 def with_matrices(make):
@@ -74,13 +91,14 @@ def bad_in_place(make, *mode):
 ROTARY = Entry(
     "RotaryPositionEmbedding",
     lambda make: (
-        (x, make(x.shape), make(x.shape), mode, OUT) for x, _ in doubled(make, [-1]) for mode in (0, 1)
+        (x, make(x.shape), make(x.shape), mode, OUT) for x in with_quarters(make) for mode in modes_for(x)
     ),
     rotary,
     lambda make: [
         ((make(3), make(3), make(3), 0, make(3)), "even extent"),
         ((make(4), make(2), make(4), 0, make(4)), "does not broadcast"),
-        ((make(4), make(4), make(4), 2, make(4)), "mode is 2"),
+        ((make(4), make(4), make(4), 4, make(4)), "mode is 4"),
+        ((make(6), make(6), make(6), 2, make(6)), "a multiple of 4"),
     ],
     broadcasts=(1, 2),
 )

@@ -20,6 +20,14 @@ def of_tensors(name, count, reference, *numbers, **options):
     )
 
 
+def addcdiv(x, a, b, value):
+    """PyTorch has none for int64. The term is truncated, saturates, and is 0 for 0 / 0."""
+    if x.dtype != torch.int64:
+        return torch.addcdiv(x, a, b, value=value)
+    term = (a.double() / b.double() * value).nan_to_num(0)
+    return x + torch.where(term >= 2.0**63, 2**63 - 1, term.clamp(-(2.0**63), 2.0**63 - 1024).long())
+
+
 def clamp(name, limit):
     def samples(make):
         for shape in make.shapes:
@@ -55,7 +63,7 @@ ENTRIES = [
     of_tensors(
         "Addcmul", 3, lambda x, a, b, value: torch.addcmul(x, a, b, value=value), 0.5, no_huge_values=FUSED
     ),
-    of_tensors("Addcdiv", 3, lambda x, a, b, value: torch.addcdiv(x, a, b, value=value), 0.5),
+    of_tensors("Addcdiv", 3, addcdiv, 0.5),
     of_tensors("Lerp", 3, torch.lerp, no_huge_values=FUSED),
     of_tensors("Lerps", 2, torch.lerp, 0.75, no_huge_values=FUSED),
     clamp("Clamp", lambda make, _, value: make.number(value)),

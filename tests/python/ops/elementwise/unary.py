@@ -46,7 +46,7 @@ def round_decimals(x, decimals):
 
 
 SAME_NAME = (
-    "Abs Neg Ceil Floor Round Trunc Frac Reciprocal Sqrt Rsqrt Exp Exp2 Expm1 Log Log2 Log10 Log1p "
+    "Abs Neg Ceil Floor Round Trunc Reciprocal Sqrt Rsqrt Exp Exp2 Expm1 Log Log2 Log10 Log1p "
     "Erf Erfc Sin Cos Tan Atan Sinh Cosh Tanh Asinh Acosh Relu Signbit IsFinite IsPosInf IsNegInf"
 )
 
@@ -56,6 +56,7 @@ ENTRIES = [
         unary(name, getattr(torch, name.lower()), low=-1.1, high=1.1)
         for name in ("Asin", "Acos", "Atanh", "Erfinv")
     ),
+    unary("Frac", lambda x: x.frac() if x.is_floating_point() else torch.zeros_like(x)),
     unary("Sign", torch.sgn),
     unary("AngleV2", torch.angle),
     unary("Sigmoid", in_double(torch.sigmoid)),

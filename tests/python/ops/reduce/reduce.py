@@ -52,13 +52,16 @@ def as_dtype(function):
 
     def reference(x, *rest):
         dtype = rest[-1]
-        return function(x.to(dtype).to(torch.float64 if dtype.is_floating_point else torch.int64), *rest[:-1])
+        wide = torch.float64 if dtype.is_floating_point else torch.int64
+        return function(x.to(dtype).to(torch.complex128 if dtype.is_complex else wide), *rest[:-1])
 
     return reference
 
 
 def result_dtypes(make, x):
     """The input's own, and for one shape some that widen it, narrow it, or are of another kind."""
+    if make.dtype.is_complex:
+        return [make.dtype, *([torch.complex128] if x.dim() == 3 else [])]
     others = [torch.float64, torch.bfloat16] if make.is_float else [torch.int64, torch.float16]
     return [make.dtype, *(others if x.dim() == 3 else [])]
 
