@@ -264,7 +264,7 @@ TEST(Vector, RawInstructionsComputeASoftmax) {
     auto* const statistic = rows + 512;
     auto* const spread = rows + 576;
     set_mov_pad_val(half(-1000));
-    copy_gm_to_ubuf_align_b16(halves, Address(in), 0, 8, 40, 0, 0, 0, 0);
+    copy_gm_to_ubuf_align_b16(halves, Address(in), 0, 8, 40, 0, 12, 0, 0);
     set_mask_count();
     set_vector_mask(0, 256);
     vconv_f162f32(rows, halves, 1, 1, 1, 8, 4);

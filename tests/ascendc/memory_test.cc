@@ -89,8 +89,9 @@ TEST(DataCopyPad, LengthsAreBytesAndLocalRowsWholeBlocks) {
     const int padded = static_cast<int>(AlignUp(left + length + right, 16));
     for (int at = 0; at < rows * padded; ++at) {
       const int col = at % padded - left;
-      local.Expect(at + at / padded * local_gap * 16,
-                   col < 0 || col >= length ? -1 : at / padded * (length + global_gap) + col);
+      const int first = at / padded * (length + global_gap);
+      const int filler = left + right > 0 ? -1 : first;
+      local.Expect(at + at / padded * local_gap * 16, col < 0 || col >= length ? filler : first + col);
     }
     for (int at = 0; at < rows * length; ++at) {
       expected[1 + at + at / length * global_gap] =
@@ -99,6 +100,54 @@ TEST(DataCopyPad, LengthsAreBytesAndLocalRowsWholeBlocks) {
     EXPECT_TRUE(local.IsAsExpected());
   });
   EXPECT_TRUE(Holds(out, expected));
+}
+
+TEST(DataCopyPad, FillsWithTheFirstElementOfTheRowUnlessAPaddingIsAskedFor) {
+  const Tensor in = Counting();
+  const auto tail = [&](const DataCopyPadExtParams<int16_t>& padding) {
+    std::vector<int> ends;
+    ForSeeds(
+        [&](Random& random) {
+          const LocalTensor<int16_t> tensor = Buffer(ACL_INT16, random).As<int16_t>();
+          DataCopyPad(tensor, GlobalOf<int16_t>(in)[5], DataCopyExtParams(2, 6, 0, 0, 0), padding);
+          ends = {tensor.GetValue(3), tensor.GetValue(15), tensor.GetValue(31)};
+        },
+        1);
+    return ends;
+  };
+  EXPECT_EQ(tail({true, 0, 0, -1}), std::vector({5, 5, 8}));
+  EXPECT_EQ(tail({}), std::vector({5, 5, 8}));
+  EXPECT_EQ(tail({true, 0, 1, -1}), std::vector({-1, -1, -1}));
+}
+
+TEST(Overflow, SaturatesInThatMode) {
+  const auto results = [](aclrtFloatOverflowMode mode) {
+    EXPECT_OK(aclrtSetDeviceSatMode(mode));
+    aclrtFloatOverflowMode in_use{};
+    EXPECT_OK(aclrtGetDeviceSatMode(&in_use));
+    EXPECT_EQ(in_use, mode);
+    std::vector<float> values;
+    ForSeeds(
+        [&](Random& random) {
+          const LocalTensor<half> x = Buffer(ACL_FLOAT16, random).As<half>();
+          const LocalTensor<float> y = Buffer(ACL_FLOAT, random).As<float>();
+          Duplicate(x, half(12), 32);
+          Exp(x, x, 16);
+          values.push_back(x.GetValue(15));
+          Muls(x[16], x[16], half(-6e4), 16, 1, {2, 2, 8, 8});
+          values.push_back(x.GetValue(16));
+          Duplicate(y, HUGE_VALF, 8);
+          values.push_back(y.GetValue(0));
+          Cast(x, y, RoundMode::CAST_NONE, 8);
+          values.push_back(x.GetValue(0));
+          Sub(y, y, y, 8);
+          values.push_back(std::isnan(y.GetValue(0)) ? -1 : y.GetValue(0));
+        },
+        1);
+    return values;
+  };
+  EXPECT_EQ(results(ACL_RT_OVERFLOW_MODE_SATURATION), std::vector<float>({65504, -65504, HUGE_VALF, 65504, 0}));
+  EXPECT_EQ(results(ACL_RT_OVERFLOW_MODE_INFNAN), std::vector<float>({HUGE_VALF, -HUGE_VALF, HUGE_VALF, HUGE_VALF, -1}));
 }
 
 TEST(GlobalTensor, ElementsAndFills) {

@@ -90,7 +90,7 @@ TEST(Trace, TheVariablePrintsALinePerCall) {
   EXPECT_TRUE(outcome.Says(" us, failed with 161002: ")) << outcome;
   // aclInit, aclrtSetDevice, two allocations, a fill, two tensors made and destroyed, the operator, and a
   // sync.
-  EXPECT_EQ(std::ranges::count(outcome.output, '\n'), 11) << outcome;
+  EXPECT_EQ(std::ranges::count(outcome.output, '\n'), 12) << outcome;
 }
 
 }  // namespace

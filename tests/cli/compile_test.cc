@@ -131,7 +131,7 @@ TEST_P(Compile, ConstantTestsOfTheCoreTypeFollowTheCore) {
   folder_.Write("main.cpp", std::string(kPrelude) + R"(#define ASCENDC_CUBE_ONLY
 #include "lib/matmul_intf.h"
 static_assert(g_coreType == AscendC::AIV);
-void Speak() {
+__aicore__ void Speak() {
   if constexpr (g_coreType == AscendC::AIC) printf("c"); else printf("v");
 }
 __global__ __aicore__ void mixed() {

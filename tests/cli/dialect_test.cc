@@ -77,7 +77,7 @@ int main(int count, char**) {
   return Finish();
 }
 )");
-  const Outcome outcome = Run("foothill cc -w foothill/ascendc/main.cpp && ./a.out 2>/dev/null");
+  const Outcome outcome = Run("foothill cc -w --device-rules=off foothill/ascendc/main.cpp && ./a.out 2>/dev/null");
   EXPECT_TRUE(outcome.output.starts_with("1234667aclrt") && outcome.Says("vmin > vmax is false")) << outcome;
 }
 
@@ -98,7 +98,7 @@ TEST_P(Dialect, AKernelsCoresFollowFromItsInstructions) {
   folder_.Write("speak.cpp",
                 "#include \"kernel_operator.h\"\nvoid Speak() { printf(ASCEND_IS_AIC ? \"c\" : \"v\"); }\n");
   folder_.Write("main.cpp", std::string(kPrelude) + R"(using namespace AscendC;
-void Speak();
+__aicore__ void Speak();
 void OnCube(bool runs) { if (runs) Mmad(LocalTensor<float>(), LocalTensor<half>(), LocalTensor<half>(), MmadParams()); }
 void OnVector(bool runs) { if (runs) Duplicate(TBuf<>().Get<float>(), 0.0f, 8); }
 __global__ __aicore__ void vector_only() { OnVector(false); Speak(); }
@@ -127,7 +127,7 @@ struct Half { char name[SIZE] = "c"; };
 struct Half { int more = 0; char name[2] = "v"; };
 #endif
 struct Counted { Counted() { printf("made "); } } counted;
-inline void Speak(int n) { printf("%s%d", Half().name, n); }
+__aicore__ inline void Speak(int n) { printf("%s%d", Half().name, n); }
 template <int kN> __global__ __aicore__ void sized() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_1); Speak(kN); }
 namespace ns { __global__ __aicore__ void cube(int n) { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIC_ONLY); Speak(n); } }
 extern "C" __global__ __aicore__ void mixed(int n) { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2); Speak(n); }

@@ -73,7 +73,7 @@ def test_the_tutorial(folder):
 
 
 def test_the_operator_table_is_current():
-    description = shell("foothill ops --json").stdout
+    description = shell("foothill ops --json --chip all").stdout
     table = subprocess.check_output(
         [sys.executable, CHECKOUT / "tools/operator_table.py"], input=description, text=True
     )

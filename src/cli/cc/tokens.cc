@@ -51,6 +51,18 @@ size_t TokenLength(std::string_view text) {
 
 }  // namespace
 
+std::string PathOfMarked(std::string_view marked) {
+  std::string path;
+  for (size_t at = 0; at < marked.size(); ++at) {
+    const bool is_escape = marked[at] == '\\' && at + 1 < marked.size();
+    if (is_escape) ++at;
+    const bool is_octal = is_escape && IsDigit(marked[at]);
+    path += is_octal ? static_cast<char>(std::stoi(std::string(marked.substr(at, 3)), nullptr, 8)) : marked[at];
+    if (is_octal) at += 2;
+  }
+  return path;
+}
+
 Tokens::Tokens(std::string_view source) : source_(source) {
   std::vector<size_t> open;
   bool starts_line = true;

@@ -15,6 +15,9 @@ inline bool IsOneOf(std::string_view token, std::initializer_list<std::string_vi
   return std::ranges::find(choices, token) != choices.end();
 }
 
+// The path that a line marker spells with escapes.
+std::string PathOfMarked(std::string_view marked);
+
 // A word, a number, a whole literal, or one character of punctuation. Comments and directives are no tokens.
 class Tokens {
  public:

@@ -6,7 +6,6 @@
 #include "base/system/files.h"
 #include "base/util/error.h"
 #include "base/util/integer.h"
-#include "cli/cc/toolchain.h"
 
 namespace foothill::cli {
 namespace {
@@ -32,7 +31,7 @@ Unit::Unit(const std::string& source, fs::path preprocessed)
 
 bool Unit::MayTestKindOfCore() const {
   return std::ranges::any_of(tokens.OtherFiles(), [](std::string_view marked) {
-    const fs::path path = SplitWords(Format("\"{}\"", marked))[0];
+    const fs::path path = PathOfMarked(marked);
     std::error_code unusable;
     if (marked.starts_with('<') || fs::is_directory(path, unusable)) return false;
     if (!fs::is_regular_file(path, unusable)) return true;

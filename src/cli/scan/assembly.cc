@@ -12,14 +12,15 @@
 namespace foothill::cli {
 namespace {
 
-// For x86-64 and AArch64. A move is no arithmetic, since a literal passes through one on its way to a half.
+// For x86-64 and AArch64. A move does not count, since a literal passes through one on its way to a half. Nor
+// does widening, which printf does here and not on a device.
 bool ComputesInDouble(std::string mnemonic, const std::string& operands) {
   if (mnemonic.starts_with('v')) mnemonic.erase(0, 1);
   if (IsOneOf(mnemonic, {"addsd", "subsd", "mulsd", "divsd", "comisd", "ucomisd"})) return true;
-  if (mnemonic.starts_with("cvt")) return mnemonic.find("sd") != std::string::npos;
-  return IsOneOf(mnemonic, {"fadd", "fsub", "fmul", "fdiv", "fcmp", "fcmpe", "fcvt", "fcvtzs", "fcvtzu",
-                            "scvtf", "ucvtf"}) &&
-         (operands.starts_with('d') || operands.find(" d") != std::string::npos);
+  if (mnemonic.starts_with("cvt")) return mnemonic.find("sd") != std::string::npos && mnemonic != "cvtss2sd";
+  if (IsOneOf(mnemonic, {"scvtf", "ucvtf"})) return operands.starts_with('d');
+  return IsOneOf(mnemonic, {"fadd", "fsub", "fmul", "fdiv", "fcmp", "fcmpe", "fcvt", "fcvtzs", "fcvtzu"}) &&
+         (operands.find(" d") != std::string::npos || (mnemonic.starts_with("fcmp") && operands.starts_with('d')));
 }
 
 // The bracket that the one at `close` matches, or npos.

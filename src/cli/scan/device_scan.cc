@@ -105,7 +105,7 @@ class Scanner {
       const std::string subject = ReplaceAll(ReplaceAll(call.name, "AscendC::", ""), "::", " ");
       diagnostics_.try_emplace(
           {line, breach.topic},
-          Format("{}:{}: {}: {} {}\n    note: {}\n{}", SplitWords(Format("\"{}\"", line.file)).at(0),
+          Format("{}:{}: {}: {} {}\n    note: {}\n{}", PathOfMarked(line.file),
                  line.line, is_error ? "error" : "warning", breach.Sentence(subject), kDeviceRulesTag,
                  breach.rule.Evidence(),
                  breach.instead.empty() ? "" : Format("    fix: {}\n", breach.instead)));

@@ -1,5 +1,6 @@
 // Element-wise operators of three operands, and the clamps.
 #include "ops/core/builders.h"
+#include "ops/core/move_rules.h"
 #include "ops/core/scalar_range.h"
 #include "ops/elementwise/complex.h"
 

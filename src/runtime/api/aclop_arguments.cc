@@ -1,4 +1,7 @@
 // libascendcl: the descriptors, buffers and attributes of aclop.
+#include <algorithm>
+
+#include "base/types/dtype.h"
 #include "runtime/aclop.h"
 #include "runtime/api/arguments.h"
 

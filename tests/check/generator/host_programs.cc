@@ -134,6 +134,7 @@ class Machine {
     Program::cell_size = kCellSize;
     Must(aclrtMalloc(reinterpret_cast<void**>(&Program::memory), kDeviceCells * kCellSize,
                      ACL_MEM_MALLOC_HUGE_FIRST));
+    Must(aclrtMalloc(&workspace_, 65536, ACL_MEM_MALLOC_HUGE_FIRST));
     for (void*& page : pinned_) Must(aclrtMallocHost(&page, kCellSize));
     std::array<int64_t, kDeviceCells> numbers{};
     for (int cell = 0; cell < kDeviceCells; ++cell) numbers[cell] = cell;
@@ -196,16 +197,16 @@ class Machine {
       Must(aclrtMemsetAsync(At(step.to), size, 0xFD, size, stream));
     } else if (step.kind == Kind::kAbs) {
       Must(aclnnAbsGetWorkspaceSize(from.get(), to.get(), &workspace, &executor));
-      Must(aclnnAbs(nullptr, 0, executor, stream));
+      Must(aclnnAbs(workspace_, workspace, executor, stream));
     } else if (step.kind == Kind::kSlice) {
       Must(aclnnSliceGetWorkspaceSize(all.get(), 0, step.from, step.from + step.count, 1, to.get(),
                                       &workspace, &executor));
-      Must(aclnnSlice(nullptr, 0, executor, stream));
+      Must(aclnnSlice(workspace_, workspace, executor, stream));
     } else if (step.kind == Kind::kIndexCopy) {
       const Tensor rows = Describe(numbers_ + step.to, {step.count}, ACL_INT64);
       Must(
           aclnnInplaceIndexCopyGetWorkspaceSize(all.get(), 0, rows.get(), from.get(), &workspace, &executor));
-      Must(aclnnInplaceIndexCopy(nullptr, 0, executor, stream));
+      Must(aclnnInplaceIndexCopy(workspace_, workspace, executor, stream));
     } else if (step.kind == Kind::kKernel) {
       Must(FOOTHILL_LAUNCHER("CopyCells", foothill::abi::Grid(step.count, nullptr, stream), CopyCells)(
           At(step.to), At(step.from)));
@@ -268,6 +269,7 @@ class Machine {
 
   std::array<void*, kPinnedCells> pinned_{};
   int64_t* numbers_ = nullptr;
+  void* workspace_ = nullptr;
   std::array<aclrtStream, kStreams> streams_{};
 };
 

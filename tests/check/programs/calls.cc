@@ -4,8 +4,10 @@
 #include "aclnn_shift.h"
 #include "aclnnop/aclnn_exp.h"
 #include "aclnnop/aclnn_mm.h"
+#include "aclnnop/aclnn_neg.h"
 #include "aclnnop/aclnn_zero.h"
 #include "cases.h"
+#include "foothill/pool.h"
 #include "opdev/op_executor.h"
 
 CASE(WorkerWithoutDevice, "no-device") {
@@ -40,7 +42,7 @@ CASE(RepeatableExecutorKept, "leak") {
   aclOpExecutor* executor = nullptr;
   aclnnInplaceZeroGetWorkspaceSize(Tensor(Fresh(256), 64), &size, &executor);  // reported
   aclSetAclOpExecutorRepeatable(executor);
-  aclnnInplaceZero(nullptr, 0, executor, nullptr);
+  aclnnInplaceZero(Workspace(), size, executor, nullptr);
   if (fixed) aclDestroyAclOpExecutor(executor);
 }
 
@@ -61,8 +63,8 @@ CASE(LaunchedTwice, "executor-reuse") {
   aclOpExecutor* executor = nullptr;
   aclnnInplaceZeroGetWorkspaceSize(Tensor(Fresh(256), 64), &size, &executor);  // noted
   if (fixed) aclSetAclOpExecutorRepeatable(executor);
-  aclnnInplaceZero(nullptr, 0, executor, nullptr);  // noted
-  aclnnInplaceZero(nullptr, 0, executor, nullptr);  // reported
+  aclnnInplaceZero(Workspace(), size, executor, nullptr);  // noted
+  aclnnInplaceZero(Workspace(), size, executor, nullptr);  // reported
   if (fixed) aclDestroyAclOpExecutor(executor);
 }
 
@@ -70,7 +72,7 @@ CASE(DestroyedAfterItsLaunch, "executor-reuse") {
   uint64_t size = 0;
   aclOpExecutor* executor = nullptr;
   aclnnInplaceExpGetWorkspaceSize(Tensor(Zeros(256), 64), &size, &executor);
-  aclnnInplaceExp(nullptr, 0, executor, nullptr);  // noted
+  aclnnInplaceExp(Workspace(), size, executor, nullptr);  // noted
   if (!fixed) aclDestroyAclOpExecutor(executor);   // reported
 }
 
@@ -88,6 +90,42 @@ CASE(WorkspaceLeftOut, "small-workspace") {
   aclOpExecutor* executor = nullptr;
   aclnnShiftGetWorkspaceSize(x, Tensor(Zeros(4), 1), nullptr, x, &size, &executor);
   aclnnShift(fixed ? Fresh(size) : nullptr, fixed ? size : 0, executor, nullptr);  // reported
+}
+
+CASE(BuiltInWithoutWorkspace, "ignored-workspace") {
+  uint64_t size = 0;
+  aclOpExecutor* executor = nullptr;
+  aclnnInplaceZeroGetWorkspaceSize(Tensor(Fresh(256), 64), &size, &executor);
+  aclnnInplaceZero(fixed ? Fresh(size) : nullptr, fixed ? size : 0, executor, nullptr);  // reported
+}
+
+CASE(BuiltInWithAnEarlierSize, "ignored-workspace") {
+  uint64_t earlier = 0;
+  uint64_t size = 0;
+  aclOpExecutor* executor = nullptr;
+  aclnnInplaceZeroGetWorkspaceSize(Tensor(Fresh(256), 64), &earlier, &executor);
+  aclnnInplaceZero(Workspace(), earlier, executor, nullptr);
+  aclnnInplaceZeroGetWorkspaceSize(Tensor(Fresh(4096), 1024), &size, &executor);
+  aclnnInplaceZero(Workspace(), fixed ? size : earlier, executor, nullptr);  // reported
+}
+
+CASE(BuiltInWithShortWorkspace, "ignored-workspace") {
+  uint64_t size = 0;
+  aclOpExecutor* executor = nullptr;
+  aclnnInplaceZeroGetWorkspaceSize(Tensor(Fresh(4096), 1024), &size, &executor);
+  aclnnInplaceZero(Fresh(fixed ? size : size - 1), size, executor, nullptr);  // reported
+}
+
+// The twin does as real clients do, and gives it back to its pool early.
+CASE(BuiltInWithFreedWorkspace, "ignored-workspace") {
+  uint64_t size = 0;
+  aclOpExecutor* executor = nullptr;
+  aclnnInplaceZeroGetWorkspaceSize(Tensor(Fresh(256), 64), &size, &executor);
+  uint8_t* workspace = Fresh(size);
+  foothill_pool_take(workspace, size);
+  foothill_pool_return(workspace);
+  if (!fixed) aclrtFree(workspace);                       // noted
+  aclnnInplaceZero(workspace, size, executor, nullptr);  // reported
 }
 
 CASE(WorkspaceFreedBeforeSync, "freed-in-use") {
@@ -132,6 +170,24 @@ CASE(ProductOfIntegers, "dtype") {
 
 CASE(UndefinedDType, "dtype") {
   RUN(InplaceZero, nullptr, Tensor(Fresh(256), 64, fixed ? ACL_FLOAT : ACL_DT_UNDEFINED));  // reported
+}
+
+CASE(NegOfInt16, "fails-on-device") {
+  aclTensor* x = Tensor(Zeros(256), 64, fixed ? ACL_INT32 : ACL_INT16);
+  RUN(Neg, nullptr, x, x);  // reported
+}
+
+CASE(ViewPastItsStorageShape, "fails-on-device") {
+  const int64_t count = 32;
+  const int64_t stride = 2;
+  const int64_t storage = fixed ? 64 : count;
+  aclTensor* x = aclCreateTensor(&count, 1, ACL_FLOAT, &stride, 0, ACL_FORMAT_ND, &storage, 1, Zeros(256));
+  RUN(Neg, nullptr, x, x);  // reported
+  aclDestroyTensor(x);
+}
+
+CASE(WideUnsignedZeros, "may-fail-on-device") {
+  RUN(InplaceZero, nullptr, Tensor(Fresh(256), 64, fixed ? ACL_INT32 : ACL_UINT32));  // reported
 }
 
 CASE(ValuesForADeviceTensor, "ignored-write") {

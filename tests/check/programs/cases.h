@@ -25,13 +25,13 @@ bool AddCase(const char* name, void (*body)(bool fixed));
   static const bool name##_added = AddCase(#name, name); \
   static void name(bool in_sight)
 
-// Both calls of an operator without a workspace, on the caller's line.
+// Both calls of a built-in operator, on the caller's line.
 #define RUN(name, stream, ...)                                                       \
   do {                                                                               \
     uint64_t size = 0;                                                               \
     aclOpExecutor* executor = nullptr;                                               \
     if (aclnn##name##GetWorkspaceSize(__VA_ARGS__, &size, &executor) == ACL_SUCCESS) \
-      aclnn##name(nullptr, 0, executor, stream);                                     \
+      aclnn##name(Workspace(), size, executor, stream);                                     \
   } while (false)
 
 inline constexpr aclrtMemcpyKind kToHost = ACL_MEMCPY_DEVICE_TO_HOST;
@@ -48,6 +48,8 @@ aclrtEvent NewEvent();
 aclrtStream NewStreamWithCallbacks();
 // Device memory with these values.
 uint8_t* Indices(const std::vector<int64_t>& values);
+// Large enough for any built-in operator.
+uint8_t* Workspace();
 // Ordinary memory, of 1 MiB.
 uint8_t* Host();
 

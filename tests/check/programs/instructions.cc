@@ -232,3 +232,18 @@ KERNEL_CASE(MaskNeverReset, "mask-left-on", 1) {
   SetVectorMask<float>(8);  // reported
   if (fixed) Duplicate(Tile(pipe), 0.0F, 16, 1, 1, 8);
 }
+
+KERNEL_CASE(CastWithoutRounding, "may-fail-on-device", 1) {
+  TPipe pipe;
+  const RoundMode mode = fixed ? RoundMode::CAST_RINT : RoundMode::CAST_NONE;
+  Cast(Tile(pipe).ReinterpretCast<int32_t>(), TileOfOnes(pipe), mode, kTile);  // reported
+}
+
+// A device overwrites the rest of the block, whatever was there.
+KERNEL_CASE(TailKeptUnderDataCopyPad, "uninitialized", 1) {
+  TPipe pipe;
+  const LocalTensor<float> tile = TileOfOnes(pipe);
+  DataCopyPad(tile, Global(x), DataCopyExtParams(1, 12, 0, 0, 0), {fixed, 0, 5, 1.0F});
+  PipeBarrier<PIPE_ALL>();
+  Global(y).SetValue(0, tile.GetValue(7));  // reported
+}

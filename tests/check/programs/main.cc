@@ -1,6 +1,8 @@
 // check_cases NAME [fixed]
 #include <pthread.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <memory>
@@ -78,13 +80,19 @@ aclScalar* Zero() {
   return zero.get();
 }
 
+uint8_t* Workspace() {
+  static uint8_t* const memory = Fresh(65536);
+  return memory;
+}
+
 uint8_t* Host() {
   alignas(64) static uint8_t memory[1 << 20];
   return memory;
 }
 
 aclTensor* NewTensor(void* data, int64_t count, aclDataType dtype, int64_t stride) {
-  return aclCreateTensor(&count, 1, dtype, &stride, 0, ACL_FORMAT_ND, &count, 1, data);
+  const int64_t storage = count * std::max<int64_t>(std::abs(stride), 1);
+  return aclCreateTensor(&count, 1, dtype, &stride, 0, ACL_FORMAT_ND, &storage, 1, data);
 }
 
 aclTensor* Tensor(void* data, int64_t count, aclDataType dtype, int64_t stride) {
@@ -94,6 +102,7 @@ aclTensor* Tensor(void* data, int64_t count, aclDataType dtype, int64_t stride) 
 int main(int argc, char** argv) {
   if (argc < 2 || Cases().count(argv[1]) == 0) return 2;
   if (aclInit(nullptr) != ACL_SUCCESS || aclrtSetDevice(0) != ACL_SUCCESS) return 3;
+  Workspace();
   Cases()[argv[1]](argc > 2);
   aclrtSynchronizeDevice();
   return 0;

@@ -104,7 +104,7 @@ ON_A2 = [
     ),
     ("f.SetValue(0, f.GetValue(0) * 0.1)", "no double", "f.SetValue(0, f.GetValue(0) * 0.1f)"),
     ("n = OnHost(n)", "function is OnHost", "n = OnDevice(n) + Constant(n)"),
-    ("std::vector<int> x(n)", "heap", "int x[4] = {}; n = x[0]"),
+    ("std::vector<int> x(n)", "heap", 'printf("%f", f.GetValue(0))'),
     (cast("int8_t", "float", "RINT"), PAIR, cast("int8_t", "half", "RINT")),
     (cast("int32_t", "float", "NONE"), "needs a rounding mode", cast("int32_t", "float", "TRUNC")),
     (cast("float", "half", "RINT"), "has no rounding mode", cast("float", "half", "NONE")),
@@ -257,3 +257,20 @@ def test_cmake_passes_the_chip_on_and_warns_of_an_unknown_one(name, warning):
     result = subprocess.run(["cmake", "-P", "chip.cmake"], capture_output=True, text=True, check=True)
     assert warning in " ".join(result.stderr.split()) if warning else result.stderr == ""
     assert ("FOOTHILL_SOC=ascend310b4" in result.stdout) == (warning is None)
+
+
+def test_a_package_is_built_for_its_own_chip_and_warns_once():
+    """The starter's kernel is compiled once for each of its dtypes."""
+    subprocess.run(["foothill", "new", "old_op"], check=True, capture_output=True)
+    host, kernel = Path("old_op/op_host/old_op.cpp"), Path("old_op/op_kernel/old_op.cpp")
+    host.write_text(re.sub(r'AddConfig\("\w+"\)', 'AddConfig("ascend310p")', host.read_text()))
+    command = ["foothill", "build", "old_op", "-o", "out", "-q", "--flags=-O0"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    warnings = re.findall(r".*\[device-rules\]", result.stderr)
+    assert result.returncode == 0 and len(warnings) == len(set(warnings))
+    assert any(kernel.name in each and "DataCopyPad may fail on Ascend310P3" in each for each in warnings)
+    Path("app.cpp").write_text('#include <cstdio>\n#include "acl/acl.h"\nint main() { std::puts(aclrtGetSocName()); }\n')
+    library = Path("out/op_api/lib/libcust_opapi.so").resolve()
+    subprocess.run(["foothill", "cc", "app.cpp", "-Wl,--no-as-needed", library, "-o", "app"], check=True)
+    assert (run().stdout, findings()[0]) == ("Ascend910B3\n", "Ascend310P3")
+    assert subprocess.run([*command, "--device-rules=error"], capture_output=True).returncode == 1

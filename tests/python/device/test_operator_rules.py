@@ -86,7 +86,7 @@ ROWS = [
     ),
     observed("Index self={complex64|float32}[4] indices=(int64[2]) out={complex64|float32}[2]", "complex64"),
     observed("Neg self={int16|int32}[4] out={int16|int32}[4]", "convert self to int32"),
-    observed("InplaceNeg self={uint8|int32}[4]", "convert self to int32"),
+    observed("Neg self={uint8|int32}[4] out={uint8|int32}[4]", "convert self to int32"),
     observed("Cumsum self={bool|int32}[4] dtype=int64 out=int64[4]", "convert self to int32"),
     observed(
         "LayerNorm self=float32[2,16] normalizedShape=[16] weight={bfloat16|float32}[16] eps=1e-5 out=float32[2,16]",
