@@ -88,7 +88,7 @@ TEST(Trace, TheVariablePrintsALinePerCall) {
   EXPECT_TRUE(outcome.Says("] aclrtMalloc(256 bytes at 0x")) << outcome;
   EXPECT_TRUE(outcome.Says("] aclnnExpGetWorkspaceSize(self float32[64], out float32[32]) ")) << outcome;
   EXPECT_TRUE(outcome.Says(" us, failed with 161002: ")) << outcome;
-  // aclInit, aclrtSetDevice, two allocations, a fill, two tensors made and destroyed, the operator, and a
+  // aclInit, aclrtSetDevice, three allocations, a fill, two tensors made and destroyed, the operator, and a
   // sync.
   EXPECT_EQ(std::ranges::count(outcome.output, '\n'), 12) << outcome;
 }

@@ -37,7 +37,8 @@ def test_the_rotary_embedding():
         lambda x: torch_npu.npu_rotary_mul(x, cos.npu(), sin.npu()), lambda x: rotated(x, cos, sin), x
     )
     joint = x.npu()
-    torch_npu.npu_apply_rotary_pos_emb(joint[:, :, :3], joint[:, :, 3:], cos.npu(), sin.npu())
+    factors = [each.repeat(2, 1, 1, 1).npu() for each in (cos, sin)]  # a device does not broadcast them
+    torch_npu.npu_apply_rotary_pos_emb(joint[:, :, :3], joint[:, :, 3:], *factors)
     torch.testing.assert_close(joint.cpu(), rotated(x, cos, sin))
 
 

@@ -27,11 +27,12 @@ bool MayAnyTwoOverlap(std::span<const View*> views) {
   return false;
 }
 
-// A value that is only moved stays as it is, and so does one in a temporary, since a built-in operator's
+// A value that is only moved or filled in stays as it is, and so does one in a temporary, since a built-in operator's
 // steps may count on an infinity there. A kernel's instructions saturate by themselves.
 void SaturateResults(const Plan& plan, const Step& step, std::span<const View> views) {
   const bool converts = step.form == Step::Form::kCopy && views[0].dtype != views[1].dtype;
-  if (step.only_moves && !converts) return;
+  const bool only_fills = step.operand_count == 1;
+  if ((step.only_moves && !converts) || only_fills) return;
   for (size_t index = 0; index < views.size(); ++index) {
     const Operand& operand = plan.OperandsOf(step)[index];
     if (operand.access != Access::kWrite || IsInStreamScratch(plan, plan.ArgumentOf(operand))) continue;

@@ -41,6 +41,7 @@ extern "C" __global__ __aicore__ void kernel(GM_ADDR memory, uint32_t n) {
   LocalTensor<float> f = a.Get<float>();
   Duplicate(f, 0.0f, 256);
   Duplicate(b.Get<float>(), 0.0f, 256);
+  PipeBarrier<PIPE_ALL>();
 LINES
 }
 int main() {
@@ -96,7 +97,7 @@ ON_A2 = [
         "f.SetValue(0, ToFloat(a.Get<bfloat16_t>().GetValue(0)))",
     ),
     ("bfloat16_t x = 1; f.SetValue(0, (float)x)", "ToFloat", "h.SetValue(0, (half)0.5)"),
-    ("f.SetValue(0, a.Get<bfloat16_t>().GetValue(0))", "ToFloat", "Muls(f, f, 0.1, 64)"),
+    ("float x = a.Get<bfloat16_t>().GetValue(0)", "ToFloat", "Muls(f, f, 0.1, 64)"),
     (
         "double x = f.GetValue(0); f.SetValue(0, x / 3)",
         "no double",
@@ -264,13 +265,14 @@ def test_a_package_is_built_for_its_own_chip_and_warns_once():
     subprocess.run(["foothill", "new", "old_op"], check=True, capture_output=True)
     host, kernel = Path("old_op/op_host/old_op.cpp"), Path("old_op/op_kernel/old_op.cpp")
     host.write_text(re.sub(r'AddConfig\("\w+"\)', 'AddConfig("ascend310p")', host.read_text()))
+    kernel.write_text(kernel.read_text().replace("AscendC::Add(", "AscendC::SetPadValue(0); AscendC::Add("))
     command = ["foothill", "build", "old_op", "-o", "out", "-q", "--flags=-O0"]
     result = subprocess.run(command, capture_output=True, text=True)
     warnings = re.findall(r".*\[device-rules\]", result.stderr)
     assert result.returncode == 0 and len(warnings) == len(set(warnings))
-    assert any(kernel.name in each and "DataCopyPad may fail on Ascend310P3" in each for each in warnings)
+    assert any(kernel.name in each and "SetPadValue may fail on Ascend310P3" in each for each in warnings)
     Path("app.cpp").write_text('#include <cstdio>\n#include "acl/acl.h"\nint main() { std::puts(aclrtGetSocName()); }\n')
-    library = Path("out/op_api/lib/libcust_opapi.so").resolve()
-    subprocess.run(["foothill", "cc", "app.cpp", "-Wl,--no-as-needed", library, "-o", "app"], check=True)
+    linking = ["-Wl,--no-as-needed", "-Lout/op_api/lib", "-lcust_opapi", "-Wl,-rpath,$ORIGIN/out/op_api/lib"]
+    subprocess.run(["foothill", "cc", "app.cpp", *linking, "-o", "app"], check=True)
     assert (run().stdout, findings()[0]) == ("Ascend910B3\n", "Ascend310P3")
     assert subprocess.run([*command, "--device-rules=error"], capture_output=True).returncode == 1

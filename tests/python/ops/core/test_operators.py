@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 
 import pytest
 import torch
@@ -194,7 +195,8 @@ def test_bad_inputs(entry):
     assert cases
     for arguments, cause in cases:
         error = refusal(forms(entry)[0], list(arguments))
-        assert error.code in (161002, 507015) and cause in str(error)
+        is_bad_index = re.search(r"failed: (index|target) \S+ is out of the range", str(error))
+        assert error.code in ((507035,) if is_bad_index else (161002, 507015)) and cause in str(error)
 
 
 @for_each_entry

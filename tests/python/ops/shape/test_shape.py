@@ -91,7 +91,7 @@ def test_the_last_of_many_indices_is_checked_before_any_write():
     index[-1] = 5
     with pytest.raises(Error, match=r"aclnnIndexSelect.*index 5 is out of the range \[0, 5\)") as caught:
         aclnn.IndexSelect(torch.ones(5), 0, index, out)
-    assert caught.value.code == 507015 and not out.any()
+    assert caught.value.code == 507035 and not out.any()
 
 
 def test_inputs_with_stride_0():
