@@ -146,8 +146,10 @@ TEST(Overflow, SaturatesInThatMode) {
         1);
     return values;
   };
-  EXPECT_EQ(results(ACL_RT_OVERFLOW_MODE_SATURATION), std::vector<float>({65504, -65504, HUGE_VALF, 65504, 0}));
-  EXPECT_EQ(results(ACL_RT_OVERFLOW_MODE_INFNAN), std::vector<float>({HUGE_VALF, -HUGE_VALF, HUGE_VALF, HUGE_VALF, -1}));
+  EXPECT_EQ(results(ACL_RT_OVERFLOW_MODE_SATURATION),
+            std::vector<float>({65504, -65504, HUGE_VALF, 65504, 0}));
+  EXPECT_EQ(results(ACL_RT_OVERFLOW_MODE_INFNAN),
+            std::vector<float>({HUGE_VALF, -HUGE_VALF, HUGE_VALF, HUGE_VALF, -1}));
 }
 
 TEST(GlobalTensor, ElementsAndFills) {

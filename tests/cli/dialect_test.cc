@@ -77,7 +77,8 @@ int main(int count, char**) {
   return Finish();
 }
 )");
-  const Outcome outcome = Run("foothill cc -w --device-rules=off foothill/ascendc/main.cpp && ./a.out 2>/dev/null");
+  const Outcome outcome =
+      Run("foothill cc -w --device-rules=off foothill/ascendc/main.cpp && ./a.out 2>/dev/null");
   EXPECT_TRUE(outcome.output.starts_with("1234667aclrt") && outcome.Says("vmin > vmax is false")) << outcome;
 }
 

@@ -57,7 +57,8 @@ std::string PathOfMarked(std::string_view marked) {
     const bool is_escape = marked[at] == '\\' && at + 1 < marked.size();
     if (is_escape) ++at;
     const bool is_octal = is_escape && IsDigit(marked[at]);
-    path += is_octal ? static_cast<char>(std::stoi(std::string(marked.substr(at, 3)), nullptr, 8)) : marked[at];
+    path +=
+        is_octal ? static_cast<char>(std::stoi(std::string(marked.substr(at, 3)), nullptr, 8)) : marked[at];
     if (is_octal) at += 2;
   }
   return path;

@@ -20,7 +20,8 @@ bool ComputesInDouble(std::string mnemonic, const std::string& operands) {
   if (mnemonic.starts_with("cvt")) return mnemonic.find("sd") != std::string::npos && mnemonic != "cvtss2sd";
   if (IsOneOf(mnemonic, {"scvtf", "ucvtf"})) return operands.starts_with('d');
   return IsOneOf(mnemonic, {"fadd", "fsub", "fmul", "fdiv", "fcmp", "fcmpe", "fcvt", "fcvtzs", "fcvtzu"}) &&
-         (operands.find(" d") != std::string::npos || (mnemonic.starts_with("fcmp") && operands.starts_with('d')));
+         (operands.find(" d") != std::string::npos ||
+          (mnemonic.starts_with("fcmp") && operands.starts_with('d')));
 }
 
 // The bracket that the one at `close` matches, or npos.

@@ -103,12 +103,11 @@ class Scanner {
       const bool is_error = scan_.makes_errors && breach.IsRefusal();
       has_errors_ = has_errors_ || is_error;
       const std::string subject = ReplaceAll(ReplaceAll(call.name, "AscendC::", ""), "::", " ");
-      diagnostics_.try_emplace(
-          {line, breach.topic},
-          Format("{}:{}: {}: {} {}\n    note: {}\n{}", PathOfMarked(line.file),
-                 line.line, is_error ? "error" : "warning", breach.Sentence(subject), kDeviceRulesTag,
-                 breach.rule.Evidence(),
-                 breach.instead.empty() ? "" : Format("    fix: {}\n", breach.instead)));
+      diagnostics_.try_emplace({line, breach.topic},
+                               Format("{}:{}: {}: {} {}\n    note: {}\n{}", PathOfMarked(line.file),
+                                      line.line, is_error ? "error" : "warning", breach.Sentence(subject),
+                                      kDeviceRulesTag, breach.rule.Evidence(),
+                                      breach.instead.empty() ? "" : Format("    fix: {}\n", breach.instead)));
     }
   }
 

@@ -27,8 +27,8 @@ bool MayAnyTwoOverlap(std::span<const View*> views) {
   return false;
 }
 
-// A value that is only moved or filled in stays as it is, and so does one in a temporary, since a built-in operator's
-// steps may count on an infinity there. A kernel's instructions saturate by themselves.
+// A value that is only moved or filled in stays as it is, and so does one in a temporary, since a built-in
+// operator's steps may count on an infinity there. A kernel's instructions saturate by themselves.
 void SaturateResults(const Plan& plan, const Step& step, std::span<const View> views) {
   const bool converts = step.form == Step::Form::kCopy && views[0].dtype != views[1].dtype;
   const bool only_fills = step.operand_count == 1;

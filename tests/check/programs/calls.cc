@@ -73,7 +73,7 @@ CASE(DestroyedAfterItsLaunch, "executor-reuse") {
   aclOpExecutor* executor = nullptr;
   aclnnInplaceExpGetWorkspaceSize(Tensor(Zeros(256), 64), &size, &executor);
   aclnnInplaceExp(Workspace(), size, executor, nullptr);  // noted
-  if (!fixed) aclDestroyAclOpExecutor(executor);   // reported
+  if (!fixed) aclDestroyAclOpExecutor(executor);          // reported
 }
 
 CASE(WorkspaceOfAnotherCall, "small-workspace") {
@@ -124,7 +124,7 @@ CASE(BuiltInWithFreedWorkspace, "ignored-workspace") {
   uint8_t* workspace = Fresh(size);
   foothill_pool_take(workspace, size);
   foothill_pool_return(workspace);
-  if (!fixed) aclrtFree(workspace);                       // noted
+  if (!fixed) aclrtFree(workspace);                      // noted
   aclnnInplaceZero(workspace, size, executor, nullptr);  // reported
 }
 

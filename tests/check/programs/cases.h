@@ -31,7 +31,7 @@ bool AddCase(const char* name, void (*body)(bool fixed));
     uint64_t size = 0;                                                               \
     aclOpExecutor* executor = nullptr;                                               \
     if (aclnn##name##GetWorkspaceSize(__VA_ARGS__, &size, &executor) == ACL_SUCCESS) \
-      aclnn##name(Workspace(), size, executor, stream);                                     \
+      aclnn##name(Workspace(), size, executor, stream);                              \
   } while (false)
 
 inline constexpr aclrtMemcpyKind kToHost = ACL_MEMCPY_DEVICE_TO_HOST;

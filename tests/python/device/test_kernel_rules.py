@@ -271,7 +271,9 @@ def test_a_package_is_built_for_its_own_chip_and_warns_once():
     warnings = re.findall(r".*\[device-rules\]", result.stderr)
     assert result.returncode == 0 and len(warnings) == len(set(warnings))
     assert any(kernel.name in each and "SetPadValue may fail on Ascend310P3" in each for each in warnings)
-    Path("app.cpp").write_text('#include <cstdio>\n#include "acl/acl.h"\nint main() { std::puts(aclrtGetSocName()); }\n')
+    Path("app.cpp").write_text(
+        '#include <cstdio>\n#include "acl/acl.h"\nint main() { std::puts(aclrtGetSocName()); }\n'
+    )
     linking = ["-Wl,--no-as-needed", "-Lout/op_api/lib", "-lcust_opapi", "-Wl,-rpath,$ORIGIN/out/op_api/lib"]
     subprocess.run(["foothill", "cc", "app.cpp", *linking, "-o", "app"], check=True)
     assert (run().stdout, findings()[0]) == ("Ascend910B3\n", "Ascend310P3")

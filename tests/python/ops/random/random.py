@@ -45,7 +45,9 @@ def unit_interval(like, seed, offset):
 def normal(x, mean, deviation, seed, offset):
     if not x.is_floating_point():
         numbers = normal(x.float(), mean, deviation, seed, offset)
-        return (numbers if x.dtype == torch.bool else numbers.long().clamp(min=torch.iinfo(x.dtype).min)).to(x.dtype)
+        return (numbers if x.dtype == torch.bool else numbers.long().clamp(min=torch.iinfo(x.dtype).min)).to(
+            x.dtype
+        )
     half_step = 2.0**-53 if x.dtype == torch.float64 else 2.0**-24
     centred = 2 * unit_interval(x, seed, offset).double() - 1 + half_step
     return (mean + deviation * 2**0.5 * centred.erfinv()).to(x.dtype)
