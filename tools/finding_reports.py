@@ -33,7 +33,7 @@ def main(build: Path) -> None:
         output = subprocess.run(command, capture_output=True, text=True).stderr
         # A note is not printed as it is found, but in the summary.
         report = output if severity == "note" else output.partition("foothill check: ")[0]
-        report = re.sub(r"/\S*/", "", report)
+        report = re.sub(r"(?<![\w:/])/\S*/", "", report)
         page += f"\n## {kind}\n\n{severity.capitalize()}. {meaning}.\n\n```\n{report}```\n"
     (CHECKOUT / "docs/reference/findings.md").write_text(page)
 

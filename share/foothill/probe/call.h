@@ -14,6 +14,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <cstdio>
 #include <cstring>
@@ -165,6 +166,9 @@ class Call {
       : each_dtype_(each_dtype), stream_(stream) {
     const Texts words = Split(text, ' ');
     name_ = words.at(0);
+    Require(
+        std::all_of(name_.begin(), name_.end(), [](unsigned char c) { return std::isalnum(c) || c == '_'; }),
+        '"' + name_ + "\" is no name of an operator");
     while (operator_->name != nullptr && name_ != operator_->name) ++operator_;
     if (operator_->name == nullptr) return;
     std::map<std::string, std::string> given;

@@ -172,8 +172,10 @@ int main(int argc, char** argv) try {
   probe.Run();
   std::ofstream file(argv[1]);
   probe.Write(file);
-  Require(file.flush().good(), std::string("cannot write ") + argv[1]);
-  return 0;
+  if (file.flush().good()) return 0;
+  probe.Write(std::cout);  // it may have taken long to make
+  throw std::runtime_error(std::string("cannot write ") + argv[1] +
+                           ", so the recording is on standard output");
 } catch (const std::exception& error) {
   std::cerr << "probe: " << error.what() << '\n';
   return 1;

@@ -2,9 +2,12 @@
 // the simulated chip would.
 #include <algorithm>
 #include <map>
+#include <memory>
+#include <set>
 
 #include "base/built_for.h"
 #include "base/settings.h"
+#include "base/system/process.h"
 #include "check/checkers.h"
 #include "check/kernel/block_checker.h"
 #include "check/rules/judge.h"
@@ -65,6 +68,48 @@ class OperatorRules final : public CallObserver {
   }
 };
 
+using DeviceFindings = std::shared_ptr<const std::vector<DeviceFinding>>;
+
+std::vector<DeviceFinding> JudgeInstruction(const ascendc::TypedInstruction& instruction) {
+  DescribedCall call = {Format("AscendC::{}", instruction.name), {}};
+  if (instruction.dst) call.arguments.push_back({.name = "dst", .tensors = {{*instruction.dst}}});
+  if (instruction.src) call.arguments.push_back({.name = "src", .tensors = {{*instruction.src}}});
+  if (!instruction.mode.empty())
+    call.arguments.push_back({.name = "mode", .text = std::string(instruction.mode)});
+  if (instruction.count)
+    call.arguments.push_back({.name = "count", .numbers = {static_cast<double>(*instruction.count)}});
+  std::vector<DeviceFinding> findings;
+  for (const SharedBreach& breach : BreachesOf(call, JudgedChips())) {
+    if (breach.rule->form != Rule::Form::kCoarser)
+      findings.emplace_back(breach, std::string(instruction.name));
+  }
+  return findings;
+}
+
+constexpr size_t kMaxJudged = 4096;
+
+// Judging takes far longer than most blocks do, so all of them share its results.
+DeviceFindings FindingsOf(const ascendc::TypedInstruction& instruction) {
+  struct Judged {
+    ForkSafeMutex mutex;
+    std::set<std::string, std::less<>> names;  // since a kernel's library, with its literals, may be unloaded
+    std::map<ascendc::TypedInstruction, DeviceFindings> findings;
+  };
+  auto& judged = Immortal<Judged>();
+  {
+    const std::lock_guard lock(judged.mutex);
+    if (const auto found = judged.findings.find(instruction); found != judged.findings.end())
+      return found->second;
+  }
+  DeviceFindings findings = std::make_shared<std::vector<DeviceFinding>>(JudgeInstruction(instruction));
+  const std::lock_guard lock(judged.mutex);
+  if (judged.findings.size() == kMaxJudged) judged.findings.clear();
+  ascendc::TypedInstruction key = instruction;
+  key.name = *judged.names.emplace(instruction.name).first;
+  judged.findings.emplace(key, findings);
+  return findings;
+}
+
 class InstructionRules final : public BlockChecker {
  public:
   using BlockChecker::BlockChecker;
@@ -81,33 +126,14 @@ class InstructionRules final : public BlockChecker {
   }
 
   void Judge(const ascendc::TypedInstruction& instruction) {
-    constexpr size_t kMaxKnown = 4096;
-    // A pointer, since kernels may run while a thread's objects are being destroyed.
-    static thread_local auto* const known =
-        new std::map<ascendc::TypedInstruction, std::vector<DeviceFinding>>();
-    if (known->size() > kMaxKnown) known->clear();
-    const auto [entry, is_new] = known->try_emplace(instruction);
-    if (is_new) entry->second = FindingsOf(instruction);
-    for (const DeviceFinding& finding : entry->second)
+    if (known_.size() == kMaxJudged) known_.clear();
+    DeviceFindings& findings = known_[instruction];
+    if (findings == nullptr) findings = FindingsOf(instruction);
+    for (const DeviceFinding& finding : *findings)
       ReportInBlock(finding.kind, core().Site(), finding.key, [&] { return finding.description; });
   }
 
-  static std::vector<DeviceFinding> FindingsOf(const ascendc::TypedInstruction& instruction) {
-    DescribedCall call = {Format("AscendC::{}", instruction.name), {}};
-    if (instruction.dst) call.arguments.push_back({.name = "dst", .tensors = {{*instruction.dst}}});
-    if (instruction.src) call.arguments.push_back({.name = "src", .tensors = {{*instruction.src}}});
-    if (!instruction.mode.empty())
-      call.arguments.push_back({.name = "mode", .text = std::string(instruction.mode)});
-    if (instruction.count)
-      call.arguments.push_back({.name = "count", .numbers = {static_cast<double>(*instruction.count)}});
-    std::vector<DeviceFinding> findings;
-    for (const SharedBreach& breach : BreachesOf(call, JudgedChips())) {
-      if (breach.rule->form != Rule::Form::kCoarser)
-        findings.emplace_back(breach, std::string(instruction.name));
-    }
-    return findings;
-  }
-
+  std::map<ascendc::TypedInstruction, DeviceFindings> known_;  // saves the lock
   bool is_judged_ = false;
 };
 

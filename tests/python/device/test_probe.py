@@ -134,6 +134,7 @@ def test_a_file_that_is_no_json_is_refused(content, cause):
         ("aclnnAbs self=float32[1].value(2)", ".value( is unknown"),
         ("aclnnAbs self=float32[2,2].strides(1)", "a stride for each axis"),
         ("aclnnCat tensors=float32[1]", "no list in parentheses"),
+        ("aclnnNeg\tself=T[2]", "is no name of an operator"),
         ("aclnnCat dim=one", '"one" is no number'),
     ],
 )
@@ -141,3 +142,10 @@ def test_a_wrong_call_stops_the_probe_before_it_writes(probe, call, cause):
     result = probe.run(["# a comment", call])
     assert result.returncode == 1 and "call 2: " in result.stderr and cause in result.stderr
     assert not Path("recording.json").exists()
+
+
+def test_a_recording_that_cannot_be_written_is_printed(probe):
+    Path("recording.json").mkdir()
+    result = probe.run(["aclnnAbs self=int8[1].values(-3) out=>int8[1]"])
+    assert result.returncode == 1 and "cannot write recording.json" in result.stderr
+    assert json.loads(result.stdout)["calls"][0]["values"] == "3"
