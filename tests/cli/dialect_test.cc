@@ -115,7 +115,7 @@ int main() {
   }
 }
 )");
-  EXPECT_EQ(Run("foothill cc main.cpp speak.cpp && ./a.out").output, "v c vvc vc ");
+  EXPECT_EQ(Run("foothill cc --device-rules=off main.cpp speak.cpp && ./a.out").output, "v c vvc vc ");
 }
 
 TEST_P(Dialect, EachKindOfCoreGetsItsOwnBuild) {

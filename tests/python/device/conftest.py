@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -32,8 +33,7 @@ class Probe:
         """Leaves recording.json in the current folder."""
         arguments = ["recording.json"]
         if calls is not None:
-            with open("calls.txt", "w") as file:
-                file.write("\n".join(calls))
+            Path("calls.txt").write_text("\n".join(calls))
             arguments.append("calls.txt")
         command = [*launcher, self.program, *arguments]
         return subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
@@ -41,14 +41,12 @@ class Probe:
     def record(self, calls, chip="Ascend910B3", refuse="0"):
         result = self.run(calls, FOOTHILL_SOC=chip, FOOTHILL_REFUSE=refuse)
         assert result.returncode == 0, result.stderr
-        with open("recording.json") as file:
-            return json.load(file)["calls"]
+        return json.loads(Path("recording.json").read_text())["calls"]
 
     def findings(self, calls, *options, chip="Ascend910B3", refuse="0"):
         launcher = ["foothill", "check", "--json", "findings.json", *options, "--"]
         result = self.run(calls, launcher, FOOTHILL_SOC=chip, FOOTHILL_REFUSE=refuse)
-        with open("findings.json") as file:
-            report = json.load(file)
+        report = json.loads(Path("findings.json").read_text())
         assert report["program_status"] == 0, result.stderr
         assert result.returncode == any(each["severity"] == "error" for each in report["findings"])
         return report["findings"]

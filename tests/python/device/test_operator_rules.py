@@ -89,11 +89,13 @@ ROWS = [
     observed("Neg self={uint8|int32}[4] out={uint8|int32}[4]", "convert self to int32"),
     observed("Cumsum self={bool|int32}[4] dtype=int64 out=int64[4]", "convert self to int32"),
     observed(
-        "LayerNorm self=float32[2,16] normalizedShape=[16] weight={bfloat16|float32}[16] eps=1e-5 out=float32[2,16]",
+        "LayerNorm self=float32[2,16] normalizedShape=[16] weight={bfloat16|float32}[16] "
+        "eps=1e-5 out=float32[2,16]",
         "the weight must have",
     ),
     observed(
-        "RmsNorm self=float16[2,16] gamma={float32|float16}[16] eps=1e-6 out=float16[2,16] rstdOut=float32[2,1]",
+        "RmsNorm self=float16[2,16] gamma={float32|float16}[16] eps=1e-6 "
+        "out=float16[2,16] rstdOut=float32[2,1]",
         "the weight must have",
         chip=TRAINING,
     ),
@@ -117,7 +119,8 @@ ROWS = [
     ),
     observed("Silu self=float32[8].strides(2){.storage(8)|} out=float32[8]", PAST_STORAGE, status=561103),
     observed(
-        "Matmul self=float16[2,3,16].strides(16,32,1){.storage(2,3,16)|} mat2=float16[16,8] out=float16[2,3,8]",
+        "Matmul self=float16[2,3,16].strides(16,32,1){.storage(2,3,16)|} "
+        "mat2=float16[16,8] out=float16[2,3,8]",
         "axes swapped",
         status=561103,
     ),
@@ -149,7 +152,8 @@ ROWS = [
     ),
     observed(
         "FlashAttentionScore query=float16[2,1,4,16] key=float16[2,1,4,16] value=float16[2,1,4,16] "
-        "attenMask=bool[2,1,{1|4},4] scaleValue=1 keepProb=1 preTokens=9 nextTokens=9 headNum=1 inputLayout=BNSD "
+        "attenMask=bool[2,1,{1|4},4] scaleValue=1 keepProb=1 preTokens=9 nextTokens=9 "
+        "headNum=1 inputLayout=BNSD "
         "softmaxMaxOut=float32[2,1,4,8] softmaxSumOut=float32[2,1,4,8] attentionOut=float16[2,1,4,16]",
         "does not broadcast over the queries",
         status=561103,
@@ -176,7 +180,8 @@ ROWS = [
     Row("Matmul self=float16[{1,|}1,1,1,1,2,4] mat2=float16[4,2] out=float16[{1,|}1,1,1,1,2,2]", "at most 6"),
     Row("BatchMatMul self={float16|float32}[1,2,4] mat2=float32[1,4,2] out=float32[1,2,2]", "one dtype"),
     Row(
-        "RmsNorm self=float16[2,16] gamma=float16[16] eps=1e-6 out=float16[2,16] rstdOut={float16|float32}[2,1]",
+        "RmsNorm self=float16[2,16] gamma=float16[16] eps=1e-6 out=float16[2,16] "
+        "rstdOut={float16|float32}[2,1]",
         "convert rstdOut to float32",
     ),
     Row(add_rms_norm(gamma="{float32|float16}"), "the weight must have"),
@@ -196,7 +201,8 @@ ROWS = [
         "ACL_FORMAT_NCHW",
     ),
     Row(
-        "GroupNorm self=float32[1,2,4] weight={float16|float32}[2] N=1 C=2 HxW=4 groups=1 eps=1e-5 out=float32[1,2,4]",
+        "GroupNorm self=float32[1,2,4] weight={float16|float32}[2] N=1 C=2 HxW=4 groups=1 "
+        "eps=1e-5 out=float32[1,2,4]",
         "the weight must have",
     ),
     Row(
