@@ -25,8 +25,8 @@ Enumeration ValueNamed(const std::string& name, std::span<const char* const> nam
 std::vector<std::string> WordsOfCell(std::string_view cell) { return Split(std::string(Trim(cell)), ' '); }
 
 void ReadFamilies(const std::string& cell, Rule& rule) {
-  std::vector<const char*> keys;
-  for (const ChipFamily* family : kChipFamilies) keys.push_back(family->key);
+  std::vector<const char*> keys(kChipFamilies.size());
+  std::ranges::transform(kChipFamilies, keys.begin(), &ChipFamily::key);
   for (const std::string& word : WordsOfCell(cell)) {
     rule.families.push_back(kChipFamilies[ValueNamed<size_t>(ReplaceAll(word, "?", ""), keys)]);
     if (word.ends_with('?')) rule.carried_to.push_back(rule.families.back());

@@ -53,6 +53,7 @@ std::vector<std::string> DifferencesInDTypes(const RecordedCall& device, const R
     if ((on_device == 0) != (status == 0)) by_statuses[{on_device, status}].push_back(dtype);
   }
   std::vector<std::string> lines;
+  lines.reserve(by_statuses.size());
   for (const auto& [statuses, dtypes] : by_statuses)
     lines.push_back(Format("the device {} {}; Foothill {} that", OutcomeText(statuses.first), Join(dtypes),
                            OutcomeText(statuses.second)));

@@ -63,12 +63,12 @@ size_t EndOfOperand(const Tokens& tokens, size_t begin) {
     return begin;
   const size_t first = at;
   for (at = PastBrackets(tokens, at);;) {
-    if (tokens.Spell(at, "::") || tokens.Spell(at, "->")) {
+    const bool is_template_argument =
+        tokens[at] == "<" && tokens.IsWord(at + 1) && tokens.Spell(at + 2, ">(");
+    if (tokens.Spell(at, "::") || tokens.Spell(at, "->") || is_template_argument) {
       at += 3;
     } else if (tokens[at] == ".") {
       at += 2;
-    } else if (tokens[at] == "<" && tokens.IsWord(at + 1) && tokens.Spell(at + 2, ">(")) {
-      at += 3;
     } else if (IsOneOf(tokens[at], {"(", "["}) &&
                (tokens[first] != "(" || at != PastBrackets(tokens, first))) {
       at = PastBrackets(tokens, at);
