@@ -139,7 +139,7 @@ def compilations(folder, monkeypatch):
     )
     Path("value.h").write_text("inline int Value() { static int value = 1; return value; }")
     Path("compiler").write_text(
-        '#!/bin/sh\ncase " $* " in *" -E "*) echo >> "$0.log";; esac\nexec c++ "$@"\n'
+        '#!/bin/sh\ncase " $* " in *"/scan.ii "*) ;; *" -E "*) echo >> "$0.log";; esac\nexec c++ "$@"\n'
     )
     Path("compiler").chmod(0o755)
     monkeypatch.setenv("FOOTHILL_CXX", str(folder / "compiler"))
