@@ -53,6 +53,7 @@ void AppendToAFreshCache(int64_t rows) {
   constexpr int64_t kWidth = 4096;
   char* row = Device(2 * kWidth);
   char* index = Device(sizeof(int64_t));
+  char* workspace = Device(1 << 20);
   Clear(row, 2 * kWidth, nullptr);
   aclTensor* const tensors[] = {Tensor(Device(2 * rows * kWidth), {rows, kWidth}, ACL_FLOAT16),
                                 Tensor(index, {1}, ACL_INT64), Tensor(row, {1, kWidth}, ACL_FLOAT16)};
@@ -61,7 +62,7 @@ void AppendToAFreshCache(int64_t rows) {
     uint64_t size = 0;
     aclOpExecutor* executor = nullptr;
     Check(aclnnInplaceIndexCopyGetWorkspaceSize(tensors[0], 0, tensors[1], tensors[2], &size, &executor));
-    Check(aclnnInplaceIndexCopy(nullptr, size, executor, nullptr));
+    Check(aclnnInplaceIndexCopy(workspace, size, executor, nullptr));
     Check(aclrtSynchronizeStream(nullptr));
   }
   for (aclTensor* tensor : tensors) aclDestroyTensor(tensor);

@@ -46,10 +46,11 @@ class Matrix {
 
 template <class First, class Second, class... Arguments>
 void Run(First first, Second second, const Arguments&... arguments) {
+  static const DeviceArray* const workspace = new DeviceArray(std::vector<float>(1 << 18));
   uint64_t size = 0;
   aclOpExecutor* executor = nullptr;
   Check(first(arguments..., &size, &executor));
-  Check(second(nullptr, size, executor, nullptr));
+  Check(second(workspace->data(), size, executor, nullptr));
 }
 
 }  // namespace
