@@ -183,5 +183,5 @@ def test_chips(shell, write):
     presets = json.loads(Path("CMakePresets.json").read_text())["configurePresets"][0]["cacheVariables"]
     assert presets["ASCEND_COMPUTE_UNIT"]["value"] == "ascend310p;ascend910_93;ascend910"
     assert "warning" not in shell("msopgen gen -i op.json -c ai_core-Ascend310B4 -out a")
-    assert "does not simulate ascend610" in shell("msopgen gen -i op.json -c ai_core-Ascend610 -out b")
+    assert "does not simulate ascend950" in shell("msopgen gen -i op.json -c ai_core-Ascend950 -out b")
     assert '-c has "ai_core-"' in shell("msopgen gen -i op.json -c ai_core- -out c", succeeds=False)
