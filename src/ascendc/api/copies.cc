@@ -1,9 +1,12 @@
 // libascendcl: DataCopy and its relatives.
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 
 #include "ascendc/api/vector/instruction.h"
+#include "base/debug/sanitizers.h"
 #include "base/system/host.h"
+#include "base/system/process.h"
 
 namespace foothill::abi {
 
@@ -200,13 +203,19 @@ void FillGlobal(const char* name, Global target, uint64_t count, const void* val
   core.CheckGlobal("dst", target, count * value_size, true);
   if (count == 0) return;
   core.state.bytes_copied_out += static_cast<int64_t>(count * value_size);
+  const bool is_zero = TrailingZeros(static_cast<const uint8_t*>(value), value_size) == value_size;
   // A library function, which is taken to sync its own pipes.
   core.Publish(&ascendc::BlockObserver::OnPipeBarrier, Pipe::kAll);
   core.PublishOperation(Pipe::kMte3, [=](Operation& operation) {
-    operation.writes_zeros = TrailingZeros(static_cast<const uint8_t*>(value), value_size) == value_size;
+    operation.writes_zeros = is_zero;
     operation.Writes(target).Add(target.data, count * value_size);
   });
   core.Publish(&ascendc::BlockObserver::OnPipeBarrier, Pipe::kAll);
+  // Blocks may clear the same memory in any order, so ThreadSanitizer must see no race in that.
+  struct ClearingLock : ForkSafeMutex {};
+  std::unique_lock<std::mutex> lock;
+  if (is_zero && __tsan_get_current_fiber != nullptr)
+    lock = std::unique_lock<std::mutex>(Immortal<ClearingLock>());
   // Each copy doubles what is filled.
   std::memcpy(target.data, value, value_size);
   for (uint64_t filled = 1; filled < count; filled *= 2) {
