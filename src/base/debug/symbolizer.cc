@@ -33,16 +33,6 @@ struct DebugFiles {
 // A report then has less to say, and says so.
 void IgnoreError(void* /*data*/, const char* /*message*/, int /*number*/) {}
 
-std::string Demangled(const char* name) {
-  if (name == nullptr) return "";
-  // The name of a C function such as "f" would be read as a type.
-  const std::unique_ptr<char, decltype(&std::free)> plain(
-      std::string_view(name).starts_with("_Z") ? __cxxabiv1::__cxa_demangle(name, nullptr, nullptr, nullptr)
-                                               : nullptr,
-      std::free);
-  return plain ? plain.get() : name;
-}
-
 // With half and the like in place of the templates behind them.
 std::string WithPlainTypes(std::string name) {
   // A part of the real name, and the name that programs use.
@@ -94,6 +84,16 @@ void NameFunction(void* place, uintptr_t /*address*/, const char* symbol, uintpt
 }
 
 }  // namespace
+
+std::string Demangled(const char* name) {
+  if (name == nullptr) return "";
+  // The name of a C function such as "f" would be read as a type.
+  const std::unique_ptr<char, decltype(&std::free)> plain(
+      std::string_view(name).starts_with("_Z") ? __cxxabiv1::__cxa_demangle(name, nullptr, nullptr, nullptr)
+                                               : nullptr,
+      std::free);
+  return plain ? plain.get() : name;
+}
 
 std::vector<SourcePlace> Symbolize(const SourcePlace& call, uintptr_t base) {
   std::error_code is_gone;

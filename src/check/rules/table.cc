@@ -110,8 +110,6 @@ std::string FamilyRule::Evidence() const {
                 rule->source);
 }
 
-const std::vector<Rule>& AllRules() { return Immortal<ParsedRules>().all; }
-
 const std::vector<FamilyRule>& RulesOf(const std::string& subject, const ChipFamily& family) {
   auto& rules = Immortal<ParsedRules>();
   const std::lock_guard lock(rules.mutex);

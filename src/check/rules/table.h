@@ -44,14 +44,12 @@ struct FamilyRule {
   const Rule* operator->() const { return rule; }
   bool operator==(const FamilyRule&) const = default;
 
-  // "observed on a device: https://..."
+  // "observed on a device in https://..."
   std::string Evidence() const;
 
   const Rule* rule;
   Standing standing;
 };
-
-const std::vector<Rule>& AllRules();
 
 // The best known come first. An in-place operator has the rules of its plain form too.
 const std::vector<FamilyRule>& RulesOf(const std::string& subject, const ChipFamily& family);

@@ -119,8 +119,8 @@ class Driver {
   int StartScan(const std::string& source, const fs::path& folder) {
     DeviceScan scan = {
         source, {}, compiler_, folder / "scan", &target_.chip(), line_.device_rules == DeviceRules::kError};
-    Words for_preprocessor = {"-iquote", "."};
-    if (fs::path(source).parent_path() != scratch_.path) for_preprocessor.clear();
+    Words for_preprocessor;
+    if (fs::path(source).parent_path() == scratch_.path) for_preprocessor = {"-iquote", "."};
     for (const Argument& argument : line_.arguments) {
       const std::string option = Join(argument.words, "");
       if (argument.kind == Argument::Kind::kForPreprocessor &&

@@ -16,11 +16,11 @@ check::Support SupportOn(const OperatorInfo& info, const Chip& chip) {
                           chip.Supported(info.traits.dtypes), *chip.family);
 }
 
+}  // namespace
+
 std::vector<std::string> NamesOfDTypes(DTypeSet dtypes) {
   return Split(ReplaceAll(ToText(dtypes), " ", ""), ',');
 }
-
-}  // namespace
 
 std::string SupportText(const OperatorInfo& info, const Chip& chip) {
   const check::Support support = SupportOn(info, chip);

@@ -3,11 +3,14 @@
 
 #include <nlohmann/json.hpp>
 #include <string>
+#include <vector>
 
 #include "base/chip.h"
 #include "opbase/registry.h"
 
 namespace foothill::cli {
+
+std::vector<std::string> NamesOfDTypes(DTypeSet dtypes);
 
 // Indented lines.
 std::string SupportText(const OperatorInfo& info, const Chip& chip);

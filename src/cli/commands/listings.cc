@@ -31,7 +31,7 @@ nlohmann::ordered_json AsJson(const std::vector<const OperatorInfo*>& operators,
     all.push_back({{"name", info->name},
                    {"header", Format("aclnnop/aclnn_{}.h", info->traits.header)},
                    {"summary", info->traits.summary},
-                   {"dtypes", SplitWords(ReplaceAll(ToText(info->traits.dtypes), ",", ""))},
+                   {"dtypes", NamesOfDTypes(info->traits.dtypes)},
                    {"parameters", parameters}});
     for (const Chip* chip : chips) all.back()["devices"][chip->name] = SupportJson(*info, *chip);
   }

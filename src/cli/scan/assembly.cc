@@ -1,12 +1,10 @@
 #include "cli/scan/assembly.h"
 
-#include <cxxabi.h>
-
 #include <algorithm>
 #include <cstdlib>
-#include <memory>
 #include <sstream>
 
+#include "base/debug/symbolizer.h"
 #include "base/util/text.h"
 
 namespace foothill::cli {
@@ -108,11 +106,7 @@ Assembly::Assembly(const std::string& text, const std::map<std::string, std::str
   }
 }
 
-Signature::Signature(const std::string& symbol) {
-  const std::unique_ptr<char, decltype(&std::free)> demangled(
-      symbol.starts_with("_Z") ? ::abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr,
-      std::free);
-  name = demangled ? WithShortFloatsNamed(demangled.get()) : symbol;
+Signature::Signature(const std::string& symbol) : name(WithShortFloatsNamed(Demangled(symbol.c_str()))) {
   if (name.ends_with(" const")) name.resize(name.rfind(' '));
   parameters = TakeList(name, ')');
   template_arguments = TakeList(name, '>');
