@@ -9,7 +9,7 @@
 #include "acl/acl_base.h"
 #include "base/types/view.h"
 #include "base/util/small_vector.h"
-#include "runtime/address_space.h"
+#include "runtime/memory/address_space.h"
 
 namespace foothill::python {
 

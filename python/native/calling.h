@@ -13,7 +13,7 @@
 #include "base/util/error.h"
 #include "base/util/function_ref.h"
 #include "base/util/small_vector.h"
-#include "runtime/address_space.h"
+#include "runtime/memory/address_space.h"
 
 namespace foothill::python {
 

@@ -9,8 +9,8 @@
 #include "kernel.h"
 #include "operator.h"
 #include "python_caller.h"
-#include "runtime/allocator.h"
 #include "runtime/device.h"
+#include "runtime/memory/allocator.h"
 
 namespace foothill::python {
 namespace {

@@ -21,7 +21,7 @@
 #include "base/util/function_ref.h"
 #include "base/util/text.h"
 #include "foothill/ascendc/cube/abi.h"
-#include "runtime/address_space.h"
+#include "runtime/memory/address_space.h"
 #include "runtime/overflow_mode.h"
 
 namespace foothill::ascendc {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/util/function_ref.h"
-#include "runtime/stream.h"
+#include "runtime/streams/stream.h"
 
 namespace foothill::ascendc {
 

@@ -2,7 +2,7 @@
 
 #include "base/types/dtype.h"
 #include "base/types/format.h"
-#include "runtime/copy.h"
+#include "runtime/memory/copy.h"
 
 namespace foothill {
 namespace {

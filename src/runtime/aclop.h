@@ -8,7 +8,7 @@
 #include "acl/acl_op.h"
 #include "base/util/error.h"
 #include "base/util/handle_pool.h"
-#include "runtime/stream.h"
+#include "runtime/streams/stream.h"
 
 struct aclTensorDesc {
   static constexpr const char* kNoun = "aclTensorDesc";

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "acl/acl_base.h"
-#include "runtime/stream.h"
+#include "runtime/streams/stream.h"
 
 namespace foothill {
 

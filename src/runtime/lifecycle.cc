@@ -9,7 +9,7 @@
 #include "base/system/files.h"
 #include "base/system/json.h"
 #include "runtime/device.h"
-#include "runtime/stream.h"
+#include "runtime/streams/stream.h"
 
 namespace foothill {
 namespace {

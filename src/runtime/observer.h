@@ -9,8 +9,8 @@
 
 #include "acl/acl_rt.h"
 #include "base/debug/observer.h"
-#include "runtime/address_space.h"
-#include "runtime/stream.h"
+#include "runtime/memory/address_space.h"
+#include "runtime/streams/stream.h"
 
 namespace foothill {
 

@@ -8,11 +8,11 @@
 #include "ascendc/grid.h"
 #include "base/built_for.h"
 #include "base/system/float_mode.h"
-#include "runtime/allocator.h"
-#include "runtime/capture.h"
 #include "runtime/device.h"
+#include "runtime/memory/allocator.h"
+#include "runtime/memory/pageable_writes.h"
 #include "runtime/observer.h"
-#include "runtime/pageable_writes.h"
+#include "runtime/streams/capture.h"
 
 namespace foothill::abi {
 namespace {

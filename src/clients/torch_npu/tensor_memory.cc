@@ -14,8 +14,8 @@
 #include "base/system/process.h"
 #include "base/util/error.h"
 #include "clients/torch_npu/libraries.h"
-#include "runtime/capture.h"
 #include "runtime/observer.h"
+#include "runtime/streams/capture.h"
 
 namespace foothill {
 namespace {

@@ -10,7 +10,7 @@
 #include "exe_graph/runtime/tiling_context.h"
 #include "foothill/authoring/package.h"
 #include "opbase/result_shape.h"
-#include "runtime/address_space.h"
+#include "runtime/memory/address_space.h"
 
 namespace foothill {
 

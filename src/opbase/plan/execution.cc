@@ -9,9 +9,9 @@
 #include "compute/elementwise/elementwise.h"
 #include "opbase/plan/overlap.h"
 #include "opbase/result_shape.h"
+#include "runtime/memory/pageable_writes.h"
 #include "runtime/observer.h"
 #include "runtime/overflow_mode.h"
-#include "runtime/pageable_writes.h"
 
 namespace foothill {
 namespace {

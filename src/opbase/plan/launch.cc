@@ -4,7 +4,7 @@
 
 #include "opbase/plan/execution.h"
 #include "opbase/plan/observed_launch.h"
-#include "runtime/capture.h"
+#include "runtime/streams/capture.h"
 
 namespace foothill {
 namespace {

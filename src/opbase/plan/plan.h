@@ -15,8 +15,8 @@
 #include "base/types/view.h"
 #include "base/util/function_ref.h"
 #include "base/util/small_vector.h"
-#include "runtime/address_space.h"
-#include "runtime/stream.h"
+#include "runtime/memory/address_space.h"
+#include "runtime/streams/stream.h"
 
 namespace foothill {
 

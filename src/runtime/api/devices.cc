@@ -2,8 +2,8 @@
 #include "acl/acl_rt.h"
 #include "base/settings.h"
 #include "runtime/api/arguments.h"
-#include "runtime/capture.h"
 #include "runtime/device.h"
+#include "runtime/streams/capture.h"
 
 using namespace foothill;
 

@@ -1,6 +1,6 @@
 // libascendcl: graph capture.
-#include "runtime/capture.h"
 #include "runtime/device.h"
+#include "runtime/streams/capture.h"
 
 using namespace foothill;
 

@@ -2,14 +2,14 @@
 #include "acl/acl_rt.h"
 #include "base/settings.h"
 #include "foothill/pool.h"
-#include "runtime/allocator.h"
 #include "runtime/api/arguments.h"
-#include "runtime/capture.h"
-#include "runtime/copy.h"
 #include "runtime/device.h"
-#include "runtime/fault_log.h"
+#include "runtime/memory/allocator.h"
+#include "runtime/memory/copy.h"
+#include "runtime/memory/virtual_memory.h"
 #include "runtime/observer.h"
-#include "runtime/virtual_memory.h"
+#include "runtime/streams/capture.h"
+#include "runtime/streams/fault_log.h"
 
 using namespace foothill;
 

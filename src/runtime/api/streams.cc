@@ -1,9 +1,9 @@
 // libascendcl: streams, events and callbacks.
 #include "acl/acl_rt.h"
-#include "runtime/callbacks.h"
-#include "runtime/capture.h"
 #include "runtime/device.h"
-#include "runtime/event.h"
+#include "runtime/streams/callbacks.h"
+#include "runtime/streams/capture.h"
+#include "runtime/streams/event.h"
 
 using namespace foothill;
 

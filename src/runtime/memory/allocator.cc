@@ -1,4 +1,4 @@
-#include "runtime/allocator.h"
+#include "runtime/memory/allocator.h"
 
 #include <sys/resource.h>
 
@@ -11,9 +11,9 @@
 
 #include "base/settings.h"
 #include "base/system/buffer.h"
-#include "runtime/device_heap.h"
+#include "runtime/memory/device_heap.h"
 #include "runtime/observer.h"
-#include "runtime/stream.h"
+#include "runtime/streams/stream.h"
 
 namespace foothill {
 namespace {

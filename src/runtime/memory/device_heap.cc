@@ -1,4 +1,4 @@
-#include "runtime/device_heap.h"
+#include "runtime/memory/device_heap.h"
 
 #include <sys/mman.h>
 
@@ -15,7 +15,7 @@
 #include "base/debug/sanitizers.h"
 #include "base/system/buffer.h"
 #include "base/system/process.h"
-#include "runtime/address_space.h"
+#include "runtime/memory/address_space.h"
 
 namespace foothill {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include "runtime/stream.h"
+#include "runtime/streams/stream.h"
 
 namespace foothill {
 

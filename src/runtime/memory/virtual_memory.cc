@@ -1,4 +1,4 @@
-#include "runtime/virtual_memory.h"
+#include "runtime/memory/virtual_memory.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -9,9 +9,9 @@
 #include <system_error>
 
 #include "base/util/handle_pool.h"
-#include "runtime/allocator.h"
+#include "runtime/memory/allocator.h"
 #include "runtime/observer.h"
-#include "runtime/stream.h"
+#include "runtime/streams/stream.h"
 
 namespace foothill {
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/fault_log.h"
+#include "runtime/streams/fault_log.h"
 
 #include <algorithm>
 #include <array>

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/address_space.h"
+#include "runtime/memory/address_space.h"
 
 namespace foothill {
 

@@ -1,4 +1,4 @@
-#include "runtime/stream.h"
+#include "runtime/streams/stream.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -14,8 +14,8 @@
 #include "base/settings.h"
 #include "base/system/float_mode.h"
 #include "base/system/process.h"
-#include "runtime/fault_log.h"
 #include "runtime/observer.h"
+#include "runtime/streams/fault_log.h"
 
 namespace foothill {
 namespace {

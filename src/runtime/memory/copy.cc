@@ -1,14 +1,14 @@
-#include "runtime/copy.h"
+#include "runtime/memory/copy.h"
 
 #include <cstring>
 #include <memory>
 
 #include "base/system/buffer.h"
 #include "base/system/thread_pool.h"
-#include "runtime/address_space.h"
-#include "runtime/capture.h"
+#include "runtime/memory/address_space.h"
+#include "runtime/memory/pageable_writes.h"
 #include "runtime/observer.h"
-#include "runtime/pageable_writes.h"
+#include "runtime/streams/capture.h"
 
 namespace foothill {
 namespace {

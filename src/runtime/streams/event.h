@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "acl/acl_base.h"
-#include "runtime/capture.h"
-#include "runtime/stream.h"
+#include "runtime/streams/capture.h"
+#include "runtime/streams/stream.h"
 
 namespace foothill {
 

@@ -1,4 +1,4 @@
-#include "runtime/callbacks.h"
+#include "runtime/streams/callbacks.h"
 
 #include <algorithm>
 #include <list>

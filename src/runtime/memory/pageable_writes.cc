@@ -1,9 +1,9 @@
-#include "runtime/pageable_writes.h"
+#include "runtime/memory/pageable_writes.h"
 
 #include <algorithm>
 #include <list>
 
-#include "runtime/address_space.h"
+#include "runtime/memory/address_space.h"
 
 namespace foothill {
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/capture.h"
+#include "runtime/streams/capture.h"
 
 #include <algorithm>
 #include <atomic>

@@ -1,4 +1,4 @@
-#include "runtime/address_space.h"
+#include "runtime/memory/address_space.h"
 
 #include <sys/mman.h>
 

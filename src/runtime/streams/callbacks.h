@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "acl/acl_rt.h"
-#include "runtime/stream.h"
+#include "runtime/streams/stream.h"
 
 namespace foothill {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "acl/acl_mdl.h"
-#include "runtime/stream.h"
+#include "runtime/streams/stream.h"
 
 namespace foothill {
 

@@ -1,11 +1,11 @@
-#include "runtime/event.h"
+#include "runtime/streams/event.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "base/util/handle_pool.h"
-#include "runtime/capture.h"
 #include "runtime/observer.h"
+#include "runtime/streams/capture.h"
 
 namespace foothill {
 namespace {
