@@ -10,6 +10,11 @@ def spoil(out: torch.Tensor) -> None:
     out.fill_(math.nan if out.is_floating_point() else -1)
 
 
+def percentiles(values: torch.Tensor) -> torch.Tensor:
+    """Of millions of random numbers. They are in float16, whose tolerance covers the error of sampling."""
+    return values.flatten().sort().values[values.numel() // 200 :: values.numel() // 100].half()
+
+
 def check_same(peer: str, theirs: torch.Tensor, ours: torch.Tensor) -> None:
     """An element may differ by a share of its own size plus the result's root mean square.
 

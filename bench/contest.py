@@ -23,6 +23,10 @@ class Contest:
     """As much memory as any contestant must read."""
     flops: int = 0
     """Of the multiply-adds that any contestant must do."""
+    restart: Callable[[], object] | None = None
+    """For work that updates its own inputs: puts them back."""
+    is_random: bool = False
+    """Only the distributions of the results agree."""
 
 
 Prepare = Callable[[Native], Contest]

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import torch
 
-from agreement import check_same, spoil
+from agreement import check_same, percentiles, spoil
 from contest import Case, Contest, Returning
 from native import Native, Repeat
 from results import Result
@@ -63,11 +63,20 @@ def hopeful(ways: list[Contestant]) -> list[Contestant]:
     return list(filter(has_hope, ways))
 
 
-def entered(peer: str, way: Repeat, out: torch.Tensor, ours: torch.Tensor) -> Contestant:
-    """Runs one way of a peer, and makes sure that it and Foothill compute the same thing."""
-    spoil(out)
+def first_run(contest: Contest, way: Repeat) -> tuple[Contestant, torch.Tensor]:
+    """The contestant, and what is compared of its result."""
+    spoil(contest.out)
+    if contest.restart:
+        contest.restart()
     contestant = Contestant(way)
-    check_same(peer, way.call() if isinstance(way, Returning) else out, ours)
+    result = way.call() if isinstance(way, Returning) else contest.out
+    return contestant, percentiles(result) if contest.is_random else result
+
+
+def entered(peer: str, way: Repeat, contest: Contest, ours: torch.Tensor) -> Contestant:
+    """Runs one way of a peer, and makes sure that it and Foothill compute the same thing."""
+    contestant, theirs = first_run(contest, way)
+    check_same(peer, theirs, ours)
     return contestant
 
 
@@ -92,11 +101,10 @@ def limits_of(contest: Contest, native: Native) -> dict[str, list[Repeat]]:
 
 def measure(case: Case, native: Native, rounds: int) -> Result:
     contest = case.prepare(native)
-    spoil(contest.out)
-    ours = Contestant(contest.foothill)
-    expected = contest.out.clone()
+    ours, result = first_run(contest, contest.foothill)
+    expected = result.clone()
     peers = {
-        peer: [entered(peer, way, contest.out, expected) for way in ways]
+        peer: [entered(peer, way, contest, expected) for way in ways]
         for peer, ways in contest.peers.items()
         if ways
     }

@@ -21,14 +21,18 @@ ACL_FORMAT_ND = 2
 class Native:
     """One device and one stream. Its tensors are device memory that PyTorch works on too."""
 
-    def __init__(self, build: Path) -> None:
-        # PyTorch exports MKL's cblas functions; deep binding makes sure that OpenBLAS is what gets timed.
-        self._library = ctypes.CDLL(str(build / "bench" / "libbench_native.so"), mode=os.RTLD_DEEPBIND)
+    def __init__(self, build: Path, peers: Path) -> None:
+        self._library = ctypes.CDLL(str(build / "bench" / "libbench_native.so"))
+        # PyTorch exports MKL's functions under the same names, and holds another version of oneDNN.
+        self._openblas, onednn = (
+            ctypes.CDLL(str(peers / "lib" / name), mode=os.RTLD_DEEPBIND)
+            for name in ("libopenblas.so.0", "libdnnl.so.3")
+        )
         self._library.aclGetRecentErrMsg.restype = c_char_p
         self._library.aclCreateTensor.restype = c_void_p
         self._library.aclCreateScalar.restype = c_void_p
-        self._library.openblas_get_config.restype = c_char_p
-        self.onednn = OneDnn(self._library)
+        self._openblas.openblas_get_config.restype = c_char_p
+        self.onednn = OneDnn(onednn, self._library)
         self._stream = c_void_p()
         self._owned: list[tuple[str, c_void_p]] = []
         self._call("aclInit", None)
@@ -82,14 +86,16 @@ class Native:
     def openblas(self, addend: torch.Tensor, a: torch.Tensor, b: torch.Tensor, out: torch.Tensor) -> Repeat:
         sizes = (c_int * 5)(*out.shape, a.shape[2], not b.is_contiguous())
         pointers = [c_void_p(tensor.data_ptr()) for tensor in (addend, a, b, out)]
+        names = ("cblas_sgemm", "cblas_sgemv", "openblas_set_num_threads")
+        blas = (c_void_p * 3)(*(ctypes.cast(getattr(self._openblas, name), c_void_p) for name in names))
 
         def repeat(repeats: int) -> None:
-            self._library.RepeatOpenBlas(sizes, *pointers, torch.get_num_threads(), c_int64(repeats))
+            self._library.RepeatOpenBlas(blas, sizes, *pointers, torch.get_num_threads(), c_int64(repeats))
 
         return repeat
 
     def openblas_version(self) -> str:
-        return str(self._library.openblas_get_config().decode().split()[1])
+        return str(self._openblas.openblas_get_config().decode().split()[1])
 
     def multiply_adds(self, flops: int, dtype: torch.dtype) -> list[Repeat]:
         """Only so many operations, with each instruction that takes factors of this dtype."""

@@ -2,10 +2,11 @@
 
 import json
 import statistics
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 FORMAT_VERSION = 1
+EAGER, EAGER_IN_FLOAT32, CHECKED = "PyTorch", "PyTorch in float32", "Foothill, checked"
 
 
 @dataclass
@@ -36,10 +37,37 @@ class Result:
 
 
 @dataclass
+class ModelResult:
+    name: str
+    dtype: str
+    is_training: bool
+    seconds: float
+    speedups: dict[str, float]
+    memory: float
+    """The peak of Foothill's process, divided by that of eager PyTorch's in the same dtype."""
+    checked: float | None
+    """How many times longer it takes under checking."""
+
+    @property
+    def over_eager(self) -> float:
+        """Over PyTorch in the model's dtype or in float32, whichever is faster."""
+        return min(value for peer, value in self.speedups.items() if peer in (EAGER, EAGER_IN_FLOAT32))
+
+    @property
+    def label(self) -> str:
+        return self.name if self.dtype == "float32" else f"{self.name}, {self.dtype}"
+
+    @property
+    def speedup(self) -> float:
+        return min(self.speedups.values())
+
+
+@dataclass
 class Run:
     threads: int
     machine: dict[str, str]
     results: list[Result]
+    models: list[ModelResult] = field(default_factory=list)
 
 
 def by_family(results: list[Result]) -> dict[str, list[Result]]:
@@ -47,6 +75,17 @@ def by_family(results: list[Result]) -> dict[str, list[Result]]:
     for result in results:
         families.setdefault(result.family, []).append(result)
     return families
+
+
+def by_kind(models: list[ModelResult]) -> dict[str, list[ModelResult]]:
+    kinds: dict[str, list[ModelResult]] = {
+        "Models in float32": [],
+        "Models in half types": [],
+        "Training steps": [],
+    }
+    for each in models:
+        list(kinds.values())[2 if each.is_training else each.dtype != "float32"].append(each)
+    return {kind: members for kind, members in kinds.items() if members}
 
 
 def mean_speedup(results: list[Result], peer: str | None = None) -> float:
@@ -66,6 +105,11 @@ def load(path: Path) -> list[Run]:
     if document.get("version") != FORMAT_VERSION:
         raise ValueError(f"{path} does not hold results of format version {FORMAT_VERSION}")
     return [
-        Run(run["threads"], run["machine"], [Result(**each) for each in run["results"]])
+        Run(
+            run["threads"],
+            run["machine"],
+            [Result(**each) for each in run["results"]],
+            [ModelResult(**each) for each in run.get("models", [])],
+        )
         for run in document["runs"]
     ]

@@ -2,18 +2,20 @@
 
 import argparse
 import os
+import platform
 import re
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import results
 from chart import chart
-from checking import report_checking, report_growth
-from kernels import report_kernels
-from report import summary
+from programs.checking import report_checking, report_growth
+from programs.kernels import report_kernels
+from report import model_line, summary
 
-PARTS = ("kernels", "checking", "scaling")
+PARTS = ("models", "kernels", "checking", "scaling")
 
 
 def parse_options() -> argparse.Namespace:
@@ -27,6 +29,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--build", type=Path, required=True, help="a build folder with FOOTHILL_BUILD_BENCH on"
     )
+    parser.add_argument("--peers", type=Path, required=True, help="a conda prefix with oneDNN and OpenBLAS")
+    parser.add_argument("--model", default="", help="run only the models that match this regular expression")
     parser.add_argument("--core", action="store_true", help="run only the cases of the headline figure")
     parser.add_argument("--rounds", type=int, default=9, help="samples of each contestant")
     parser.add_argument("--threads", type=int, help="use this count only")
@@ -38,9 +42,11 @@ def parse_options() -> argparse.Namespace:
         parser.error("--rounds and --threads must be at least 1")
     try:
         re.compile(options.pattern)
+        re.compile(options.model)
     except re.error as error:
         parser.error(f"the pattern is not a regular expression: {error}")
-    options.build = options.build.resolve()
+    options.pattern = "models" if options.model else options.pattern
+    options.build, options.peers = options.build.resolve(), options.peers.resolve()
     options.json = options.json or options.build / "bench" / "results.json"
     options.chart = options.chart or options.build / "bench" / "chart.svg"
     for path in (options.json, options.chart):
@@ -49,26 +55,26 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def work(options: argparse.Namespace, instruction_set: str) -> None:
+def work(options: argparse.Namespace) -> None:
     from operators import run_cases, start
     from scaling import scaling_table
 
+    native = start(options.build, options.peers, options.threads)
     if options.pattern == "scaling":
         print(f"\n{options.threads} thread(s)")
-        print(scaling_table(start(options.build, options.threads), options.rounds))
+        print(scaling_table(native, options.rounds))
     else:
-        run = run_cases(
-            options.build, options.threads, instruction_set, options.pattern, options.core, options.rounds
-        )
-        results.save([run], options.json)
+        results.save([run_cases(native, options.pattern, options.core, options.rounds)], options.json)
 
 
 def start_worker(options: argparse.Namespace, pattern: str, threads: int) -> None:
     # The libraries read their settings once, as they load. OpenBLAS's would hold back its choice of kernel.
     settings = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
     settings |= {"FOOTHILL_THREADS": str(threads), "OMP_NUM_THREADS": str(threads)}
+    settings["LD_PRELOAD"] = str(options.peers / "lib" / "libstdc++.so.6")  # oneDNN needs a new one
     command = [sys.executable, __file__, "--worker", f"--build={options.build}", f"--json={options.json}"]
     command += [
+        f"--peers={options.peers}",
         f"--rounds={options.rounds}",
         f"--threads={threads}",
         *["--core"] * options.core,
@@ -79,23 +85,47 @@ def start_worker(options: argparse.Namespace, pattern: str, threads: int) -> Non
         sys.exit(status)
 
 
-def report_operators(options: argparse.Namespace, thread_counts: list[int]) -> None:
-    runs = []
-    for threads in thread_counts:
-        start_worker(options, options.pattern, threads)
-        runs += results.load(options.json)
+def measure_operators(options: argparse.Namespace, threads: int) -> results.Run:
+    start_worker(options, options.pattern, threads)
+    return results.load(options.json)[0]
+
+
+def measure_models(options: argparse.Namespace, run: results.Run) -> None:
+    from models.suite import INFERENCE, TRAINING, measure
+
+    chosen = [name for name in (*INFERENCE, *TRAINING) if re.search(options.model, name)]
+    if not chosen:
+        sys.exit(f"no model matches {options.model!r}")
+    print(f"\n{run.threads} thread(s)")
+    run.machine |= {"transformers": version("transformers"), "ONNX Runtime": version("onnxruntime")}
+    for name in chosen:
+        measured = measure(name, options.build, run.threads, options.rounds)
+        print("\n".join(map(model_line, measured)), flush=True)
+        run.models += measured
+
+
+def describe_machine(info: str) -> dict[str, str]:
+    models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return {
+        "CPU": models[0] if models else platform.machine(),
+        "instruction set": re.findall(r"instruction set: +(\w+)", info)[0],
+        "PyTorch": version("torch"),
+    }
+
+
+def report(options: argparse.Namespace, runs: list[results.Run]) -> None:
     results.save(runs, options.json)
     print(f"\n{summary(runs)}\n\nwrote {options.json}")
-    if any(result.is_core for result in runs[0].results):
-        options.chart.write_text(chart(runs))
+    if runs[-1].models or any(result.is_core for result in runs[-1].results):
+        options.chart.write_text(chart(runs[-1]))
         print(f"wrote {options.chart}")
 
 
 def main() -> None:
     options = parse_options()
-    info = subprocess.check_output([options.build / "bin" / "foothill", "info"], text=True)
     if options.worker:
-        return work(options, re.findall(r"instruction set: +(\w+)", info)[0])
+        return work(options)
+    info = subprocess.check_output([options.build / "bin" / "foothill", "info"], text=True)
     all_threads = int(re.findall(r"threads: +(\d+)", info)[0])
     thread_counts = [options.threads] if options.threads else sorted({1, all_threads})
     parts = PARTS if options.pattern == "" and not options.core else [options.pattern]
@@ -106,8 +136,14 @@ def main() -> None:
         report_growth(options.build, thread_counts[-1])
     if "scaling" in parts:
         start_worker(options, "scaling", thread_counts[-1])
-    if options.pattern not in PARTS:
-        report_operators(options, thread_counts)
+    runs = [measure_operators(options, each) for each in thread_counts if options.pattern not in PARTS]
+    if "models" in parts:
+        runs = runs or [results.Run(thread_counts[-1], {}, [])]
+        measure_models(options, runs[-1])
+    for run in runs:
+        run.machine = describe_machine(info) | run.machine
+    if runs:
+        report(options, runs)
 
 
 if __name__ == "__main__":

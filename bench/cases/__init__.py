@@ -1,9 +1,6 @@
 """What is measured, and beside which peers."""
 
-from cases import elementwise, indexing, inference, layers, products, reductions
+from cases import elementwise, indexing, inference, layers, products, reductions, sampling, training
 
-CASES = [
-    case
-    for module in (elementwise, reductions, products, indexing, layers, inference)
-    for case in module.cases()
-]
+MODULES = (elementwise, reductions, products, indexing, layers, inference, training, sampling)
+CASES = [case for module in MODULES for case in module.cases()]

@@ -8,6 +8,7 @@ import torch
 from torch.nn import functional
 
 import foothill
+from cases.training import batch_norm
 from contest import Case, Contest, Returning, looped, size
 from native import Native
 
@@ -45,14 +46,6 @@ def histogram(count: int, bins: int, native: Native) -> Contest:
     x, out = native.random([count], torch.float32), torch.empty(bins)
     peer = looped(partial(torch.histc, x, bins, -1, 1, out=out))
     return Contest(out, looped(partial(foothill.aclnn.Histc, x, bins, -1, 1, out)), {"PyTorch": [peer]}, [x])
-
-
-def batch_norm(shape: list[int], native: Native) -> Contest:
-    x, out = (native.random(shape, torch.float32) for _ in range(2))
-    arguments = x, *(torch.rand(4, shape[1]) + 0.5), False, 0.1, 1e-5
-    peer = partial(torch.native_batch_norm, *arguments, out=(out, torch.empty(0), torch.empty(0)))
-    ours = partial(foothill.aclnn.BatchNorm, *arguments, out, None, None)
-    return Contest(out, looped(ours), {"PyTorch": [looped(peer)]}, [x])
 
 
 def causal(heads: int, key_heads: int, positions: int, width: int, native: Native) -> Contest:
@@ -110,7 +103,7 @@ def cases() -> Iterator[Case]:
     }
     named |= {f"unique, {each} values among 300007": partial(unique, 300_007, each) for each in (64, 50_000)}
     named |= {"histogram of 1000003 in 100 bins": partial(histogram, 1_000_003, 100)}
-    named |= {f"batch norm {size(shape)}": partial(batch_norm, shape) for shape in IMAGES}
+    named |= {f"batch norm {size(shape)}": partial(batch_norm, shape, False) for shape in IMAGES}
     for sizes in CAUSAL:
         named["causal attention {} heads on {}, {} positions of {}".format(*sizes)] = partial(causal, *sizes)
     named |= {"paged attention, 16 sequences of 1024 fp16": partial(paged, 16, 8)}

@@ -57,7 +57,10 @@ def attention(heads: int, key_heads: int, queries: int, keys: int, width: int, n
         lambda: attend(query, key, value),
     ]
     ours = looped(partial(foothill.aclnn.FusedInferAttentionScoreV2, *arguments))
-    peers = {"PyTorch": [Returning(way) for way in ways]}
+    peers: dict[str, list[Repeat]] = {
+        "PyTorch": [Returning(way) for way in ways],
+        "oneDNN": native.onednn.attention(query * width**-0.5, key, value, out),
+    }
     return Contest(out, ours, peers, [query, key, value], 4 * out.numel() * keys)
 
 

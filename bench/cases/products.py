@@ -87,7 +87,8 @@ def layer_products(dtype: torch.dtype, m: int, n: int, k: int, transposed: bool,
     products = [native.operator("Mm", x, weight, row, 0) for weight, row in pairs]
     ours = looped(lambda: [multiply(1) for multiply in products])
     peer = looped(lambda: [torch.mm(x, weight, out=row) for weight, row in pairs])
-    return Contest(out, ours, {"PyTorch": [peer]}, [weights], 2 * out.numel() * k)
+    peers = {"PyTorch": [peer], "oneDNN": native.onednn.products(x, pairs)}
+    return Contest(out, ours, peers, [weights], 2 * out.numel() * k)
 
 
 def cases() -> Iterator[Case]:

@@ -59,6 +59,7 @@ def normalization(name: str, shape: list[int], dtype: torch.dtype, native: Nativ
     else:
         ours = partial(foothill.aclnn.RmsNorm, x, weight, EPSILON, out, rstd)
         peer = partial(torch.rms_norm, x, layer, weight, EPSILON)
+        peers["oneDNN"] = native.onednn.rms_norm(x, weight.float(), EPSILON, out)
     peers["PyTorch"] = [Returning(peer)]
     return Contest(out, looped(ours), peers, [x])
 

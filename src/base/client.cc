@@ -5,12 +5,16 @@
 namespace foothill {
 namespace {
 
-std::atomic<bool> is_under_torch_npu = false;
+std::atomic<void (*)()> calm_torch_npu_threads = nullptr;
 
 }  // namespace
 
-void NoteTorchNpu() { is_under_torch_npu = true; }
+void NoteTorchNpu(void (*calm_threads)()) { calm_torch_npu_threads = calm_threads; }
 
-bool IsUnderTorchNpu() { return is_under_torch_npu.load(std::memory_order_relaxed); }
+bool IsUnderTorchNpu() { return calm_torch_npu_threads.load(std::memory_order_relaxed) != nullptr; }
+
+void CalmClientThreads() {
+  if (const auto calm = calm_torch_npu_threads.load()) calm();
+}
 
 }  // namespace foothill

@@ -4,8 +4,12 @@
 
 namespace foothill {
 
-// For src/clients, as the wheel loads.
-void NoteTorchNpu();
+// For src/clients, as the wheel loads. `calm_threads` is what CalmClientThreads does.
+void NoteTorchNpu(void (*calm_threads)());
 bool IsUnderTorchNpu();
+
+// A client's threads expect the CPUs to be free while a device works. This asks those that have started so
+// far to poll less often.
+void CalmClientThreads();
 
 }  // namespace foothill

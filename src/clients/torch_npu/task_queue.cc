@@ -9,6 +9,7 @@
 #include "base/client.h"
 #include "base/settings.h"
 #include "clients/torch_npu/libraries.h"
+#include "clients/torch_npu/release_thread.h"
 #include "runtime/device.h"
 
 namespace foothill {
@@ -40,7 +41,7 @@ bool MoveToNextSync(const char* function, const Error& error) {
 
 [[gnu::constructor]] void AdaptToTaskQueue() {
   if (PathOfLoaded("libtorch_npu.so").empty()) return;
-  NoteTorchNpu();
+  NoteTorchNpu(CalmReleaseThreads);
   DeferFailures(MoveToNextSync);
   // Without the queue, a launch is made inside the Python line that causes it, and in order with the
   // allocator's events.

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <new>
 #include <thread>
 #include <utility>
@@ -366,6 +367,8 @@ void Stream::Run(Lock& lock, const char* name, uint64_t launch, FunctionRef<void
   Stream*& current = running_stream;
   Stream* const outer = std::exchange(current, this);
   try {
+    // They start at any time, so they are looked for again and again, but ever more rarely.
+    if (std::has_single_bit(launch)) CalmClientThreads();
     const IeeeMode ieee;
     work();
   } catch (const Error& error) {

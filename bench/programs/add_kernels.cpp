@@ -1,9 +1,8 @@
-// An add kernel from the template, beside the same kernel written by hand and beside aclnnAdd.
-// With no argument it prints times. With "template" or "hand" it runs that kernel once, for callgrind.
+// An add kernel from the template, beside the same kernel written by hand.
+// With no argument it times a launch. With "template" or "hand" it runs that kernel once, for callgrind.
 #include <string>
 
-#include "../examples/device_array.h"
-#include "aclnnop/aclnn_add.h"
+#include "../../examples/device_array.h"
 #include "foothill/templates/elementwise.h"
 #include "timing.h"
 
@@ -66,21 +65,6 @@ int main(int argc, char** argv) {
     return 0;
   }
 
-  const auto describe = [&](const DeviceArray& array) {
-    return aclCreateTensor(&length, 1, ACL_FLOAT, nullptr, 0, ACL_FORMAT_ND, &length, 1, array.data());
-  };
-  aclTensor* tensors[] = {describe(x), describe(y), describe(z)};
-  float one = 1;
-  const aclScalar* alpha = aclCreateScalar(&one, ACL_FLOAT);
-  const auto by_operator = [&] {
-    uint64_t size = 0;
-    aclOpExecutor* executor = nullptr;
-    Check(aclnnAddGetWorkspaceSize(tensors[0], tensors[1], alpha, tensors[2], &size, &executor));
-    Check(aclnnAdd(nullptr, 0, executor, nullptr));
-  };
-  std::printf("template add on 16M floats: %.2f times as long as aclnnAdd; ", Median(41, [&] {
-                return Microseconds([&] { by_template(40, length); }) / Microseconds(by_operator);
-              }));
   std::printf("2,048 elements on 8 blocks, launch and sync: %.1f us\n",
               Median(2001, [&] { return Microseconds([&] { by_template(8, 2048); }); }));
   return 0;

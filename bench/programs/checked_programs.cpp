@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "../examples/device_array.h"
+#include "../../examples/device_array.h"
 #include "aclnnop/aclnn_add.h"
 #include "aclnnop/aclnn_gelu.h"
 #include "aclnnop/aclnn_mm.h"

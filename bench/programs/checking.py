@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from kernels import ROOT, compile_seconds, with_threads
+from programs.kernels import FOLDER, compile_seconds, with_threads
 
 ROUNDS = 7
 
@@ -19,7 +19,7 @@ def report_growth(build: Path, threads: int) -> None:
     print(f"\n{'checked, processor time':36}{'count':>6}{'ms':>9}{'ms at 10x':>11}{'ratio':>8}")
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / "program"
-        compile_seconds(build, ROOT / "bench" / "checked_growth.cpp", program)
+        compile_seconds(build, FOLDER / "checked_growth.cpp", program)
         for line in subprocess.check_output([program], text=True).splitlines():
             count, name = line.split(maxsplit=1)
             rounds = [
@@ -36,7 +36,7 @@ def report_checking(build: Path, thread_counts: list[int]) -> None:
     )
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / "program"
-        compile_seconds(build, ROOT / "bench" / "checked_programs.cpp", program)
+        compile_seconds(build, FOLDER / "checked_programs.cpp", program)
         for name in subprocess.check_output([program], text=True).splitlines():
             ratios = (
                 statistics.median(

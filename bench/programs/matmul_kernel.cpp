@@ -1,7 +1,10 @@
 // Kernels that multiply on every core, with the Matmul object and with Mmad, beside aclnnMm. The factors are
 // float16.
-#include "../examples/device_array.h"
-#include "../examples/mmad_matmul.h"
+#include <cstring>
+#include <string>
+
+#include "../../examples/device_array.h"
+#include "../../examples/mmad_matmul.h"
 #include "aclnnop/aclnn_mm.h"
 #include "lib/matmul_intf.h"
 #include "tiling/tiling_api.h"
@@ -32,17 +35,19 @@ __global__ __aicore__ void Multiply(GM_ADDR a, GM_ADDR b, GM_ADDR c, TCubeTiling
 
 namespace {
 
-double TimeOverOperators(bool with_mmad, int64_t m, int64_t n, int64_t k) {
-  // Each float has the bits of two ordinary halves.
-  const auto matrix = [](int64_t count) { return std::vector<float>(count / 2 + 1, 0.01F); };
+void CompareProducts(bool with_mmad, int64_t m, int64_t n, int64_t k) {
+  // Each float has the bits of two positive halves.
+  const auto matrix = [](int64_t count) {
+    std::vector<float> pairs(count / 2 + 1);
+    for (size_t index = 0; index < pairs.size(); ++index) {
+      const half pair[] = {half(index % 7 / 64.0F), half(index % 11 / 64.0F)};
+      std::memcpy(&pairs[index], pair, sizeof(pair));
+    }
+    return pairs;
+  };
   const DeviceArray a(matrix(m * k));
   const DeviceArray b(matrix(k * n));
   const DeviceArray c(matrix(m * n));
-  const auto describe = [](const DeviceArray& array, int64_t rows, int64_t cols) {
-    const int64_t shape[] = {rows, cols};
-    return aclCreateTensor(shape, 2, ACL_FLOAT16, nullptr, 0, ACL_FORMAT_ND, shape, 2, array.data());
-  };
-  aclTensor* tensors[] = {describe(a, m, k), describe(b, k, n), describe(c, m, n)};
   matmul_tiling::MultiCoreMatmulTiling tiler;
   const auto& chip = *platform_ascendc::PlatformAscendCManager::GetInstance();
   tiler.SetDim(chip.GetCoreNumAiv());
@@ -56,15 +61,11 @@ double TimeOverOperators(bool with_mmad, int64_t m, int64_t n, int64_t k) {
       Multiply<<<(tiling.usedCoreNum + 1) / 2, nullptr, nullptr>>>(a.data(), b.data(), c.data(), tiling);
     }
   };
-  const auto by_operator = [&] {
-    uint64_t size = 0;
-    aclOpExecutor* executor = nullptr;
-    Check(aclnnMmGetWorkspaceSize(tensors[0], tensors[1], tensors[2], 0, &size, &executor));
-    Check(aclnnMm(nullptr, 0, executor, nullptr));
-  };
-  const double ratio = Median(21, [&] { return Microseconds(by_kernel) / Microseconds(by_operator); });
-  for (aclTensor* tensor : tensors) aclDestroyTensor(tensor);
-  return ratio;
+  const std::string name = (with_mmad ? "Mmad, " : "Matmul, ") + std::to_string(m) + "x" + std::to_string(n) +
+                           "x" + std::to_string(k);
+  Compare<half>(name.c_str(), c, m * n, by_kernel,
+                Operator(aclnnMmGetWorkspaceSize, aclnnMm, Describe(a, ACL_FLOAT16, {m, k}),
+                         Describe(b, ACL_FLOAT16, {k, n}), Describe(c, ACL_FLOAT16, {m, n}), 0));
 }
 
 }  // namespace
@@ -72,9 +73,8 @@ double TimeOverOperators(bool with_mmad, int64_t m, int64_t n, int64_t k) {
 int main() {
   Check(aclrtSetDevice(0));
   for (const bool with_mmad : {false, true}) {
-    const double square = TimeOverOperators(with_mmad, 1024, 1024, 1024);
-    std::printf("%s kernel's time over aclnnMm's: %.2f on 1024 x 1024 x 1024, %.2f on 777 x 333 x 1001\n",
-                with_mmad ? "Mmad" : "Matmul", square, TimeOverOperators(with_mmad, 777, 333, 1001));
+    CompareProducts(with_mmad, 1024, 1024, 1024);
+    CompareProducts(with_mmad, 777, 333, 1001);
   }
   return 0;
 }

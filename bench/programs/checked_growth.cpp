@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "../examples/device_array.h"
+#include "../../examples/device_array.h"
 #include "aclnnop/aclnn_index_copy.h"
 
 namespace {

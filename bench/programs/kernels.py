@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+FOLDER = Path(__file__).resolve().parent
 
 
 def compile_seconds(build: Path, source: Path, program: Path) -> float:
@@ -32,14 +32,15 @@ def report_kernels(build: Path, thread_counts: list[int]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / "program"
         seconds = statistics.median(
-            compile_seconds(build, ROOT / "examples" / "elementwise.cpp", program) for _ in range(5)
+            compile_seconds(build, FOLDER.parents[1] / "examples" / "elementwise.cpp", program)
+            for _ in range(5)
         )
         print(f"compiling and linking examples/elementwise.cpp at -O2: {seconds:.2f} s")
-        for source in ("matmul_kernel.cpp", "add_kernels.cpp"):
-            compile_seconds(build, ROOT / "bench" / source, program)
+        for source in ("vector_kernels.cpp", "matmul_kernel.cpp", "add_kernels.cpp"):
+            compile_seconds(build, FOLDER / source, program)
             for threads in thread_counts:
                 times = subprocess.check_output([program], env=with_threads(threads), text=True)
-                print(f"{threads} thread(s): {times}", end="", flush=True)
+                print(f"{threads} thread(s)\n{times}", end="", flush=True)
         set_up, template, hand = (
             instruction_count(program, kernel) for kernel in ("none", "template", "hand")
         )

@@ -1,0 +1,1 @@
+"""Whole models, through the torch_npu wheel and on its peers."""

@@ -1,0 +1,1 @@
+"""C++ programs that `foothill cc` builds: kernels, and work to be checked."""
