@@ -18,10 +18,10 @@ from results import CHECKED, EAGER, EAGER_IN_FLOAT32, ModelResult
 WITH_HALF_TYPES = ("BERT-base", "Llama, prompt", "Llama, generation", "ViT-base")
 INFERENCE = (*WITH_HALF_TYPES, "ResNet-50, 1 image", "ResNet-50, 8 images", "Whisper-tiny's encoder")
 TRAINING = ("GPT-2 with AdamW", "ResNet-18 with SGD")
-# The norm of a result's difference from PyTorch's in float32, as a share of that one's norm. torch_npu lets
-# convolutions round to HF32, and a gradient also changes wherever that moves a ReLU's input across 0.
-TOLERANCES = {"float32": 5e-3, "float16": 2e-2, "bfloat16": 1e-1}
-GRADIENT_TOLERANCE = 1e-1
+# An error is the norm of a result's difference from PyTorch's in float32, as a share of that one's norm.
+# torch_npu lets convolutions round to HF32, and a gradient also changes wherever that moves a ReLU's input
+# across 0. In a half type, the error may be as large as PyTorch's own and half as much again.
+TOLERANCE, GRADIENT_TOLERANCE, HALF_TOLERANCE = 5e-3, 1e-1, 1.5
 # A peer has no more turns once it has been this many times slower than another.
 HOPELESS = 2.0
 
@@ -107,10 +107,18 @@ def rivals_of(model: str) -> dict[Entry, dict[str, Entry]]:
 
 def check_results(model: str, field: dict[Entry, Contestant]) -> None:
     expected = torch.load(field[Entry(EAGER)].result).double()
-    for entry, contestant in field.items():
-        error = ((torch.load(contestant.result) - expected).norm() / expected.norm()).item()
-        if not error <= (GRADIENT_TOLERANCE if model in TRAINING else TOLERANCES[entry.dtype]):
-            sys.exit(f"the result of {contestant.name} differs from PyTorch's by {error:.2g} of its norm")
+    errors = {
+        entry: ((torch.load(contestant.result) - expected).norm() / expected.norm()).item()
+        for entry, contestant in field.items()
+    }
+    for entry, error in errors.items():
+        allowed = GRADIENT_TOLERANCE if model in TRAINING else TOLERANCE
+        if entry.dtype != "float32":
+            allowed = HALF_TOLERANCE * errors[Entry(EAGER, entry.dtype)]
+        if not error <= allowed:
+            sys.exit(
+                f"the result of {field[entry].name} has an error of {error:.2g}, but may have {allowed:.2g}"
+            )
 
 
 def take_turns(field: dict[Entry, Contestant], rounds: int) -> None:

@@ -10,6 +10,7 @@
 #include "compute/conv/depthwise.h"
 #include "compute/conv/direct_convolution.h"
 #include "compute/conv/patch_kernels.h"
+#include "compute/conv/tiled_convolution.h"
 #include "compute/elementwise/elementwise.h"
 
 namespace foothill::compute {
@@ -38,6 +39,7 @@ void Correlate(const View& out, const View& input, View filters, const View* bia
                Rounding rounding) {
   const bool has_terms = !filters.layout.shape.IsEmpty();
   if (has_terms && TryCorrelateDepthwise(out, input, filters, bias, window, rounding)) return;
+  if (has_terms && TryCorrelateInTiles(out, input, filters, bias, window, rounding)) return;
   Buffer dense_filters;
   if (has_terms && JoinedAxes(filters.layout, 2).first > 2) {
     dense_filters = AllocateBuffer(filters.layout.shape.ElementCount() * SizeOf(filters.dtype));

@@ -8,6 +8,7 @@
 #include "base/system/buffer.h"
 #include "base/system/thread_pool.h"
 #include "compute/conv/patch_kernels.h"
+#include "compute/conv/tiled_filter_gradient.h"
 #include "compute/core/kernels.h"
 
 namespace foothill::compute {
@@ -186,11 +187,14 @@ class FilterGradientSum {
 
 int64_t FilterGradientShares(const Shape& filters, const Shape& out, int64_t groups) {
   const int64_t wanted = kWantedFilterTasks / FilterTiles(filters, groups).Count();
-  return std::max<int64_t>(std::min(wanted, out[0] * PositionsOf(out) / kMinSharePositions), 1);
+  const int64_t most = std::min(wanted, out[0] * PositionsOf(out) / kMinSharePositions);
+  return std::max<int64_t>(RoundDown(most, 2), 1);
 }
 
 void FilterGradient(const View& shares, const View& of_out, const View& input, const Shape& filters,
                     const ConvolutionOptions& options) {
+  const Window window = WindowOf(of_out, input, filters, options);
+  if (TryFilterGradientInTiles(shares, of_out, input, options.groups, window, options.rounding)) return;
   FilterGradientSum(shares, of_out, input, filters, options).Execute();
 }
 

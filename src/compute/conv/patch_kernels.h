@@ -13,13 +13,13 @@ namespace foothill::compute {
 
 // Along one axis, tap t of output i reads input origin + i * step + t * tap_step, or 0 if there is none.
 struct TapAxis {
-  int64_t inputs;
-  int64_t outputs;
+  int64_t inputs = 0;
+  int64_t outputs = 0;
   int64_t taps;
   int64_t origin;
   int64_t step;  // positive
   int64_t tap_step;
-  int64_t byte_stride;  // of the input
+  int64_t byte_stride = 0;  // of the input
 };
 
 // From the lowest input that an output reads to the highest.

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <utility>
 
-#include "compute/simd/target.h"
+#include "compute/simd/transpose.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::compute::FOOTHILL_ISA {
@@ -79,20 +79,69 @@ class Transposer {
   }
 };
 
+// The same with squares of whole vectors. Two columns of 16 bits are paired, so that each is a line of 32.
+template <int64_t kSize>
+struct SquareTransposer {
+  static constexpr int64_t kRows = kLanes<float>;
+  static constexpr int64_t kCols = kRows * 4 / kSize;
+
+  HWY_FLATTEN static void Copy(Plane to, Plane from, int64_t rows, int64_t cols) {
+    for (int64_t next_col = 0; next_col < cols; next_col += kCols) {
+      const int64_t col = std::min(next_col, cols - kCols);
+      for (int64_t next_row = 0; next_row < rows; next_row += kRows) {
+        const int64_t row = std::min(next_row, rows - kRows);
+        const std::byte* source = from.data + col * from.col_stride + row * kSize;
+        std::byte* target = to.data + row * to.row_stride + col * kSize;
+        TransposeSquare(
+            kRows, [&](int64_t /*index*/) HWY_ATTR { return Load(source, from.col_stride); },
+            [&](int64_t /*index*/, auto values) HWY_ATTR {
+              hn::StoreU(values, Floats(), reinterpret_cast<float*>(target));
+              target += to.row_stride;
+            });
+      }
+    }
+  }
+
+ private:
+  using Floats = hn::ScalableTag<float>;
+
+  // It moves `source` on to the next column.
+  HWY_INLINE static hn::Vec<Floats> Load(const std::byte*& source, int64_t col_stride) {
+    const auto next = [&] {
+      __builtin_prefetch(source + 2 * kRows * col_stride, 0, 2);
+      return reinterpret_cast<const hwy::UnsignedFromSize<kSize>*>(
+          std::exchange(source, source + col_stride));
+    };
+    const hn::RebindToUnsigned<Floats> du;
+    if constexpr (kSize == 4) {
+      return hn::BitCast(Floats(), hn::LoadU(du, next()));
+    } else {
+      const hn::Rebind<uint16_t, Floats> d16;
+      const auto first = hn::PromoteTo(du, hn::LoadU(d16, next()));
+      return hn::BitCast(Floats(),
+                         hn::Or(first, hn::ShiftLeft<16>(hn::PromoteTo(du, hn::LoadU(d16, next())))));
+    }
+  }
+};
+
+template <class Blocks>
+bool TryBlocks(Plane to, Plane from, int64_t rows, int64_t cols) {
+  if (rows < Blocks::kRows || cols < Blocks::kCols) return false;
+  Blocks::Copy(to, from, rows, cols);
+  return true;
+}
+
 #endif
 
 template <int64_t kSize>
 bool TryTranspose([[maybe_unused]] Plane to, [[maybe_unused]] Plane from, [[maybe_unused]] int64_t rows,
                   [[maybe_unused]] int64_t cols) {
 #if HWY_TARGET != HWY_SCALAR
-  if constexpr (kSize <= 8) {
-    using Blocks = Transposer<kSize>;
-    if (to.col_stride == kSize && from.row_stride == kSize && from.col_stride != kSize &&
-        rows >= Blocks::kRows && cols >= Blocks::kCols) {
-      Blocks::Copy(to, from, rows, cols);
-      return true;
-    }
+  if (to.col_stride != kSize || from.row_stride != kSize || from.col_stride == kSize) return false;
+  if constexpr ((kSize == 2 || kSize == 4) && kLanes<float> == 16) {
+    if (TryBlocks<SquareTransposer<kSize>>(to, from, rows, cols)) return true;
   }
+  if constexpr (kSize <= 8) return TryBlocks<Transposer<kSize>>(to, from, rows, cols);
 #endif
   return false;
 }

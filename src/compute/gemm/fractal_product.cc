@@ -33,7 +33,7 @@ void FractalProduct::Multiply(const Strips& out, const Strips& addend, float* sc
       kernels.pack({panel.data + first * panel.row_stride, panel.row_stride, 0},
                    {{band, size, kFractalWidth}, dtype}, rounding, steps, width);
     }
-    kernels.multiply_into_strips({scratch, stride, panel, rows, width, depth, {}}, col, out, addend);
+    kernels.multiply_into_strips({scratch, stride, 1, panel.data, rows, width, depth}, col, out, addend);
   }
 }
 

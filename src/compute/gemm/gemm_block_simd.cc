@@ -159,14 +159,14 @@ class Tile {
     }
   }
 
-  // For a product whose operands are all in a near cache.
-  HWY_INLINE Tile(const BlockProduct& product, const float* a) {
+  HWY_INLINE Tile(const NearProduct& product, const float* a) {
 #pragma GCC unroll 24
     for (FloatVec& sum : sums_) sum = hn::Zero(Floats());
     const int64_t a_row_stride = product.a_row_stride;
-    const float* b = product.b.data;
-#pragma GCC unroll 4
-    for (const float* const end = a + product.depth; a != end; ++a, b += kPanelCols)
+    const int64_t a_depth_stride = product.a_depth_stride;
+    const float* const end = product.b + product.depth * kPanelCols;
+#pragma GCC unroll 2
+    for (const float* b = product.b; b != end; a += a_depth_stride, b += kPanelCols)
       AddOuterProduct(a, a_row_stride, b);
   }
 
@@ -313,33 +313,42 @@ constexpr auto kStripKernels = []<size_t... kIndex>(std::index_sequence<kIndex..
       &MultiplyStrip<Step, kIndex / kTileVectors + 1, kIndex % kTileVectors + 1>...};
 }(std::make_index_sequence<kTileRows * kTileVectors>());
 
+// One or two rows have too few sums to hide the latency, so the last two strips share what is left.
+HWY_INLINE int64_t RowsOfStrip(int64_t left) {
+  return left <= kTileRows ? left : left <= kTileRows + 2 ? 4 : kTileRows;
+}
+
 template <class Step>
 void MultiplyBlock(const BlockProduct& product, const Epilogue& epilogue) {
   const int64_t whole_cols = RoundDown(product.cols, kPanelCols);
   const int64_t last_vectors = CeilDiv(product.cols - whole_cols, kFloatLanes);
   for (int64_t row = 0, rows = 0; row < product.rows; row += rows) {
-    // One or two rows have too few sums to hide the latency, so the last two strips share what is left.
-    const int64_t left = product.rows - row;
-    rows = left <= kTileRows ? left : left <= kTileRows + 2 ? 4 : kTileRows;
+    rows = RowsOfStrip(product.rows - row);
     const StripKernel* kernels = &kStripKernels<Step>[(rows - 1) * kTileVectors];
     if (whole_cols > 0) kernels[kTileVectors - 1](product, epilogue, row, 0, whole_cols);
     if (last_vectors > 0) kernels[last_vectors - 1](product, epilogue, row, whole_cols, product.cols);
   }
 }
 
-template <int64_t kVectors>
-void MultiplyIntoStrips(const BlockProduct& product, int64_t col, const Strips& out, const Strips& addend) {
-  if constexpr (kVectors > 1) {
-    if (product.cols < kVectors * kFloatLanes)
-      return MultiplyIntoStrips<kVectors - 1>(product, col, out, addend);
+// From `row` on, as long as strips of kRows rows are due. Returns the row after the last.
+template <int64_t kRows, int64_t kVectors>
+int64_t MultiplyNear(const NearProduct& product, int64_t row, int64_t col, const Strips& out,
+                     const Strips& addend) {
+  for (; RowsOfStrip(product.rows - row) == kRows; row += kRows)
+    Tile<FloatStep, kRows, kVectors>(product, product.a + row * product.a_row_stride)
+        .FinishInStrips(out, addend, row, col);
+  return row;
+}
+
+void MultiplyIntoStrips(const NearProduct& product, int64_t col, const Strips& out, const Strips& addend) {
+  static constexpr auto kKernels = []<size_t... kIndex>(std::index_sequence<kIndex...>) {
+    return std::array{&MultiplyNear<kIndex / kTileVectors + 1, kIndex % kTileVectors + 1>...};
+  }(std::make_index_sequence<kTileRows * kTileVectors>());
+  for (int64_t row = 0; row < product.rows;) {
+    const int64_t kernel =
+        (RowsOfStrip(product.rows - row) - 1) * kTileVectors + product.cols / kFloatLanes - 1;
+    row = kKernels[kernel](product, row, col, out, addend);
   }
-  int64_t row = 0;
-  for (const int64_t end = RoundDown(product.rows, 2 * kTileRows); row < end; row += kTileRows)
-    Tile<FloatStep, kTileRows, kVectors>(product, product.a + row * product.a_row_stride)
-        .FinishInStrips(out, addend, row, col);
-  for (; row < product.rows; row += 4)
-    Tile<FloatStep, 4, kVectors>(product, product.a + row * product.a_row_stride)
-        .FinishInStrips(out, addend, row, col);
 }
 
 #if FOOTHILL_HAS_PAIRS
@@ -359,15 +368,9 @@ constexpr const PairKernels* kPairs = nullptr;
 
 }  // namespace
 
-constinit const GemmKernels kGemmKernels = {kFloatLanes,
-                                            kPanelCols,
-                                            kBlockDepth,
-                                            &Pack,
-                                            &MultiplyBlock<FloatStep>,
-                                            &MultiplyIntoStrips<kTileVectors>,
-                                            &MultiplyThin,
-                                            &Finish,
-                                            kPairs};
+constinit const GemmKernels kGemmKernels = {
+    kFloatLanes,         kPanelCols,    kBlockDepth, &Pack, &MultiplyBlock<FloatStep>,
+    &MultiplyIntoStrips, &MultiplyThin, &Finish,     kPairs};
 
 }  // namespace foothill::compute::FOOTHILL_ISA
 HWY_AFTER_NAMESPACE();

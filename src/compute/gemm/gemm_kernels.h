@@ -90,6 +90,17 @@ struct BlockProduct {
   ScatteredRows unpacked_b{};
 };
 
+// Likewise, with operands that are all in a near cache. `b` is at most one panel, of whole vectors.
+struct NearProduct {
+  const float* a;
+  int64_t a_row_stride;
+  int64_t a_depth_stride;
+  const float* b;
+  int64_t rows;
+  int64_t cols;
+  int64_t depth;
+};
+
 // float32 values in strips of kFloatsPerLine columns. Strides count floats.
 struct Strips {
   float* data;
@@ -150,9 +161,8 @@ struct GemmKernels {
   // Widens and rounds `from`, and pads its rows with zeros to whole vectors.
   void (*pack)(const Panels& to, const Matrix& from, Rounding rounding, int64_t rows, int64_t cols);
   void (*multiply_block)(const BlockProduct& product, const Epilogue& epilogue);
-  // out = a @ b + addend, whose data may be null. `b` is at most one panel, of whole vectors, from column
-  // `col` of both on; the rows are a multiple of 4.
-  void (*multiply_into_strips)(const BlockProduct& product, int64_t col, const Strips& out,
+  // out = a @ b + addend, from column `col` of both on. The addend's data may be null.
+  void (*multiply_into_strips)(const NearProduct& product, int64_t col, const Strips& out,
                                const Strips& addend);
   void (*multiply_thin)(const ThinProduct& product);
   void (*finish)(const float* sums, int64_t row_stride, int64_t rows, int64_t cols, const Epilogue& epilogue);

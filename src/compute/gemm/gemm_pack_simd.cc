@@ -44,10 +44,26 @@ struct PackDenseRows {
   }
 };
 
+template <class Reader>
+struct PackDenseColumns {
+  HWY_NOINLINE HWY_FLATTEN static void Run(const Panels& to, const Plane& from, int64_t rows, int64_t cols) {
+    using Unrounded = typename Reader::Unrounded;
+    PackColumns<Reader::kSize>(
+        to, from, rows, cols,
+        [](const std::byte* column, int64_t count) HWY_ATTR {
+          return count == kFloatLanes ? Unrounded::Read(Floats(), column)
+                                      : Unrounded::ReadPart(column, count);
+        },
+        [](FloatVec values) HWY_ATTR { return Reader::Rounded(Floats(), values); });
+  }
+};
+
 }  // namespace
 
 void Pack(const Panels& to, const Matrix& from, Rounding rounding, int64_t rows, int64_t cols) {
   if (from.HasDenseRows()) return WithFactorReader<PackDenseRows>(from.dtype, rounding, to, from, rows, cols);
+  if (from.Transposed().HasDenseRows() && rows >= std::min<int64_t>(kFloatLanes, 8))
+    return WithFactorReader<PackDenseColumns>(from.dtype, rounding, to, from, rows, cols);
   // Other layouts are first gathered into dense rows, a piece of a panel at a time.
   constexpr int64_t kPieceRows = 256;
   alignas(64) std::byte piece[kPieceRows * kPanelCols * sizeof(float)];

@@ -92,6 +92,24 @@ HWY_INLINE void PairRows(const Panels to, const Plane from, int64_t rows, int64_
   }
 }
 
+// `from` has dense columns, in which a pair is 32 bits already.
+HWY_FLATTEN void PairColumns(const Panels& to, const Plane& from, int64_t pairs, int64_t cols,
+                             SmallestExponent& result) {
+  SmallestExponent exponent = result;
+  PackColumns<kFloatSize>(
+      to, from, pairs, cols,
+      [](const std::byte* column, int64_t count) HWY_ATTR {
+        return count == kFloatLanes ? FactorReader<float>::Read(Floats(), column)
+                                    : FactorReader<float>::ReadPart(column, count);
+      },
+      [&](FloatVec values) HWY_ATTR {
+        const auto swapped = hn::RotateRight<16>(hn::BitCast(Pairs(), values));
+        exponent.Take(swapped);
+        return hn::BitCast(Floats(), swapped);
+      });
+  result = exponent;
+}
+
 }  // namespace
 
 int PackPairsOfA(float* to, int64_t row_stride, const Matrix& from, int64_t rows, int64_t depth) {
@@ -119,6 +137,10 @@ int PackPairsOfB(const Panels& to, const Matrix& from, int64_t depth, int64_t co
   SmallestExponent exponent;
   if (from.HasDenseRows()) {
     PairRows(to, from, depth, cols, exponent);
+    return exponent.Result();
+  }
+  if (from.Transposed().HasDenseRows() && depth % 2 == 0) {
+    PairColumns(to, from, depth / 2, cols, exponent);
     return exponent.Result();
   }
   // Other layouts are first gathered into dense rows, a piece of a panel at a time.

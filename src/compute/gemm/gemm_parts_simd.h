@@ -1,8 +1,13 @@
 // What the GEMM kernels of one instruction set share.
 #pragma once
 
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
 #include "compute/gemm/gemm_kernels.h"
 #include "compute/simd/lanes.h"
+#include "compute/simd/transpose.h"
 
 #define FOOTHILL_HAS_PAIRS (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
 
@@ -24,14 +29,57 @@ inline constexpr int64_t kPanelCols = kTileVectors * kFloatLanes;
 // panels come from the second level at any useful depth, and more depth spares passes over the output.
 inline constexpr int64_t kBlockDepth = kFloatLanes == 16 ? 384 : 256;
 
+HWY_INLINE float* VectorAt(const Panels& panels, int64_t row, uint64_t col) {
+  return panels.data + row * panels.row_stride + col / kPanelCols * panels.panel_stride + col % kPanelCols;
+}
+
+// Packs `rows` x `cols` values of 32 bits whose columns are dense, a square at a time. read(from, count)
+// gives so many of a column's values, and finish(values) what is stored of a row's.
+template <int64_t kSize, class Read, class Finish>
+HWY_INLINE void PackColumns(const Panels to, const Plane from, int64_t rows, int64_t cols, const Read& read,
+                            const Finish& finish) {
+  for (int64_t col = 0; col < cols; col += kFloatLanes) {
+    for (int64_t next = 0; next < rows; next += kFloatLanes) {
+      // The last square overlaps the one before it.
+      const int64_t row = std::max<int64_t>(std::min(next, rows - kFloatLanes), 0);
+      const std::byte* source = from.data + col * from.col_stride + row * kSize;
+      float* target = VectorAt(to, row, col);
+      const auto store = [&](int64_t /*index*/, FloatVec values) HWY_ATTR {
+        hn::StoreU(finish(values), Floats(), target);
+        target += to.row_stride;
+      };
+      const auto load = [&](int64_t count) HWY_ATTR {
+        // The columns are too short for the hardware to learn them.
+        __builtin_prefetch(source + kFloatLanes * from.col_stride, 0, 2);
+        return read(std::exchange(source, source + from.col_stride), count);
+      };
+      if (rows >= kFloatLanes && col + kFloatLanes <= cols) {
+        TransposeSquare(kFloatLanes, [&](int64_t /*index*/) HWY_ATTR { return load(kFloatLanes); }, store);
+      } else {
+        const int64_t count = std::min(rows, kFloatLanes);
+        TransposeSquare(
+            count,
+            [&](int64_t index) HWY_ATTR { return col + index < cols ? load(count) : hn::Zero(Floats()); },
+            store);
+      }
+    }
+  }
+}
+
 // Reads a factor as the values that are multiplied.
 template <class T, Rounding kRounding = Rounding::kNone>
 struct FactorReader {
   static constexpr int64_t kSize = sizeof(T);
 
+  using Unrounded = FactorReader<T>;
+
   template <class D>
   HWY_INLINE static hn::Vec<D> Read(D d, const std::byte* from) {
-    const auto values = LoadWidened<T>(d, from);
+    return Rounded(d, LoadWidened<T>(d, from));
+  }
+
+  template <class D>
+  HWY_INLINE static hn::Vec<D> Rounded([[maybe_unused]] D d, hn::Vec<D> values) {
     if constexpr (kRounding == Rounding::kFloat16) {
       return WidenFloat16(d, NarrowToFloat16(d, values));
     } else if constexpr (kRounding == Rounding::kHFloat32) {
@@ -45,9 +93,16 @@ struct FactorReader {
   // Fewer elements than a vector holds; the other lanes are 0.
   HWY_INLINE static FloatVec ReadPart(const std::byte* from, int64_t count) {
     std::byte padded[kFloatLanes * kSize] = {};
+#if FOOTHILL_HAS_PAIRS
+    const hn::Rebind<hwy::UnsignedFromSize<kSize>, Floats> d;
+    using Bits = hn::TFromD<decltype(d)>;
+    hn::StoreU(hn::MaskedLoad(hn::FirstN(d, count), d, reinterpret_cast<const Bits*>(from)), d,
+               reinterpret_cast<Bits*>(padded));
+#else
     for (int64_t lane = 0; lane < kFloatLanes; ++lane) {
       if (lane < count) std::memcpy(padded + lane * kSize, from + lane * kSize, kSize);
     }
+#endif
     return Read(Floats(), padded);
   }
 };
