@@ -65,6 +65,10 @@ foreach(isa baseline ${FOOTHILL_WIDE_ISAS})
                                                         -fno-sanitize=null,vptr,object-size,pointer-overflow)
   endif()
 endforeach()
+# These loops are long chains of dependent steps. GCC interleaves the chains of several vectors only if asked.
+set_source_files_properties(
+  compute/elementwise/exact_math_simd.cc compute/elementwise/math_simd.cc
+  PROPERTIES COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 foreach(target foothill_base foothill_compute)
   target_compile_definitions(${target} PRIVATE "FOOTHILL_HAVE_AVX2=$<IN_LIST:avx2,${FOOTHILL_WIDE_ISAS}>"
                                                "FOOTHILL_HAVE_AVX512=$<IN_LIST:avx512,${FOOTHILL_WIDE_ISAS}>")

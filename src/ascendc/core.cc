@@ -276,6 +276,14 @@ void Core::WaitFor(const CoreFlag& flag) {
   Suspend(Status::kAwaitingFlag);
 }
 
+int64_t Core::ExpectedTraffic() {
+  const int64_t own = (state.bytes_copied_in + state.bytes_copied_out) * state.registers.block_count;
+  const int64_t shared = launch_->expected_traffic.load(std::memory_order_relaxed);
+  // It is raised only in large steps, so that threads seldom write it.
+  if (own > shared + int64_t{kMiB}) launch_->expected_traffic.store(own, std::memory_order_relaxed);
+  return std::max(own, shared);
+}
+
 bool Core::TryPassFlag() {
   const std::vector<SignalOrigin> origins = launch_->signals.Take(number_, awaited_flag_);
   if (origins.empty()) return false;

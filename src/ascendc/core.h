@@ -16,6 +16,7 @@
 #include "ascendc/fiber.h"
 #include "ascendc/memories.h"
 #include "ascendc/observer.h"
+#include "ascendc/read_ahead.h"
 #include "ascendc/work_space.h"
 #include "base/types/view.h"
 #include "base/util/function_ref.h"
@@ -55,6 +56,8 @@ struct LaunchState {
   // Set by the watchdog, in this order.
   std::vector<ByteRange> program_code{};
   std::atomic<bool> timed_out = false;
+  // A guess at how many bytes the launch copies in and out, from the block that has copied most so far.
+  std::atomic<int64_t> expected_traffic = 0;
   // Only the lowest faulty block is reported, so those above it need not go on.
   std::atomic<int64_t> lowest_faulty_block = INT64_MAX;
 };
@@ -87,6 +90,7 @@ struct CoreState {
   int64_t bytes_copied_in = 0;
   int64_t bytes_copied_out = 0;
   bool has_copies_in_flight = false;
+  ReadAhead read_ahead{};
   bool has_matched_key = false;
   std::array<uint64_t, 2> mask = {UINT64_MAX, UINT64_MAX};
   bool mask_is_count = false;
@@ -197,6 +201,8 @@ class Core {
   void InterruptFromSignal(void* signal_context);
   bool IsOverflowing(const void* address) const;
   const LaunchState& launch() const { return *launch_; }
+  // Gives LaunchState::expected_traffic, having brought it up to date.
+  int64_t ExpectedTraffic();
 
   void DeclareCores(const CoreCounts& counts);
   void WaitAtBarrier(int64_t participants);

@@ -5,7 +5,6 @@
 
 #include "ascendc/api/vector/instruction.h"
 #include "base/debug/sanitizers.h"
-#include "base/system/host.h"
 #include "base/system/process.h"
 
 namespace foothill::abi {
@@ -48,14 +47,22 @@ void Repeat(uint8_t* target, uint64_t size, const void* value, uint32_t value_si
     std::memcpy(target + at, value, value_size);
 }
 
-// How much a launch moves is judged by how much this block has moved so far.
-int64_t LaunchBytes(const Core& core, int64_t own_bytes) {
-  return own_bytes * core.state.registers.block_count;
-}
-
 void MoveRow(uint8_t* target, const uint8_t* source, uint64_t size, bool bypass_cache, uint8_t far_operands) {
   compute::CopyBytes(reinterpret_cast<std::byte*>(target), reinterpret_cast<const std::byte*>(source),
                      static_cast<int64_t>(size), bypass_cache, far_operands);
+}
+
+// Its pieces end with cache lines of the target.
+void MoveRowOut(Core& core, uint8_t* target, const uint8_t* source, uint64_t size, bool bypass_cache) {
+  constexpr uint64_t kPiece = ascendc::ReadAhead::kPiece;
+  uint64_t done = 0;
+  for (uint64_t end = kPiece + -reinterpret_cast<uintptr_t>(target) % compute::kCacheLine;
+       end + kPiece <= size && core.state.read_ahead.HasWork(); end += kPiece) {
+    core.state.read_ahead.Step();
+    MoveRow(target + done, source + done, end - done, bypass_cache, 0);
+    done = end;
+  }
+  MoveRow(target + done, source + done, size - done, bypass_cache, 0);
 }
 
 void PublishCopyIn(Core& core, Local target, Global source, const Rows& rows, const Padding& padding,
@@ -128,8 +135,9 @@ void CopyRows(const char* name, Local target, Global source, const Rows& rows, c
   core.CheckGlobal("src", source, from.span, false);
   core.state.bytes_copied_in += static_cast<int64_t>(rows.count * rows.size);
   if (core.is_checked()) PublishCopyIn(core, target, source, rows, padding, to.pitch, from.pitch);
-  const bool is_far = rows.size >= kShortRow && rows.source_gap == 0 &&
-                      compute::IsFar(LaunchBytes(core, core.state.bytes_copied_in));
+  const bool is_far =
+      rows.size >= kShortRow && rows.source_gap == 0 && compute::IsFar(core.ExpectedTraffic());
+  if (is_far) core.state.read_ahead.NoteCopy(source.data, static_cast<int64_t>(from.span));
   for (uint64_t row = 0; row < rows.count; ++row) {
     uint8_t* out = target.data + row * to.pitch;
     MoveRow(out + padding.left, source.data + row * from.pitch, rows.size, false,
@@ -156,13 +164,12 @@ void CopyRows(const char* name, Global target, Local source, const Rows& rows) {
   core.CheckGlobal("dst", target, to.span, true);
   if (core.is_checked()) PublishCopyOut(core, target, source, rows, to.pitch, from.pitch);
   core.state.bytes_copied_out += static_cast<int64_t>(rows.count * rows.size);
-  const bool bypass_cache =
-      rows.size >= kShortRow && LaunchBytes(core, core.state.bytes_copied_out) > HostCaches().last_level / 4;
+  const bool bypass_cache = rows.size >= kShortRow && compute::OutgrowsCache(core.ExpectedTraffic());
   if (!bypass_cache) core.CompleteCopies();  // this one may be a flag that announces them
   core.state.has_copies_in_flight = bypass_cache;
   for (uint64_t row = 0; row < rows.count; ++row) {
     if (core.state.atomic == Atomic::kNone) {
-      MoveRow(target.data + row * to.pitch, source.data + row * from.pitch, rows.size, bypass_cache, 0);
+      MoveRowOut(core, target.data + row * to.pitch, source.data + row * from.pitch, rows.size, bypass_cache);
     } else {
       CombineAtomically(core.state.atomic, core.state.atomic_dtype, target.data + row * to.pitch,
                         source.data + row * from.pitch, rows.size);

@@ -1,5 +1,7 @@
 #include "base/system/thread_pool.h"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -41,6 +43,37 @@ bool SpinUntil(const Condition& condition) {
   return false;
 }
 
+// The CPUs that the threads of a job are on. Linux may wake a worker on the CPU of the thread that wakes it,
+// and leave the two there for seconds while another CPU is idle.
+class BusyCpus {
+ public:
+  // False if this thread's CPU is busy already.
+  bool TryTake() {
+    const int cpu = sched_getcpu();
+    if (cpu < 0 || cpu >= CPU_SETSIZE) return true;
+    const bool is_free = !CPU_ISSET(cpu, &cpus_);
+    CPU_SET(cpu, &cpus_);
+    return is_free;
+  }
+
+  // Moves this thread to another CPU, if it may use one. It does not stay bound to it.
+  void Leave() const {
+    constexpr auto kRest = std::chrono::milliseconds(1);  // for when all CPUs are busy with other work
+    thread_local std::chrono::steady_clock::time_point earliest;
+    const auto now = std::chrono::steady_clock::now();
+    cpu_set_t allowed;
+    if (now < earliest || sched_getaffinity(0, sizeof(allowed), &allowed) != 0) return;
+    earliest = now + kRest;
+    cpu_set_t others;
+    CPU_XOR(&others, &allowed, &cpus_);
+    CPU_AND(&others, &others, &allowed);
+    if (sched_setaffinity(0, sizeof(others), &others) == 0) sched_setaffinity(0, sizeof(allowed), &allowed);
+  }
+
+ private:
+  cpu_set_t cpus_{};
+};
+
 // One ParallelFor. Its ranges are dealt into a contiguous share per thread, so that a repeated call finds its
 // data in the same caches; a thread that has finished its own share takes from the others.
 class Job {
@@ -76,6 +109,7 @@ class Job {
   }
 
   std::atomic<int> helpers = 0;
+  BusyCpus cpus;  // under the pool's lock
 
  private:
   static constexpr int kMaxShares = 64;
@@ -134,6 +168,7 @@ class Pool {
       }
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the threads we have do the work
     }
+    job.cpus.TryTake();
     open_.push_back(&job);
     const int wakes = std::min(sleeping_workers_, wanted_helpers);
     has_open_.store(true, std::memory_order_relaxed);
@@ -173,6 +208,11 @@ class Pool {
       if (open_.empty()) continue;
       Job& job = *open_[thread % open_.size()];
       ++job.helpers;
+      if (!job.cpus.TryTake()) {
+        const BusyCpus busy = job.cpus;
+        lock.unlock();
+        busy.Leave();
+      }
       return job;
     }
   }

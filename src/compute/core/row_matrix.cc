@@ -168,6 +168,21 @@ void RowStage::Write(const RowWindow& window, Plane from) {
   Move(window, from, /*into_matrix=*/true);
 }
 
+bool RowStage::TargetsOwnLines() const {
+  return IsInPlace(window_) &&
+         (reinterpret_cast<uintptr_t>(plane_.data) | plane_.row_stride) % kCacheLine == 0;
+}
+
+bool MayBypassCache(const RowMatrix& out, std::initializer_list<const RowMatrix*> inputs) {
+  int64_t size = SizeOf(out.dtype);
+  for (const RowMatrix* input : inputs) {
+    if (input->data == out.data) return false;
+    size += SizeOf(input->dtype);
+  }
+  return out.cols.count() * SizeOf(out.dtype) % kCacheLine == 0 &&
+         OutgrowsCache(out.rows.count() * out.cols.count() * size);
+}
+
 void WriteColumn(const RowMatrix& column, int64_t first, int64_t count, DType dtype, const void* values) {
   const RowMatrix row = column.Transposed();
   RowStage(row, dtype)

@@ -128,6 +128,8 @@ class RowStage {
 
   // Where to put a window's results, before a call of Commit.
   Plane Target(const RowWindow& window);
+  // Whether the last Target is the matrix's own memory, and each of its rows starts a cache line.
+  bool TargetsOwnLines() const;
   void Commit() { Write(window_, plane_); }
 
   void Write(const RowWindow& window, Plane from);
@@ -144,6 +146,9 @@ class RowStage {
   GrowingBuffer converted_;
   GrowingBuffer unconverted_;
 };
+
+// Whether `out` gains from being written past the cache, wherever RowStage::TargetsOwnLines.
+bool MayBypassCache(const RowMatrix& out, std::initializer_list<const RowMatrix*> inputs);
 
 // Stores one value of `dtype` for each of `count` rows of a matrix with one column.
 void WriteColumn(const RowMatrix& column, int64_t first, int64_t count, DType dtype, const void* values);

@@ -95,6 +95,10 @@ struct ReciprocalOp : On<kKernelFloats> {
   HWY_INLINE static auto Apply(auto a) { return Div(Constant(a, 1), a); }
 };
 
+struct CubeOp : On<kWideFloats> {
+  HWY_INLINE static auto Apply(auto a) { return Mul(Mul(a, a), a); }
+};
+
 struct RsqrtOp : On<kKernelFloats> {
   HWY_INLINE static auto Apply(auto a) { return ReciprocalOp::Apply(Sqrt(a)); }
 };
@@ -146,6 +150,7 @@ FOOTHILL_LOOPS(Abs, Family<AbsOp, 1>());
 FOOTHILL_LOOPS(Neg, Family<NegOp, 1>());
 FOOTHILL_LOOPS(Sign, Family<SignOp, 1>());
 FOOTHILL_LOOPS(Sqrt, Family<SqrtOp, 1>());
+FOOTHILL_LOOPS(Cube, Family<CubeOp, 1>());
 FOOTHILL_LOOPS(Rsqrt, Family<RsqrtOp, 1>());
 FOOTHILL_LOOPS(Reciprocal, Family<ReciprocalOp, 1>());
 FOOTHILL_LOOPS(Round, Family<RoundOp, 1>());

@@ -20,6 +20,40 @@ struct On {
 
 inline constexpr DTypeSet kWideFloats = kFloatTypes - kHalfTypes;
 
+// `quick` is right only where `is_in_range`. The other lanes, which are rare, go through the library.
+template <Vector V, class Mask>
+HWY_INLINE V WithLibraryOutside(V quick, Mask is_in_range, V x, double (*library)(double)) {
+  if constexpr (FloatVector<V> && HWY_TARGET != HWY_SCALAR) {
+    if (HWY_LIKELY(hn::AllTrue(hn::DFromV<V>(), is_in_range))) return quick;
+    return hn::IfThenElse(is_in_range, quick, EachLane(x, library));
+  } else {
+    return EachLane(x, library);
+  }
+}
+
+template <Vector V>
+HWY_INLINE auto Between(V x, double low, double high) {
+  return hn::And(hn::Ge(x, Constant(x, low)), hn::Le(x, Constant(x, high)));
+}
+
+// A function whose `formula` serves float32 from `low` to `high`, and sees only such values, in `x`, and
+// their tag, in `d`. All others, and float64, go through `library`.
+#define FOOTHILL_ON_RANGE(Name, low, high, library, formula)              \
+  struct Name : On<DTypeSet{DType::kFloat32}> {                           \
+    static constexpr double (*kLibrary)(double) = library;                \
+    template <class V>                                                    \
+    HWY_INLINE static V Apply(V any) {                                    \
+      if constexpr (!FloatVector<V> || HWY_TARGET == HWY_SCALAR) {        \
+        return EachLane(any, library);                                    \
+      } else {                                                            \
+        [[maybe_unused]] const hn::DFromV<V> d;                           \
+        const auto is_in_range = Between(any, low, high);                 \
+        const V x = hn::IfThenElse(is_in_range, any, Constant(any, low)); \
+        return WithLibraryOutside(formula, is_in_range, any, library);    \
+      }                                                                   \
+    }                                                                     \
+  }
+
 template <class T, size_t>
 using Repeated = T;
 

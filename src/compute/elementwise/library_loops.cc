@@ -22,9 +22,6 @@ constexpr LoopFamily kFamily = [] {
 template <double (*kFunction)(double)>
 constexpr const LoopFamily& kOfFloats = kFamily<kFunction, 1, float, double>;
 
-template <double (*kFunction)(double)>
-constexpr const LoopFamily& kForKernels = kFamily<kFunction, 1, float, Float16>;
-
 // The half types have loops so that an operand of another dtype is rounded to them on its way in.
 template <auto kApply>
 constexpr const LoopFamily& kOfTwoNumbers =
@@ -32,14 +29,6 @@ constexpr const LoopFamily& kOfTwoNumbers =
 
 template <auto kApply>
 constexpr const LoopFamily& kOfTwoIntegers = kFamily<kApply, 2, int8_t, int16_t, int32_t, int64_t, uint8_t>;
-
-double Sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
-
-// The tanh form, written so that it cannot overflow.
-double GeluTanh(double x) {
-  const double gate = Sigmoid(1.5957691216057308 * (x + 0.044715 * x * x * x));
-  return gate == 0 ? -0.0 : x * gate;
-}
 
 // The remainder is exact, so the result is 0 at every whole number.
 double Sinc(double x) {
@@ -183,14 +172,5 @@ const LoopFamily& loops::Remainder() { return kOfTwoNumbers<kRemainder>; }
 const LoopFamily& loops::Gcd() { return kOfTwoIntegers<kGcd>; }
 const LoopFamily& loops::LeftShift() { return kOfTwoIntegers<kLeftShift>; }
 const LoopFamily& loops::RightShift() { return kOfTwoIntegers<kRightShift>; }
-const LoopFamily& loops::ExactExp() { return kForKernels<std::exp>; }
-const LoopFamily& loops::ExactLog() { return kForKernels<std::log>; }
-const LoopFamily& loops::ExactSin() { return kForKernels<std::sin>; }
-const LoopFamily& loops::ExactCos() { return kForKernels<std::cos>; }
-const LoopFamily& loops::ExactAtan() { return kForKernels<std::atan>; }
-const LoopFamily& loops::ExactTanh() { return kForKernels<std::tanh>; }
-const LoopFamily& loops::ExactErf() { return kForKernels<std::erf>; }
-const LoopFamily& loops::ExactSigmoid() { return kForKernels<compute::Sigmoid>; }
-const LoopFamily& loops::ExactGeluTanh() { return kForKernels<compute::GeluTanh>; }
 
 }  // namespace foothill::compute

@@ -15,7 +15,7 @@ Loops Mul, Div, Maximum, Minimum;
 Loops BitwiseAnd, BitwiseOr, BitwiseXor, BitwiseNot;
 Loops ShiftLeft, ShiftRight;  // a, bits from 0 to 32
 Loops LeakyRelu;              // x, slope. The kernel instruction; the operator is Prelu with one slope
-Loops Abs, Neg, Sign, Sqrt, Rsqrt, Reciprocal, Round, Ceil, Floor, Trunc, Frac;
+Loops Abs, Neg, Sign, Cube, Sqrt, Rsqrt, Reciprocal, Round, Ceil, Floor, Trunc, Frac;
 Loops ClampToFloat16;
 
 // choice_simd.cc
@@ -51,7 +51,9 @@ Loops DropoutDoMask;  // x, 1 to keep it or 0; scale
 Loops Erfc, Erfinv, Sinc, Atan2, Pow, TruncDivide, FloorDivide, Fmod, Remainder;
 Loops RoundDecimals;    // x, 10^|decimals| with the sign of decimals
 Loops IsCloseIntegers;  // a, b; rtol and atol as doubles
-// Ascend C's instructions promise 1 ULP, which the operators' quicker loops do not.
+
+// exact_math_simd.cc. Ascend C's instructions promise 1 ULP, which the operators' loops keep only in half
+// types.
 Loops ExactExp, ExactLog, ExactSin, ExactCos, ExactAtan, ExactTanh, ExactErf, ExactSigmoid, ExactGeluTanh;
 
 }  // namespace foothill::compute::loops

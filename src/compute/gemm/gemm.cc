@@ -26,7 +26,14 @@ void Multiply(Problem problem, bool out_overlaps_itself) {
     return;
   }
   const bool is_column_major = !problem.out.first.HasDenseRows() && transposed.out.first.HasDenseRows();
-  MultiplyBlocked(is_column_major ? transposed : problem, kernels, out_overlaps_itself);
+  if (is_column_major) problem = transposed;
+  if (problem.depth == 0 || std::max(problem.rows, problem.depth) > kMaxSmallSide ||
+      problem.cols > kernels.lanes)
+    return MultiplyBlocked(problem, kernels, out_overlaps_itself);
+  const SmallProducts products = {problem.a,       problem.b,    problem.addend, problem.out,
+                                  problem.options, problem.rows, problem.cols,   problem.depth};
+  ParallelFor(problem.batches, kSmallestTask / (problem.rows * problem.depth * kernels.lanes),
+              [&](int64_t begin, int64_t end) { kernels.multiply_small(products, begin, end); });
 }
 
 // `addend` and one of `b` and `make_b` may be null. As many of the last batch axes as have one stride in

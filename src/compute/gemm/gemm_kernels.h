@@ -33,6 +33,15 @@ struct Matrix : Plane {
   }
 };
 
+struct Batch {
+  Matrix first;
+  int64_t stride;
+
+  Matrix operator[](int64_t index) const {
+    return {{first.data + index * stride, first.row_stride, first.col_stride}, first.dtype};
+  }
+};
+
 // In bytes, of the batch with this number among those of the first `axes` axes.
 inline int64_t BatchOffset(const View& view, int axes, int64_t batch) {
   int64_t offset = 0;
@@ -121,6 +130,20 @@ struct ThinProduct {
   int64_t depth;
 };
 
+inline constexpr int64_t kMaxSmallSide = 32;
+
+// Whole products of at most so many rows and so much depth, and of one vector of columns.
+struct SmallProducts {
+  Batch a;
+  Batch b;
+  Batch addend;
+  Batch out;
+  GemmOptions options;
+  int64_t rows;
+  int64_t cols;
+  int64_t depth;
+};
+
 // The rows of a register tile.
 inline constexpr int64_t kTileRows = 6;
 // No instruction set has more floats in a vector.
@@ -164,6 +187,7 @@ struct GemmKernels {
   // out = a @ b + addend, from column `col` of both on. The addend's data may be null.
   void (*multiply_into_strips)(const NearProduct& product, int64_t col, const Strips& out,
                                const Strips& addend);
+  void (*multiply_small)(const SmallProducts& products, int64_t first_batch, int64_t end);
   void (*multiply_thin)(const ThinProduct& product);
   void (*finish)(const float* sums, int64_t row_stride, int64_t rows, int64_t cols, const Epilogue& epilogue);
   const PairKernels* pairs;  // may be null; for a CPU that HasQuickBFloat16Pairs

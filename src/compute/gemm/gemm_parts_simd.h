@@ -120,7 +120,10 @@ HWY_INLINE void WithFactorReader(DType dtype, Rounding rounding, const Args&... 
 void Pack(const Panels& to, const Matrix& from, Rounding rounding, int64_t rows, int64_t cols);
 int PackPairsOfA(float* to, int64_t row_stride, const Matrix& from, int64_t rows, int64_t depth);
 int PackPairsOfB(const Panels& to, const Matrix& from, int64_t depth, int64_t cols);
+void MultiplyIntoStrips(const NearProduct& product, int64_t col, const Strips& out, const Strips& addend);
+void MultiplySmall(const SmallProducts& given, int64_t begin, int64_t end);
 void MultiplyThin(const ThinProduct& product);
+void FinishSums(const float* sums, int64_t row_stride, int64_t rows, int64_t cols, const Epilogue& given);
 
 }  // namespace foothill::compute::FOOTHILL_ISA
 HWY_AFTER_NAMESPACE();

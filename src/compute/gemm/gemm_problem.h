@@ -18,15 +18,6 @@ inline constexpr int64_t kMaxThinRows = 8;
 // Multiply-adds; fewer are not worth handing to another thread.
 inline constexpr int64_t kSmallestTask = 128 * kKiB;
 
-struct Batch {
-  Matrix first;
-  int64_t stride;
-
-  Matrix operator[](int64_t index) const {
-    return {{first.data + index * stride, first.row_stride, first.col_stride}, first.dtype};
-  }
-};
-
 struct Problem {
   int64_t batches;
   int64_t rows;

@@ -93,6 +93,9 @@ struct AlongColumns {
     const int64_t spacing = CeilDiv(product.cols, 4);
     for (int64_t col = 0; col < spacing; ++col) {
       int64_t row = 0;
+      if constexpr (kTileVectors == 4) {  // there are 32 registers
+        for (; row + 4 <= product.rows; row += 4) AddDots<4, 4>(product, row, col, spacing, ahead);
+      }
       for (; row + 3 <= product.rows; row += 3) AddDots<3, 4>(product, row, col, spacing, ahead);
       if (product.rows - row == 2) AddDots<2, 4>(product, row, col, spacing, ahead);
       if (product.rows - row == 1) AddDots<1, 4>(product, row, col, spacing, ahead);
@@ -114,7 +117,7 @@ struct AlongColumns {
 #pragma GCC unroll 8
     for (int64_t stream = 0; stream < kStreams; ++stream) {
       const FloatVec b = read_b(columns[stream] + k * Reader::kSize);
-#pragma GCC unroll 3
+#pragma GCC unroll 4
       for (int64_t row = 0; row < kRows; ++row)
         sums[row][stream] = hn::MulAdd(read_a(a + row * a_row_stride + k), b, sums[row][stream]);
     }
@@ -130,7 +133,7 @@ struct AlongColumns {
     for (int64_t stream = 0; stream < kStreams; ++stream) {
       // Spare ones repeat the last.
       columns[stream] = product.b.At(0, std::min(first_col + stream * spacing, product.cols - 1));
-#pragma GCC unroll 3
+#pragma GCC unroll 4
       for (int64_t row = 0; row < kRows; ++row) sums[row][stream] = hn::Zero(d);
     }
     const int64_t a_row_stride = product.a_row_stride;
@@ -164,7 +167,7 @@ struct AlongColumns {
           [&](const float* from) HWY_ATTR { return hn::IfThenZeroElse(taken, read_a(from)); },
           [&](const std::byte* from) HWY_ATTR { return hn::IfThenZeroElse(taken, read_b(from)); });
     }
-#pragma GCC unroll 3
+#pragma GCC unroll 4
     for (int64_t row = 0; row < kRows; ++row) {
       float* out = product.sums + (first_row + row) * product.sums_row_stride;
 #pragma GCC unroll 8

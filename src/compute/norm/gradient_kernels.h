@@ -17,6 +17,7 @@ struct GradientRun {
   int64_t count;
   double centre = 0;
   const std::byte* weights = nullptr;  // of the WidenedDType
+  bool bypass_cache = false;           // as in a RowAffine
 };
 
 struct GradientSums {

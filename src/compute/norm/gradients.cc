@@ -75,8 +75,15 @@ class GradientRows {
     cols_ = window.cols;
   }
 
+  // Where the results of the window go. The caller ends with FenceBypassedStores if it `may_bypass`.
+  Plane TargetIn(RowStage& stage, const RowWindow& window, bool may_bypass) {
+    const Plane target = stage.Target(window);
+    bypass_cache_ = may_bypass && stage.TargetsOwnLines();
+    return target;
+  }
+
   GradientRun Row(int64_t row, double centre = 0) const {
-    return {grad_.At(row, 0), x_.At(row, 0), cols_, centre};
+    return {grad_.At(row, 0), x_.At(row, 0), cols_, centre, nullptr, bypass_cache_};
   }
 
  private:
@@ -85,6 +92,7 @@ class GradientRows {
   Plane grad_{};
   Plane x_{};
   int64_t cols_ = 0;
+  bool bypass_cache_ = false;
 };
 
 GradientSlopes SlopesOf(const GradientSums& sums, double rstd, double count, bool centres) {
@@ -185,6 +193,7 @@ void NormalizeImagesBackward(const NormalizationGradient& given, bool by_channel
   const DenseValues means(given.mean, DType::kFloat64);
   const DenseValues rstds(given.rstd, DType::kFloat64);
   const DenseValues weights(given.weight, DType::kFloat64);
+  const bool may_bypass = MayBypassCache(out, {&grad, &x});
   const int64_t set_size = images_in_set * x.cols.count();
   // A set adds to its own channels only, so each of a batch has columns of its own.
   const int64_t layers = by_channel ? 1 : shape[0];
@@ -215,13 +224,14 @@ void NormalizeImagesBackward(const NormalizationGradient& given, bool by_channel
                   if (given.of_x == nullptr) continue;
                   GradientSlopes slopes =
                       SlopesOf(weighted, rstd, static_cast<double>(set_size), /*centres=*/true);
-                  const Plane to = out_stage.Target(window);
+                  const Plane to = rows.TargetIn(out_stage, window, may_bypass);
                   for (int64_t image = 0; image < window.rows; ++image) {
                     slopes.of_grad = rstd * weights.At(channel + image * step, 1);
                     passes.combine(to.At(image, 0), rows.Row(image, mean), slopes);
                   }
                   out_stage.Commit();
                 }
+                if (may_bypass) FenceBypassedStores();
               });
   for (int64_t layer = 1; layer < layers; ++layer) {
     for (double* totals : {sums, dots})
@@ -248,15 +258,19 @@ void NormalizeRowsBackward(const NormalizationGradient& given, int64_t axes, int
   const DenseValues rstds(given.rstd, DType::kFloat64);
   const DenseValues weights(given.weight, WidenedDType(dtype));
   const int64_t length = x.cols.count() / parts;
+  const bool may_bypass = parts == 1 && MayBypassCache(out, {&grad, &x});
   const auto take_row = [&](std::byte* to, const GradientRun& whole, int64_t row, ChunkColumns& columns) {
     columns.StartRow();
     for (int64_t part = 0; part < parts; ++part) {
       const int64_t skipped = part * length * SizeOf(dtype);
       const int64_t skipped_wide = part * length * SizeOf(WidenedDType(dtype));
       const double rstd = rstds.At(row * parts + part, 1);
-      const GradientRun run = {whole.grad + skipped, whole.x + skipped, length,
+      const GradientRun run = {whole.grad + skipped,
+                               whole.x + skipped,
+                               length,
                                means.At(row * parts + part, 0),
-                               given.weight != nullptr ? weights.data() + skipped_wide : nullptr};
+                               given.weight != nullptr ? weights.data() + skipped_wide : nullptr,
+                               whole.bypass_cache};
       const GradientSums sums = passes.sum(run, columns.From(skipped_wide, rstd));
       if (given.of_x != nullptr)
         passes.combine(to + skipped, run,
@@ -271,11 +285,13 @@ void NormalizeRowsBackward(const NormalizationGradient& given, int64_t axes, int
                        for (int64_t block = begin; block < end; ++block) {
                          const RowWindow window = blocks[block];
                          rows.Read(window);
-                         const Plane to = given.of_x != nullptr ? out_stage.Target(window) : Plane{};
+                         const Plane to =
+                             given.of_x != nullptr ? rows.TargetIn(out_stage, window, may_bypass) : Plane{};
                          for (int64_t row = 0; row < window.rows; ++row)
                            take_row(to.At(row, 0), rows.Row(row), window.row + row, columns);
                          if (given.of_x != nullptr) out_stage.Commit();
                        }
+                       if (may_bypass) FenceBypassedStores();
                      });
 }
 
@@ -325,6 +341,7 @@ void SoftmaxBackward(const View& out, const View& grad, const View& x, int axis,
   if (inputs.IsInterleaved() && inputs.rows.run() >= kFewestLanes)
     return SoftmaxBackwardSideBySide(outputs, grads, inputs, dtype, logarithm);
   const GradientLoops& passes = ActiveGradientLoops()[dtype];
+  const bool may_bypass = MayBypassCache(outputs, {&grads, &inputs});
   const RowBlocks blocks(inputs);
   blocks.InParallel([&](int64_t begin, int64_t end) {
     GradientRows rows(grads, inputs, dtype);
@@ -332,7 +349,7 @@ void SoftmaxBackward(const View& out, const View& grad, const View& x, int axis,
     for (int64_t block = begin; block < end; ++block) {
       const RowWindow window = blocks[block];
       rows.Read(window);
-      const Plane to = out_stage.Target(window);
+      const Plane to = rows.TargetIn(out_stage, window, may_bypass);
       for (int64_t row = 0; row < window.rows; ++row) {
         const GradientRun run = rows.Row(row);
         // The logarithm needs no dot product, so its first pass leaves x in memory.
@@ -342,6 +359,7 @@ void SoftmaxBackward(const View& out, const View& grad, const View& x, int axis,
       }
       out_stage.Commit();
     }
+    if (may_bypass) FenceBypassedStores();
   });
 }
 

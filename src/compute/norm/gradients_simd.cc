@@ -34,7 +34,8 @@ struct GradientPasses {
     return LoadAs<T>(D(), from + at * sizeof(T));
   }
 
-  HWY_INLINE static void Store(V values, std::byte* to, int64_t at) {
+  HWY_INLINE static void Store(V values, std::byte* to, int64_t at, bool bypass_cache) {
+    if (bypass_cache) return StoreNarrowed<Stored, true>(values, D(), to + at * sizeof(Stored));
     if constexpr (kWidth > 1) FetchAhead(to + at * sizeof(Stored), kStoreDistance);
     StoreNarrowed<Stored>(values, D(), to + at * sizeof(Stored));
   }
@@ -94,7 +95,8 @@ struct GradientPasses {
     for (; at + kWidth <= run.count; at += kWidth) {
       V grad = Load(run.grad, at);
       if (run.weights != nullptr) grad = hn::Mul(grad, LoadWide(run.weights, at));
-      Store(hn::MulAdd(grad, of_grad, hn::MulAdd(hn::Sub(Load(run.x, at), centre), of_x, offset)), out, at);
+      Store(hn::MulAdd(grad, of_grad, hn::MulAdd(hn::Sub(Load(run.x, at), centre), of_x, offset)), out, at,
+            run.bypass_cache);
     }
   }
 
@@ -106,7 +108,8 @@ struct GradientPasses {
       const V grad = Load(run.grad, at);
       const V x = Load(run.x, at);
       if (logarithm) Fetch(run, at);
-      Store(logarithm ? hn::NegMulAdd(Exp(x), own, grad) : hn::Mul(x, hn::Sub(grad, own)), out, at);
+      Store(logarithm ? hn::NegMulAdd(Exp(x), own, grad) : hn::Mul(x, hn::Sub(grad, own)), out, at,
+            run.bypass_cache);
     }
   }
 };

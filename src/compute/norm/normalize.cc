@@ -9,82 +9,10 @@
 #include "compute/core/row_matrix.h"
 #include "compute/core/traffic.h"
 #include "compute/elementwise/elementwise.h"
-#include "compute/norm/normalize_kernels.h"
-#include "compute/reduce/fold_kernels.h"
+#include "compute/norm/dense_rows.h"
 
 namespace foothill::compute {
 namespace {
-
-// The loops for dense rows of one length and float dtype.
-class DenseRows {
- public:
-  struct Statistics {
-    double mean;
-    double variance;
-  };
-
-  DenseRows(DType dtype, int64_t length)
-      : dtype_(dtype),
-        folds_(ActiveFoldKernels()[WidenedDType(dtype)]),
-        normalizing_(ActiveNormalizingLoops()[dtype]),
-        length_(length) {}
-
-  // The nearest value that the loops can subtract.
-  double Rounded(double value) const { return dtype_ == DType::kFloat64 ? value : static_cast<float>(value); }
-
-  double MeanSquare(const std::byte* x) const {
-    return normalizing_.moments(x, length_, 0).squares / length_;
-  }
-
-  // One pass will do, unless the mean outweighs the spread, so that taking its square away would cancel.
-  Statistics MeanAndVariance(const std::byte* x) const {
-    const Statistics rough = Around(x, 0);
-    const bool cancels = rough.mean * rough.mean > rough.variance || std::isinf(rough.variance);
-    return cancels && std::isfinite(rough.mean) ? Around(x, Rounded(rough.mean)) : rough;
-  }
-
-  void Affine(std::byte* out, const std::byte* x, const RowAffine& affine) const {
-    normalizing_.affine(out, x, length_, affine);
-  }
-
-  // These two are not for half types.
-  double Largest(std::byte* x) const {
-    return dtype_ == DType::kFloat32 ? LargestOf<float>(x) : LargestOf<double>(x);
-  }
-  double Exponentials(std::byte* out, const std::byte* x, double largest) const {
-    return normalizing_.exponentials(out, x, length_, largest);
-  }
-
- private:
-  Statistics Around(const std::byte* x, double centre) const {
-    const RowMoments moments = normalizing_.moments(x, length_, centre);
-    const double excess = moments.sum / length_;
-    return {centre + excess, std::max(moments.squares / length_ - excess * excess, 0.0)};
-  }
-
-  template <class T>
-  T LargestOf(std::byte* x) const {
-    T largest = -INFINITY;
-    folds_[Fold::kMax].along({{x, 0, 0}, 1, length_, 0, &largest, nullptr});
-    return largest;
-  }
-
-  DType dtype_;
-  const FoldLoops& folds_;
-  const NormalizingLoops& normalizing_;
-  int64_t length_;
-};
-
-// Whether rows may be written past the cache, once RowStage has given the matrix's own memory for them.
-bool MayBypassCache(const View& out, const View& x, const RowMatrix& rows) {
-  const int64_t size = SizeOf(out.dtype);
-  return out.data != x.data && rows.cols.count() * size % kCacheLine == 0 &&
-         OutgrowsCache(out.layout.shape.ElementCount() * (size + SizeOf(x.dtype)));
-}
-
-bool StartsLines(const Plane& plane) {
-  return (reinterpret_cast<uintptr_t>(plane.data) | plane.row_stride) % kCacheLine == 0;
-}
 
 // A half type is widened beforehand only if the operands' dtypes differ, or a sum must stay unrounded.
 DType RowDType(const Normalization& operands) {
@@ -123,7 +51,7 @@ class Normalizer {
     const bool adds = operands_.addend != nullptr;
     const RowMatrix addend = adds ? arrangement_.rows_of(*operands_.addend) : x_;
     const RowMatrix sum = adds ? arrangement_.rows_of(*operands_.sum) : out;
-    const bool may_bypass = MayBypassCache(*operands_.out, *operands_.x, out);
+    const bool may_bypass = MayBypassCache(out, {&x_});
     const RowBlocks blocks(x_);
     blocks.InParallel([&](int64_t begin, int64_t end) {
       RowStage x_stage(x_, dtype_);
@@ -135,7 +63,7 @@ class Normalizer {
         Plane from = x_stage.Read(window);
         if (adds) from = Add(from, addend_stage.Read(window), sum_stage, window);
         const Plane to = out_stage.Target(window);
-        const bool bypass_cache = may_bypass && out_stage.IsInPlace(window) && StartsLines(to);
+        const bool bypass_cache = may_bypass && out_stage.TargetsOwnLines();
         for (int64_t row = 0; row < window.rows; ++row)
           NormalizeRow(to.At(row, 0), from.At(row, 0), window.row + row, bypass_cache);
         out_stage.Commit();
@@ -279,7 +207,7 @@ void Softmax(const View& out, const View& x, int axis, bool logarithm, std::span
       inputs.rows.count() >= kShortNormalizedRow && statistics.empty())
     return SoftmaxSideBySide(outputs, inputs, logarithm);
   const DenseRows rows(dtype, inputs.cols.count());
-  const bool may_bypass = MayBypassCache(out, x, outputs);
+  const bool may_bypass = MayBypassCache(outputs, {&inputs});
   SmallVector<RowMatrix, 2> columns;
   for (const View& each : statistics) columns.push_back(split(each));
   const RowBlocks blocks(inputs);
@@ -293,7 +221,7 @@ void Softmax(const View& out, const View& x, int axis, bool logarithm, std::span
       const RowWindow window = blocks[block];
       const Plane from = in_stage.Read(window);
       const Plane to = out_stage.Target(window);
-      const bool bypass_cache = may_bypass && out_stage.IsInPlace(window) && StartsLines(to);
+      const bool bypass_cache = may_bypass && out_stage.TargetsOwnLines();
       for (int64_t row = 0; row < window.rows; ++row) {
         std::byte* source = from.At(row, 0);
         std::byte* target = to.At(row, 0);

@@ -154,11 +154,14 @@ class Folder {
   }
 
   // From an element to the one to fetch as `across` takes it.
-  HWY_INLINE static int64_t Lookahead(const FoldTile& tile) {
+  HWY_INLINE static int64_t Lookahead(const FoldTile& tile, int64_t result) {
     const int64_t next_rows = kStreams * tile.elements.row_stride;
     // Only Intel's hardware gains from the further streams, if the rows are long enough to be streams
     // themselves.
-    if (!IsIntel() && tile.results * kSize >= kFetchDistance) return kFetchDistance / 4;
+    if (!IsIntel() && tile.results * kSize >= kFetchDistance) {
+      const bool passes_end = (tile.results - result) * kSize <= kFetchDistance / 4;
+      return kFetchDistance / 4 + (passes_end ? next_rows - tile.results * kSize : 0);
+    }
     const bool has_no_gaps = tile.elements.row_stride == tile.results * kSize;
     return has_no_gaps ? std::max(next_rows, kFetchDistance) : next_rows;
   }
@@ -172,7 +175,7 @@ class Folder {
       const std::byte* from = tile.elements.At(begin, 0) + result * kSize;
 #pragma GCC unroll 4
       for (int row = 0; row < kStreams; ++row)
-        FetchStreamAhead<kCacheLine>(from + row * stride, Lookahead(tile));
+        FetchStreamAhead<kCacheLine>(from + row * stride, Lookahead(tile, result));
       auto lower = hn::LoadU(d, states + result);
       auto upper = hn::LoadU(d, states + result + kWidth);
       AddWidened(SumOfFour(from, stride), lower, upper);
@@ -199,7 +202,7 @@ class Folder {
       for (int64_t row = begin; row < end; ++row) {
         const auto position = hn::Set(d, static_cast<State>(tile.position + row));
         FetchStreamAhead<kVectors * kStep * kSize>(tile.elements.At(row, 0) + result * kSize,
-                                                   Lookahead(tile));
+                                                   Lookahead(tile, result));
 #pragma GCC unroll 4
         for (int part = 0; part < kVectors; ++part) {
           const auto x = LoadAs<T>(d, tile.elements.At(row, 0) + (result + part * kStep) * kSize);

@@ -18,6 +18,9 @@ inline constexpr bool kExtremesKeepSecondNaN = HWY_ARCH_X86 && HWY_TARGET < HWY_
 template <class T>
 concept Vector = requires { typename hn::DFromV<T>; };
 
+template <class V>
+concept FloatVector = Vector<V> && std::is_same_v<hn::TFromV<V>, float>;
+
 template <std::integral T>
 using Wrapping = std::make_unsigned_t<decltype(T() + 0)>;
 

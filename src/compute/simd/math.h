@@ -12,9 +12,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace foothill::compute::FOOTHILL_ISA {
 
-template <class V>
-concept FloatVector = Vector<V> && std::is_same_v<hn::TFromV<V>, float>;
-
 template <Vector V, class... Coefficients>
 HWY_INLINE V Polynomial(V x, double highest, Coefficients... rest) {
   V sum = Constant(x, highest);

@@ -215,6 +215,8 @@ FOOTHILL_OPERATOR(PowTensorScalar,
     Refuse("exponent is {}, but an integer has no negative powers", exponent.As<int64_t>());
   if (value == 2 && !kComplexTypes.Has(exponent.dtype())) {
     Pointwise(loops::Mul).In(dtype).Plan(planner, {self, self}, out);
+  } else if ((value == 3 || value == -1) && KindOf(dtype) == NumberKind::kFloat) {
+    Pointwise(value > 0 ? loops::Cube : loops::Reciprocal).In(dtype).Plan(planner, {self}, out);
   } else if (std::abs(value) == 0.5 && KindOf(dtype) == NumberKind::kFloat) {
     // As in PyTorch these are roots, which differ from powers at -0 and -infinity.
     Pointwise(value > 0 ? loops::Sqrt : loops::Rsqrt).In(dtype).Plan(planner, {self}, out);

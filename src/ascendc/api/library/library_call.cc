@@ -97,6 +97,21 @@ View LibraryCall::Load(const abi::Table& table) {
   return values;
 }
 
+View LibraryCall::Read(const abi::Table& table) {
+  return table.value == nullptr && table.type == abi::Type::kFloat ? MatrixOfTable("", table).InPlace()
+                                                                   : Load(table);
+}
+
+View LibraryCall::TargetOf(const abi::Table& dst, const View& source) {
+  if (dst.type == abi::Type::kFloat) {
+    const View own = MatrixOfTable("", dst).InPlace();
+    const bool is_same = own.data == source.data && own.layout == source.layout;
+    if (own.layout.shape == source.layout.shape && (is_same || !own.Bytes().Intersects(source.Bytes())))
+      return own;
+  }
+  return New(source.layout.shape[0], source.layout.shape[1]);
+}
+
 View LibraryCall::LoadSpread(const char* role, const abi::Table& table, int64_t rows, int64_t cols) {
   if (table.rows == 0 || table.cols == 0 || rows % table.rows != 0 || cols % table.cols != 0)
     core_.Fault("{} is {} x {}, which does not divide the {} x {} of src", role, table.rows, table.cols, rows,

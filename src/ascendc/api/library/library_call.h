@@ -29,6 +29,10 @@ class LibraryCall {
   // All views are of float, and last as long as the call.
   View New(int64_t rows, int64_t cols) { return frame_.TakeMatrix(DType::kFloat32, rows, cols); }
   View Load(const abi::Table& table);
+  // The same for values that are only read, which may stay where they are.
+  View Read(const abi::Table& table);
+  // Where to compute `dst` a row at a time from the same row of `source`. Store must follow.
+  View TargetOf(const abi::Table& dst, const View& source);
   // Each value serves as many neighbours as it takes to fill the extents.
   View LoadSpread(const char* role, const abi::Table& table, int64_t rows, int64_t cols);
   // The first column, for a statistic.

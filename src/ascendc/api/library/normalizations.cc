@@ -1,5 +1,6 @@
 // libascendcl: the SoftMax family and the normalisations.
 #include "ascendc/api/library/library_call.h"
+#include "compute/norm/dense_rows.h"
 #include "compute/reduce/reduce.h"
 #include "foothill/ascendc/library_tiling.h"
 
@@ -12,10 +13,14 @@ namespace {
 
 constexpr compute::AxisSet kAlongRows = 0b10;
 
-View RowTotals(LibraryCall& call, const View& values, compute::Total total = compute::Total::kSum) {
+View RowSums(LibraryCall& call, const View& values) {
   const View sums = call.New(values.layout.shape[0], 1);
-  compute::ReduceTotal(sums, values, kAlongRows, total);
+  compute::ReduceTotal(sums, values, kAlongRows, compute::Total::kSum);
   return sums;
+}
+
+std::byte* RowOf(const View& matrix, int64_t row) {
+  return matrix.data + row * matrix.layout.strides[0] * sizeof(float);
 }
 
 // values = exp(values - largest)
@@ -48,30 +53,37 @@ void SoftMaxRows(const char* name, SoftMaxForm form, const SoftMaxOperands& oper
                   {{"src", src}, {"inSum", old_sum}, {"inMax", old_max}}, &scratch,
                   ScratchForRows(src->cols)))
     return;
-  const View x = call.Load(*src);
   if (form == SoftMaxForm::kGivenStatistics) {
+    const View x = call.Load(*src);
     ExpBelow(x, call.LoadColumn(*old_max));
     return call.Store(dst, LibraryCall::Apply(x, loops::Div, {x, call.LoadColumn(*old_sum)}));
   }
+  const bool continues = old_max != nullptr;
+  const View share = continues ? call.LoadColumn(*old_max) : View();
+  const View kept = continues ? call.LoadColumn(*old_sum) : View();
   const View largest = call.New(src->rows, 1);
-  compute::ReduceExtreme(&largest, nullptr, x, kAlongRows, /*largest=*/true);
-  const View share = old_max != nullptr ? call.LoadColumn(*old_max) : View();
-  if (old_max != nullptr) {
-    LibraryCall::Apply(largest, loops::Maximum, {largest, share});
-    ExpBelow(share, largest);
+  const View total = call.New(src->rows, 1);
+  const View x = call.Read(*src);
+  const View out = call.TargetOf(*dst, x);
+  const compute::DenseRows rows(DType::kFloat32, src->cols);
+  for (int64_t row = 0; row < src->rows; ++row) {
+    call.core().state.read_ahead.Step(int64_t{src->cols} * sizeof(float));
+    float& peak = FloatsOf(largest)[row] = static_cast<float>(rows.Largest(RowOf(x, row)));
+    if (continues && !std::isnan(peak) && !(FloatsOf(share)[row] <= peak)) peak = FloatsOf(share)[row];
+    float& weight = FloatsOf(total)[row] =
+        static_cast<float>(rows.Exponentials(RowOf(out, row), RowOf(x, row), peak));
+    if (continues) {
+      float& factor = FloatsOf(share)[row] = std::exp(FloatsOf(share)[row] - peak);
+      const float earlier = FloatsOf(kept)[row] * factor;
+      weight += earlier;
+      if (form == SoftMaxForm::kFlash) factor = earlier / weight;
+    }
+    if (form != SoftMaxForm::kFlashUndivided)
+      rows.Affine(RowOf(out, row), RowOf(out, row), {.scale = 1.0 / weight});
   }
-  ExpBelow(x, largest);
-  const View total = RowTotals(call, x);
-  if (old_max != nullptr) {
-    const View kept = call.LoadColumn(*old_sum);
-    LibraryCall::Apply(kept, loops::Mul, {kept, share});
-    LibraryCall::Apply(total, loops::Add, {total, kept});
-    if (form == SoftMaxForm::kFlash) LibraryCall::Apply(share, loops::Div, {kept, total});
-    call.Store(old_share, share);
-  }
-  if (form != SoftMaxForm::kFlashUndivided) LibraryCall::Apply(x, loops::Div, {x, total});
-  if (form == SoftMaxForm::kLogarithm) LibraryCall::Apply(x, loops::Log10, {x});
-  call.Store(dst, x);
+  if (form == SoftMaxForm::kLogarithm) LibraryCall::Apply(out, loops::Log10, {out});
+  if (continues) call.Store(old_share, share);
+  call.Store(dst, out);
   call.Store(sum, total);
   call.Store(max, largest);
 }
@@ -86,7 +98,7 @@ void SoftMaxGradient(const char* name, const Table& dst, const Table& gradient, 
   const View x = call.Load(src);
   const View slopes = call.Load(gradient);
   const View products = call.New(src.rows, src.cols);
-  const View sums = RowTotals(call, LibraryCall::Apply(products, loops::Mul, {slopes, x}));
+  const View sums = RowSums(call, LibraryCall::Apply(products, loops::Mul, {slopes, x}));
   if (gives_sums) return call.Store(&dst, sums);
   LibraryCall::Apply(slopes, loops::Add, {slopes, sums}, -1);
   call.Store(&dst, LibraryCall::Apply(slopes, loops::Mul, {slopes, x}));
@@ -105,23 +117,33 @@ void NormalizeRows(const char* name, const NormOperands& operands, bool centres,
                    {"the variance", given_variance}},
                   &scratch, ScratchForRows(src->cols)))
     return;
-  const View x = call.Load(*src);
-  const View centre = given_mean != nullptr ? call.Load(*given_mean)
-                      : centres             ? RowTotals(call, x, compute::Total::kMean)
-                                            : View();
-  if (centres) LibraryCall::Apply(x, loops::Add, {x, centre}, -1);
-  const View squares = call.New(src->rows, src->cols);
-  const View spread =
-      given_variance != nullptr
-          ? call.Load(*given_variance)
-          : RowTotals(call, LibraryCall::Apply(squares, loops::Mul, {x, x}), compute::Total::kMean);
+  const auto statistic = [&](const Table* given) {
+    return given != nullptr ? call.Load(*given) : call.New(src->rows, 1);
+  };
+  const View centre = statistic(given_mean);
+  const View spread = statistic(given_variance);
   const View factor = call.New(src->rows, 1);
-  LibraryCall::Apply(factor, loops::Add, {spread, call.Constant(epsilon)});
-  LibraryCall::Apply(factor, loops::Rsqrt, {factor});
-  LibraryCall::Apply(x, loops::Mul, {x, factor});
-  if (gamma != nullptr) LibraryCall::Apply(x, loops::Mul, {x, call.Load(*gamma)});
-  if (beta != nullptr) LibraryCall::Apply(x, loops::Add, {x, call.Load(*beta)});
-  call.Store(dst, x);
+  const View weights = gamma != nullptr ? call.Load(*gamma) : View();
+  const View biases = beta != nullptr ? call.Load(*beta) : View();
+  const View x = call.Read(*src);
+  const View out = call.TargetOf(*dst, x);
+  const compute::DenseRows rows(DType::kFloat32, src->cols);
+  for (int64_t row = 0; row < src->rows; ++row) {
+    call.core().state.read_ahead.Step(int64_t{src->cols} * sizeof(float));
+    float& own_mean = FloatsOf(centre)[row];
+    float& own_variance = FloatsOf(spread)[row];
+    if (given_variance == nullptr) {
+      const auto found = centres ? rows.MeanAndVariance(RowOf(x, row))
+                                 : compute::DenseRows::Statistics{0, rows.MeanSquare(RowOf(x, row))};
+      own_mean = static_cast<float>(found.mean);
+      own_variance = static_cast<float>(found.variance);
+    }
+    FloatsOf(factor)[row] = 1 / std::sqrt(own_variance + epsilon);
+    rows.Affine(
+        RowOf(out, row), RowOf(x, row),
+        {.shift = own_mean, .scale = FloatsOf(factor)[row], .weights = weights.data, .biases = biases.data});
+  }
+  call.Store(dst, out);
   call.Store(mean, centre);
   call.Store(variance, spread);
   call.Store(rstd, factor);

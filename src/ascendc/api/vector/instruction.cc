@@ -78,6 +78,20 @@ compute::loops::Loops* LoopsOf(abi::Function function) {
   return kLoops[static_cast<size_t>(function)];
 }
 
+// The operators' own loops are within 1 ULP of a half.
+compute::loops::Loops* LoopsOf(abi::Function function, DType dtype) {
+  using namespace compute::loops;
+  Loops* const loops = LoopsOf(function);
+  static constexpr std::pair<Loops*, Loops*> kQuicker[] = {
+      {ExactExp, Exp}, {ExactLog, Log},         {ExactSin, Sin},
+      {ExactCos, Cos}, {ExactAtan, Atan},       {ExactTanh, Tanh},
+      {ExactErf, Erf}, {ExactSigmoid, Sigmoid}, {ExactGeluTanh, GeluTanh}};
+  for (const auto& [exact, quicker] : kQuicker) {
+    if (dtype == DType::kFloat16 && loops == exact) return quicker;
+  }
+  return loops;
+}
+
 void RunDense(const compute::Loop& loop, void* out, const Sources& in, const Repeats& repeats, int64_t count,
               const compute::Parameters* parameters) {
   compute::RunLoop(loop,
@@ -138,9 +152,9 @@ bool LaneFunction::Exists(abi::Function function) {
 
 LaneFunction::LaneFunction(abi::Function function, DType dtype)
     : loop_(function == abi::Function::kCopy ? &compute::CastLoop(dtype, dtype)
-                                             : &LoopsOf(function)().uniform[dtype]) {
+                                             : &LoopsOf(function, dtype)().uniform[dtype]) {
   widens_ = loop_->blocks == nullptr;
-  if (widens_) loop_ = &LoopsOf(function)().uniform[DType::kFloat32];
+  if (widens_) loop_ = &LoopsOf(function, dtype)().uniform[DType::kFloat32];
   if (function == abi::Function::kAdd || function == abi::Function::kSub)
     SetParameter(Scalar::Of(function == abi::Function::kAdd ? 1 : -1));
 }
@@ -318,7 +332,17 @@ void Instruction::Map(const abi::Operand& dst, const abi::Operand& first, const 
                  (repeats[index] || is_in_place || !bytes_of(source).Intersects(bytes_of(out)));
   }
   if (is_one_run) {
-    compute(out.local.data, in, repeats, count);
+    ReadAhead& ahead = core_.state.read_ahead;
+    const int64_t size = BitsOf(out.type) / 8;
+    int64_t done = 0;
+    for (const int64_t piece = ReadAhead::kPiece / size; done + piece < count && ahead.HasWork();
+         done += piece) {
+      ahead.Step();
+      compute(out.local.data + done * size, in, repeats, piece);
+      for (size_t index = 0; index < source_count; ++index)
+        in[index] += repeats[index] ? 0 : piece * BitsOf(sources[index].type) / 8;
+    }
+    compute(out.local.data + done * size, in, repeats, count - done);
     if (saturates_) SaturateRun(DTypeOf(out), out.local.data, count);
     return;
   }
@@ -334,19 +358,34 @@ void Instruction::Map(const abi::Operand& dst, const abi::Operand& first, const 
   }
 }
 
+const float* Instruction::LoadFloats(const abi::Operand& src, int64_t repeat, int64_t count, float* buffer,
+                                     float filler) const {
+  if (src.scalar != nullptr)
+    return std::fill_n(buffer, count * lanes_, Scalar(src.scalar, DTypeOf(src)).As<float>()), buffer;
+  if (IsDense(src) && HasNoGaps()) {
+    const int64_t reach = std::min(count * lanes_, Reach() - repeat * lanes_);
+    if (src.type == abi::Type::kFloat && reach == count * lanes_)
+      return reinterpret_cast<const float*>(BlockOf(src, repeat, 0));
+    ConvertRun(DType::kFloat32, buffer, DTypeOf(src), BlockOf(src, repeat, 0), reach);
+    std::fill(buffer + reach, buffer + count * lanes_, filler);
+    return buffer;
+  }
+  for (float* values = buffer; count > 0; --count, ++repeat, values += lanes_) {
+    Register raw{};
+    const LaneMask mask = repeat < repeats_ ? MaskOf(repeat) : 0;
+    if (mask != 0) Load(src, repeat, raw);
+    ConvertRun(DType::kFloat32, values, DTypeOf(src), raw.bytes, lanes_);
+    for (int64_t lane = 0; mask != FirstLanes(lanes_) && lane < lanes_; ++lane) {
+      if (!HasLane(mask, lane)) values[lane] = filler;
+    }
+  }
+  return buffer;
+}
+
 Floats LoadFloats(const Instruction& instruction, const abi::Operand& src, int64_t repeat) {
   Floats values;
-  if (src.scalar != nullptr) {
-    values.fill(Scalar(src.scalar, DTypeOf(src)).As<float>());
-    return values;
-  }
-  Register raw;
-  instruction.Load(src, repeat, raw);
-  ConvertRun(DType::kFloat32, values.data(), DTypeOf(src), raw.bytes, instruction.lanes());
-  const LaneMask mask = instruction.MaskOf(repeat);
-  for (int64_t lane = 0; mask != FirstLanes(instruction.lanes()) && lane < instruction.lanes(); ++lane) {
-    if (!HasLane(mask, lane)) values[lane] = 0;
-  }
+  const float* loaded = instruction.LoadFloats(src, repeat, 1, values.data(), 0);
+  if (loaded != values.data()) std::copy_n(loaded, instruction.lanes(), values.data());
   return values;
 }
 

@@ -107,6 +107,11 @@ class Instruction {
   void Load(const abi::Operand& operand, int64_t repeat, Register& to) const;
   void Store(const abi::Operand& operand, int64_t repeat, Register& from) const;
 
+  // `count` repeats from `repeat` on, which may go past the last. Lanes that are off get `filler`. The result
+  // is `buffer`, or the operand's own memory.
+  const float* LoadFloats(const abi::Operand& src, int64_t repeat, int64_t count, float* buffer,
+                          float filler) const;
+
   // Checks the operands, then calls `compute` on dense runs: one for all if it can, else one per repeat, so
   // that a repeat sees what the one before it wrote. `second` may be null.
   using Compute = FunctionRef<void(uint8_t*, const Sources&, const Repeats&, int64_t)>;

@@ -1,10 +1,11 @@
 // libascendcl: the reductions. include/foothill/ascendc/reduce.h states their rules.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
-#include <span>
 
 #include "ascendc/api/vector/instruction.h"
+#include "compute/reduce/pairwise_kernels.h"
 
 namespace foothill::abi {
 
@@ -18,16 +19,7 @@ float AddInType(float a, float b, bool is_half) {
   return is_half && std::isfinite(sum) ? Float16::From(std::clamp(sum, -65504.0F, 65504.0F)).Widen() : sum;
 }
 
-// Adds neighbours, level by level. The size is a power of two.
-float TreeSum(std::span<float> values, bool is_half) {
-  for (size_t count = values.size() / 2; count > 0; count /= 2) {
-    for (size_t index = 0; index < count; ++index)
-      values[index] = AddInType(values[2 * index], values[2 * index + 1], is_half);
-  }
-  return values[0];
-}
-
-// The same tree, over any number of values that come one at a time.
+// Adds neighbours, level by level, of any number of values that come one at a time.
 class RunningSum {
  public:
   explicit RunningSum(bool is_half) : is_half_(is_half) {}
@@ -51,14 +43,63 @@ class RunningSum {
   bool is_half_;
 };
 
+// So many lanes are loaded at a time.
+constexpr int64_t kBatchLanes = 2048;
+
+// Reduces the groups of some repeats of a source at a time. Lanes that are off change no result.
+class Reducer {
+ public:
+  Reducer(const Instruction& instruction, Reduction reduction, const Operand& src)
+      : instruction_(instruction), src_(src) {
+    const compute::PairwiseKernels& kernels = compute::ActivePairwiseKernels();
+    if (reduction == Reduction::kSum) {
+      combine_ = src.type == Type::kHalf ? kernels.half_sum : kernels.sum;
+    } else {
+      combine_ = reduction == Reduction::kMax ? kernels.max : kernels.min;
+      filler_ = reduction == Reduction::kMax ? -INFINITY : INFINITY;
+    }
+  }
+
+  // Gives a result for each `group` lanes, valid until the next call.
+  const float* Reduce(int64_t repeat, int64_t count, int64_t group) {
+    instruction_.core().state.read_ahead.Step(count * kRepeatBytes / 2);
+    first_repeat_ = repeat;
+    values_ = instruction_.LoadFloats(src_, repeat, count, loaded_.data(), filler_);
+    combine_(results_.data(), values_, count * instruction_.lanes() / group, group);
+    return results_.data();
+  }
+
+  float Combined(float first, float second) const {
+    std::array pair = {first, second};
+    combine_(pair.data(), pair.data(), 1, 2);
+    return pair[0];
+  }
+
+  // The first lane that is on and has this extreme, from lane `first` of the loaded ones on.
+  int64_t Find(float extreme, int64_t first) const {
+    for (int64_t at = first;; ++at) {
+      if (!AreSame(values_[at], extreme)) continue;
+      const int64_t lanes = instruction_.lanes();
+      if (HasLane(instruction_.MaskOf(first_repeat_ + at / lanes), at % lanes)) return at;
+    }
+  }
+
+  static bool AreSame(float a, float b) { return std::bit_cast<uint32_t>(a) == std::bit_cast<uint32_t>(b); }
+
+ private:
+  const Instruction& instruction_;
+  const Operand& src_;
+  compute::PairwiseLoop combine_;
+  float filler_ = 0;
+  int64_t first_repeat_ = 0;
+  const float* values_ = nullptr;
+  std::array<float, kBatchLanes> loaded_;
+  std::array<float, kBatchLanes / 2> results_;
+};
+
 struct Extreme {
   float value = 0;
-  int64_t index = -1;
-
-  void Consider(Reduction reduction, float candidate, int64_t at) {
-    const bool is_better = reduction == Reduction::kMax ? candidate > value : candidate < value;
-    if (index < 0 || is_better || (std::isnan(candidate) && !std::isnan(value))) *this = {candidate, at};
-  }
+  int64_t index = 0;
 };
 
 void StoreValue(uint8_t* to, float value, bool is_half) {
@@ -111,21 +152,22 @@ void ReduceGroups(const char* name, Reduction reduction, const Lanes& lanes, Loc
     }
     instruction.DescribeRead(operation, "src", in, has_equal_groups);
   });
-  for (int64_t repeat = 0; repeat <= last; ++repeat) {
-    Floats values = LoadFloats(instruction, in, repeat);
-    uint8_t* out = dst.data + repeat * stride * repeat_size;
-    for (int64_t first = 0; first < instruction.lanes(); first += group, out += result_size) {
-      const LaneMask mask = instruction.MaskOf(repeat) >> first & FirstLanes(group);
-      if (mask == 0) continue;
-      if (reduction == Reduction::kSum) {
-        StoreValue(out, TreeSum(std::span(values).subspan(first, group), size == 2), size == 2);
-        continue;
+  // A repeat sees what those before it wrote, if that is ahead of what they read.
+  const bool feeds_itself = dst.data + span > in.local.data && dst.data < in.local.end;
+  const int64_t batch = feeds_itself ? 1 : kBatchLanes / instruction.lanes();
+  const int64_t groups = instruction.lanes() / group;
+  Reducer reducer(instruction, reduction, in);
+  for (int64_t first = 0; first <= last; first += batch) {
+    const int64_t count = std::min(batch, last + 1 - first);
+    const float* results = reducer.Reduce(first, count, group);
+    for (int64_t repeat = 0; repeat < count; ++repeat) {
+      uint8_t* out = dst.data + (first + repeat) * stride * repeat_size;
+      for (int64_t index = 0; index < groups; ++index, out += result_size, ++results) {
+        if ((instruction.MaskOf(first + repeat) >> index * group & FirstLanes(group)) == 0) continue;
+        const int64_t lane = (repeat * groups + index) * group;
+        const bool has_index = order != ReduceOrder::ORDER_ONLY_VALUE;
+        StoreExtreme(out, {*results, has_index ? reducer.Find(*results, lane) - lane : 0}, order, size);
       }
-      Extreme extreme;
-      for (int64_t lane = 0; lane < group; ++lane) {
-        if (HasLane(mask, lane)) extreme.Consider(reduction, values[first + lane], lane);
-      }
-      StoreExtreme(out, extreme, order, size);
     }
   }
 }
@@ -144,15 +186,16 @@ void ReduceAll(const char* name, Reduction reduction, const Lanes& lanes, Local 
   });
   RunningSum sum(size == 2);
   Extreme extreme;
-  for (int64_t repeat = 0; repeat < instruction.repeats(); ++repeat) {
-    Floats values = LoadFloats(instruction, in, repeat);
+  Reducer reducer(instruction, reduction, in);
+  const int64_t batch = kBatchLanes / instruction.lanes();
+  for (int64_t first = 0; first < instruction.repeats(); first += batch) {
+    const auto count =
+        static_cast<int64_t>(std::bit_ceil<uint64_t>(std::min(batch, instruction.repeats() - first)));
+    const float result = *reducer.Reduce(first, count, count * instruction.lanes());
     if (reduction == Reduction::kSum) {
-      sum.Add(TreeSum(std::span(values).first(instruction.lanes()), size == 2));
-      continue;
-    }
-    LaneMask mask = instruction.MaskOf(repeat);
-    for (int64_t lane = 0; mask != 0; ++lane, mask >>= 1) {
-      if (HasLane(mask, 0)) extreme.Consider(reduction, values[lane], repeat * instruction.lanes() + lane);
+      sum.Add(result);
+    } else if (first == 0 || !Reducer::AreSame(reducer.Combined(extreme.value, result), extreme.value)) {
+      extreme = {result, with_index ? first * instruction.lanes() + reducer.Find(result, 0) : 0};
     }
   }
   if (reduction != Reduction::kSum) return StoreExtreme(dst.data, extreme, order, size);
