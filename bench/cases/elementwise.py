@@ -36,7 +36,8 @@ def fill(shape: list[int], step: int, native: Native) -> Contest:
 
 def binary(name: str, dtype: torch.dtype, shape: list[int], other: str, native: Native) -> Contest:
     a, out = native.random(shape, dtype), native.random(shape, dtype)
-    b = native.random({" + row": shape[-1:], ", one transposed": shape[::-1]}.get(other, shape), dtype)
+    others = {" + row": shape[-1:], " + column": [shape[0], 1], ", one transposed": shape[::-1]}
+    b = native.random(others.get(other, shape), dtype)
     b = b.T if other == ", one transposed" else b
     alpha = [1.0] if name == "add" else []
     peers = {
@@ -105,6 +106,8 @@ def binary_cases() -> Iterator[Case]:
         yield case(name, label, [4000, 4000], ", one transposed", is_core=True)
     for side, label in product((4096, 4001), DTYPES):
         yield case("add", label, [side, side], " + row")
+    for shape, label in product(([4000, 4000], [20011, 100]), DTYPES):
+        yield case("add", label, shape, " + column")
     for shape in ([4096, 4096], [3001, 5003]):
         yield case("add", "fp32", shape, ", one transposed")
     for shape in ([1000003, 3], [20011, 100]):

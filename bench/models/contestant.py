@@ -5,6 +5,8 @@ and prints the seconds that one repetition took and the most memory that it has 
 """
 
 import argparse
+import ctypes
+import gc
 import math
 import os
 import re
@@ -92,6 +94,13 @@ def seconds_per_repetition(repeat: Callable[[], object], count: int) -> float:
     return (time.perf_counter() - began) / count
 
 
+def forget_set_up() -> None:
+    """The model was built on the CPU in float32. The C library would keep what that has freed."""
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+
+
 def peak_bytes() -> int:
     return 1024 * int(re.findall(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[0])
 
@@ -109,7 +118,7 @@ def main() -> None:
         repeat, result = start(options.model, options.library, getattr(torch, options.dtype), options.onnx)
         torch.save(result.float(), options.result)
         del result
-        Path("/proc/self/clear_refs").write_text("5")  # forgets the peak of building the model
+        forget_set_up()
         print("ready", file=answers)
         seconds = math.inf
         for _ in sys.stdin:

@@ -148,6 +148,32 @@ TEST(Reduce, EachRepeat) { IN_BOTH_TYPES(CheckEachRepeat); }
 TEST(Reduce, BlocksAndPairs) { IN_BOTH_TYPES(CheckBlocksAndPairs); }
 TEST(Reduce, MatrixSums) { IN_BOTH_TYPES(CheckMatrixSums); }
 
+TEST(Reduce, LongTensorsKeepTheTreeAndTheFirstExtreme) {
+  ForSeeds([](Random& random) {
+    constexpr int64_t kLength = 9000;
+    TBuf<> buffer;
+    GetTPipePtr()->InitBuffer(buffer, (kLength + 8) * sizeof(float));
+    LocalTensor<float> x = buffer.Get<float>();
+    const LocalTensor<float> out = x[kLength];
+    const auto count = static_cast<int32_t>(random.Between(1, kLength));
+    std::vector<float> values(count);
+    for (int32_t at = 0; at < count; ++at)
+      x(at) = values[at] = static_cast<float>(random.Between(-999, 999)) / 7;
+    ReduceMax(out, x, x, count, true);
+    EXPECT_EQ(out(0), *std::max_element(values.begin(), values.end()));
+    EXPECT_EQ(out.ReinterpretCast<int32_t>()(1),
+              std::max_element(values.begin(), values.end()) - values.begin());
+    ReduceMin(out, x, x, count, true);
+    EXPECT_EQ(out.ReinterpretCast<int32_t>()(1),
+              std::min_element(values.begin(), values.end()) - values.begin());
+    for (size_t step = 1; step < values.size(); step *= 2) {
+      for (size_t at = 0; at + step < values.size(); at += 2 * step) values[at] += values[at + step];
+    }
+    ReduceSum(out, x, x, count);
+    EXPECT_EQ(out(0), values[0]);
+  });
+}
+
 TEST(Reduce, HalfSumsArePairwiseAndClampAndNaNWins) {
   ForSeeds(
       [](Random& random) {

@@ -27,6 +27,11 @@ def test_streams(run_program, command, variables):
     assert (result.returncode, result.stdout) == (0, "done\n"), result.stderr
 
 
+def test_the_wheel_does_not_poll_on_our_cores(run_program):
+    result = run_program("idle_threads.py", "run")
+    assert (result.returncode, result.stdout) == (0, "done\n"), result.stderr
+
+
 def test_compatible_mode(run_program):
     result = run_program("compatible_mode.py", "run", TORCH_NPU_USE_COMPATIBLE_IMPL="1")
     assert (result.returncode, result.stdout) == (0, "done\n"), result.stderr

@@ -19,16 +19,19 @@ struct MutexRegistry {
     auto& registry = Immortal<MutexRegistry>();
     registry.guard.lock();
     for (std::mutex* mutex : registry.mutexes) mutex->lock();
+    for (BriefMutex* mutex : registry.brief_mutexes) mutex->lock();
   }
 
   static void UnlockAll() {
     auto& registry = Immortal<MutexRegistry>();
     for (std::mutex* mutex : registry.mutexes) mutex->unlock();
+    for (BriefMutex* mutex : registry.brief_mutexes) mutex->unlock();
     registry.guard.unlock();
   }
 
   std::mutex guard;
   std::vector<std::mutex*> mutexes;
+  std::vector<BriefMutex*> brief_mutexes;
 };
 
 // A new thread inherits its creator's mask.
@@ -53,6 +56,12 @@ ForkSafeMutex::ForkSafeMutex() {
   auto& registry = Immortal<MutexRegistry>();
   const std::lock_guard lock(registry.guard);
   registry.mutexes.push_back(this);
+}
+
+BriefMutex::BriefMutex() {
+  auto& registry = Immortal<MutexRegistry>();
+  const std::lock_guard lock(registry.guard);
+  registry.brief_mutexes.push_back(this);
 }
 
 void OnFork(void (*prepare)(), void (*in_parent)(), void (*in_child)()) {

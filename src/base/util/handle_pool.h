@@ -103,7 +103,7 @@ class HandlePool {
 
   std::array<Slot*, 32> slabs_{};
   std::atomic<size_t> slab_count_ = 0;
-  ForkSafeMutex mutex_;
+  BriefMutex mutex_;
   Slot* oldest_free_ = nullptr;
   Slot* newest_free_ = nullptr;
   size_t free_count_ = 0;

@@ -1,6 +1,7 @@
 #include "cli/scan/device_code.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/util/names.h"
 #include "base/util/text.h"
@@ -30,30 +31,54 @@ size_t PastBrackets(const Tokens& tokens, size_t at) {
   return (tokens.Partner(at) != Tokens::kNone ? std::max(at, tokens.Partner(at)) : at) + 1;
 }
 
+// In a constructor, braces may also initialise a member.
+bool IsBody(const Tokens& tokens, size_t at) {
+  return tokens[at] == "{" && !IsOneOf(tokens[PastBrackets(tokens, at)], {",", "{"});
+}
+
 // From a marker to the end of the body. It is empty for a mere declaration. Its name is added to `names`.
 TokenRange FunctionFrom(const Tokens& tokens, size_t marker, std::set<std::string_view>& names) {
   size_t at = marker + 1;
   while (IsOneOf(tokens[at], {")", "]"})) ++at;
   for (; at < tokens.size() && !IsOneOf(tokens[at], {";", "}", ")"}); at = PastBrackets(tokens, at)) {
     if (tokens.IsWord(at) && IsOneOf(tokens[at + 1], {"(", "<"})) names.insert(tokens[at]);
-    // In a constructor, braces may also initialise a member.
-    if (tokens[at] == "{" && !IsOneOf(tokens[PastBrackets(tokens, at)], {",", "{"}))
-      return {marker, PastBrackets(tokens, at)};
+    if (IsBody(tokens, at)) return {marker, PastBrackets(tokens, at)};
   }
   return {marker, marker};
 }
 
-// The names that may stand for a number type.
-std::set<std::string_view> NumberTypeNames(const Tokens& tokens) {
-  std::set<std::string_view> names = {"float",    "half",     "bfloat16_t", "uint8_t",
-                                      "uint16_t", "uint32_t", "uint64_t"};
-  for (size_t at = 0; at < tokens.size(); ++at) {
-    const bool is_parameter = IsOneOf(tokens[at - 1], {"typename", "class"}) &&
-                              IsOneOf(tokens[at - 2], {"<", ","}) && IsOneOf(tokens[at + 1], {",", ">", "="});
-    if (tokens.IsUsers(at) && tokens.IsWord(at) && is_parameter) names.insert(tokens[at]);
+// The names that may stand for a number type: the built-in ones, and a template's parameters within it.
+class NumberTypeNames {
+ public:
+  explicit NumberTypeNames(const Tokens& tokens) : tokens_(tokens) {
+    for (size_t at = 0; at < tokens.size(); ++at) {
+      const bool is_parameter = IsOneOf(tokens[at - 1], {"typename", "class"}) &&
+                                IsOneOf(tokens[at - 2], {"<", ","}) &&
+                                IsOneOf(tokens[at + 1], {",", ">", "="});
+      if (tokens.IsUsers(at) && tokens.IsWord(at) && is_parameter)
+        scopes_[tokens[at]].push_back({at, EndOfDeclaration(at)});
+    }
   }
-  return names;
-}
+
+  bool Has(size_t at) const {
+    if (IsOneOf(tokens_[at], {"float", "half", "bfloat16_t", "uint8_t", "uint16_t", "uint32_t", "uint64_t"}))
+      return true;
+    const auto found = scopes_.find(tokens_[at]);
+    return found != scopes_.end() && std::ranges::any_of(found->second, [&](TokenRange scope) {
+             return scope.begin < at && at < scope.end;
+           });
+  }
+
+ private:
+  size_t EndOfDeclaration(size_t at) const {
+    while (at < tokens_.size() && !IsOneOf(tokens_[at], {";", "}"}) && !IsBody(tokens_, at))
+      at = PastBrackets(tokens_, at);
+    return PastBrackets(tokens_, at);
+  }
+
+  const Tokens& tokens_;
+  std::map<std::string_view, std::vector<TokenRange>> scopes_;
+};
 
 // The end of the operand of a C-style cast, if it is a name or in parentheses, with its calls, subscripts and
 // members. Otherwise `begin`.
@@ -90,11 +115,11 @@ struct ScalarCast {
   TokenRange operand;
 };
 
-std::optional<ScalarCast> CastAt(const Tokens& tokens, size_t at, const std::set<std::string_view>& types) {
+std::optional<ScalarCast> CastAt(const Tokens& tokens, size_t at, const NumberTypeNames& types) {
   const auto inside = [&](size_t open) { return TokenRange{open + 1, PastBrackets(tokens, open) - 1}; };
-  if (tokens[at] == "static_cast" && types.contains(tokens[at + 2]) && tokens.Spell(at + 3, ">("))
+  if (tokens[at] == "static_cast" && types.Has(at + 2) && tokens.Spell(at + 3, ">("))
     return ScalarCast{{at + 2, at + 3}, inside(at + 4)};
-  if (!types.contains(tokens[at])) return std::nullopt;
+  if (!types.Has(at)) return std::nullopt;
   const auto starts_operand = [&](size_t before) {
     return IsOneOf(tokens[before], {"(", ",", "=", "+", "-", "*", "/", "?", "return", "{", "[", ">"});
   };
@@ -122,7 +147,7 @@ bool CanBeRepeated(const Tokens& tokens, TokenRange operand) {
 // Only a cast that is written out counts, since production kernels convert unsigned integers implicitly. A
 // device's compiler folds a cast of a constant, whatever its types.
 void MarkCasts(Tokens& tokens, const std::vector<TokenRange>& functions) {
-  const std::set<std::string_view> types = NumberTypeNames(tokens);
+  const NumberTypeNames types(tokens);
   std::vector<std::pair<TokenRange, std::string>> marks;
   for (const TokenRange& function : functions) {
     for (size_t at = function.begin; at < function.end; ++at) {

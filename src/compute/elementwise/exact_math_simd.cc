@@ -15,11 +15,12 @@ namespace {
 template <FloatVector V, class Function>
 HWY_INLINE V InDoubles(V x, const Function& function) {
   const hn::ScalableTag<double> wide;
+#if HWY_TARGET == HWY_SCALAR
+  // This target's DemoteTo would not overflow to infinity.
+  return Constant(x, hn::GetLane(function(hn::Set(wide, hn::GetLane(x)))));
+#else
   const hn::Rebind<float, decltype(wide)> half;
   const auto of = [&](auto part) HWY_ATTR { return hn::DemoteTo(half, function(hn::PromoteTo(wide, part))); };
-#if HWY_TARGET == HWY_SCALAR
-  return of(x);
-#else
   return hn::Combine(hn::DFromV<V>(), of(hn::UpperHalf(half, x)), of(hn::LowerHalf(half, x)));
 #endif
 }
@@ -102,7 +103,7 @@ FOOTHILL_ON_RANGE(ExactLogOp, FLT_TRUE_MIN, FLT_MAX, std::log, InDoubles(x, [](a
                     return hn::Log(hn::DFromV<decltype(wide)>(), wide);
                   }));
 FOOTHILL_ON_RANGE(ExactSinOp, -39000, 39000, std::sin, InDoubles(x, [](auto wide) HWY_ATTR {
-                    return hn::Sin(hn::DFromV<decltype(wide)>(), wide);
+                    return KeepingZeros(wide, hn::Sin(hn::DFromV<decltype(wide)>(), wide));
                   }));
 FOOTHILL_ON_RANGE(ExactCosOp, -39000, 39000, std::cos, InDoubles(x, [](auto wide) HWY_ATTR {
                     return hn::Cos(hn::DFromV<decltype(wide)>(), wide);

@@ -33,9 +33,9 @@ FOOTHILL_ON_RANGE(Log10Op, FLT_MIN, FLT_MAX, std::log10, SplitLog<V>(x).Decimal(
 FOOTHILL_ON_RANGE(Log1pOp, -0.999, 1e30, std::log1p, hn::Log1p(d, x));
 FOOTHILL_ON_RANGE(Expm1Op, -87, 87, std::expm1, hn::CopySign(ModerateExpm1(x), x));
 FOOTHILL_ON_RANGE(Exp2Op, -125, 126, std::exp2, ModerateExp2(x));
-FOOTHILL_ON_RANGE(SinOp, -39000, 39000, std::sin, hn::Sin(d, x));
+FOOTHILL_ON_RANGE(SinOp, -39000, 39000, std::sin, KeepingZeros(x, hn::Sin(d, x)));
 FOOTHILL_ON_RANGE(CosOp, -39000, 39000, std::cos, hn::Cos(d, x));
-FOOTHILL_ON_RANGE(TanOp, -39000, 39000, std::tan, hn::Div(hn::Sin(d, x), hn::Cos(d, x)));
+FOOTHILL_ON_RANGE(TanOp, -39000, 39000, std::tan, KeepingZeros(x, hn::Div(hn::Sin(d, x), hn::Cos(d, x))));
 FOOTHILL_ON_RANGE(AsinOp, -1, 1, std::asin, hn::Asin(d, x));
 FOOTHILL_ON_RANGE(AcosOp, -1, 1, std::acos, hn::Acos(d, x));
 FOOTHILL_ON_RANGE(AtanOp, -FLT_MAX, FLT_MAX, std::atan, hn::Atan(d, x));

@@ -31,6 +31,12 @@ HWY_INLINE V AtLeast(V x, double limit) {
   return hn::IfThenElse(hn::Lt(x, Constant(x, limit)), Constant(x, limit), x);
 }
 
+// For an odd function whose formula gives +0 at -0.
+template <Vector V>
+HWY_INLINE V KeepingZeros(V x, V result) {
+  return hn::IfThenElse(hn::Eq(x, Constant(x, 0)), x, result);
+}
+
 // e^x as 2^whole * (1 + fraction), for |x| up to 150.
 template <FloatVector V>
 class SplitExp {

@@ -30,6 +30,8 @@ class Tile {
   LocalTensor<T> tensor;
   uint32_t size;
 };
+template <class OnDevice>
+struct NamedLikeAFunction {};
 extern "C" __global__ __aicore__ void kernel(GM_ADDR memory, uint32_t n) {
   TPipe pipe;
   TBuf<> a, b;
@@ -39,7 +41,7 @@ extern "C" __global__ __aicore__ void kernel(GM_ADDR memory, uint32_t n) {
   out.SetGlobalBuffer((__gm__ float*)memory);
   LocalTensor<half> h = a.Get<half>();
   LocalTensor<float> f = a.Get<float>();
-  Duplicate(f, 0.0f, 256);
+  Duplicate(f, 0.0f, OnDevice(n) + 249);
   Duplicate(b.Get<float>(), 0.0f, 256);
   PipeBarrier<PIPE_ALL>();
 LINES

@@ -78,14 +78,13 @@ compute::loops::Loops* LoopsOf(abi::Function function) {
   return kLoops[static_cast<size_t>(function)];
 }
 
-// The operators' own loops are within 1 ULP of a half.
+// The operators' own loops are within 1 ULP of a half. Their GELU differs at -infinity.
 compute::loops::Loops* LoopsOf(abi::Function function, DType dtype) {
   using namespace compute::loops;
   Loops* const loops = LoopsOf(function);
   static constexpr std::pair<Loops*, Loops*> kQuicker[] = {
-      {ExactExp, Exp}, {ExactLog, Log},         {ExactSin, Sin},
-      {ExactCos, Cos}, {ExactAtan, Atan},       {ExactTanh, Tanh},
-      {ExactErf, Erf}, {ExactSigmoid, Sigmoid}, {ExactGeluTanh, GeluTanh}};
+      {ExactExp, Exp},   {ExactLog, Log},   {ExactSin, Sin}, {ExactCos, Cos},
+      {ExactAtan, Atan}, {ExactTanh, Tanh}, {ExactErf, Erf}, {ExactSigmoid, Sigmoid}};
   for (const auto& [exact, quicker] : kQuicker) {
     if (dtype == DType::kFloat16 && loops == exact) return quicker;
   }

@@ -44,6 +44,12 @@ def products():
         settings = 1, taps // 2, 1, False, 0, groups
         show("Convolution", x, weight, None, *settings, y, 0)
         show("ConvolutionBackward", y, x, weight, [40], *settings, ALL, 0, *like(x, weight), values(40))
+    # With channels last: Winograd's algorithm, small images, and a stride.
+    for side, stride, math in ((21, 1, 3), (7, 1, 0), (21, 2, 0)):
+        x, weight = values(5, 70, side, side), values(130, 70, 3, 3)
+        y, settings = values(5, 130, *[-(-side // stride)] * 2), (stride, 1, 1, False, 0, 1)
+        show("Convolution", x, weight, values(130), *settings, y, math)
+        show("ConvolutionBackward", y, x, weight, [130], *settings, ALL, math, *like(x, weight), values(130))
 
 
 def attention():

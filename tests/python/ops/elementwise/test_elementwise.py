@@ -2,6 +2,7 @@
 
 import math
 
+import pytest
 import torch
 
 from foothill import aclnn
@@ -44,3 +45,12 @@ def test_nothing_overflows_inside_gelu():
     for approximate in (0, 1):
         high, low, huge = result(aclnn.GeluV2, torch.tensor([12, -14, 2.0**127]), approximate)
         assert (high, low, math.copysign(1, low), huge) == (12, 0, -1, 2.0**127)
+
+
+@pytest.mark.parametrize(
+    "name", ["Sin", "Tan", "Asin", "Atan", "Sinh", "Tanh", "Asinh", "Atanh", "Erf", "Expm1", "Log1p"]
+)
+def test_the_sign_of_a_zero_is_kept(name):
+    x = torch.tensor([-0.0, 0.0])
+    getattr(aclnn, name)(x, out := torch.ones(2))
+    assert (out.tolist(), out.signbit().tolist()) == ([0, 0], [True, False])

@@ -127,3 +127,19 @@ def test_the_pieces_for_several_devices_make_a_batch_norm(by_sums):
         [out, running, slopes],
         [expected.detach(), exact_running, *torch.autograd.grad(expected, exact_x, grad.double())],
     )
+
+
+def test_results_that_are_written_past_the_cache():
+    grad, x = torch.randn(2, 2100, 1024)
+    out, *sums = gradients_like(x, 1024)
+    aclnn.SoftmaxBackward(grad, y := x.softmax(1), 1, out)
+    assert_near([out], [aten._softmax_backward_data(*exact([grad, y]), 1, torch.float64)])
+    weight, mean, rstd = torch.rand(1024), x.mean(1, keepdim=True), 1 / x.std(1, keepdim=True)
+    arguments = grad, x, [1024], mean, rstd, weight, weight, [True] * 3
+    aclnn.LayerNormBackward(*arguments, out, *sums)
+    assert_near([out, *sums], aten.native_layer_norm_backward(*exact(arguments)))
+    grad, x = (each.view(21, 100, 1024) for each in (grad, x))
+    out, *sums = gradients_like(x, 100)
+    arguments = grad, x, weight[:100], None, None, x.mean([0, 2]), 1 / x.std([0, 2]), True, 0, [True] * 3
+    aclnn.BatchNormBackward(*arguments, out, *sums)
+    assert_near([out, *sums], aten.native_batch_norm_backward(*exact(arguments)))
