@@ -137,7 +137,8 @@ template <int64_t kSize>
 bool TryTranspose([[maybe_unused]] Plane to, [[maybe_unused]] Plane from, [[maybe_unused]] int64_t rows,
                   [[maybe_unused]] int64_t cols) {
 #if HWY_TARGET != HWY_SCALAR
-  if (to.col_stride != kSize || from.row_stride != kSize || from.col_stride == kSize) return false;
+  if (to.col_stride != kSize || from.row_stride != kSize || from.col_stride == kSize || from.col_stride == 0)
+    return false;
   if constexpr ((kSize == 2 || kSize == 4) && kLanes<float> == 16) {
     if (TryBlocks<SquareTransposer<kSize>>(to, from, rows, cols)) return true;
   }
@@ -147,14 +148,29 @@ bool TryTranspose([[maybe_unused]] Plane to, [[maybe_unused]] Plane from, [[mayb
 }
 
 template <int64_t kSize>
+HWY_INLINE void FillRow(std::byte* to, const std::byte* from, int64_t count) {
+  std::byte value[kSize];
+  std::memcpy(value, from, kSize);
+  if constexpr (kSize <= 8) {
+    using Lane = hwy::UnsignedFromSize<kSize>;
+    const hn::ScalableTag<Lane> d;
+    // The last vector overlaps the one before it.
+    if (const int64_t last = count - kLanes<Lane>; last >= 0) {
+      const auto values = hn::Set(d, LoadUnaligned<Lane>(value));
+      for (int64_t at = 0; at < last; at += kLanes<Lane>) StoreVector<false>(values, d, to + at * kSize);
+      return StoreVector<false>(values, d, to + last * kSize);
+    }
+  }
+  for (int64_t index = 0; index < count; ++index) std::memcpy(to + index * kSize, value, kSize);
+}
+
+template <int64_t kSize>
 HWY_INLINE void CopyRow(std::byte* to, int64_t to_step, const std::byte* from, int64_t from_step,
                         int64_t count) {
   if (to_step == kSize && from_step == kSize) {
     std::memcpy(to, from, count * kSize);
   } else if (to_step == kSize && from_step == 0) {
-    std::byte value[kSize];
-    std::memcpy(value, from, kSize);
-    for (int64_t index = 0; index < count; ++index) std::memcpy(to + index * kSize, value, kSize);
+    FillRow<kSize>(to, from, count);
   } else {
 #pragma GCC unroll 4
     for (int64_t index = 0; index < count; ++index)

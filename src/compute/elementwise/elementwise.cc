@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "base/debug/dcheck.h"
@@ -126,7 +127,10 @@ class Mapping {
         !is_staged_ ? task_elements : (transposes ? TransposedTileBytes() : kStagedTileBytes) / widest_;
     const int64_t fewest_rows = transposes ? std::min(whole.rows, kTransposedRunBytes / widest_) : 1;
     const int64_t cols = std::min(whole.cols, RoundDown(limit / fewest_rows, kLoopBlock));
-    const int64_t rows = std::min(whole.rows, limit / cols);
+    // Rows that are gathered into one run make whole blocks, which start where cache lines do.
+    const int64_t row_unit = gathers_rows_ ? kLoopBlock / std::gcd(cols, kLoopBlock) : 1;
+    const int64_t rows =
+        std::min(whole.rows, limit / cols >= row_unit ? RoundDown(limit / cols, row_unit) : limit / cols);
     ParallelFor(walk_.TileCount(rows, cols), std::max<int64_t>(task_elements / (rows * cols), 1),
                 [&](int64_t begin, int64_t end) {
                   Staging staging = is_staged_ ? MakeStaging(rows * (cols + kRowPadding)) : Staging{};
@@ -174,8 +178,11 @@ class Mapping {
     };
     const bool in_place =
         std::ranges::any_of(inputs, [&](const View& input) { return input.data == out.data; });
+    int64_t bytes = element_count_ * SizeOf(out.dtype);
+    for (const View& input : inputs)
+      bytes += input.layout.WithoutRepeats().shape.ElementCount() * SizeOf(input.dtype);
     bypass_cache_ = !in_place && loop_.output_count == 1 && !operands_[0].is_scattered &&
-                    out.dtype == loop_.out && OutgrowsCache(element_count_ * bytes_per_element_);
+                    out.dtype == loop_.out && OutgrowsCache(bytes);
     // A transposition takes short pieces of many rows, so what follows a piece is not needed next.
     if (is_staged_ && walk_.HasTransposedInput()) return;
     if (!in_place && is_streamed(0)) far_operands_ = kFarOutput;

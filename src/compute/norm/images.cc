@@ -61,33 +61,23 @@ bool SuitsScaleImages(DType dtype, const Layout& x, const Layout& out) {
   // An element-wise loop spends its time between small images, and converts a half type in passes of its own.
   const int64_t size = ImageSizeOf(x.shape);
   const bool gains =
-      dtype == DType::kFloat32 ? size > 1 && size <= 256 : kHalfTypes.Has(dtype) && size >= kLongImage;
+      dtype == DType::kFloat32 ? size > 1 && size <= 1024 : kHalfTypes.Has(dtype) && size >= kLongImage;
   return gains && x == Layout::Dense(x.shape) && out == x;
 }
 
 void ScaleImages(const View& out, const View& x, const View& scale, const View& shift) {
   const Shape& shape = x.layout.shape;
   const int64_t size = ImageSizeOf(shape);
-  const auto affine = x.dtype != DType::kFloat32 ? ActiveNormalizingLoops()[x.dtype].affine : nullptr;
-  ParallelFor(shape[0] * shape[1], CeilDiv(kNormImageTaskElements, size),
-              [&, size, affine](int64_t begin, int64_t end) {
-                int64_t channel = begin % shape[1];
-                const int64_t bytes = size * SizeOf(x.dtype);
-                for (int64_t image = begin; image < end; ++image) {
-                  const auto factor = LoadUnaligned<float>(scale.data + channel * sizeof(float));
-                  const auto addend = LoadUnaligned<float>(shift.data + channel * sizeof(float));
-                  const std::byte* from = x.data + image * bytes;
-                  std::byte* to = out.data + image * bytes;
-                  if (affine != nullptr) {
-                    affine(to, from, size, {.scale = factor, .offset = addend});
-                  } else {
-                    for (int64_t at = 0; at < size; ++at)
-                      StoreUnaligned(LoadUnaligned<float>(from + at * sizeof(float)) * factor + addend,
-                                     to + at * sizeof(float));
-                  }
-                  channel = channel + 1 < shape[1] ? channel + 1 : 0;
-                }
-              });
+  const int64_t bytes = size * SizeOf(x.dtype);
+  const auto scale_images = ActiveNormalizingLoops()[x.dtype].scale_images;
+  ParallelFor(shape[0] * shape[1], CeilDiv(kNormImageTaskElements, size), [&](int64_t image, int64_t end) {
+    for (int64_t count = 0; image < end; image += count) {
+      const int64_t channel = image % shape[1];
+      count = std::min(end - image, shape[1] - channel);
+      scale_images(out.data + image * bytes, x.data + image * bytes, count, size,
+                   scale.data + channel * sizeof(float), shift.data + channel * sizeof(float));
+    }
+  });
 }
 
 }  // namespace foothill::compute

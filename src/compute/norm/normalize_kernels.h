@@ -33,6 +33,10 @@ struct NormalizingLoops {
   double (*exponentials)(std::byte* out, const std::byte* x, int64_t count, double largest);
   // The softmax of each column, of few elements. Both planes have dense rows. For float32 only.
   void (*softmax_down)(Plane out, Plane x, int64_t rows, int64_t cols, bool logarithm);
+  // out = x * scale + shift for dense images of `size` elements, each with its own float32 scale and shift.
+  // Null for float64.
+  void (*scale_images)(std::byte* out, const std::byte* x, int64_t images, int64_t size,
+                       const std::byte* scales, const std::byte* shifts);
 };
 
 FOOTHILL_PER_ISA(PerDType<NormalizingLoops>, NormalizingLoops)

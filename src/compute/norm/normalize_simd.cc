@@ -170,13 +170,44 @@ void SoftmaxDown(Plane out, Plane x, int64_t rows, int64_t cols, bool logarithm)
   if constexpr (kLanes<float> > 1) SoftmaxDownRun(OneLane<float>(), out, x, rows, cols, logarithm, col);
 }
 
+// An image has at least one vector. Its last overlaps the one before it, and so is read before any is
+// written.
+template <class Stored, class D>
+HWY_INLINE void ScaleImagesWith(D d, std::byte* out, const std::byte* x, int64_t images, int64_t size,
+                                const std::byte* scales, const std::byte* shifts) {
+  constexpr int64_t kStep = hn::MaxLanes(D()) * sizeof(Stored);
+  const int64_t bytes = size * sizeof(Stored);
+  for (int64_t image = 0; image < images; ++image, x += bytes, out += bytes) {
+    const auto scale = hn::Set(d, LoadUnaligned<float>(scales + image * sizeof(float)));
+    const auto shift = hn::Set(d, LoadUnaligned<float>(shifts + image * sizeof(float)));
+    const auto last = hn::MulAdd(LoadWidened<Stored>(d, x + bytes - kStep), scale, shift);
+    for (int64_t at = 0; at < bytes - kStep; at += kStep) {
+      FetchAhead(x + at, kRowFetchDistance);
+      FetchAhead(out + at, kRowFetchDistance);
+      StoreNarrowed<Stored>(hn::MulAdd(LoadWidened<Stored>(d, x + at), scale, shift), d, out + at);
+    }
+    StoreNarrowed<Stored>(last, d, out + bytes - kStep);
+  }
+}
+
+template <class Stored>
+void ScaleDenseImages(std::byte* out, const std::byte* x, int64_t images, int64_t size,
+                      const std::byte* scales, const std::byte* shifts) {
+  if (size >= kLanes<float>)
+    return ScaleImagesWith<Stored>(hn::ScalableTag<float>(), out, x, images, size, scales, shifts);
+  ScaleImagesWith<Stored>(OneLane<float>(), out, x, images, size, scales, shifts);
+}
+
 template <class... Stored>
 consteval PerDType<NormalizingLoops> NormalizingLoopsOf() {
   PerDType<NormalizingLoops> loops;
-  ((loops[kDTypeOf<Stored>] = {&Moments<Stored>, &Affine<Stored>, nullptr, nullptr}), ...);
+  ((loops[kDTypeOf<Stored>] = {&Moments<Stored>, &Affine<Stored>, nullptr, nullptr, nullptr}), ...);
   loops[DType::kFloat32].exponentials = &Exponentials<float>;
   loops[DType::kFloat32].softmax_down = &SoftmaxDown;
   loops[DType::kFloat64].exponentials = &Exponentials<double>;
+  loops[DType::kFloat32].scale_images = &ScaleDenseImages<float>;
+  loops[DType::kFloat16].scale_images = &ScaleDenseImages<Float16>;
+  loops[DType::kBFloat16].scale_images = &ScaleDenseImages<BFloat16>;
   return loops;
 }
 

@@ -7,10 +7,12 @@ namespace {
 
 TEST(Convolution, AgreesWithPlainArithmetic) {
   ForEachSeed(45, [](Random& random, aclDataType dtype) {
-    const Window window(random);
+    Window window(random);
+    const bool has_many_channels = random.OneIn(3);
+    if (has_many_channels) window.channels = 17;
     const int64_t groups = random.OneIn(4) ? window.channels : 1;
     const int64_t inputs = window.channels / groups;
-    const int64_t filters = groups * random.Pick(Dims{1, 7});
+    const int64_t filters = groups * (has_many_channels && groups == 1 ? 35 : random.Pick(Dims{1, 7}));
     const Tensor x = SmallIntegers(random, dtype, window.Input());
     const Tensor weight = SmallIntegers(random, dtype, {filters, inputs, window.taps, window.taps});
     const Doubles values = Read(x);
