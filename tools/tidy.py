@@ -25,7 +25,7 @@ from pathlib import Path
 class Unit:
     directory: str
     flags: list[str]
-    """The compiler too, but neither its input nor its output."""
+    """The compiler too, but neither its input nor its output, nor GCC's own flags for scheduling."""
     files: list[str] = field(default_factory=list)
 
 
@@ -41,7 +41,7 @@ def compilations(build: Path) -> Iterator[tuple[str, Unit]]:
         words = entry.get("arguments") or shlex.split(entry["command"])
         output = words.pop(words.index("-o") + 1) if "-o" in words else ""
         target = re.match(r".*CMakeFiles/[^/]+\.dir", output)
-        flags = [word for word in words if word not in ("-o", "-c", file)]
+        flags = [word for word in words if word not in ("-o", "-c", file) and "-fsched" not in word]
         files = re.findall(r'#include "(.*)"', Path(file).read_text()) if "/Unity/" in file else [file]
         ours = [each for each in files if not Path(each).is_relative_to(build.parent)]
         yield target[0] if target else file, Unit(entry["directory"], flags, ours)

@@ -36,10 +36,11 @@ struct JoinedAxes {
 
 // `filters` is [group, output channel, input channel, taps...].
 void Correlate(const View& out, const View& input, View filters, const View* bias, const Window& window,
-               Rounding rounding) {
+               const ConvolutionOptions& options) {
+  const Rounding rounding = options.rounding;
   const bool has_terms = !filters.layout.shape.IsEmpty();
   if (has_terms && TryCorrelateDepthwise(out, input, filters, bias, window, rounding)) return;
-  if (has_terms && TryCorrelateInTiles(out, input, filters, bias, window, rounding)) return;
+  if (has_terms && TryCorrelateInTiles(out, input, filters, bias, window, options)) return;
   Buffer dense_filters;
   if (has_terms && JoinedAxes(filters.layout, 2).first > 2) {
     dense_filters = AllocateBuffer(filters.layout.shape.ElementCount() * SizeOf(filters.dtype));
@@ -79,7 +80,7 @@ void Correlate(const View& out, const View& input, View filters, const View* bia
   const View biases = matrices(bias != nullptr ? *bias : View{}, rows, positions.extent,
                                {0, rows * bias_stride, 0, 0, bias_stride, 0});
   const View* addend = bias != nullptr ? &biases : nullptr;
-  const GemmOptions options = {.beta = 1, .rounding = rounding};
+  const GemmOptions with_bias = {.beta = 1, .rounding = rounding};
 
   const auto& input_strides = input.layout.strides;
   const JoinedAxes pixels(input.layout, kFirstSpatialAxis);
@@ -87,7 +88,7 @@ void Correlate(const View& out, const View& input, View filters, const View* bia
     const View right =
         matrices(input, channels, pixels.extent,
                  {input_strides[0], channels * input_strides[1], 0, 0, input_strides[1], pixels.stride});
-    return Gemm(product, left, right, addend, options);
+    return Gemm(product, left, right, addend, with_bias);
   }
   const int64_t size = SizeOf(input.dtype);
   const auto pack = [&](const Panels& to, Submatrix block) {
@@ -97,7 +98,7 @@ void Correlate(const View& out, const View& input, View filters, const View* bia
     ActivePatchKernels().pack(
         to, {input.data + offset * size, input.dtype, rounding, input_strides[1] * size, window}, block);
   };
-  Gemm(product, left, pack, addend, options);
+  Gemm(product, left, pack, addend, with_bias);
 }
 
 // Keeps `count` elements of an axis: first, first + step and so on.
@@ -111,7 +112,7 @@ void Subsample(View& view, int axis, int64_t first, int64_t step, int64_t count)
 // Splits the axes from `axis` on into phases.
 void CorrelatePhases(const View& out, const View& input, const View& filters, const View* bias, Window window,
                      const ConvolutionOptions& options, int axis) {
-  if (axis == kSpatialAxes) return Correlate(out, input, filters, bias, window, options.rounding);
+  if (axis == kSpatialAxes) return Correlate(out, input, filters, bias, window, options);
   const TapAxis whole = window[axis];
   const int64_t stride = options.stride[axis];
   const int64_t dilation = options.dilation[axis];
@@ -164,7 +165,7 @@ void Convolve(const View& out, const View& input, const View& weight, const View
                   {Shape::Of({options.groups, per_group, shape[1], shape[2], shape[3], shape[4]}),
                    {options.groups > 1 ? per_group * strides[0] : 0, per_group > 1 ? strides[0] : 0,
                     strides[1], strides[2], strides[3], strides[4]}}};
-  if (!options.transposed) return Correlate(out, input, filters, bias, window, options.rounding);
+  if (!options.transposed) return Correlate(out, input, filters, bias, window, options);
   std::swap(filters.layout.shape.dims[1], filters.layout.shape.dims[2]);
   std::swap(filters.layout.strides[1], filters.layout.strides[2]);
   CorrelatePhases(out, input, filters, bias, window, options, 0);

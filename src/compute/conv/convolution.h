@@ -18,6 +18,8 @@ struct ConvolutionOptions {
   int64_t groups = 1;
   bool transposed = false;
   Rounding rounding = Rounding::kNone;
+  // Its rounding errors go with all inputs under a filter, even those whose weight is 0.
+  bool allows_winograd = false;
 };
 
 // As torch.convolution, on views of rank 5 with any strides. `bias` is null or has rank 1. `out` is not

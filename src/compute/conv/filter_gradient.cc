@@ -194,7 +194,7 @@ int64_t FilterGradientShares(const Shape& filters, const Shape& out, int64_t gro
 void FilterGradient(const View& shares, const View& of_out, const View& input, const Shape& filters,
                     const ConvolutionOptions& options) {
   const Window window = WindowOf(of_out, input, filters, options);
-  if (TryFilterGradientInTiles(shares, of_out, input, options.groups, window, options.rounding)) return;
+  if (TryFilterGradientInTiles(shares, of_out, input, window, options)) return;
   FilterGradientSum(shares, of_out, input, filters, options).Execute();
 }
 

@@ -266,13 +266,12 @@ class TiledConvolution {
 }  // namespace
 
 bool TryCorrelateInTiles(const View& out, const View& input, const View& filters, const View* bias,
-                         const Window& window, Rounding rounding) {
+                         const Window& window, const ConvolutionOptions& options) {
   const Shape& shape = filters.layout.shape;
   if (!HasTiles(window) || shape[1] < kFewestTiledFilters || shape[2] < kFewestTiledChannels) return false;
-  const bool is_winograd =
-      AllowsWinograd(window, input.dtype, rounding) && AllowsWinograd(window, filters.dtype, rounding);
+  const bool is_winograd = options.allows_winograd && SuitsWinograd(window);
   if (!is_winograd && !GainsWithoutWinograd(out, window)) return false;
-  return TiledConvolution(out, input, filters, bias, window, rounding, is_winograd).Execute();
+  return TiledConvolution(out, input, filters, bias, window, options.rounding, is_winograd).Execute();
 }
 
 }  // namespace foothill::compute

@@ -159,13 +159,13 @@ class TiledFilterGradient {
 
 }  // namespace
 
-bool TryFilterGradientInTiles(const View& shares, const View& of_out, const View& input, int64_t groups,
-                              const Window& window, Rounding rounding) {
-  const int64_t channels = std::min(input.layout.shape[1], of_out.layout.shape[1]) / groups;
+bool TryFilterGradientInTiles(const View& shares, const View& of_out, const View& input, const Window& window,
+                              const ConvolutionOptions& options) {
+  const int64_t channels = std::min(input.layout.shape[1], of_out.layout.shape[1]) / options.groups;
   if (!HasTiles(window) || channels < kFewestGradientChannels) return false;
-  const bool is_winograd =
-      AllowsWinograd(window, input.dtype, rounding) && AllowsWinograd(window, of_out.dtype, rounding);
-  return TiledFilterGradient(shares, of_out, input, groups, window, rounding, is_winograd).Execute();
+  const bool is_winograd = options.allows_winograd && SuitsWinograd(window);
+  return TiledFilterGradient(shares, of_out, input, options.groups, window, options.rounding, is_winograd)
+      .Execute();
 }
 
 }  // namespace foothill::compute

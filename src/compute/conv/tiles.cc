@@ -50,11 +50,11 @@ bool HasTiles(const Window& window) {
          std::max(Span(high), Span(wide)) <= kMaxTileSpan && std::max(high.step, wide.step) <= kMaxTileStep;
 }
 
-bool AllowsWinograd(const Window& window, DType dtype, Rounding rounding) {
+bool SuitsWinograd(const Window& window) {
   const auto suits = [](const TapAxis& axis) {
     return axis.taps == 3 && axis.step == 1 && Span(axis) == 2 && axis.outputs > 1;
   };
-  return (dtype != DType::kFloat32 || rounding != Rounding::kNone) && suits(window[1]) && suits(window[2]);
+  return suits(window[1]) && suits(window[2]);
 }
 
 TileBlocks::TileBlocks(const Window& window, int64_t images, int64_t side, int64_t most_tiles, int64_t fewest)

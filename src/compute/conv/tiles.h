@@ -19,9 +19,7 @@ inline constexpr int64_t kMaxTileTaps = 49;
 // Whether the window's depth axis can be left out, and it is small enough for a task's scratch.
 bool HasTiles(const Window& window);
 
-// Whether Winograd's algorithm serves the window. It has a few more rounding errors than a plain sum, so it
-// is only for factors that have been rounded to far fewer bits than the sums have.
-bool AllowsWinograd(const Window& window, DType dtype, Rounding rounding);
+bool SuitsWinograd(const Window& window);
 
 // The same rectangle of several images.
 struct Pixels {

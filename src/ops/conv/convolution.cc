@@ -111,7 +111,8 @@ struct CheckedConvolution {
                .dilation = Setting(dilation, "dilation", axes, 1),
                .groups = groups,
                .transposed = transposed,
-               .rounding = CubeRounding(planner.chip(), cube_math_type, input, weight)};
+               .rounding = CubeRounding(planner.chip(), cube_math_type, input, weight),
+               .allows_winograd = cube_math_type != 0};
     shape = OutputShape(input, weight, options,
                         transposed ? Setting(output_padding, "outputPadding", axes, 0) : PerAxis{});
   }

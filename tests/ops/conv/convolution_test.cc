@@ -30,7 +30,7 @@ TEST(Convolution, AgreesWithPlainArithmetic) {
     for (double& sum : expected) sum = static_cast<double>(Converted(sum, Kind::kFloat, dtype).real());
     const Tensor out = Tensor::WithRandomLayout(random, dtype, window.Output(filters));
     ASSERT_EQ(RUN(Convolution, x, weight, nullptr, Ints({window.step}), Ints({window.padding}), Ints({1}),
-                  false, Ints({0}), groups, out, int8_t{0}),
+                  false, Ints({0}), groups, out, static_cast<int8_t>(random.Between(0, 1))),
               ACL_SUCCESS);
     EXPECT_EQ(Read(out), expected);
   });

@@ -94,10 +94,11 @@ def test_a_value_that_is_not_finite_spreads_as_in_a_plain_sum(value):
     check(x, weight, ([1, 1], [1, 1], [1, 1], False, [0, 0], 1), HF32)
 
 
-def test_full_precision_never_mixes_in_a_neighbour():
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
+def test_full_precision_never_mixes_in_a_neighbour(dtype):
     """Winograd's algorithm would lose the small values beside the large ones."""
-    x = torch.randn(1, 32, 8, 8) * torch.tensor([1e6, 1e-6]).repeat(4)
-    identity = torch.nn.init.dirac_(torch.empty(32, 32, 3, 3))
+    x = (torch.randn(1, 32, 8, 8) * torch.tensor([1e6, 1e-6]).repeat(4)).to(dtype)
+    identity = torch.nn.init.dirac_(torch.empty(32, 32, 3, 3, dtype=dtype))
     out = torch.empty_like(x)
     aclnn.Convolution(x, identity, None, 1, 1, 1, False, 0, 1, out, KEEP)
     assert torch.equal(out, x)
