@@ -1,6 +1,4 @@
 // Winograd's transforms, with a channel or a filter in each lane.
-#include <array>
-
 #include "compute/conv/tile_kernels.h"
 #include "compute/gemm/gemm_parts_simd.h"
 
@@ -8,58 +6,73 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::compute::FOOTHILL_ISA {
 namespace {
 
+// The constructor of a std::array would not be compiled for this instruction set.
 template <size_t kSize>
-using Line = std::array<FloatVec, kSize>;
+using Line = FloatVec[kSize];
 
 HWY_INLINE FloatVec Halved(FloatVec x) { return hn::Mul(x, hn::Set(Floats(), 0.5F)); }
 
 // Each transform is given along one axis.
-HWY_INLINE Line<4> FromInputs(const Line<4>& x) {
-  return {hn::Sub(x[0], x[2]), hn::Add(x[1], x[2]), hn::Sub(x[2], x[1]), hn::Sub(x[1], x[3])};
+HWY_INLINE void FromInputs(Line<4>& y, const Line<4>& x) {
+  y[0] = hn::Sub(x[0], x[2]);
+  y[1] = hn::Add(x[1], x[2]);
+  y[2] = hn::Sub(x[2], x[1]);
+  y[3] = hn::Sub(x[1], x[3]);
 }
 
-HWY_INLINE Line<4> FromTaps(const Line<3>& x) {
+HWY_INLINE void FromTaps(Line<4>& y, const Line<3>& x) {
   const FloatVec ends = Halved(hn::Add(x[0], x[2]));
   const FloatVec half = hn::Set(Floats(), 0.5F);
-  return {x[0], hn::MulAdd(x[1], half, ends), hn::NegMulAdd(x[1], half, ends), x[2]};
+  y[0] = x[0];
+  y[1] = hn::MulAdd(x[1], half, ends);
+  y[2] = hn::NegMulAdd(x[1], half, ends);
+  y[3] = x[2];
 }
 
-HWY_INLINE Line<4> FromGradients(const Line<2>& x) {
-  return {x[0], hn::Add(x[0], x[1]), hn::Sub(x[0], x[1]), hn::Neg(x[1])};
+HWY_INLINE void FromGradients(Line<4>& y, const Line<2>& x) {
+  y[0] = x[0];
+  y[1] = hn::Add(x[0], x[1]);
+  y[2] = hn::Sub(x[0], x[1]);
+  y[3] = hn::Neg(x[1]);
 }
 
-HWY_INLINE Line<2> ToOutputs(const Line<4>& x) {
-  return {hn::Add(hn::Add(x[0], x[1]), x[2]), hn::Sub(hn::Sub(x[1], x[2]), x[3])};
+HWY_INLINE void ToOutputs(Line<2>& y, const Line<4>& x) {
+  y[0] = hn::Add(hn::Add(x[0], x[1]), x[2]);
+  y[1] = hn::Sub(hn::Sub(x[1], x[2]), x[3]);
 }
 
-HWY_INLINE Line<3> ToTaps(const Line<4>& x) {
+HWY_INLINE void ToTaps(Line<3>& y, const Line<4>& x) {
   const FloatVec middle = Halved(hn::Add(x[1], x[2]));
-  return {hn::Add(x[0], middle), Halved(hn::Sub(x[1], x[2])), hn::Add(middle, x[3])};
+  y[0] = hn::Add(x[0], middle);
+  y[1] = Halved(hn::Sub(x[1], x[2]));
+  y[2] = hn::Add(middle, x[3]);
 }
 
 // Along both axes of a square, whose values are numbered row by row.
-template <size_t kFrom, size_t kTo, Line<kTo> (*kTransform)(const Line<kFrom>&), class Load, class Store>
+template <size_t kFrom, size_t kTo, void (*kTransform)(Line<kTo>&, const Line<kFrom>&), class Load,
+          class Store>
 HWY_INLINE void TransformSquare(const Load& load, const Store& store) {
-  std::array<Line<kTo>, kFrom> columns;
+  Line<kTo> columns[kFrom];
 #pragma GCC unroll 4
   for (size_t col = 0; col < kFrom; ++col) {
     Line<kFrom> line;
 #pragma GCC unroll 4
     for (size_t row = 0; row < kFrom; ++row) line[row] = load(row * kFrom + col);
-    columns[col] = kTransform(line);
+    kTransform(columns[col], line);
   }
 #pragma GCC unroll 4
   for (size_t row = 0; row < kTo; ++row) {
     Line<kFrom> line;
 #pragma GCC unroll 4
     for (size_t col = 0; col < kFrom; ++col) line[col] = columns[col][row];
-    const Line<kTo> result = kTransform(line);
+    Line<kTo> result;
+    kTransform(result, line);
 #pragma GCC unroll 4
     for (size_t col = 0; col < kTo; ++col) store(row * kTo + col, result[col]);
   }
 }
 
-template <size_t kSide, Line<4> (*kTransform)(const Line<kSide>&)>
+template <size_t kSide, void (*kTransform)(Line<4>&, const Line<kSide>&)>
 void ToPoints(const Points& points, const Runs& runs) {
   const auto [to, stride] = points;
   const auto [data, all_starts, rows, cols] = runs;
@@ -78,7 +91,7 @@ void ToPoints(const Points& points, const Runs& runs) {
   }
 }
 
-template <size_t kSide, Line<kSide> (*kTransform)(const Line<4>&)>
+template <size_t kSide, void (*kTransform)(Line<kSide>&, const Line<4>&)>
 bool FromPoints(const Runs& runs, const Points& points) {
   const Floats d;
   const auto [from, stride] = points;
