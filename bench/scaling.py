@@ -1,16 +1,15 @@
 """How time and memory grow when a case does ten times the work."""
 
-import re
 import statistics
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import torch
 
 from cases import elementwise, indexing, layers, products, reductions
 from contest import MI, Prepare
 from measure import Contestant
+from memory import forget_peak, status_bytes
 from native import Native
 from report import table
 
@@ -35,20 +34,16 @@ CASES: dict[str, Callable[[int], Prepare]] = {
 }
 
 
-def status_mib(field: str) -> float:
-    return int(re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
-
-
 def cost(prepare: Prepare, native: Native, rounds: int) -> tuple[float, float]:
     """Seconds a call, and the MiB by which the calls raise the process's resident memory at their peak."""
     contest = prepare(native)
     contest.out.zero_()
-    Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
-    resident = status_mib("VmRSS")
+    forget_peak()
+    resident = status_bytes("VmRSS")
     ours = Contestant(contest.foothill)
     for _ in range(rounds):
         ours.sample()
-    extra = status_mib("VmHWM") - resident
+    extra = (status_bytes("VmHWM") - resident) / MI
     native.release()
     return statistics.median(ours.samples), max(extra, 0)
 

@@ -9,7 +9,6 @@ import ctypes
 import gc
 import math
 import os
-import re
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -19,6 +18,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from memory import forget_peak, status_bytes
 from models.workloads import WORKLOADS, Forward, Inference, Training
 
 LEAST_SAMPLE_SECONDS = 0.3
@@ -98,11 +98,7 @@ def forget_set_up() -> None:
     """The model was built on the CPU in float32. The C library would keep what that has freed."""
     gc.collect()
     ctypes.CDLL(None).malloc_trim(0)
-    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
-
-
-def peak_bytes() -> int:
-    return 1024 * int(re.findall(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[0])
+    forget_peak()
 
 
 def main() -> None:
@@ -123,4 +119,4 @@ def main() -> None:
         seconds = math.inf
         for _ in sys.stdin:
             seconds = seconds_per_repetition(repeat, max(round(LEAST_SAMPLE_SECONDS / seconds), 1))
-            print(seconds, peak_bytes(), file=answers)
+            print(seconds, status_bytes("VmHWM"), file=answers)

@@ -55,13 +55,13 @@ std::optional<View> AsPlanes(const View& images) {
 class FilterGradientSum {
  public:
   FilterGradientSum(const View& shares, const View& of_out, const View& input, const Shape& filters,
-                    const ConvolutionOptions& options)
+                    const Window& window, const ConvolutionOptions& options)
       : shares_(shares),
         of_out_(of_out),
         input_(input),
         rounding_(options.rounding),
         tiles_(filters, options.groups),
-        window_(WindowOf(of_out, input, filters, options)) {}
+        window_(window) {}
 
   void Execute() const {
     const int64_t shares = shares_.layout.shape[0];
@@ -195,7 +195,7 @@ void FilterGradient(const View& shares, const View& of_out, const View& input, c
                     const ConvolutionOptions& options) {
   const Window window = WindowOf(of_out, input, filters, options);
   if (TryFilterGradientInTiles(shares, of_out, input, window, options)) return;
-  FilterGradientSum(shares, of_out, input, filters, options).Execute();
+  FilterGradientSum(shares, of_out, input, filters, window, options).Execute();
 }
 
 }  // namespace foothill::compute

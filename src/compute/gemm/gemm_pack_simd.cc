@@ -47,14 +47,8 @@ struct PackDenseRows {
 template <class Reader>
 struct PackDenseColumns {
   HWY_NOINLINE HWY_FLATTEN static void Run(const Panels& to, const Plane& from, int64_t rows, int64_t cols) {
-    using Unrounded = typename Reader::Unrounded;
-    PackColumns<Reader::kSize>(
-        to, from, rows, cols,
-        [](const std::byte* column, int64_t count) HWY_ATTR {
-          return count == kFloatLanes ? Unrounded::Read(Floats(), column)
-                                      : Unrounded::ReadPart(column, count);
-        },
-        [](FloatVec values) HWY_ATTR { return Reader::Rounded(Floats(), values); });
+    PackColumns<typename Reader::Unrounded>(
+        to, from, rows, cols, [](FloatVec values) HWY_ATTR { return Reader::Rounded(Floats(), values); });
   }
 };
 

@@ -96,17 +96,11 @@ HWY_INLINE void PairRows(const Panels to, const Plane from, int64_t rows, int64_
 HWY_FLATTEN void PairColumns(const Panels& to, const Plane& from, int64_t pairs, int64_t cols,
                              SmallestExponent& result) {
   SmallestExponent exponent = result;
-  PackColumns<kFloatSize>(
-      to, from, pairs, cols,
-      [](const std::byte* column, int64_t count) HWY_ATTR {
-        return count == kFloatLanes ? FactorReader<float>::Read(Floats(), column)
-                                    : FactorReader<float>::ReadPart(column, count);
-      },
-      [&](FloatVec values) HWY_ATTR {
-        const auto swapped = hn::RotateRight<16>(hn::BitCast(Pairs(), values));
-        exponent.Take(swapped);
-        return hn::BitCast(Floats(), swapped);
-      });
+  PackColumns<FactorReader<float>>(to, from, pairs, cols, [&](FloatVec values) HWY_ATTR {
+    const auto swapped = hn::RotateRight<16>(hn::BitCast(Pairs(), values));
+    exponent.Take(swapped);
+    return hn::BitCast(Floats(), swapped);
+  });
   result = exponent;
 }
 

@@ -33,16 +33,16 @@ HWY_INLINE float* VectorAt(const Panels& panels, int64_t row, uint64_t col) {
   return panels.data + row * panels.row_stride + col / kPanelCols * panels.panel_stride + col % kPanelCols;
 }
 
-// Packs `rows` x `cols` values of 32 bits whose columns are dense, a square at a time. read(from, count)
-// gives so many of a column's values, and finish(values) what is stored of a row's.
-template <int64_t kSize, class Read, class Finish>
-HWY_INLINE void PackColumns(const Panels to, const Plane from, int64_t rows, int64_t cols, const Read& read,
+// Packs `rows` x `cols` values whose columns are dense, a square at a time. `Reader` is a FactorReader, and
+// finish(values) gives what is stored of a row's.
+template <class Reader, class Finish>
+HWY_INLINE void PackColumns(const Panels to, const Plane from, int64_t rows, int64_t cols,
                             const Finish& finish) {
   for (int64_t col = 0; col < cols; col += kFloatLanes) {
     for (int64_t next = 0; next < rows; next += kFloatLanes) {
       // The last square overlaps the one before it.
       const int64_t row = std::max<int64_t>(std::min(next, rows - kFloatLanes), 0);
-      const std::byte* source = from.data + col * from.col_stride + row * kSize;
+      const std::byte* source = from.data + col * from.col_stride + row * Reader::kSize;
       float* target = VectorAt(to, row, col);
       const auto store = [&](int64_t /*index*/, FloatVec values) HWY_ATTR {
         hn::StoreU(finish(values), Floats(), target);
@@ -51,7 +51,8 @@ HWY_INLINE void PackColumns(const Panels to, const Plane from, int64_t rows, int
       const auto load = [&](int64_t count) HWY_ATTR {
         // The columns are too short for the hardware to learn them.
         __builtin_prefetch(source + kFloatLanes * from.col_stride, 0, 2);
-        return read(std::exchange(source, source + from.col_stride), count);
+        const std::byte* column = std::exchange(source, source + from.col_stride);
+        return count == kFloatLanes ? Reader::Read(Floats(), column) : Reader::ReadPart(column, count);
       };
       if (rows >= kFloatLanes && col + kFloatLanes <= cols) {
         TransposeSquare(kFloatLanes, [&](int64_t /*index*/) HWY_ATTR { return load(kFloatLanes); }, store);
@@ -93,7 +94,7 @@ struct FactorReader {
   // Fewer elements than a vector holds; the other lanes are 0.
   HWY_INLINE static FloatVec ReadPart(const std::byte* from, int64_t count) {
     std::byte padded[kFloatLanes * kSize] = {};
-#if FOOTHILL_HAS_PAIRS
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3  // a masked load touches no other memory
     const hn::Rebind<hwy::UnsignedFromSize<kSize>, Floats> d;
     using Bits = hn::TFromD<decltype(d)>;
     hn::StoreU(hn::MaskedLoad(hn::FirstN(d, count), d, reinterpret_cast<const Bits*>(from)), d,

@@ -82,11 +82,12 @@ compute::loops::Loops* LoopsOf(abi::Function function) {
 compute::loops::Loops* LoopsOf(abi::Function function, DType dtype) {
   using namespace compute::loops;
   Loops* const loops = LoopsOf(function);
+  if (dtype != DType::kFloat16) return loops;
   static constexpr std::pair<Loops*, Loops*> kQuicker[] = {
       {ExactExp, Exp},   {ExactLog, Log},   {ExactSin, Sin}, {ExactCos, Cos},
       {ExactAtan, Atan}, {ExactTanh, Tanh}, {ExactErf, Erf}, {ExactSigmoid, Sigmoid}};
   for (const auto& [exact, quicker] : kQuicker) {
-    if (dtype == DType::kFloat16 && loops == exact) return quicker;
+    if (loops == exact) return quicker;
   }
   return loops;
 }
