@@ -41,7 +41,7 @@ function(foothill_link_name name library)
   endforeach()
 endfunction()
 set(other_folders ${arch_folder}/lib64 ${arch_folder}/devlib acllib/lib64)
-foreach(library acl_op_compiler ascendcl graph hccl nnopbase opapi runtime)
+foreach(library acl_op_compiler ascendcl graph hccl hcomm nnopbase opapi runtime)
   foothill_link_name(${library} ${library} ${other_folders})
 endforeach()
 # What the vendor has in these is in our headers, which call libnnopbase.

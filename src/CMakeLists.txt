@@ -4,6 +4,7 @@ foothill_layer_headers(runtime USES base)
 foothill_layer_headers(ascendc USES compute runtime)
 foothill_layer_headers(opbase USES ascendc)
 foothill_layer_headers(ops USES opbase)
+foothill_layer_headers(hccl USES compute runtime)
 foothill_layer_headers(check USES ascendc)
 foothill_layer_headers(trace USES ascendc)
 foothill_layer_headers(cli USES opbase check)
@@ -11,7 +12,7 @@ foothill_layer_headers(cli USES opbase check)
 # libfoothill_core holds all state and all the machinery.
 foothill_toolkit_library(foothill_core core)
 target_link_libraries(foothill_core PRIVATE libbacktrace Threads::Threads ${CMAKE_DL_LIBS})
-foreach(layer base compute runtime ascendc opbase check trace)
+foreach(layer base compute runtime ascendc opbase hccl check trace)
   foothill_sources_in(sources ${layer} ${layer}/*)
   list(FILTER sources EXCLUDE REGEX "(/api/[^/]+|_simd|_eigen)\\.cc$") # these have targets of their own, below
   foothill_core_objects(foothill_${layer} ${layer} ${sources})
@@ -81,6 +82,7 @@ foothill_api_library(opapi ops ops/*)
 # Clients look up descriptor functions through their handle to libopapi.
 target_link_libraries(opapi PUBLIC nnopbase ascendcl)
 
+add_subdirectory(hccl)
 add_subdirectory(clients)
 
 # These programs call nothing in libopapi, but loading it registers the operators.
@@ -102,8 +104,8 @@ foreach(program foothill npu-smi)
 endforeach()
 
 # The inner loops stay apart: headers are little of their time, and each file can have a core.
-set(unit_targets foothill_base foothill_compute foothill_runtime foothill_ascendc foothill_opbase foothill_check
-                 foothill_trace ascendcl nnopbase opapi foothill)
+set(unit_targets foothill_base foothill_compute foothill_runtime foothill_ascendc foothill_opbase foothill_hccl
+                 foothill_check foothill_trace ascendcl nnopbase opapi hccl foothill)
 foothill_unity(${unit_targets})
 if(FOOTHILL_SANITIZE)
   # Optimising instrumented code takes longer than it saves, but for the loops that compute.

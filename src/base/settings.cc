@@ -45,6 +45,17 @@ class Variable {
     return count;
   }
 
+  // From `least` to a bound that no clock overflows at.
+  double Seconds(int least, double fallback) const {
+    if (value_.empty()) return fallback;
+    double seconds = -1;
+    const char* rest =
+        std::from_chars(value_.data(), value_.data() + value_.size(), seconds, std::chars_format::fixed).ptr;
+    const bool in_range = seconds >= least && seconds <= INT32_MAX;
+    if (*rest != '\0' || !in_range) Refuse(Format("a number of seconds from {} to {}", least, INT32_MAX));
+    return seconds;
+  }
+
   uint64_t Size(uint64_t fallback) const {
     if (value_.empty()) return fallback;
     double number = 0;
@@ -147,6 +158,17 @@ Settings ReadSettings() {
 const Settings& GetSettings() {
   static const Settings settings = ReadSettings();
   return settings;
+}
+
+CollectiveSettings ReadCollectiveSettings() {
+  using Seconds = CollectiveSettings::Seconds;
+  return {
+      .connect_timeout = Seconds(Variable("HCCL_CONNECT_TIMEOUT").Seconds(1, 120)),
+      .exec_timeout = Seconds(Variable("HCCL_EXEC_TIMEOUT").Seconds(0, 1836)),
+      .address = TextOf("HCCL_IF_IP"),
+      .interfaces = TextOf("HCCL_SOCKET_IFNAME"),
+      .visible_devices = Split(TextOf("ASCEND_RT_VISIBLE_DEVICES"), ','),
+  };
 }
 
 bool AreObserversAskedFor() {

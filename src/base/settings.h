@@ -1,6 +1,7 @@
 // The environment variables that configure a process. docs/reference/settings.md describes them.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -41,6 +42,18 @@ struct Settings {
 
 // Read at the first successful call. A bad value throws an Error that lists the valid ones.
 const Settings& GetSettings();
+
+// The vendor's variables for collectives. Only a program that uses those must have valid values.
+struct CollectiveSettings {
+  using Seconds = std::chrono::duration<double>;
+
+  Seconds connect_timeout;
+  Seconds exec_timeout;  // 0 for none
+  std::string address;
+  std::string interfaces;
+  std::vector<std::string> visible_devices;
+};
+CollectiveSettings ReadCollectiveSettings();
 
 // Whether a variable asks for a checker, a tracer or refusals, or has a value that might. It reads no other
 // setting.

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <iostream>
 
+#include "base/settings.h"
 #include "base/system/files.h"
 #include "base/util/error.h"
 #include "base/util/names.h"
@@ -130,8 +131,11 @@ std::vector<std::string> TakeProgram(int& argc, char** argv) {
   const std::string_view command = argc > 1 ? argv[1] : "";
   if (command != "check" && command != "trace" && command != "run") return {};
   char** const end = argv + argc;
-  const bool has_no_dashes = command == "run" && argc > 2 && argv[2][0] != '-';
-  char** const last = has_no_dashes ? argv + 2 : std::find(argv, end, std::string_view("--"));
+  // Its one option comes first.
+  const std::string_view option = argc > 2 ? argv[2] : "";
+  const int first = std::min(argc, option == "--devices" ? 4 : option.starts_with("--devices=") ? 3 : 2);
+  const bool has_no_dashes = command == "run" && argc > first && argv[first][0] != '-';
+  char** const last = has_no_dashes ? argv + first : std::find(argv, end, std::string_view("--"));
   argc = static_cast<int>(last - argv);
   return {has_no_dashes ? last : std::min(last + 1, end), end};
 }
@@ -191,7 +195,15 @@ int Main(int argc, char** argv) {
       ->type_name("FILE");
   CLI::App* run =
       app.add_subcommand("run", "Run a program in the toolkit's environment: foothill run python app.py");
-  for (CLI::App* command : {check, trace, run}) command->allow_extras();
+  int devices = 0;
+  for (CLI::App* command : {check, trace, run}) {
+    command->allow_extras();
+    command
+        ->add_option("--devices", devices,
+                     "Offer so many devices, and give each process that share of the cores")
+        ->type_name("N")
+        ->check(CLI::Range(1, kMaxDevices));
+  }
   CLI::App* env = app.add_subcommand(
       "env", "Print the shell settings that point a CANN build here: eval \"$(foothill env)\"");
   bool only_prefix = false;
@@ -229,6 +241,7 @@ int Main(int argc, char** argv) {
     std::cerr << "the program and its arguments come last, after --\n";
     return 2;
   }
+  if (devices > 0) ShareOutDevices(devices);
   if (run->parsed()) return RunInEnvironment(program);
   if (check->parsed() || trace->parsed()) EnterToolkitEnvironment();
   if (check->parsed()) return CheckProgram(check_options);

@@ -33,7 +33,7 @@ foothill_api_library(asdsip ops clients/asdsip)
 foothill_api_library(runtime clients clients/runtime)
 
 # Libraries that must be there, and have no code of their own.
-set(empty_libraries acl_tdt_channel ascend_kernel_hook ge_runner graph hccl ms_tools_ext)
+set(empty_libraries acl_tdt_channel ascend_kernel_hook ge_runner graph ms_tools_ext)
 file(CONFIGURE OUTPUT empty.c CONTENT "typedef int empty;\n")
 foreach(library IN LISTS empty_libraries)
   foothill_toolkit_library(${library} api "${CMAKE_CURRENT_BINARY_DIR}/empty.c")

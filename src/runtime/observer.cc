@@ -71,11 +71,27 @@ std::vector<RuntimeObserver*>& RuntimeObserver::All() { return Immortal<std::vec
 InLane::InLane(const Stream* lane) : outer_(std::exchange(current_lane, lane)) {}
 InLane::~InLane() { current_lane = outer_; }
 
+std::shared_ptr<const Work> PublishLaunch(Work work) {
+  work.lane = current_lane != nullptr && work.stream != nullptr ? current_lane : work.stream;
+  auto kept = std::make_shared<const Work>(std::move(work));
+  PublishToAll(&RuntimeObserver::OnLaunch, std::cref(*kept));
+  return kept;
+}
+
+void PublishBegin(const Work& work) {
+  PublishToAll(&RuntimeObserver::OnWorkBegin, std::cref(work));
+  PublishToAll(&RuntimeObserver::OnStepBegin, std::cref(work), size_t{0});
+}
+
+void PublishEnd(const Work& work, const Error* failure) {
+  PublishToAll(&RuntimeObserver::OnStepEnd, std::cref(work), size_t{0});
+  PublishToAll(&RuntimeObserver::OnWorkEnd, std::cref(work));
+  if (failure != nullptr) PublishToAll(&CallObserver::OnFailure, std::cref(*work.site), std::cref(*failure));
+}
+
 void SubmitObserved(Work work, Cost cost, std::function<void(size_t)> run) {
   work.site = CallSite::Here(work.name);
-  work.lane = current_lane != nullptr && work.stream != nullptr ? current_lane : work.stream;
-  const auto kept = std::make_shared<const Work>(std::move(work));
-  PublishToAll(&RuntimeObserver::OnLaunch, std::cref(*kept));
+  const std::shared_ptr<const Work> kept = PublishLaunch(std::move(work));
   if (kept->stream == nullptr) return Run(*kept, run);
   kept->stream->Submit(kept->name, cost, [kept, run = std::move(run)] { Run(*kept, run); });
 }

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -47,9 +48,9 @@ struct WorkStep {
   bool combines = false;  // the table's pieces are updated, not replaced
 };
 
-// An operator, a kernel launch, a copy or a fill.
+// An operator, a kernel launch, a copy, a fill, or an exchange with other ranks.
 struct Work {
-  enum class Kind : uint8_t { kOperator, kKernel, kCopy, kFill };
+  enum class Kind : uint8_t { kOperator, kKernel, kCopy, kFill, kCollective };
 
   // The one that this thread is running, if it is observed.
   static const Work* Current();
@@ -127,6 +128,10 @@ class RuntimeObserver {
   // Also for one that is dropped and never runs.
   virtual void OnCallbackEnd(const void* /*callback*/) {}
 
+  // The current call has made this process a rank of a communicator. `twin` is another rank on the same
+  // device.
+  virtual void OnRankJoined(int /*rank*/, std::optional<int> /*twin*/) {}
+
   // A lane of a replay has had its last work.
   virtual void OnLaneEnd(const Stream* /*lane*/) {}
   // At the end of a capture: the stream that began it never waits for this call of another.
@@ -150,5 +155,11 @@ class InLane {
 
 // Publishes the launch, and hands the work to its stream, or else does it. `run` does one step.
 void SubmitObserved(Work work, Cost cost, std::function<void(size_t)> run);
+
+// The events one by one, for work of one step that goes on while its stream runs nothing. Its site must be
+// set.
+std::shared_ptr<const Work> PublishLaunch(Work work);
+void PublishBegin(const Work& work);
+void PublishEnd(const Work& work, const Error* failure);
 
 }  // namespace foothill

@@ -109,10 +109,10 @@ class Timeline final : public CallTracer<Timeline>, public ascendc::KernelObserv
     WriteSpan("call", call.function, call.begin, arguments);
   }
 
-  void NameProcess() {
+  void BeginProcess() {
     tracks_.clear();
-    WriteName("process_name", 0,
-              Format("{} (times are the CPU's)", static_cast<const char*>(program_invocation_short_name)));
+    has_rank_ = false;
+    NameProcess("");
   }
 
  private:
@@ -122,8 +122,21 @@ class Timeline final : public CallTracer<Timeline>, public ascendc::KernelObserv
     bool has_cpu_kernel = false;
   };
 
+  static void NameProcess(const std::string& prefix) {
+    WriteName("process_name", 0,
+              Format("{}{} (times are the CPU's)", prefix,
+                     static_cast<const char*>(program_invocation_short_name)));
+  }
+
+  // The first communicator of a process is usually that of the whole job.
+  void OnRankJoined(int rank, std::optional<int> /*twin*/) override {
+    if (has_rank_.exchange(true)) return;
+    NameProcess(Format("rank {}: ", rank));
+    WriteEvent("__metadata", "process_sort_index", 0, {}, R"("ph":"M")", Format(R"("sort_index":{})", rank));
+  }
+
   static const char* CategoryOf(const Work& work) {
-    constexpr const char* kCategories[] = {"operator", "kernel", "copy", "fill"};
+    constexpr const char* kCategories[] = {"operator", "kernel", "copy", "fill", "collective"};
     return kCategories[static_cast<int>(work.kind)];
   }
 
@@ -181,13 +194,14 @@ class Timeline final : public CallTracer<Timeline>, public ascendc::KernelObserv
   ForkSafeMutex mutex_;
   std::map<const Work*, Running> running_;
   std::map<std::string, int> tracks_;
+  std::atomic<bool> has_rank_ = false;
 };
 
 void StartTimeline() {
   if (GetSettings().trace_file.empty()) return;
   trace_file = OpenForAppending(GetSettings().trace_file, "FOOTHILL_TRACE_FILE");
-  Immortal<Timeline>().NameProcess();
-  OnFork(nullptr, nullptr, [] { Immortal<Timeline>().NameProcess(); });
+  Immortal<Timeline>().BeginProcess();
+  OnFork(nullptr, nullptr, [] { Immortal<Timeline>().BeginProcess(); });
   Subscribe<Timeline, CallObserver, RuntimeObserver, ascendc::KernelObserver>();
 }
 

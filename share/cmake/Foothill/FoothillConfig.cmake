@@ -1,6 +1,7 @@
 # find_package(Foothill) defines:
 #   Foothill::foothill   everything that a CANN program links to
 #   Foothill::ascendcl, Foothill::nnopbase, Foothill::opapi   the libraries one by one
+#   Foothill::hccl       collectives, which a program links to as well if it uses them
 #   Foothill_ROOT_DIR    the toolkit root
 #   ascendc_library() and its relatives, and foothill_operator_package()
 
@@ -9,7 +10,7 @@ if(TARGET Foothill::foothill)
   return()
 endif()
 
-foreach(foothill_library ascendcl nnopbase opapi)
+foreach(foothill_library ascendcl nnopbase opapi hccl)
   add_library(Foothill::${foothill_library} SHARED IMPORTED)
   set_target_properties(
     Foothill::${foothill_library}

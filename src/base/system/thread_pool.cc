@@ -16,32 +16,13 @@
 
 #include "base/settings.h"
 #include "base/system/process.h"
+#include "base/system/spin.h"
 #include "base/util/integer.h"
 
 namespace foothill {
 namespace {
 
 thread_local int serial_depth = 0;
-
-// Polls for about as long as sleeping and waking would cost. It yields between bursts, so that it does not
-// starve the threads of another runtime in the process, such as OpenMP's.
-template <class Condition>
-bool SpinUntil(const Condition& condition) {
-  constexpr auto kSpinTime = std::chrono::microseconds(200);
-  const auto start = std::chrono::steady_clock::now();
-  do {
-    for (int burst = 0; burst < 64; ++burst) {
-      if (condition()) return true;
-#if defined(__x86_64__)
-      __builtin_ia32_pause();
-#else
-      asm volatile("isb");
-#endif
-    }
-    std::this_thread::yield();
-  } while (std::chrono::steady_clock::now() - start < kSpinTime);
-  return false;
-}
 
 // The CPUs that the threads of a job are on. Linux may wake a worker on the CPU of the thread that wakes it,
 // and leave the two there for seconds while another CPU is idle.

@@ -8,7 +8,9 @@ namespace {
 
 class AddressKinds final : public RuntimeObserver {
   void OnLaunch(const Work& work) override {
-    if (work.kind != Work::Kind::kOperator || !work.borrowed.empty()) return;
+    if ((work.kind != Work::Kind::kOperator && work.kind != Work::Kind::kCollective) ||
+        !work.borrowed.empty())
+      return;
     for (const auto& step : work.steps) {
       for (const Touch& touch : step.touches) {
         if (!touch.is_internal && IsPageable(touch.base))

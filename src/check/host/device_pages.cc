@@ -63,10 +63,14 @@ ByteRange DevicePages::Open(ByteRange bytes, bool exposes) {
   return opened;
 }
 
-void DevicePages::CloseAll() {
-  open_.ForEach([](ByteRange pages) { Protect(pages, PROT_NONE); });
-  open_.Clear();
-  unexposed_.Clear();
+void DevicePages::CloseAllBut(const RangeSet& kept) {
+  RangeSet closed = open_;
+  kept.ForEach([&](ByteRange pages) { closed.Remove(pages); });
+  closed.ForEach([&](ByteRange pages) {
+    Protect(pages, PROT_NONE);
+    open_.Remove(pages);
+    unexposed_.Remove(pages);
+  });
 }
 
 void DevicePages::CloseUnexposed() {

@@ -22,7 +22,7 @@ class DevicePages {
   // Returns a range around `bytes` that is as open. With `exposes`, code may then store there unannounced;
   // see UndefinedMemory.
   ByteRange Open(ByteRange bytes, bool exposes);
-  void CloseAll();
+  void CloseAllBut(const RangeSet& kept);
 
   // Before a kernel starts, what is open must be exposed or closed again.
   void CloseUnexposed();

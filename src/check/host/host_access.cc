@@ -5,8 +5,10 @@
 // happens at each sync and blocking copy, but after a launch only the first few times that its place in the
 // program is reached.
 #include <unordered_map>
+#include <unordered_set>
 
 #include "base/client.h"
+#include "base/system/buffer.h"
 #include "base/system/signals.h"
 #include "check/checkers.h"
 #include "check/host/device_pages.h"
@@ -85,9 +87,13 @@ class HostAccess final : public RuntimeObserver, public CallObserver {
     const Lock lock;
     if (work.RunsKernel() && running_kernels_++ == 0) {
       ClaimSignal(SIGSEGV);
-      running_ == 0 ? device_.CloseUnexposed() : device_.ExposeOpen();
+      running_ == 0 && lingering_.empty() ? device_.CloseUnexposed() : device_.ExposeOpen();
     }
-    ++running_;
+    if (Lingers(work)) {
+      lingering_.insert(&work);
+    } else {
+      ++running_;
+    }
     // Checkers that come before this one read a step's indices, and a fault would expose their pages.
     for (const WorkStep& step : work.steps) {
       for (const Touch& touch : step.touches) {
@@ -104,10 +110,10 @@ class HostAccess final : public RuntimeObserver, public CallObserver {
 
   void OnWorkEnd(const Work& work) override {
     const Lock lock;
-    --running_;
+    if (lingering_.erase(&work) == 0) --running_;
     if (work.RunsKernel()) --running_kernels_;
     int& closings = closings_by_site_[work.site];
-    if (running_ == 0 && (work.stream == nullptr || closings < kClosingLaunchesPerSite)) device_.CloseAll();
+    if (running_ == 0 && (work.stream == nullptr || closings < kClosingLaunchesPerSite)) CloseDevicePages();
     closings = std::min(closings + 1, kClosingLaunchesPerSite);
     pinned_.Settle(running_ == 0);
   }
@@ -138,8 +144,26 @@ class HostAccess final : public RuntimeObserver, public CallObserver {
   void AfterSync() {
     const Lock lock;
     ClaimSignal(SIGSEGV);
-    if (running_ == 0) device_.CloseAll();
+    if (running_ == 0) CloseDevicePages();
     pinned_.Settle(running_ == 0);
+  }
+
+  // A collective may wait long for other ranks, and touches only what it has announced. So the host's faults
+  // can be told from its own in the meantime, unless it needs pinned pages to stay open.
+  bool Lingers(const Work& work) const {
+    return work.kind == Work::Kind::kCollective &&
+           std::ranges::none_of(work.steps[0].touches, [&](const Touch& touch) {
+             return pinned_.AllocationAt(touch.view.Bytes().begin).size() > 0;
+           });
+  }
+
+  void CloseDevicePages() {
+    RangeSet needed;
+    for (const Work* work : lingering_) {
+      for (const Touch& touch : work->steps[0].touches)
+        needed.Add(RoundedOut(touch.view.Bytes(), PageSize()));
+    }
+    device_.CloseAllBut(needed);
   }
 
   // A signal handler may be on another stack.
@@ -176,7 +200,8 @@ class HostAccess final : public RuntimeObserver, public CallObserver {
   DevicePages device_;
   PinnedPages pinned_;
   std::unordered_map<const CallSite*, int> closings_by_site_;
-  int running_ = 0;
+  std::unordered_set<const Work*> lingering_;
+  int running_ = 0;          // of the other work
   int running_kernels_ = 0;  // of those
   bool has_ended_ = false;
 };

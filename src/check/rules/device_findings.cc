@@ -68,6 +68,19 @@ class OperatorRules final : public CallObserver {
   }
 };
 
+class SharedDevices final : public RuntimeObserver {
+  void OnRankJoined(int rank, std::optional<int> twin) override {
+    if (!twin) return;
+    Report(Kind::kMayFailOnDevice, CurrentCall(), nullptr, [&] {
+      return Description{
+          Format("ranks {} and {} use the same device, which a communicator of NPUs does not allow",
+                 std::min(rank, *twin), std::max(rank, *twin)),
+          {{nullptr, "inferred"}},
+          "give each rank a device of its own, with aclrtSetDevice or torch.npu.set_device"};
+    });
+  }
+};
+
 using DeviceFindings = std::shared_ptr<const std::vector<DeviceFinding>>;
 
 std::vector<DeviceFinding> JudgeInstruction(const ascendc::TypedInstruction& instruction) {
@@ -143,6 +156,7 @@ void RefuseAsDevice() { Subscribe<DeviceRefusals, CallObserver>(); }
 
 void CheckDeviceRules() {
   Subscribe<OperatorRules, CallObserver>();
+  Subscribe<SharedDevices, RuntimeObserver>();
   Subscribe<EachBlock<InstructionRules>, ascendc::KernelObserver>();
 }
 

@@ -89,6 +89,8 @@ int ShowInfo();
 int ShowEnvironment(bool only_prefix);
 // Sets the same variables in this process, for the programs that it starts.
 void EnterToolkitEnvironment();
+// Likewise, for a job with a process for each device. Thread counts that the user has set stay.
+void ShareOutDevices(int count);
 // Replaces this process with the program.
 int RunInEnvironment(std::vector<std::string> command);
 

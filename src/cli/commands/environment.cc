@@ -1,11 +1,13 @@
 // `foothill env` and `foothill run`. cmake/set_env.sh sets the same variables.
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
 #include <iostream>
 
+#include "base/settings.h"
 #include "base/util/error.h"
 #include "cli/cc/toolchain.h"
 #include "cli/commands/commands.h"
@@ -53,6 +55,12 @@ void EnterToolkitEnvironment() {
     if (is_search_path && before != nullptr && *before != '\0') value += Format(":{}", before);
     setenv(name, value.c_str(), 1);
   }
+}
+
+void ShareOutDevices(int count) {
+  setenv("FOOTHILL_DEVICES", ToText(count).c_str(), 1);
+  const std::string threads = ToText(std::clamp(UsableCpuCount() / count, 1, kMaxThreads));
+  for (const char* name : {"FOOTHILL_THREADS", "OMP_NUM_THREADS"}) setenv(name, threads.c_str(), 0);
 }
 
 int RunInEnvironment(std::vector<std::string> command) {

@@ -23,7 +23,7 @@ bool IsOnTaskQueue() {
 
 bool IsLaunch(std::string_view function) {
   return function.starts_with("aclnn") || function.starts_with("aclopCompile") ||
-         function.starts_with("asdFftExec") || function.ends_with("Async") ||
+         function.starts_with("asdFftExec") || function.starts_with("Hccl") || function.ends_with("Async") ||
          function == "aclrtRecordEvent" || function == "aclrtStreamWaitEvent";
 }
 

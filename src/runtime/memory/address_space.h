@@ -40,6 +40,7 @@ struct Region {
   uint64_t freed_at = 0;                    // 0 while it is alive; see AddressSpace::NextFreeTime
   std::shared_ptr<void> owner{};            // of the memory of an allocation, until that is freed
   std::map<uintptr_t, Mapping> mappings{};  // of a reservation, by address
+  bool keeps_unmapped_pages = false;        // of a reservation, for work that waits for other ranks
 };
 
 // Locks the table for as long as it lives.

@@ -128,6 +128,20 @@ ByteRange MappingAt(void* start) {
   return ByteRange::Of(start, mapping->second.size);
 }
 
+Region RemoveReservation(void* start) {
+  AddressSpace space;
+  Region region = ReservationAt(space, start);
+  if (region.bytes.begin != reinterpret_cast<uintptr_t>(start)) {
+    Fail(ACL_ERROR_INVALID_PARAM, "{} is not the start of {}", start, region);
+  }
+  if (!region.mappings.empty()) {
+    Fail(ACL_ERROR_INVALID_PARAM, "{} still has {} mappings; call aclrtUnmapMem on them first", region,
+         region.mappings.size());
+  }
+  space.Remove(region.bytes.begin);
+  return region;
+}
+
 }  // namespace
 
 void* ReserveAddresses(size_t size, size_t alignment, void* hint) {
@@ -148,17 +162,9 @@ void* ReserveAddresses(size_t size, size_t alignment, void* hint) {
 }
 
 void ReleaseAddresses(void* start) {
-  AddressSpace space;
-  const Region& region = ReservationAt(space, start);
-  if (region.bytes.begin != reinterpret_cast<uintptr_t>(start)) {
-    Fail(ACL_ERROR_INVALID_PARAM, "{} is not the start of {}", start, region);
-  }
-  if (!region.mappings.empty()) {
-    Fail(ACL_ERROR_INVALID_PARAM, "{} still has {} mappings; call aclrtUnmapMem on them first", region,
-         region.mappings.size());
-  }
-  munmap(start, region.bytes.size());
-  space.Remove(region.bytes.begin);
+  const Region region = RemoveReservation(start);
+  const std::shared_ptr<void> addresses(start, [size = region.bytes.size()](void* at) { munmap(at, size); });
+  if (region.keeps_unmapped_pages) ReleaseAfterQueuedWork(addresses);
 }
 
 aclrtDrvMemHandle AllocatePhysical(size_t size, std::optional<int> device) {
@@ -177,11 +183,14 @@ void MapMemory(void* start, size_t size, size_t offset, aclrtDrvMemHandle handle
 
 void UnmapMemory(void* start) {
   // Unlike a free this cannot be put off, since the program may map the same addresses again at once.
-  DrainStreams();
+  const bool is_drained = DrainStreams();
   const ByteRange bytes = MappingAt(start);
   Publish(&RuntimeObserver::OnFreed, bytes);
   AddressSpace space;
-  if (mmap(start, bytes.size(), PROT_NONE, kReservedFlags | MAP_FIXED, -1, 0) == MAP_FAILED) {
+  // Waiting for other ranks might never end, so the work behind them finds the pages still there.
+  if (!is_drained) {
+    ReservationAt(space, start).keeps_unmapped_pages = true;
+  } else if (mmap(start, bytes.size(), PROT_NONE, kReservedFlags | MAP_FIXED, -1, 0) == MAP_FAILED) {
     FailToGet("address space", bytes.size(), errno);
   }
   ReservationAt(space, start).mappings.erase(bytes.begin);

@@ -29,7 +29,8 @@ void LogFault(const char* work, const Error& fault) noexcept try {
   if (GetSettings().checking != Checking::kOff) return;
   const bool is_of_kernel =
       fault.code() == ACL_ERROR_RT_VECTOR_CORE_EXCEPTION && fault.blame().mistake != Mistake::kBadIndex;
-  if (!is_of_kernel && !IsUnderTorchNpu()) return;
+  const bool is_of_collective = fault.code() == ACL_ERROR_RT_FFTS_PLUS_TIMEOUT;
+  if (!is_of_kernel && !is_of_collective && !IsUnderTorchNpu()) return;
   const std::string line = Format("foothill: {} failed: {} (error {})\n", work, fault.what(), fault.code());
   const size_t hash = std::hash<std::string>()(line);
   auto& printed = Immortal<Printed>();

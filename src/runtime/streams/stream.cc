@@ -38,6 +38,9 @@ constexpr size_t kMostKeptScratch = 256 * kMiB;
 
 thread_local Stream* running_stream = nullptr;
 
+// What a wait is prepared to outlast, beside work. Each takes in those before it.
+enum class Patience : uint8_t { kNone, kForCallbacks, kForPeers };
+
 // Observers are never called under the scheduler's lock.
 void PublishSynchronized(std::unique_lock<std::mutex>& lock, const Stream& stream) {
   if (!MayBeObserved()) return;
@@ -65,10 +68,10 @@ class Scheduler {
     if (signal.awaited_) WakeEveryone();
   }
 
-  // False if the signal waits on a callback that only this thread can run, or on any unless
-  // `outwaits_callbacks`. A waiting thread does the work
-  // itself where it can, so that it and a worker are not both on a core for the sake of one job.
-  bool TryAwait(Lock& lock, Signal& signal, bool outwaits_callbacks = true) {
+  // False if the signal waits on a callback that only this thread can run, or on more than `patience` allows.
+  // A waiting thread does the work itself where it can, so that it and a worker are not both on a core for
+  // the sake of one job.
+  bool TryAwait(Lock& lock, Signal& signal, Patience patience = Patience::kForPeers) {
     signal.awaited_ = true;
     ++waiting_hosts;
     std::shared_ptr<Stream> helped;
@@ -77,12 +80,15 @@ class Scheduler {
     };
     while (!signal.raised_at_) {
       const Signal& cause = *RootCause(&signal);
+      const Patience needed = cause.depends_on_peers_ ? Patience::kForPeers
+                              : cause.raising_thread_ ? Patience::kForCallbacks
+                                                      : Patience::kNone;
       const std::shared_ptr<Stream> stream = cause.stream_.lock();
       if (stream != helped) hand_back();
       if (stream && stream->CanRunFront()) {
         helped = stream;
         stream->RunFront(lock);
-      } else if (cause.raising_thread_ && (!outwaits_callbacks || IsCallingThread(*cause.raising_thread_))) {
+      } else if (patience < needed || (cause.raising_thread_ && IsCallingThread(*cause.raising_thread_))) {
         break;
       } else {
         progress.wait(lock);
@@ -100,12 +106,17 @@ class Scheduler {
          "finish first, in aclrtProcessReport");
   }
 
-  void Drain(bool outwaits_callbacks) {
+  // False if a stream still waits for other ranks.
+  bool Drain(Patience patience) {
     Lock lock(mutex);
     std::vector<std::shared_ptr<Signal>> marks;
     marks.reserve(streams.size());
     for (const auto& stream : streams) marks.push_back(stream->MarkLocked());
-    for (const auto& mark : marks) TryAwait(lock, *mark, outwaits_callbacks);
+    bool is_any_left = false;
+    for (const auto& mark : marks) {
+      if (!TryAwait(lock, *mark, patience) && RootCause(mark.get())->depends_on_peers_) is_any_left = true;
+    }
+    return !is_any_left;
   }
 
   // Returns the streams that it waited for.
@@ -144,6 +155,22 @@ class Scheduler {
     }
   }
 
+  // Follows the chain of blocked streams; null if this one is not blocked. The chain has no cycles, since a
+  // wait refers to an earlier mark, or to a signal of no stream.
+  static std::shared_ptr<const Signal> LastBlocker(const Stream& stream) {
+    if (stream.running_ || stream.queue_.empty()) return nullptr;
+    const std::shared_ptr<Signal>& blocker = stream.queue_.front().wait_for;
+    if (!blocker || blocker->raised_at_) return nullptr;
+    const std::shared_ptr<Stream> next = blocker->stream_.lock();
+    const std::shared_ptr<const Signal> further = next ? LastBlocker(*next) : nullptr;
+    return further ? further : blocker;
+  }
+
+  static std::shared_ptr<const Signal> HeldByPeers(const Stream& stream) {
+    const std::shared_ptr<const Signal> blocker = LastBlocker(stream);
+    return blocker && blocker->depends_on_peers_ ? blocker : nullptr;
+  }
+
   std::mutex mutex;
   std::condition_variable progress;  // host threads sleep here
   std::vector<std::shared_ptr<Stream>> streams;
@@ -152,12 +179,10 @@ class Scheduler {
   int pending_forks = 0;  // no work starts while there are any
 
  private:
-  // Follows the chain of blocked streams. It has no cycles, since a wait refers to an earlier mark.
   static const Signal* RootCause(const Signal* signal) {
     const std::shared_ptr<Stream> stream = signal->stream_.lock();
-    if (!stream || stream->running_ || stream->queue_.empty()) return signal;
-    const std::shared_ptr<Signal>& blocker = stream->queue_.front().wait_for;
-    return blocker && !blocker->raised_at_ ? RootCause(blocker.get()) : signal;
+    const std::shared_ptr<const Signal> blocker = stream ? LastBlocker(*stream) : nullptr;
+    return blocker ? blocker.get() : signal;
   }
 
   void WakeEveryone() {
@@ -198,6 +223,12 @@ class Scheduler {
 std::shared_ptr<Signal> Signal::RaisedByThread(uint64_t thread) {
   auto signal = std::make_shared<Signal>();
   signal->raising_thread_ = thread;
+  return signal;
+}
+
+std::shared_ptr<Signal> Signal::RaisedByPeers() {
+  auto signal = std::make_shared<Signal>();
+  signal->depends_on_peers_ = true;
   return signal;
 }
 
@@ -260,8 +291,10 @@ void Stream::Enqueue(const char* name, std::function<void()> work) {
   std::shared_ptr<Signal> done;
   if (GetSettings().checking != Checking::kOff && IsIdle()) done = std::make_shared<Signal>();
   Push({.work = std::move(work), .raise = done, .name = name, .launch = ++launch_count_});
-  if (GetSettings().launch_blocking || queue_.size() > kMaxQueueDepth) {
+  if (queue_.size() > kMaxQueueDepth) {
     scheduler.TryAwait(lock, *MarkLocked());
+  } else if (GetSettings().launch_blocking) {
+    scheduler.TryAwait(lock, *MarkLocked(), Patience::kForCallbacks);
   } else if (done) {
     AwaitCheckedWork(lock, *done);
   }
@@ -296,6 +329,22 @@ void Stream::WaitFor(std::shared_ptr<Signal> signal) {
   if (signal->raised_at_) return;
   signal->awaited_ = true;
   Push({.wait_for = std::move(signal)});
+}
+
+void Stream::ContinueAfter(std::shared_ptr<Signal> signal, std::function<void()> rest) {
+  FOOTHILL_DCHECK(running_stream == this);
+  const Lock lock(Scheduler::Get().mutex);
+  StartWorker();
+  signal->awaited_ = true;
+  queue_.push_front({.wait_for = std::move(signal),
+                     .work = std::move(rest),
+                     .name = running_name_,
+                     .launch = running_launch_});
+}
+
+std::shared_ptr<const Signal> Stream::HeldByPeers() {
+  const Lock lock(Scheduler::Get().mutex);
+  return Scheduler::HeldByPeers(*this);
 }
 
 void Stream::Synchronize() {
@@ -336,12 +385,15 @@ bool Stream::CanRunFront() const {
   return !blocker || blocker->raised_at_;
 }
 
+void Stream::StartWorker() {
+  if (worker_wake_ != nullptr) return;
+  auto wake = std::make_shared<std::condition_variable>();
+  StartThread("foothill-stream", [self = shared_from_this(), wake] { self->Serve(*wake); });
+  worker_wake_ = wake.get();
+}
+
 void Stream::Push(Entry entry) {
-  if (worker_wake_ == nullptr) {
-    auto wake = std::make_shared<std::condition_variable>();
-    StartThread("foothill-stream", [self = shared_from_this(), wake] { self->Serve(*wake); });
-    worker_wake_ = wake.get();
-  }
+  StartWorker();
   queue_.push_back(std::move(entry));
   WakeWorker();
 }
@@ -361,6 +413,8 @@ std::shared_ptr<Signal> Stream::MarkLocked() {
 void Stream::Run(Lock& lock, const char* name, uint64_t launch, FunctionRef<void()> work) {
   Scheduler& scheduler = Scheduler::Get();
   running_ = true;
+  running_name_ = name;
+  running_launch_ = launch;
   ++scheduler.running_count;
   lock.unlock();
   std::exception_ptr failure;
@@ -452,13 +506,14 @@ bool Stall::IsHopeless() const {
   const std::lock_guard lock(scheduler.mutex);
   return (stream_ == nullptr || scheduler.waiting_hosts > 0 || scheduler.pending_forks > 0) &&
          std::ranges::all_of(scheduler.streams, [](const auto& stream) {
-           return stream->running_ ? stream->is_stalled_ : !stream->CanRunFront();
+           return stream->running_ ? stream->is_stalled_
+                                   : !stream->CanRunFront() && !Scheduler::HeldByPeers(*stream);
          });
 }
 
-void DrainStreams() { Scheduler::Get().Drain(/*outwaits_callbacks=*/true); }
+bool DrainStreams() { return Scheduler::Get().Drain(Patience::kForCallbacks); }
 
-void DrainUnheldStreams() { Scheduler::Get().Drain(/*outwaits_callbacks=*/false); }
+void DrainUnheldStreams() { Scheduler::Get().Drain(Patience::kNone); }
 
 void FinishStreams(int device) {
   std::unique_lock lock(Scheduler::Get().mutex);

@@ -32,13 +32,15 @@ struct Cost {
   double nanoseconds = 0;
 };
 
-// Something that happens once: a stream reaching a point, or a callback returning.
+// Something that happens once: a stream reaching a point, a callback returning, or a collective ending.
 class Signal {
  public:
   using Clock = std::chrono::steady_clock;
 
   // A signal that the thread with this pthread_t or thread id will Raise.
   static std::shared_ptr<Signal> RaisedByThread(uint64_t thread);
+  // One that depends on other ranks, whose calls any thread may yet have to make.
+  static std::shared_ptr<Signal> RaisedByPeers();
 
   void Raise();
   std::optional<Clock::time_point> RaisedAt() const;
@@ -57,6 +59,7 @@ class Signal {
   std::weak_ptr<Stream> stream_;
   uint64_t launches_before_ = 0;
   std::optional<uint64_t> raising_thread_;
+  bool depends_on_peers_ = false;
   bool awaited_ = false;  // raising it must wake someone
 };
 
@@ -92,6 +95,11 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::shared_ptr<Signal> Mark();
   // Holds back later work until `signal` is raised.
   void WaitFor(std::shared_ptr<Signal> signal);
+  // For the work that is running, which alone may call it: the work goes on with `rest` once `signal` is
+  // raised. No thread waits for that, and nothing else of this stream comes in between.
+  void ContinueAfter(std::shared_ptr<Signal> signal, std::function<void()> rest);
+  // The signal of RaisedByPeers that holds back the queued work, here or by way of other streams; or null.
+  std::shared_ptr<const Signal> HeldByPeers();
 
   void Synchronize();
   // The same if it need not wait, and else false.
@@ -135,6 +143,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   using Lock = std::unique_lock<std::mutex>;
   bool IsIdle() const { return !running_ && queue_.empty(); }
   bool CanRunFront() const;
+  void StartWorker();
   void Push(Entry entry);
   std::shared_ptr<Signal> MarkLocked();
   void Run(Lock& lock, const char* name, uint64_t launch, FunctionRef<void()> work);
@@ -153,6 +162,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::deque<Entry> queue_;
   uint64_t launch_count_ = 0;
   bool running_ = false;
+  const char* running_name_ = nullptr;
+  uint64_t running_launch_ = 0;
   bool is_stalled_ = false;
   bool closed_ = false;
   bool is_quiet_ = false;
@@ -168,7 +179,8 @@ class Stall {
   Stall(const Stall&) = delete;
   Stall& operator=(const Stall&) = delete;
 
-  // Whether the program waits, and all other work is stalled too or cannot start.
+  // Whether the program waits, and all other work is stalled too, or cannot start and waits for no other
+  // rank.
   bool IsHopeless() const;
 
  private:
@@ -177,9 +189,10 @@ class Stall {
 
 inline constexpr int kEveryDevice = -1;
 
-// These wait for our own sake, so they leave faults in place and promise the program nothing. The first
-// leaves out streams that a callback of this thread holds, and the second those that any callback holds.
-void DrainStreams();
+// These wait for our own sake, so they leave faults in place and promise the program nothing. Both leave out
+// streams that wait for other ranks. The first also leaves out those that a callback of this thread holds,
+// and is false if any waits for other ranks. The second leaves out those that any callback holds.
+bool DrainStreams();
 void DrainUnheldStreams();
 
 // Waits for all streams of a device, and leaves their faults in place.
