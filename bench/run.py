@@ -11,11 +11,12 @@ from pathlib import Path
 
 import results
 from chart import chart
+from collectives.suite import report_collectives
 from programs.checking import report_checking, report_growth
 from programs.kernels import report_kernels
 from report import model_line, summary
 
-PARTS = ("models", "kernels", "checking", "scaling")
+PARTS = ("models", "kernels", "checking", "scaling", "collectives")
 
 
 def parse_options() -> argparse.Namespace:
@@ -136,6 +137,8 @@ def main() -> None:
         report_growth(options.build, thread_counts[-1])
     if "scaling" in parts:
         start_worker(options, "scaling", thread_counts[-1])
+    if "collectives" in parts:
+        report_collectives(options.build, options.rounds)
     runs = [measure_operators(options, each) for each in thread_counts if options.pattern not in PARTS]
     if "models" in parts:
         runs = runs or [results.Run(thread_counts[-1], {}, [])]

@@ -2,7 +2,7 @@
 
 file(GLOB case_sources CONFIGURE_DEPENDS programs/*.cc)
 add_executable(check_cases ${case_sources})
-target_link_libraries(check_cases PRIVATE probes Threads::Threads)
+target_link_libraries(check_cases PRIVATE probes hccl Threads::Threads)
 target_compile_options(check_cases PRIVATE -O1 -g1 -fno-optimize-sibling-calls) # as `foothill cc` does
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)

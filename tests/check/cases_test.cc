@@ -160,7 +160,7 @@ TEST(Misses, AreThoseOfTheManual) {
   EXPECT_EQ(comments, items);
   std::set<std::string> tested;
   for (const Case& each : ReadCases()) {
-    if (each.file == "misses.cc" || each.file == "limits.cc") tested.insert(each.name);
+    if (each.is_missed || each.file == "misses.cc" || each.file == "limits.cc") tested.insert(each.name);
   }
   EXPECT_EQ(listed, tested);
 }

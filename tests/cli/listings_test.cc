@@ -49,6 +49,24 @@ TEST(Run, PassesArgumentsAndTheStatusOn) {
   EXPECT_TRUE(Foothill("", "run --fast true").Says("\"--fast\" is no option"));
 }
 
+TEST(Run, SharesOutDevicesAndCores) {
+  const std::string show = " printenv FOOTHILL_DEVICES FOOTHILL_THREADS OMP_NUM_THREADS";
+  const std::string unset = "env -u FOOTHILL_THREADS -u OMP_NUM_THREADS";
+  const int cores = std::stoi(Foothill(unset, "info | sed -n 's/^threads://p'").output);
+  for (const int devices : {1, 2, 64}) {
+    const std::string threads = std::to_string(std::max(cores / devices, 1)) + "\n";
+    for (const char* command : {"run --devices ", "run --devices="}) {
+      EXPECT_EQ(Foothill(unset, command + std::to_string(devices) + show).output,
+                std::to_string(devices) + "\n" + threads + threads);
+    }
+  }
+  EXPECT_TRUE(Foothill("FOOTHILL_THREADS=7 OMP_NUM_THREADS=5", "check --devices 3 --" + show)
+                  .output.starts_with("3\n7\n5\n"));
+  for (const char* bad :
+       {"run --devices 0 true", "run --devices 65 true", "run --devices true", "run --devices"})
+    EXPECT_TRUE(Foothill("", bad).Says("--devices")) << bad;
+}
+
 TEST(Info, ThreadsFollowTheAffinity) {
   const Outcome outcome =
       Foothill("FOOTHILL_THREADS= taskset -c $(taskset -cp $$ | grep -o '[0-9]*$')", "info");

@@ -21,12 +21,14 @@ bool HasAny(std::string_view text, const std::array<std::string_view, kCount>& p
       parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
 }
 
-constexpr std::array<std::string_view, 13> kRuntimeLibraries = {"libfoothill_core.so",
+constexpr std::array<std::string_view, 15> kRuntimeLibraries = {"libfoothill_core.so",
                                                                 "libfoothill_torch_npu.so",
                                                                 "libacl_op_compiler.so",
                                                                 "libascendcl.so",
                                                                 "libnnopbase.so",
                                                                 "libopapi.so",
+                                                                "libhccl.so",
+                                                                "libhcomm.so",
                                                                 "/libc.so",
                                                                 "/libm.so",
                                                                 "/libstdc++.so",

@@ -1,5 +1,7 @@
 // The bounds that the runtime does not enforce: those of a pool's pieces, and the requested size of an
 // allocation.
+#include <unordered_map>
+
 #include "base/client.h"
 #include "check/checkers.h"
 #include "check/kernel/block_checker.h"
@@ -17,6 +19,7 @@ struct Access {
   uintptr_t base;
   ByteRange bytes;
   bool writes;
+  const Work* running = nullptr;  // for an access of a kernel
 };
 
 using Reporting = FunctionRef<void(Kind, FunctionRef<Description()>)>;
@@ -29,6 +32,10 @@ class Bounds final : public RuntimeObserver {
     const Lock lock;
     const Piece* piece = PieceAt(access.base);
     if (piece == nullptr || piece->returned != nullptr) return CheckPadding(access, report);
+    // A kernel that was held back may find its memory handed out again, for work that comes after it.
+    const auto launch = pieces_at_launch_.find(access.running);
+    if (launch != pieces_at_launch_.end() && piece->pieces_before >= launch->second)
+      return CheckPadding(access, report);
     const uintptr_t start = piece->bytes.begin;
     if (!ByteRange{start, start + RoundUp(piece->bytes.size(), access.writes ? 1 : read_unit)}.Contains(
             access.bytes)) {
@@ -57,6 +64,14 @@ class Bounds final : public RuntimeObserver {
               1, report);
       }
     }
+    if (!work.RunsKernel()) return;
+    const Lock lock;
+    pieces_at_launch_[&work] = PieceCount();
+  }
+
+  void OnWorkEnd(const Work& work) override {
+    const Lock lock;
+    pieces_at_launch_.erase(&work);
   }
 
   void OnKernelArguments(const char* kernel, std::span<const void* const> pointers) override {
@@ -86,6 +101,8 @@ class Bounds final : public RuntimeObserver {
     }
     return HasPieces(allocation->bytes) ? ByteRange{} : allocation->Requested();
   }
+
+  std::unordered_map<const Work*, uint64_t> pieces_at_launch_;  // of kernels that have not ended
 };
 
 class BlockBounds final : public BlockChecker {
@@ -103,8 +120,8 @@ class BlockBounds final : public BlockChecker {
       const auto report = [&](Kind kind, FunctionRef<Description()> describe) {
         ReportInBlock(kind, site, nullptr, describe);
       };
-      safe_.Add(
-          Immortal<Bounds>().Check({site, use.role, base, bytes, use.writes}, ascendc::kBlockBytes, report));
+      safe_.Add(Immortal<Bounds>().Check({site, use.role, base, bytes, use.writes, work()},
+                                         ascendc::kBlockBytes, report));
     }
   }
 

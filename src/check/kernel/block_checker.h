@@ -27,6 +27,7 @@ class BlockChecker : public ascendc::BlockObserver {
 
  protected:
   ascendc::Core& core() const { return core_; }
+  const Work* work() const { return work_; }
 
   // Adds a note on the block and its launch.
   void ReportInBlock(Kind kind, const CallSite& site, const CallSite* other,

@@ -20,12 +20,14 @@ class PoolPieces final : public RuntimeObserver {
     return found != pieces_.end() ? &found->second : nullptr;
   }
 
+  uint64_t count = 0;
+
  private:
   void OnPoolTake(ByteRange bytes) override {
     const CallSite& site = CurrentCall();
     const Lock lock;
     Forget(bytes);
-    pieces_.emplace(bytes.end, Piece{bytes, &site, UnfinishedWork::Get().launch_count()});
+    pieces_.emplace(bytes.end, Piece{bytes, &site, UnfinishedWork::Get().launch_count(), count++});
   }
 
   void OnEmptyPoolTake(const void* start) override {
@@ -82,6 +84,8 @@ const Piece* PieceAt(uintptr_t address) {
   const Piece* piece = Immortal<PoolPieces>().FirstAfter(address);
   return piece != nullptr && piece->bytes.begin <= address ? piece : nullptr;
 }
+
+uint64_t PieceCount() { return Immortal<PoolPieces>().count; }
 
 bool HasPieces(ByteRange bytes) {
   const Piece* piece = Immortal<PoolPieces>().FirstAfter(bytes.begin);

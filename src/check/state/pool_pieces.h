@@ -16,6 +16,7 @@ struct Piece {
   ByteRange bytes;
   const CallSite* taken;
   uint64_t launches_before;
+  uint64_t pieces_before;
   const CallSite* returned = nullptr;
 };
 
@@ -25,5 +26,7 @@ std::string ToText(const Piece& piece);
 // Null if there is none. One that was returned stays until its memory is used again.
 const Piece* PieceAt(uintptr_t address);
 bool HasPieces(ByteRange bytes);
+// How many have ever been taken.
+uint64_t PieceCount();
 
 }  // namespace foothill::check

@@ -4,22 +4,20 @@
 
 #include <filesystem>
 
+#include "base/debug/sanitizers.h"
 #include "base/util/text.h"
 
 namespace foothill::hccl {
 namespace {
 
-// The table of gloo::Context's virtual functions, which every release exports.
-constexpr const char* kSymbolOfAnyGloo = "_ZTVN4gloo7ContextE";
-
 GlooModule LoadGlooModule() {
   Dl_info own = {};
-  dladdr(kSymbolOfAnyGloo, &own);
+  dladdr(reinterpret_cast<void*>(&LoadGlooModule), &own);
   const std::filesystem::path path =
       std::filesystem::path(own.dli_fname).replace_filename("libfoothill_gloo.so");
-  // PyTorch exports a Gloo of another version, which ours must not bind to. Sanitizers refuse deep binding,
-  // so it is used only then.
-  const int binding = dlsym(RTLD_DEFAULT, kSymbolOfAnyGloo) != nullptr ? RTLD_DEEPBIND : 0;
+  // PyTorch exports a Gloo of another version, which ours must not bind to. Sanitizers refuse deep binding.
+  const bool is_sanitized = __asan_poison_memory_region != nullptr || __tsan_create_fiber != nullptr;
+  const int binding = is_sanitized ? 0 : RTLD_DEEPBIND;
   if (void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | binding))
     return {reinterpret_cast<decltype(GlooModule::connect)>(dlsym(library, "FoothillConnectGloo")), ""};
   return {nullptr,

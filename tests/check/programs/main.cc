@@ -101,6 +101,7 @@ aclTensor* Tensor(void* data, int64_t count, aclDataType dtype, int64_t stride) 
 
 int main(int argc, char** argv) {
   if (argc < 2 || Cases().count(argv[1]) == 0) return 2;
+  setenv("FOOTHILL_DEVICES", "2", 0);
   if (aclInit(nullptr) != ACL_SUCCESS || aclrtSetDevice(0) != ACL_SUCCESS) return 3;
   Workspace();
   Cases()[argv[1]](argc > 2);

@@ -1,0 +1,1 @@
+"""All-reduce between two ranks of one machine, against PyTorch's gloo backend."""
