@@ -1,4 +1,4 @@
-"""One rank, for torchrun. Rank 0 prints the seconds of a call, and the memory that the first adds, for each size."""
+"""One rank, for torchrun. For each size, rank 0 prints the time of a call and the memory that one adds."""
 
 import json
 import os

@@ -1,5 +1,7 @@
 #include "hccl/network/network_transport.h"
 
+#include <sched.h>
+
 #include <future>
 
 #include "base/system/process.h"
@@ -116,7 +118,13 @@ class NetworkTransport final : public Transport {
     const auto connect =
         std::make_shared<std::packaged_task<Engine*()>>([&] { return GlooModule::Get().connect(options); });
     std::future<Engine*> connected = connect->get_future();
-    StartThread("foothill-gloo", [connect] { (*connect)(); });
+    StartThread("foothill-gloo", [connect] {
+      // Gloo's thread inherits this too. It spins on a lock that a sender holds, so it must not take the
+      // sender's CPU.
+      const sched_param none = {};
+      sched_setscheduler(0, SCHED_BATCH, &none);
+      (*connect)();
+    });
     try {
       engine_.reset(connected.get());
     } catch (const std::exception& error) {
