@@ -11,3 +11,6 @@ target_link_libraries(ones_like PRIVATE Foothill::foothill)
 
 add_executable(baddbmm baddbmm.c)
 target_link_libraries(baddbmm PRIVATE Foothill::foothill)
+
+add_executable(all_reduce all_reduce.c)
+target_link_libraries(all_reduce PRIVATE Foothill::foothill Foothill::hccl)

@@ -112,6 +112,14 @@ void Communicator::Queue(std::shared_ptr<Batch> batch) {
   if (std::exchange(is_asleep_, false)) wake_.notify_one();
 }
 
+void Communicator::Abandon(Batch& batch, const Error& cause) {
+  const Lock lock(mutex_);
+  if (batch.number == 0 || batch.absent_streams.empty()) return;
+  NoteFailure(cause);
+  batch.absent_streams.clear();
+  wake_.notify_one();
+}
+
 void Communicator::Arrive(Batch& batch, const Stream& stream) {
   Lock lock(mutex_);
   std::erase_if(batch.absent_streams, [&](const auto& each) { return each.get() == &stream; });
@@ -138,10 +146,10 @@ std::vector<Membership> Communicator::MembershipsOfProcess() {
   return memberships;
 }
 
-BatchId Communicator::BatchThatRaises(const Signal& done) {
+BatchId Communicator::FirstBatchBefore(const Signal& done) {
   for (const auto& each : AllOfProcess()) {
     const Lock lock(each->mutex_);
-    if (!each->batches_.empty() && each->batches_.front()->done.get() == &done)
+    if (std::ranges::any_of(each->batches_, [&](const auto& batch) { return batch->done.get() == &done; }))
       return each->IdOf(*each->batches_.front());
   }
   return {};
@@ -269,16 +277,17 @@ Progress Communicator::Watch(const Batch& batch, Clock::duration waited) {
 // If the first batch cannot begin before one of another communicator ends, the search for deadlocks must
 // know.
 void Communicator::NoteHolder(Lock& lock) {
-  if (batches_.empty() || batches_.front()->absent_streams.empty()) return;
+  if (batches_.empty()) return;
   const std::shared_ptr<Batch> batch = batches_.front();
-  const std::shared_ptr<Stream> stream = batch->absent_streams[0];
-  lock.unlock();
-  const std::shared_ptr<const Signal> awaited = stream->HeldByPeers();
-  const BatchId holder = awaited ? BatchThatRaises(*awaited) : BatchId();
-  lock.lock();
-  if (holder.number == 0 || std::ranges::count(batch->absent_streams, stream) == 0) return;
-  status_.tally = tally_;
-  PostWaiting(batch.get(), holder);
+  for (const auto& stream : std::vector(batch->absent_streams)) {
+    lock.unlock();
+    const std::shared_ptr<const Signal> awaited = stream->HeldByPeers();
+    const BatchId holder = awaited ? FirstBatchBefore(*awaited) : BatchId();
+    lock.lock();
+    if (holder.number == 0 || std::ranges::count(batch->absent_streams, stream) == 0) continue;
+    status_.tally = tally_;
+    return PostWaiting(batch.get(), holder);
+  }
 }
 
 void Communicator::PostStatus() {

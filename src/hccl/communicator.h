@@ -39,7 +39,11 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   // A failure is final. Without a call that waits, this also finds that of another rank, and a death.
   std::optional<Error> FindFailure();
 
+  // Hold it from Queue until the batch is on its streams, so that they and the communicator have one order.
+  std::mutex& launch_mutex() { return launch_mutex_; }
   void Queue(std::shared_ptr<Batch> batch);
+  // For a batch that could not be put on all its streams. The communicator fails.
+  void Abandon(Batch& batch, const Error& cause);
   // From work on that stream. The caller does what needs no long wait, and the communicator's thread the
   // rest.
   void Arrive(Batch& batch, const Stream& stream);
@@ -51,8 +55,8 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
 
   static std::vector<std::shared_ptr<Communicator>> AllOfProcess();
   static std::vector<Membership> MembershipsOfProcess();
-  // Among the first batches of this process's communicators.
-  static BatchId BatchThatRaises(const Signal& done);
+  // The first batch of the communicator that has the one which raises this signal.
+  static BatchId FirstBatchBefore(const Signal& done);
   static void AnnounceExit();
 
   void Serve();
@@ -87,6 +91,7 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   std::optional<Exchange> exchange_;
   bool has_warned_ = false;
 
+  std::mutex launch_mutex_;
   mutable std::mutex mutex_;
   std::condition_variable wake_;
   Membership membership_;  // its transport goes when the rank leaves

@@ -10,7 +10,7 @@ namespace foothill::hccl {
 
 void Doorbell::Ring() {
   ++rings_;
-  if (has_sleeper_ && has_sleeper_.exchange(false)) syscall(SYS_futex, &rings_, FUTEX_WAKE, 1);
+  if (has_sleeper_) syscall(SYS_futex, &rings_, FUTEX_WAKE, 1);
 }
 
 void Doorbell::Wait(uint32_t ticket, std::chrono::milliseconds limit) {

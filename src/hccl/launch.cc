@@ -1,6 +1,7 @@
 #include "hccl/launch.h"
 
 #include <map>
+#include <set>
 
 #include "base/debug/call_site.h"
 #include "runtime/memory/pageable_writes.h"
@@ -122,27 +123,44 @@ void Enqueue(const std::vector<Request>& requests) {
     }
   }
   for (const Visit::Stop& stop : stops) PairOwnMessages(stop.batch->calls, stop.communicator->rank());
-  for (const Visit::Stop& stop : stops) stop.communicator->Queue(stop.batch);
-  for (const Request& request : requests) {
-    if (MayBeObserved()) visit_of(request).works.push_back(PublishLaunch(WorkOf(request)));
+  std::ranges::sort(stops, {}, &Visit::Stop::communicator);
+  std::vector<std::unique_lock<std::mutex>> locks;
+  locks.reserve(stops.size());
+  for (const Visit::Stop& stop : stops) locks.emplace_back(stop.communicator->launch_mutex());
+  try {
+    for (const Visit::Stop& stop : stops) stop.communicator->Queue(stop.batch);
+    for (const Request& request : requests) {
+      if (MayBeObserved()) visit_of(request).works.push_back(PublishLaunch(WorkOf(request)));
+    }
+    for (const auto& visit : visits)
+      visit->stream->Submit(visit->name, visit->cost, [visit] { BeginVisit(visit); });
+  } catch (...) {
+    for (const Visit::Stop& stop : stops) stop.communicator->Abandon(*stop.batch, CurrentError());
+    throw;
   }
-  for (const auto& visit : visits)
-    visit->stream->Submit(visit->name, visit->cost, [visit] { BeginVisit(visit); });
 }
 
 void Launch(const std::vector<Request>& requests);
 
-// A replay runs on one stream, so all that goes into one graph is one call there.
+// All that goes into one graph is one call there, which comes after the earlier work of all its streams and
+// before their later work.
 void CaptureTogether(const std::vector<Request>& requests) {
-  Capture(*requests[0].stream, {requests[0].function, [requests](Stream& later) {
-                                  std::vector<Request> again = requests;
-                                  for (Request& request : again) {
-                                    request.stream = later.shared_from_this();
-                                    if (MayBeObserved()) request.site = CallSite::Here(request.function);
-                                    CheckRequest(request);
-                                  }
-                                  Launch(again);
-                                }});
+  const auto launch = [requests](Stream& later) {
+    std::vector<Request> again = requests;
+    for (Request& request : again) {
+      request.stream = later.shared_from_this();
+      if (MayBeObserved()) request.site = CallSite::Here(request.function);
+      CheckRequest(request);
+    }
+    Launch(again);
+  };
+  Stream& first = *requests[0].stream;
+  std::set<Stream*> others;
+  for (const Request& request : requests) others.insert(request.stream.get());
+  others.erase(&first);
+  for (Stream* other : others) JoinCapture(first, CaptureRecord(*other));
+  Capture(first, {requests[0].function, launch, /*waits_for_peers=*/true});
+  for (Stream* other : others) JoinCapture(*other, CaptureRecord(first));
 }
 
 void Launch(const std::vector<Request>& requests) {

@@ -41,6 +41,13 @@ TEST(Meeting, GivesRankSizeAndName) {
   });
 }
 
+TEST(Meeting, IsNotSpoiledByARankThatLeavesAtOnce) {
+  for (int round = 0; round < 25; ++round) {
+    const HcclRootInfo root_info = NewRootInfo();
+    OnThreads(4, [&](uint32_t rank) { EXPECT_OK(Join(root_info, rank, 4)); });
+  }
+}
+
 TEST(Meeting, KeepsTheDeterministicSetting) {
   HcclConfigValue read = {};
   ASSERT_OK(HcclSetConfig(HCCL_DETERMINISTIC, {1}));

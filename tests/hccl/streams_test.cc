@@ -29,6 +29,10 @@ class OneThread : public testing::Test {
     return HcclAllReduce(data, data, kCount, kInt32, kSum, comms_[rank], *streams_[rank]);
   }
 
+  void ExpectDone() {
+    for (const auto& stream : streams_) EXPECT_OK(aclrtSynchronizeStream(*stream));
+  }
+
   void ExpectAll(int32_t value) {
     for (int rank = 0; rank < kRanks; ++rank) {
       ASSERT_OK(aclrtSynchronizeStream(*streams_[rank]));
@@ -95,6 +99,26 @@ TEST_F(OneThread, CapturedCallsRunAtEachReplay) {
   ASSERT_OK(aclmdlRIExecuteAsync(graphs[0], *streams_[0]));
   EXPECT_FAILS(aclrtSynchronizeStream(*streams_[0]), HCCL_E_PARA, "comm was destroyed");
   for (aclmdlRI graph : graphs) EXPECT_OK(aclmdlRIDestroy(graph));
+}
+
+// A full queue makes a launch wait, but not for the call that the same thread is about to make.
+TEST_F(OneThread, ManyQueuedCallsDoNotWaitForLaterOnes) {
+  Gate gate(*streams_[0]);
+  const std::jthread opener([&] {
+    usleep(300'000);
+    gate.Open();
+  });
+  for (int round = 0; round < 5000; ++round) {
+    for (int rank = 0; rank < kRanks; ++rank) ASSERT_OK(HcclBarrier(comms_[rank], *streams_[rank]));
+  }
+  ExpectDone();
+}
+
+TEST_F(OneThread, TwoThreadsMayShareARank) {
+  OnThreads(2 * kRanks, [&](uint32_t thread) {
+    for (int round = 0; round < 300; ++round) Must(HcclBarrier(comms_[thread / 2], *streams_[thread / 2]));
+  });
+  ExpectDone();
 }
 
 TEST_F(OneThread, QueuedCallsOutliveTheirCommunicator) {
@@ -171,6 +195,43 @@ TEST_F(OneThread, RefusesBadArgumentsAndGoesOn) {
   EXPECT_FAILS(HcclGroupEnd(), HCCL_E_PARA, "has not called HcclGroupStart");
   for (int rank = 0; rank < kRanks; ++rank) ASSERT_OK(AllReduce(rank));
   ExpectAll(6);
+}
+
+// Both ranks capture their send first. The second round has a mismatch in the branch.
+TEST(Graphs, RunTheirBranchesSideBySide) {
+  const HcclRootInfo second_root_info = NewRootInfo();
+  RunRanks(2, [&](Rank& self) {
+    const Rank second(self.rank, 2, second_root_info);
+    const uint32_t peer = 1 - self.rank;
+    const Array sent(Ints(4, static_cast<int32_t>(self.rank) + 5));
+    const Array received(Ints(4, 0));
+    const Array copied(Ints(4, 0));
+    aclrtEvent event = nullptr;
+    ASSERT_OK(aclrtCreateEvent(&event));
+    const auto order = [&](aclrtStream first, aclrtStream then) {
+      Must(aclrtRecordEvent(event, first));
+      Must(aclrtStreamWaitEvent(then, event));
+    };
+    for (const uint64_t count : {4, 3}) {
+      aclmdlRI graph = nullptr;
+      ASSERT_OK(aclmdlRICaptureBegin(self.stream, ACL_MODEL_RI_CAPTURE_MODE_RELAXED));
+      order(self.stream, second.stream);
+      ASSERT_OK(
+          HcclSend(sent.data(), 4, kInt32, peer, self.rank == 0 ? self.comm : second.comm, self.stream));
+      ASSERT_OK(HcclRecv(received.data(), self.rank == 0 ? count : 4, kInt32, peer,
+                         self.rank == 0 ? second.comm : self.comm, second.stream));
+      order(second.stream, self.stream);
+      ASSERT_OK(
+          aclrtMemcpyAsync(copied.data(), 16, received.data(), 16, ACL_MEMCPY_DEVICE_TO_DEVICE, self.stream));
+      ASSERT_OK(aclmdlRICaptureEnd(self.stream, &graph));
+      ASSERT_OK(aclmdlRIExecuteAsync(graph, self.stream));
+      ASSERT_OK(aclmdlRIDestroy(graph));
+      EXPECT_TRUE(count == 4 ? Succeeded(self.Sync())
+                             : Failed(self.Sync(), kFailedCollective, "disagree on the count"));
+      EXPECT_EQ(copied.Read(), Ints(4, static_cast<int32_t>(peer) + 5));
+    }
+    EXPECT_OK(aclrtDestroyEvent(event));
+  });
 }
 
 using Forked = OneThread;

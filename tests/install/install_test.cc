@@ -37,7 +37,7 @@ TEST_F(Install, PlainFlagsBuildCAndCxx) {
 TEST_F(Install, EachVendorHeaderCompilesAloneAsC) {
   const Outcome outcome =
       Run("cc -std=c99 -Wall -Wextra -Werror -fsyntax-only -I\"$P/include\" -x c \"$P\"/include/acl/*.h "
-          "\"$P\"/include/aclnn/*.h "
+          "\"$P\"/include/aclnn/*.h \"$P\"/include/hccl/*.h "
           "\"$P\"/include/aclnnop/*.h \"$P\"/include/aclnnop/level2/*.h");
   EXPECT_EQ(outcome.status, 0) << outcome;
 }

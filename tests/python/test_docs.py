@@ -45,6 +45,16 @@ def test_the_commands_of_the_readme(examples):
     assert "Baddbmm: 6 8.2" in result.stdout and result.stdout.count("device='npu:0'") == 2
 
 
+def test_the_jobs_of_several_ranks(examples):
+    guide, reference = CHECKOUT / "docs/guide/distributed.md", CHECKOUT / "docs/reference/hccl.md"
+    Path("train.py").write_text(snippets(guide, "py")[0])
+    on_loopback = "--rdzv-backend c10d --rdzv-endpoint 127.0.0.1:0 --local-addr 127.0.0.1"
+    result = shell(snippets(guide, "sh")[0].replace("--standalone", on_loopback))
+    assert "rank 0: 1.5" in result.stdout and "rank 1: 1.5" in result.stdout, result.stderr
+    result = shell("P=$(foothill env --prefix)\n" + snippets(reference, "sh")[0])
+    assert result.stdout == "".join(f"rank {rank}: 4 6 14\n" for rank in range(4)), result.stderr
+
+
 def test_the_manual_lists_the_functions_that_only_refuse():
     groups = re.findall(
         r'^refuse\(".*?"(.*?)\)', (CHECKOUT / "src/clients/CMakeLists.txt").read_text(), re.M | re.S

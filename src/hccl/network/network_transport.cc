@@ -1,13 +1,10 @@
 #include "hccl/network/network_transport.h"
 
-#include <sched.h>
-
 #include <future>
 
 #include "base/system/process.h"
 #include "base/util/error.h"
-#include "hccl/network/mesh.h"
-#include "hccl/network/module.h"
+#include "hccl/network/connect_engine.h"
 #include "hccl/network/staged_call.h"
 
 namespace foothill::hccl {
@@ -101,53 +98,10 @@ class NetworkTransport final : public Transport {
       : Transport(own.rank, own.rank_count), mesh_(std::move(mesh)) {}
   ~NetworkTransport() override { mesh_->Close(); }
 
-  // On a thread of ours, so that Gloo's inherits its mask and a write to a dead rank raises no SIGPIPE.
-  void ConnectEngine(const Application& own) {
-    const CollectiveSettings::Seconds timeout(own.timeout);
-    const EngineOptions options = {rank,
-                                   size,
-                                   own.attendee.address.Host(),
-                                   std::chrono::ceil<std::chrono::milliseconds>(timeout),
-                                   [&](const std::string& key, const std::string& value) {
-                                     mesh_->Post("gloo " + key, std::as_bytes(std::span(value)),
-                                                 std::nullopt);
-                                   },
-                                   [&, deadline = After(timeout)](const std::string& key) {
-                                     return AwaitNotice("gloo " + key, deadline);
-                                   }};
-    const auto connect =
-        std::make_shared<std::packaged_task<Engine*()>>([&] { return GlooModule::Get().connect(options); });
-    std::future<Engine*> connected = connect->get_future();
-    StartThread("foothill-gloo", [connect] {
-      // Gloo's thread inherits this too. It spins on a lock that a sender holds, so it must not take the
-      // sender's CPU.
-      const sched_param none = {};
-      sched_setscheduler(0, SCHED_BATCH, &none);
-      (*connect)();
-    });
-    try {
-      engine_.reset(connected.get());
-    } catch (const std::exception& error) {
-      Fail(HCCL_E_TCP_CONNECT, "cannot connect to the other ranks: {}", error.what());
-    }
-  }
+  // Apart from the constructor, so that a failure closes the mesh.
+  void Connect(const Application& own) { engine_ = ConnectEngine(mesh_, own); }
 
  private:
-  // From any rank.
-  std::string AwaitNotice(const std::string& key, Clock::time_point deadline) {
-    while (Clock::now() < deadline) {
-      const uint32_t ticket = doorbell().Ticket();
-      RankSet gone;
-      for (int other = 0; other < size; ++other) gone[other] = !IsPresent(other);
-      for (int other = 0; other < size; ++other) {
-        if (const std::optional<std::string> notice = mesh_->Find(other, key)) return *notice;
-      }
-      if (gone.any()) Fail(HCCL_E_REMOTE, "{} failed or died", RanksText(gone));
-      doorbell().Wait(ticket, std::chrono::seconds(1));
-    }
-    Fail(HCCL_E_TIMEOUT, "not all have answered within HCCL_CONNECT_TIMEOUT");
-  }
-
   void Post(Topic topic, std::span<const std::byte> notice, std::optional<int> reader) override {
     mesh_->Post(ToText(topic.index), notice, reader);
   }
@@ -173,7 +127,7 @@ class NetworkTransport final : public Transport {
 std::shared_ptr<Transport> OpenNetworkTransport(Lobby& lobby, const Application& own,
                                                 std::span<const Attendee> attendees) {
   auto transport = std::make_shared<NetworkTransport>(Mesh::Connect(lobby, own, attendees), own);
-  transport->ConnectEngine(own);
+  transport->Connect(own);
   return transport;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <list>
+#include <map>
 #include <thread>
 
 #include "base/util/handle_pool.h"
@@ -22,10 +23,17 @@ struct Node {
 };
 
 struct CapturedWork {
+  ~CapturedWork() {
+    for (const auto& lane : lanes) {
+      if (lane && lanes_run) lane->Close();
+    }
+  }
+
   std::vector<Node> nodes;
-  // They run nothing, and stand for the captured streams among observers. The first is null: that is the
-  // stream of the replay.
+  // They stand for the captured streams among observers. The first is null: that is the stream of the replay.
   std::vector<std::shared_ptr<Stream>> lanes;
+  // The lanes run their own calls only if several wait for other ranks, which may have another order.
+  bool lanes_run = false;
 };
 
 struct Graph {
@@ -116,23 +124,37 @@ void Launch(const CapturedCall& call, Stream& stream) try {
   stream.EnqueueFault(call.name, error);
 }
 
-// Everything runs on the one stream, but observers learn of no more order than the graph's events give.
+bool DoSeveralLanesWaitForPeers(const std::vector<Node>& nodes) {
+  const auto first = std::ranges::find_if(nodes, [](const Node& node) { return node.call.waits_for_peers; });
+  return std::any_of(first, nodes.end(),
+                     [&](const Node& node) { return node.call.waits_for_peers && node.lane != first->lane; });
+}
+
+// Even where everything runs on the one stream, observers learn of no more order than the graph's events
+// give.
 void ReplayInLanes(const CapturedWork& captured, Stream& stream) {
+  std::map<const Node*, std::shared_ptr<Signal>> records;
   for (const Node& node : captured.nodes) {
-    const Stream* lane = node.lane == 0 ? &stream : captured.lanes[node.lane].get();
+    Stream& lane = node.lane == 0 ? stream : *captured.lanes[node.lane];
     if (node.kind == Node::Kind::kRecord) {
-      Publish(&RuntimeObserver::OnMark, &node, lane);
+      records[&node] = captured.lanes_run ? lane.Mark() : nullptr;
+      Publish(&RuntimeObserver::OnMark, &node, &lane);
     } else if (node.kind == Node::Kind::kWait) {
-      Publish(&RuntimeObserver::OnStreamWaits, lane, &captured.nodes[node.record]);
+      if (captured.lanes_run) lane.WaitFor(records.at(&captured.nodes[node.record]));
+      Publish(&RuntimeObserver::OnStreamWaits, &lane, &captured.nodes[node.record]);
     } else {
-      const InLane in_lane(lane);
-      Launch(node.call, stream);
+      const InLane in_lane(&lane);
+      Launch(node.call, captured.lanes_run ? lane : stream);
     }
   }
-  for (const Node& node : captured.nodes) {
-    if (node.kind == Node::Kind::kRecord) Publish(&RuntimeObserver::OnMarkDropped, &node);
-  }
+  for (const auto& [node, signal] : records) Publish(&RuntimeObserver::OnMarkDropped, node);
   for (const auto& lane : std::span(captured.lanes).subspan(1)) {
+    if (captured.lanes_run) {
+      const std::shared_ptr<Signal> end = lane->Mark();
+      stream.WaitFor(end);
+      // It takes over the lane's fault, and keeps the lane until then.
+      stream.Submit("aclmdlRIExecuteAsync", {}, [end, lane] { end->ThrowFault(); });
+    }
     Publish(&RuntimeObserver::OnMark, lane.get(), lane.get());
     Publish(&RuntimeObserver::OnStreamWaits, &stream, lane.get());
     Publish(&RuntimeObserver::OnMarkDropped, lane.get());
@@ -172,12 +194,17 @@ aclmdlRI EndCapture(Stream& stream) {
          "the capture is void, because {} was called during it", capture.spoiled_by);
   }
   if (MayBeObserved()) PublishUnjoinedCalls(capture);
-  CapturedWork captured = {std::move(capture.nodes), {nullptr}};
+  const auto captured = std::make_shared<CapturedWork>();
+  captured->nodes = std::move(capture.nodes);
+  captured->lanes_run = DoSeveralLanesWaitForPeers(captured->nodes);
+  captured->lanes = {nullptr};
   for (const auto& joined : std::span(capture.streams).subspan(1)) {
-    captured.lanes.push_back(Stream::Open(joined->device(), joined->name() + " of the graph"));
-    captured.lanes.back()->Close();
+    const auto& lane =
+        captured->lanes.emplace_back(Stream::Open(joined->device(), joined->name() + " of the graph"));
+    lane->KeepFaultsQuiet();
+    if (!captured->lanes_run) lane->Close();
   }
-  capture.graph->work = std::make_shared<CapturedWork>(std::move(captured));
+  capture.graph->work = captured;
   return capture.graph;
 }
 
@@ -251,7 +278,7 @@ void RefuseInCapture(const char* function, const Stream& stream, const char* why
 
 void Replay(aclmdlRI graph, Stream& stream) {
   const auto captured = FinishedGraph(graph).work;
-  if (MayBeObserved() && captured->lanes.size() > 1 && !IsCapturing(stream))
+  if ((MayBeObserved() || captured->lanes_run) && captured->lanes.size() > 1 && !IsCapturing(stream))
     return ReplayInLanes(*captured, stream);
   for (const Node& node : captured->nodes) {
     if (node.kind == Node::Kind::kCall) Launch(node.call, stream);

@@ -14,6 +14,7 @@ namespace foothill {
 struct CapturedCall {
   const char* name;
   std::function<void(Stream&)> launch;
+  bool waits_for_peers = false;
 };
 
 void BeginCapture(Stream& stream, aclmdlRICaptureMode mode);
@@ -40,7 +41,8 @@ struct CapturedRecord {
 CapturedRecord CaptureRecord(const Stream& stream);
 
 // A stream that waits for an event of a capture joins it until it ends. All run in the order of their calls,
-// which is one of the orders that the events allow. False if that capture is over.
+// which is one of the orders that the events allow, unless several wait for other ranks. False if that
+// capture is over.
 bool JoinCapture(Stream& stream, CapturedRecord record);
 
 // These throw, and spoil the capture, if `function` is illegal now: one that waits for the stream, or for the

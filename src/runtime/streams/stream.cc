@@ -157,17 +157,17 @@ class Scheduler {
 
   // Follows the chain of blocked streams; null if this one is not blocked. The chain has no cycles, since a
   // wait refers to an earlier mark, or to a signal of no stream.
-  static std::shared_ptr<const Signal> LastBlocker(const Stream& stream) {
+  static std::shared_ptr<Signal> LastBlocker(const Stream& stream) {
     if (stream.running_ || stream.queue_.empty()) return nullptr;
     const std::shared_ptr<Signal>& blocker = stream.queue_.front().wait_for;
     if (!blocker || blocker->raised_at_) return nullptr;
     const std::shared_ptr<Stream> next = blocker->stream_.lock();
-    const std::shared_ptr<const Signal> further = next ? LastBlocker(*next) : nullptr;
+    const std::shared_ptr<Signal> further = next ? LastBlocker(*next) : nullptr;
     return further ? further : blocker;
   }
 
-  static std::shared_ptr<const Signal> HeldByPeers(const Stream& stream) {
-    const std::shared_ptr<const Signal> blocker = LastBlocker(stream);
+  static std::shared_ptr<Signal> HeldByPeers(const Stream& stream) {
+    const std::shared_ptr<Signal> blocker = LastBlocker(stream);
     return blocker && blocker->depends_on_peers_ ? blocker : nullptr;
   }
 
@@ -181,7 +181,7 @@ class Scheduler {
  private:
   static const Signal* RootCause(const Signal* signal) {
     const std::shared_ptr<Stream> stream = signal->stream_.lock();
-    const std::shared_ptr<const Signal> blocker = stream ? LastBlocker(*stream) : nullptr;
+    const std::shared_ptr<Signal> blocker = stream ? LastBlocker(*stream) : nullptr;
     return blocker ? blocker.get() : signal;
   }
 
@@ -210,14 +210,17 @@ class Scheduler {
     new (&progress) std::condition_variable;
     for (const auto& stream : streams) {
       stream->worker_wake_ = nullptr;
-      for (const Stream::Entry& entry : stream->queue_) {
+      for (Stream::Entry& entry : stream->queue_) {
         if (entry.raise) entry.raise->raised_at_ = Signal::Clock::now();
+        if (entry.wait_for && entry.wait_for->depends_on_peers_) begun_in_parent_.push_back(std::move(entry));
       }
       stream->queue_.clear();
     }
     pending_forks = waiting_hosts = 0;
     mutex.unlock();
   }
+
+  std::vector<Stream::Entry> begun_in_parent_;  // kept, since observers refer to work until it ends
 };
 
 std::shared_ptr<Signal> Signal::RaisedByThread(uint64_t thread) {
@@ -248,10 +251,15 @@ void Signal::Await() {
 }
 
 void Signal::Synchronize() {
-  std::unique_lock lock(Scheduler::Get().mutex);
-  Scheduler::Get().Await(lock, *this);
-  if (const std::shared_ptr<Stream> stream = stream_.lock()) stream->ThrowFaultUpTo(launches_before_);
+  Await();
+  ThrowFault();
+  const std::lock_guard lock(Scheduler::Get().mutex);
   Scheduler::Get().ThrowFaultOfAnyStream();
+}
+
+void Signal::ThrowFault() {
+  const std::lock_guard lock(Scheduler::Get().mutex);
+  if (const std::shared_ptr<Stream> stream = stream_.lock()) stream->ThrowFaultUpTo(launches_before_);
 }
 
 std::shared_ptr<Stream> Stream::Open(int device, std::string name) {
@@ -292,11 +300,23 @@ void Stream::Enqueue(const char* name, std::function<void()> work) {
   if (GetSettings().checking != Checking::kOff && IsIdle()) done = std::make_shared<Signal>();
   Push({.work = std::move(work), .raise = done, .name = name, .launch = ++launch_count_});
   if (queue_.size() > kMaxQueueDepth) {
-    scheduler.TryAwait(lock, *MarkLocked());
+    AwaitRoom(lock);
   } else if (GetSettings().launch_blocking) {
     scheduler.TryAwait(lock, *MarkLocked(), Patience::kForCallbacks);
   } else if (done) {
     AwaitCheckedWork(lock, *done);
+  }
+}
+
+// Other ranks are waited for only while the queue is full. The newest work may need a call of theirs that
+// this thread has yet to make.
+void Stream::AwaitRoom(Lock& lock) {
+  Scheduler& scheduler = Scheduler::Get();
+  const std::shared_ptr<Signal> end = MarkLocked();
+  while (!scheduler.TryAwait(lock, *end, Patience::kForCallbacks) && queue_.size() > kMaxQueueDepth) {
+    const std::shared_ptr<Signal> blocker = Scheduler::HeldByPeers(*this);
+    if (!blocker) return;
+    scheduler.TryAwait(lock, *blocker);
   }
 }
 

@@ -50,6 +50,8 @@ class Signal {
 
   // Awaits, then throws and clears its stream's fault if that came before the signal.
   void Synchronize();
+  // The second half of that, for a signal that has been raised.
+  void ThrowFault();
 
  private:
   friend class Stream;
@@ -148,6 +150,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::shared_ptr<Signal> MarkLocked();
   void Run(Lock& lock, const char* name, uint64_t launch, FunctionRef<void()> work);
   void RunFront(Lock& lock);
+  void AwaitRoom(Lock& lock);
   void AwaitCheckedWork(Lock& lock, Signal& done);
   // For a sync whose work is done: tells the observers, and throws the fault that it returns.
   void EndSync(Lock& lock, uint64_t last_launch);

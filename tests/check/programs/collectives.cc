@@ -1,4 +1,8 @@
 // Mistakes around collectives. One thread drives two ranks, so the first one's call waits for a while.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdlib>
 #include <thread>
 
 #include "aclnnop/aclnn_exp.h"
@@ -124,6 +128,15 @@ CASE(CorrectKernelBehindACollective, "") {
   foothill_pool_return(pool);
   foothill_pool_take(pool, 32);
   LAUNCH(FillTile, 1)(Fresh(kTileBytes));
+}
+
+CASE(CorrectForkWhileACollectiveWaits, "") {
+  TwoRanks ranks;
+  uint8_t* values = Zeros(kTileBytes);
+  ALL_REDUCE(ranks, values, values);
+  if (fork() == 0) _exit(aclrtSynchronizeStream(NewStream()));
+  int status = -1;
+  if (wait(&status) < 0 || status != 0) std::abort();
 }
 
 MISS(PieceTakenDuringACollective, "uninitialized") {
