@@ -45,6 +45,11 @@ foothill_test(hccl.blocking hccl "OneThread.*-*KeepsItsOrder:*ManyQueued*" ${hcc
 if(TARGET foothill_gloo)
   foothill_test(hccl.network hccl "-OneThread.*:Forked.*:OneMachine.*${with_forks}" ${hccl_settings} HCCL_IF_IP=127.0.0.1)
 endif()
+find_library(FOOTHILL_JEMALLOC libjemalloc.so.2)
+if(TARGET foothill_gloo AND FOOTHILL_JEMALLOC AND NOT FOOTHILL_SANITIZE)
+  # Jobs often preload an allocator, which a deeply bound Gloo would pass over.
+  foothill_test(hccl.jemalloc hccl "LongMessages.*" ${hccl_settings} HCCL_IF_IP=127.0.0.1 LD_PRELOAD=${FOOTHILL_JEMALLOC})
+endif()
 
 foothill_test_program(opbase)
 if(FOOTHILL_SANITIZE)

@@ -128,6 +128,7 @@ std::string DepartureText(const Membership& own, int rank) {
   return Format("{} {}; {}", RankText(rank, status),
                 status.ending == Status::Ending::kDestroyed ? "has destroyed its communicator"
                 : status.ending == Status::Ending::kExiting ? "has exited"
+                : own.transport->CanLoseTouch()             ? "has died, or cannot be reached"
                                                             : "has died",
                 LastCollectiveText(*own.transport, rank));
 }

@@ -59,6 +59,8 @@ class Transport {
   // False once the rank's process has ended, or it has let go of its transport. All it posted can be read
   // then.
   virtual bool IsPresent(int other) const = 0;
+  // Whether a rank that lives may count as absent.
+  virtual bool CanLoseTouch() const { return false; }
   virtual Doorbell& doorbell() = 0;
 
   // Before the ranks have compared their calls. Collectives run one at a time, and so do the sends to one

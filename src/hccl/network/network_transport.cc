@@ -113,6 +113,7 @@ class NetworkTransport final : public Transport {
   }
 
   bool IsPresent(int other) const override { return mesh_->IsConnected(other); }
+  bool CanLoseTouch() const override { return true; }
   Doorbell& doorbell() override { return mesh_->doorbell(); }
   std::unique_ptr<Transfer> Prepare(const Call& call) override {
     return std::make_unique<NetworkTransfer>(mesh_, engine_, rank, call);
