@@ -35,8 +35,8 @@ int main(void) {
     CHECK(aclrtCreateStream(&streams[rank]));
     CHECK(aclrtMalloc(&buffers[rank], sizeof(values), ACL_MEM_MALLOC_HUGE_FIRST));
     CHECK(aclrtMemcpy(buffers[rank], sizeof(values), values, sizeof(values), ACL_MEMCPY_HOST_TO_DEVICE));
-    CHECK(HcclAllReduce(buffers[rank], buffers[rank], kCount, HCCL_DATA_TYPE_FP32, HCCL_REDUCE_SUM, comms[rank],
-                        streams[rank]));
+    CHECK(HcclAllReduce(buffers[rank], buffers[rank], kCount, HCCL_DATA_TYPE_FP32, HCCL_REDUCE_SUM,
+                        comms[rank], streams[rank]));
   }
 
   for (uint32_t rank = 0; rank < ranks; ++rank) {
