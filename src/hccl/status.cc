@@ -134,7 +134,7 @@ std::string DepartureText(const Membership& own, int rank) {
 }
 
 std::string NumberedCallText(const Signature& signature, int rank_count) {
-  const std::string call = CallText(signature, rank_count);
+  std::string call = CallText(signature, rank_count);
   if (signature.number == 0) return call;
   return Format("{} {}, {}", TraitsOf(signature.operation).is_paired ? "message" : "collective",
                 signature.number, call);

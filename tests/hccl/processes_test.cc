@@ -93,6 +93,17 @@ TEST(Death, ReachesAnIdleRankButAnExitDoesNot) {
   EXPECT_EQ(OnProcesses(3, AsRankOf(3, body)), (Ints{0, 0, kKilled}));
 }
 
+TEST(Death, WhileTheRanksMeetIsToldToTheOthers) {
+  const HcclRootInfo root_info = NewRootInfo();
+  const auto join = [&](uint32_t rank) {
+    if (rank == 1) alarm(1);  // rank 2 never comes, so it dies waiting
+    HcclComm comm = nullptr;
+    EXPECT_TRUE(FailedWith(HcclCommInitRootInfo(3, &root_info, rank, &comm), HCCL_E_REMOTE,
+                           {"rank 1 (process ", "has died before all ranks had joined"}));
+  };
+  EXPECT_EQ(OnProcesses(2, join), (Ints{0, 128 + SIGALRM}));
+}
+
 TEST(Death, OfTheProcessThatMadeTheRootInfoLeavesItStale) {
   int channel[2];
   ASSERT_EQ(pipe(channel), 0);

@@ -1,5 +1,6 @@
 #include "hccl/api/request_builder.h"
 
+#include "base/types/view.h"
 #include "hccl/result.h"
 #include "runtime/device.h"
 

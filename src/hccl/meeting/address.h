@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/settings.h"
+#include "base/util/text.h"
 
 namespace foothill::hccl {
 

@@ -44,6 +44,7 @@ class Meeting {
     Clock::time_point deadline = Clock::now() + life_;
     while (guests_.empty() || std::ssize(guests_) < guests_[0].application.rank_count) {
       std::vector<int> waiting;
+      waiting.reserve(guests_.size());
       for (const Guest& guest : guests_) waiting.push_back(guest.socket.number());
       std::optional<Guest> guest = lobby_.Next(invitation_.token, deadline, waiting);
       if (!guest && guests_.empty()) return false;

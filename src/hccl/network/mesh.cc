@@ -90,6 +90,7 @@ void Mesh::Listen() {
   }
   while (!open.empty()) {
     std::vector<int> descriptors;
+    descriptors.reserve(open.size());
     for (const auto& [descriptor, link] : open) descriptors.push_back(descriptor);
     for (const int descriptor : AwaitInput(descriptors, Clock::time_point::max())) {
       if (TakeNotice(*open[descriptor])) continue;
