@@ -58,6 +58,10 @@ std::string RanksText(RankSet ranks) {
   return (members.size() == 1 ? "rank " : "ranks ") + Join(members);
 }
 
+std::string RankText(int rank, const std::string& process) {
+  return process.empty() ? Format("rank {}", rank) : Format("rank {} ({})", rank, process);
+}
+
 const OperationTraits& TraitsOf(Operation operation) {
   return kOperations.at(static_cast<size_t>(operation));
 }

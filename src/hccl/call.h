@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "base/types/dtype.h"
+#include "base/types/view.h"
 #include "hccl/hccl_types.h"
 
 namespace foothill::hccl {
@@ -23,6 +23,8 @@ using RankSet = std::bitset<kMaxRanks>;
 inline RankSet FirstRanks(int count) { return RankSet().set() >> (kMaxRanks - count); }
 // "rank 2", "ranks 0, 3"
 std::string RanksText(RankSet ranks);
+// "rank 2 (process 12 on name)", or "rank 2" if the process is not known.
+std::string RankText(int rank, const std::string& process);
 
 enum class Operation : uint8_t {
   kAllReduce,
@@ -77,6 +79,8 @@ size_t CheckAgreement(std::span<const Signature> signatures);
 void CheckAgreement(const Signature& send, const Signature& receive);
 
 using Piece = std::span<std::byte>;
+
+inline ByteRange RangeOf(Piece piece) { return ByteRange::Of(piece.data(), piece.size()); }
 
 // As much of these bytes as the piece has.
 inline Piece Slice(Piece piece, size_t offset, size_t size) {

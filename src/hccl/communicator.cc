@@ -72,24 +72,28 @@ std::shared_ptr<Communicator> Communicator::Open(Membership membership, int devi
   return opened;
 }
 
+bool Communicator::IsInherited() const { return fork_count_ != Immortal<Communicators>().fork_count; }
+
+void Communicator::RefuseIfInherited() const {
+  if (IsInherited()) Fail(HCCL_E_PARA, "comm was made before a fork, and belongs to the parent process");
+}
+
 void Communicator::Close() {
-  if (fork_count_ != Immortal<Communicators>().fork_count) return;  // the rank is the parent
+  if (IsInherited()) return;
   const Lock lock(mutex_);
   is_closed_ = true;
   if (batches_.empty()) Leave();
-  wake_.notify_one();
 }
 
 void Communicator::CheckUsable() const {
-  if (fork_count_ != Immortal<Communicators>().fork_count)
-    Fail(HCCL_E_PARA, "comm was made before a fork, and belongs to the parent process");
+  RefuseIfInherited();
   const Lock lock(mutex_);
   if (is_closed_) Fail(HCCL_E_PARA, "comm was destroyed");
   if (failure_) Fail({Mistake::kPublished}, failure_->code(), "comm has failed before: {}", failure_->what());
 }
 
 std::optional<Error> Communicator::FindFailure() {
-  if (fork_count_ != Immortal<Communicators>().fork_count) CheckUsable();
+  RefuseIfInherited();
   const Lock lock(mutex_);
   if (failure_ || is_driven_ || is_closed_) return failure_;
   for (int other = 0; other < size_; ++other) {

@@ -22,7 +22,7 @@ struct Batch {
   uint64_t number = 0;
 };
 
-class Communicator : public std::enable_shared_from_this<Communicator> {
+class Communicator {
  public:
   // No wait for other ranks may last longer than `timeout`, unless that is 0.
   static std::shared_ptr<Communicator> Open(Membership membership, int device, Clock::duration timeout);
@@ -58,6 +58,10 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   // The first batch of the communicator that has the one which raises this signal.
   static BatchId FirstBatchBefore(const Signal& done);
   static void AnnounceExit();
+
+  // Whether this is a forked child of the rank. Its locks may be held for good, so ask before taking one.
+  bool IsInherited() const;
+  void RefuseIfInherited() const;
 
   void Serve();
   // Runs the first batch until it ends, or unless `may_sleep`, until it would have to wait.

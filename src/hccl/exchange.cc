@@ -75,8 +75,8 @@ void Exchange::Withdraw() {
 
 Progress Exchange::Advance(Lane& lane) {
   const bool is_new = !lane.transfer;
+  const bool was_agreed = !is_new && lane.unheard.none();
   if (is_new) Announce(lane);
-  const bool was_agreed = lane.is_agreed;
   if (!was_agreed && !TryAgree(lane)) return is_new ? Progress::kSome : Progress::kNone;
   const Progress progress = lane.transfer->Advance();
   if (progress != Progress::kDone) return was_agreed ? progress : Progress::kSome;
@@ -89,7 +89,6 @@ void Exchange::Announce(Lane& lane) {
   const Signature& own = call.signature;
   lane.transfer = transport_.Prepare(call);
   lane.unheard = PeersOf(call);
-  lane.is_agreed = false;
   transport_.Post(Topic::Of(own), BytesOf(own).first(own.UsedSize()), call.OnlyPeer());
   if (call.traits().is_paired) return;
   collectives_.resize(transport_.size);
@@ -118,7 +117,7 @@ bool Exchange::TryAgree(Lane& lane) {
     if (lane.unheard.any()) return false;
     lane.transfer->Start(CheckAgreement(collectives_));
   }
-  return lane.is_agreed = true;
+  return true;
 }
 
 RankSet Exchange::PeersOf(const Call& call) const {
@@ -127,7 +126,7 @@ RankSet Exchange::PeersOf(const Call& call) const {
 }
 
 RankSet Exchange::AwaitedBy(const Lane& lane) const {
-  if (!lane.is_agreed) return lane.unheard;
+  if (lane.unheard.any()) return lane.unheard;
   RankSet ranks = PeersOf(*lane.calls[lane.next]);
   for (int rank = 0; rank < transport_.size; ++rank) ranks[rank] = ranks[rank] && lane.transfer->Awaits(rank);
   return ranks;

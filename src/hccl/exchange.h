@@ -48,8 +48,7 @@ class Exchange {
     std::vector<const Call*> calls{};
     size_t next = 0;
     std::unique_ptr<Transfer> transfer{};
-    RankSet unheard{};  // the ranks whose call has not been seen yet
-    bool is_agreed = false;
+    RankSet unheard{};  // the ranks whose call has not been seen yet. The transfer starts with the last
   };
 
   Progress Advance(Lane& lane);

@@ -26,9 +26,15 @@ void CheckRequest(const Request& request) {
          communicator.device());
   }
   for (const auto& [name, base, bytes, writes] : request.operands) {
-    if (const auto fault = FindAccessFault(base, ByteRange::Of(bytes.data(), bytes.size())))
+    if (const auto fault = FindAccessFault(base, RangeOf(bytes)))
       Fail({Mistake::kBadAccess, base}, HCCL_E_PARA, "{} {}", name, *fault);
   }
+}
+
+// In the call that the program makes, which for a group is not the one that queues it.
+void Accept(Request& request) {
+  CheckRequest(request);
+  if (MayBeObserved()) request.site = CallSite::Here(request.function);
 }
 
 Work WorkOf(const Request& request) {
@@ -117,9 +123,7 @@ void Enqueue(const std::vector<Request>& requests) {
     }
     for (const Operand& operand : request.operands) {
       visit.cost += Cost::OfBytes(2.0 * static_cast<double>(operand.bytes.size()));
-      if (operand.writes)
-        visit.pending_writes.push_back(
-            AnnounceWrite(ByteRange::Of(operand.bytes.data(), operand.bytes.size())));
+      if (operand.writes) visit.pending_writes.push_back(AnnounceWrite(RangeOf(operand.bytes)));
     }
   }
   for (const Visit::Stop& stop : stops) PairOwnMessages(stop.batch->calls, stop.communicator->rank());
@@ -149,8 +153,7 @@ void CaptureTogether(const std::vector<Request>& requests) {
     std::vector<Request> again = requests;
     for (Request& request : again) {
       request.stream = later.shared_from_this();
-      if (MayBeObserved()) request.site = CallSite::Here(request.function);
-      CheckRequest(request);
+      Accept(request);
     }
     Launch(again);
   };
@@ -173,10 +176,7 @@ void Launch(const std::vector<Request>& requests) {
 }  // namespace
 
 void Submit(std::vector<Request> requests) {
-  for (Request& request : requests) {
-    CheckRequest(request);
-    if (MayBeObserved()) request.site = CallSite::Here(request.function);
-  }
+  for (Request& request : requests) Accept(request);
   if (open_group.depth == 0) return Launch(requests);
   std::ranges::move(requests, std::back_inserter(*open_group.requests));
 }

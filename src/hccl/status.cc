@@ -97,11 +97,6 @@ std::string ActivityText(const Membership& own, int rank, const std::vector<Memb
   return LastCollectiveText(*own.transport, rank);
 }
 
-std::string RankText(int rank, const Status& status) {
-  const std::string process = status.process.text();
-  return Format("rank {}{}", rank, process.empty() ? "" : Format(" ({})", process));
-}
-
 }  // namespace
 
 Status Membership::StatusOf(int rank) const {
@@ -118,14 +113,15 @@ std::string WhereaboutsText(const Membership& own, RankSet ranks, const std::vec
   std::string lines;
   for (int rank = 0; rank < own.transport->size; ++rank) {
     if (ranks[rank])
-      lines += Format("\n  {}: {}", RankText(rank, own.StatusOf(rank)), ActivityText(own, rank, known));
+      lines += Format("\n  {}: {}", RankText(rank, own.StatusOf(rank).process.text()),
+                      ActivityText(own, rank, known));
   }
   return lines;
 }
 
 std::string DepartureText(const Membership& own, int rank) {
   const Status status = own.StatusOf(rank);
-  return Format("{} {}; {}", RankText(rank, status),
+  return Format("{} {}; {}", RankText(rank, status.process.text()),
                 status.ending == Status::Ending::kDestroyed ? "has destroyed its communicator"
                 : status.ending == Status::Ending::kExiting ? "has exited"
                 : own.transport->CanLoseTouch()             ? "has died, or cannot be reached"

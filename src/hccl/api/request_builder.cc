@@ -1,6 +1,5 @@
 #include "hccl/api/request_builder.h"
 
-#include "base/types/view.h"
 #include "hccl/result.h"
 #include "runtime/device.h"
 
@@ -20,10 +19,7 @@ DType DTypeOf(HcclDataType type) {
   return kTypes[type];
 }
 
-bool Overlap(Piece a, Piece b) {
-  return !a.empty() && !b.empty() &&
-         ByteRange::Of(a.data(), a.size()).Intersects(ByteRange::Of(b.data(), b.size()));
-}
+bool Overlap(Piece a, Piece b) { return !a.empty() && !b.empty() && RangeOf(a).Intersects(RangeOf(b)); }
 
 }  // namespace
 

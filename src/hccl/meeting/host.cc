@@ -35,8 +35,8 @@ class Meeting {
   }
 
  private:
-  static std::string RankText(const Guest& guest) {
-    return Format("rank {} ({})", guest.application.rank, guest.application.attendee.process.text());
+  static std::string GuestText(const Guest& guest) {
+    return RankText(guest.application.rank, guest.application.attendee.process.text());
   }
 
   // False if nobody has come.
@@ -60,11 +60,11 @@ class Meeting {
     const Guest& newest = guests_.back();
     const Application& application = newest.application;
     if (application.code != HCCL_SUCCESS)
-      Fail(application.code, "{} cannot join: {}", RankText(newest), application.cause.text());
+      Fail(application.code, "{} cannot join: {}", GuestText(newest), application.cause.text());
     for (const Guest& other : std::span(guests_).first(guests_.size() - 1)) {
       if (other.application.rank_count != application.rank_count) {
-        Fail(HCCL_E_PARA, "nRanks is {} on {}, but {} on {}", other.application.rank_count, RankText(other),
-             application.rank_count, RankText(newest));
+        Fail(HCCL_E_PARA, "nRanks is {} on {}, but {} on {}", other.application.rank_count, GuestText(other),
+             application.rank_count, GuestText(newest));
       }
       if (other.application.rank == application.rank) {
         Fail(HCCL_E_PARA, "rank {} is used twice, by {} and by {}", application.rank,
@@ -79,7 +79,7 @@ class Meeting {
     for (const Guest& guest : guests_) {
       const int descriptor = guest.socket.number();
       if (!AwaitInput({&descriptor, 1}, {}).empty())
-        Fail(HCCL_E_REMOTE, "{} has died before all ranks had joined", RankText(guest));
+        Fail(HCCL_E_REMOTE, "{} has died before all ranks had joined", GuestText(guest));
       missing.reset(guest.application.rank);
     }
     Fail(HCCL_E_TIMEOUT, "{} of {} did not join within the HCCL_CONNECT_TIMEOUT of {} s", RanksText(missing),

@@ -16,8 +16,8 @@ namespace {
 constexpr auto kHostsMargin = std::chrono::seconds(10);
 constexpr const char* kNameAnAddress = "set HCCL_IF_IP or HCCL_SOCKET_IFNAME on every machine";
 
-void CheckReachable(const Invitation& invitation) {
-  if (!invitation.address.IsLocal() || invitation.place.text() == OwnPlace().text()) return;
+void CheckReachable(const Invitation& invitation, const Place& own) {
+  if (!invitation.address.IsLocal() || invitation.place.text() == own.text()) return;
   const std::string missing = invitation.missing_module.text();
   Fail(HCCL_E_NOT_SUPPORT,
        "rootInfo comes from {}, on another machine or in another network namespace, and {}",
@@ -67,11 +67,11 @@ std::optional<int> FindTwin(std::span<const Attendee> attendees, int rank) {
 
 Joined JoinMeeting(const Invitation& invitation, int rank, int rank_count, int device,
                    const CollectiveSettings& settings) {
-  CheckReachable(invitation);
   Application application = {invitation.token, rank, rank_count, settings.connect_timeout.count(), {},
                              HCCL_SUCCESS,     {}};
   Attendee& self = application.attendee;
   self.place = OwnPlace();
+  CheckReachable(invitation, self.place);
   self.process = ProcessName();
   self.device = device < std::ssize(settings.visible_devices) ? ToText(Trim(settings.visible_devices[device]))
                                                               : ToText(device);

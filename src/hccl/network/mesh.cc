@@ -28,7 +28,7 @@ std::shared_ptr<Mesh> Mesh::Connect(Lobby& lobby, const Application& own,
     Socket& socket = mesh->links_[other].socket = Socket::Connect(attendee.address, deadline);
     if (!socket.IsOpen() || !socket.Send(BytesOf(own), deadline)) {
       const std::string cause = SystemErrorText();
-      Fail(HCCL_E_TCP_CONNECT, "cannot reach rank {} ({}) at {}: {}", other, attendee.process.text(),
+      Fail(HCCL_E_TCP_CONNECT, "cannot reach {} at {}: {}", RankText(other, attendee.process.text()),
            attendee.address, cause);
     }
   }

@@ -30,15 +30,10 @@ class NetworkTransfer final : public Transfer {
   void Start(size_t longest) override {
     if (longest == 0) return;
     staged_ = std::make_shared<StagedCall>(engine_, rank_, call_, longest);
-    const auto ended = std::make_shared<std::promise<void>>();
-    ended_ = ended->get_future();
-    StartThread("foothill-gloo", [staged = staged_, mesh = mesh_, ended] {
-      try {
-        staged->Run();
-        ended->set_value();
-      } catch (...) {
-        ended->set_exception(std::current_exception());
-      }
+    const auto task = std::make_shared<std::packaged_task<void()>>([staged = staged_] { staged->Run(); });
+    ended_ = task->get_future();
+    StartThread("foothill-gloo", [task, mesh = mesh_] {
+      (*task)();
       mesh->doorbell().Ring();
     });
   }

@@ -251,14 +251,18 @@ void Signal::Await() {
 }
 
 void Signal::Synchronize() {
-  Await();
-  ThrowFault();
-  const std::lock_guard lock(Scheduler::Get().mutex);
+  std::unique_lock lock(Scheduler::Get().mutex);
+  Scheduler::Get().Await(lock, *this);
+  ThrowFaultLocked();
   Scheduler::Get().ThrowFaultOfAnyStream();
 }
 
 void Signal::ThrowFault() {
   const std::lock_guard lock(Scheduler::Get().mutex);
+  ThrowFaultLocked();
+}
+
+void Signal::ThrowFaultLocked() {
   if (const std::shared_ptr<Stream> stream = stream_.lock()) stream->ThrowFaultUpTo(launches_before_);
 }
 

@@ -57,6 +57,8 @@ class Signal {
   friend class Stream;
   friend class Scheduler;
 
+  void ThrowFaultLocked();
+
   std::optional<Clock::time_point> raised_at_;
   std::weak_ptr<Stream> stream_;
   uint64_t launches_before_ = 0;
