@@ -14,9 +14,10 @@ from chart import chart
 from collectives.suite import report_collectives
 from programs.checking import report_checking, report_growth
 from programs.kernels import report_kernels
+from programs.profiling import report_profiling
 from report import model_line, summary
 
-PARTS = ("models", "kernels", "checking", "scaling", "collectives")
+PARTS = ("models", "kernels", "checking", "profiling", "scaling", "collectives")
 
 
 def parse_options() -> argparse.Namespace:
@@ -135,6 +136,8 @@ def main() -> None:
     if "checking" in parts:
         report_checking(options.build, thread_counts)
         report_growth(options.build, thread_counts[-1])
+    if "profiling" in parts:
+        report_profiling(options.build, thread_counts)
     if "scaling" in parts:
         start_worker(options, "scaling", thread_counts[-1])
     if "collectives" in parts:

@@ -6,7 +6,7 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS native/*.cc)
 nanobind_add_module(_native NOMINSIZE NB_DOMAIN foothill NB_SUPPRESS_WARNINGS ${sources})
 target_compile_options(nanobind-static PRIVATE -w)
-target_link_libraries(_native PRIVATE foothill_opbase_headers foothill_core opapi)
+target_link_libraries(_native PRIVATE foothill_opbase_headers foothill_trace_headers foothill_core opapi)
 set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/toolkit/lib64" BUILD_WITH_INSTALL_RPATH ON)
 
 add_custom_command(

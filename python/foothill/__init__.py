@@ -1,7 +1,8 @@
 """The CANN operator stack on ordinary CPUs.
 
 `foothill.aclnn` has the built-in operators, `compile` builds a file of Ascend C kernels, and `load` an
-operator project. All take NumPy arrays and PyTorch tensors without copying them.
+operator project. All take NumPy arrays and PyTorch tensors without copying them. `profile` estimates how
+fast kernels are on a device.
 """
 
 from foothill import aclnn
@@ -9,6 +10,7 @@ from foothill._device_memory import to_device
 from foothill._errors import CompileError, Error
 from foothill._kernels import Kernel, KernelModule, compile
 from foothill._packages import Package, load
+from foothill._profile import Profile, profile
 from foothill._toolkit import ROOT
 
 __all__ = [
@@ -18,9 +20,11 @@ __all__ = [
     "Kernel",
     "KernelModule",
     "Package",
+    "Profile",
     "aclnn",
     "compile",
     "load",
+    "profile",
     "to_device",
 ]
 

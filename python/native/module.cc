@@ -11,6 +11,7 @@
 #include "python_caller.h"
 #include "runtime/device.h"
 #include "runtime/memory/allocator.h"
+#include "trace/profile/profiler.h"
 
 namespace foothill::python {
 namespace {
@@ -56,6 +57,8 @@ NB_MODULE(_native, module) {
       .def("parameter_names", &Kernel::ParameterNames)
       .def("launch", &Kernel::Launch);
   module.def("check_library", [](const nb::bytes& path) { CheckLibraryIsWhole(path.c_str()); });
+  module.def("start_profile", [](const nb::bytes& journal) { profile::StartProfile(journal.c_str()); });
+  module.def("stop_profile", [](const nb::bytes& journal) { profile::StopProfile(journal.c_str()); });
   module.def("allocate", Allocate);
   module.def("free", [](uintptr_t address) { Check(aclrtFree(reinterpret_cast<void*>(address))); });
 }

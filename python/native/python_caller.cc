@@ -1,6 +1,7 @@
 #include "python_caller.h"
 
 #include "base/settings.h"
+#include "trace/profile/profiler.h"
 
 namespace foothill::python {
 namespace {
@@ -13,7 +14,7 @@ const std::string& PathOfBinding() {
 }  // namespace
 
 PythonCaller::PythonCaller() {
-  if (GetSettings().checking != Checking::kOff) script_.emplace(PathOfBinding());
+  if (GetSettings().checking != Checking::kOff || profile::IsProfiling()) script_.emplace(PathOfBinding());
 }
 
 }  // namespace foothill::python

@@ -1,4 +1,4 @@
-// Gives findings the lines of the Python code that made a call.
+// Gives findings and profiles the lines of the Python code that made a call.
 #pragma once
 
 #include <optional>

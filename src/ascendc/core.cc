@@ -10,7 +10,6 @@
 #include "ascendc/stdio_locks.h"
 #include "base/debug/call_site.h"
 #include "base/debug/source_lines.h"
-#include "base/settings.h"
 #include "base/util/error.h"
 #include "compute/core/loop.h"
 
@@ -44,7 +43,7 @@ __attribute__((no_sanitize("address", "thread"))) uint64_t Mixed(uint64_t hash,
 
 void StackTrace::Capture() { depth = backtrace(frames.data(), static_cast<int>(frames.size())); }
 
-Core::Core() : fiber_(memories_.stack()), is_checked_(GetSettings().checking != Checking::kOff) {}
+Core::Core() : fiber_(memories_.stack()) {}
 
 Core::Lease Core::ForNumber(LaunchState& launch, int64_t number) {
   Lease core;
@@ -63,6 +62,7 @@ Core::Lease Core::ForNumber(LaunchState& launch, int64_t number) {
   core->number_ = number;
   core->is_cube_ = launch.counts.IsCube(number);
   core->launch_ = &launch;
+  core->is_checked_ = launch.is_checked;
   core->status_ = Status::kRunnable;
   core->known_global_count_ = 0;
   core->polled_count_ = 0;

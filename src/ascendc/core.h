@@ -46,6 +46,7 @@ struct LaunchState {
   AccessRules access;
   OperatorSettings settings;
   std::vector<std::unique_ptr<GridObserver>> observers{};
+  bool is_checked = false;  // as Core::is_checked
   // It changes between rounds, to what the cores have declared.
   CoreCounts counts{block_count};
   std::mutex declaration_mutex{};
@@ -189,6 +190,8 @@ class Core {
   // Of the current instruction. For observers.
   const char* instruction() const { return instruction_; }
   const CallSite& Site();
+  // Where the allocation or array starts that a global operand is in. For other memory, its anchor.
+  uintptr_t AllocationOf(const Use& use) const;
   // Lets the other blocks run, after which all take turns on one thread for a round.
   void GiveWay() { Suspend(Status::kGivingWay); }
   // Ends its turn in this round.
@@ -294,7 +297,7 @@ class Core {
   int64_t barrier_size_ = 0;
   CoreFlag awaited_flag_{};
 
-  bool is_checked_;
+  bool is_checked_ = false;
   std::vector<std::unique_ptr<BlockObserver>> observers_;
   Operation operation_;
   const CallSite* site_ = nullptr;  // of the event that is being published

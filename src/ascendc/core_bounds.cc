@@ -63,6 +63,14 @@ void Core::CheckIn(const LocalMemory& memory, const char* role, abi::Local place
   }
 }
 
+uintptr_t Core::AllocationOf(const Use& use) const {
+  for (const ByteRange& range :
+       std::span(known_global_).first(std::min(known_global_count_, known_global_.size()))) {
+    if (range.Contains(ByteRange::Of(use.anchor, 1))) return range.begin;
+  }
+  return reinterpret_cast<uintptr_t>(use.anchor);
+}
+
 void Core::CheckGlobal(const char* role, abi::Global place, uint64_t size, bool writes) {
   const ByteRange bytes = ByteRange::Of(place.data, size);
   const auto is_safe = [&](const ByteRange& range) {

@@ -29,8 +29,13 @@ class Grid {
        const OperatorSettings& settings)
       : launch_{closure, block_count, access, settings} {
     if (!MayBeObserved()) return;
-    for (KernelObserver* observer : KernelObserver::All())
-      launch_.observers.push_back(observer->Watch(launch_));
+    launch_.is_checked = GetSettings().checking != Checking::kOff;
+    for (KernelObserver* observer : KernelObserver::All()) {
+      std::unique_ptr<GridObserver> watching = observer->Watch(launch_);
+      if (!watching) continue;
+      launch_.is_checked = launch_.is_checked || watching->WantsInstructions();
+      launch_.observers.push_back(std::move(watching));
+    }
   }
 
   void Run() {

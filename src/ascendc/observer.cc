@@ -25,6 +25,12 @@ ByteRange Use::Bounds() const {
   return bounds;
 }
 
+int64_t Use::ByteCount() const {
+  size_t count = 0;
+  for (const ByteRange& run : runs) count += run.size();
+  return static_cast<int64_t>(count);
+}
+
 std::vector<KernelObserver*>& KernelObserver::All() { return Immortal<std::vector<KernelObserver*>>(); }
 
 }  // namespace foothill::ascendc

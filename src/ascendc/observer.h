@@ -14,6 +14,10 @@
 #include "base/util/error.h"
 #include "foothill/ascendc/abi.h"
 
+namespace foothill::abi {
+struct MatmulState;
+}
+
 namespace foothill::ascendc {
 
 class Core;
@@ -52,6 +56,7 @@ struct Use {
 
   // It must have runs.
   ByteRange Bounds() const;
+  int64_t ByteCount() const;
 
   const char* role;
   bool is_local;
@@ -66,6 +71,32 @@ struct Use {
   bool steers;  // its values choose what the instruction does, so they must be defined
   uint32_t element_size;
   std::vector<ByteRange> runs;
+
+  // Where the repeats of a vector instruction find it, in blocks of 32 bytes.
+  struct Strides {
+    const uint8_t* start;  // null for an operand that has none
+    int64_t blocks;        // of a repeat
+    int64_t block_stride;
+    int64_t repeat_stride;
+  } strides;
+};
+
+// Of a vector instruction that has a mask.
+struct LaneCounts {
+  int64_t repeats;
+  int64_t per_repeat;
+  int64_t used;  // by all repeats
+};
+
+// What the cube unit multiplies. A Matmul object's may be the part of its C from this row and column on.
+struct CubeWork {
+  int64_t m;
+  int64_t n;
+  int64_t k;
+  int64_t factor_bits;
+  int64_t row = 0;
+  int64_t col = 0;
+  int64_t base_k = 0;
 };
 
 // What one instruction reads and writes. At most one operand is written, and that is the first.
@@ -74,7 +105,9 @@ class Operation {
   void Start(Pipe on_pipe) {
     pipe = on_pipe;
     is_atomic = writes_zeros = writes_undefined = is_lanewise = needs_barrier = is_reference =
-        is_second_result = false;
+        is_second_result = is_incidental = is_continued = makes_fractals = false;
+    lanes.repeats = product.m = 0;
+    matmul = nullptr;
     count_ = 0;
   }
 
@@ -106,6 +139,14 @@ class Operation {
   bool needs_barrier;     // after the earlier instructions of its own pipe, in any build
   bool is_second_result;  // of the instruction of the event before
   bool is_reference;      // the kernel gets a reference to the element, and may write through it
+  bool is_incidental;     // padding or scratch of the instruction of the event after
+  bool is_continued;      // a further matrix or repeat of the instruction of the event before
+  bool makes_fractals;    // of rows, as it copies
+  LaneCounts lanes;       // with no repeats if it has none
+  CubeWork product;       // with no rows if it has none
+
+  // The object that it is a request to.
+  const abi::MatmulState* matmul;
 
  private:
   Use& Add(const char* role, bool is_local, bool writes, const uint8_t* anchor, bool feeds_result,
@@ -120,6 +161,7 @@ class Operation {
     use.steers = false;
     use.element_size = element_size;
     use.runs.clear();
+    use.strides.start = nullptr;
     return use;
   }
 
@@ -152,7 +194,7 @@ class BlockObserver {
   virtual void OnFinish() {}
   virtual void OnFault(const CallSite& /*site*/, const Blame& /*blame*/, const std::string& /*text*/) {}
 
-  // The rest come on the fiber, and only under checking.
+  // The rest come on the fiber, and only if the Core is_checked.
 
   // Before the operation of an element-wise instruction.
   virtual void OnInstruction(const TypedInstruction& /*instruction*/) {}
@@ -165,6 +207,8 @@ class BlockObserver {
 
   // The scalar unit's cache is cleaned: the line with this address, or else all of it.
   virtual void OnCacheClean(const uint8_t* /*address*/, bool /*is_entire*/) {}
+  // SetL2CacheHint, on the tensors that are reached from this pointer.
+  virtual void OnCacheHint(const uint8_t* /*base*/, bool /*bypasses*/) {}
   // The kernel itself, and not an instruction, has set the vector mask or its mode.
   virtual void OnMaskSet() {}
 
@@ -192,6 +236,8 @@ class GridObserver {
  public:
   virtual ~GridObserver() = default;
   virtual std::unique_ptr<BlockObserver> Watch(Core& core) = 0;
+  // Without checking, the events of instructions come only if an observer asks.
+  virtual bool WantsInstructions() const { return false; }
   // The first `size` blocks pass it.
   virtual void OnBarrier(int64_t /*size*/) {}
   // Not after a fault.
@@ -202,6 +248,7 @@ class KernelObserver {
  public:
   static std::vector<KernelObserver*>& All();
 
+  // Null to leave this launch alone.
   virtual std::unique_ptr<GridObserver> Watch(const LaunchState& launch) = 0;
 
  protected:

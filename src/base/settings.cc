@@ -105,9 +105,9 @@ Level ReadLevel(const char* variable) {
 }
 
 // A plain run does not follow the build, since it would then refuse what earlier releases ran.
-const Chip* ReadChip(Checking checking, const std::vector<const Chip*>& checked) {
+const Chip* ReadChip(bool follows_build, const std::vector<const Chip*>& checked) {
   if (const std::string name = TextOf("FOOTHILL_SOC"); !name.empty()) return &ChipNamed(name, "FOOTHILL_SOC");
-  if (checking == Checking::kOff) return kChips;
+  if (!follows_build) return kChips;
   const std::vector<BuiltFor> builds = AllBuiltFor();
   const auto built = std::ranges::min_element(builds, {}, &BuiltFor::fit);
   if (built == builds.end()) return checked.empty() ? kChips : checked[0];
@@ -126,7 +126,9 @@ Settings ReadSettings() {
   const auto checking = ReadLevel<Checking>("FOOTHILL_CHECK");
   const std::vector<const Chip*> checked =
       ChipsNamed(TextOf("FOOTHILL_CHECK_CHIPS"), "a name in FOOTHILL_CHECK_CHIPS");
-  const Chip* chip = ReadChip(checking, checked);
+  const std::string profile_journal = TextOf("FOOTHILL_PROFILE_JOURNAL");
+  const bool is_watched = checking != Checking::kOff || !profile_journal.empty();
+  const Chip* chip = ReadChip(is_watched, checked);
   const int devices = Variable("FOOTHILL_DEVICES").Count(kMaxDevices, CountVisibleDevices());
   const uint64_t host_memory = UsableMemoryBytes();
   const uint64_t host_share = RoundDown<uint64_t>(host_memory / devices, 2 * kMiB);
@@ -140,8 +142,7 @@ Settings ReadSettings() {
           Variable("FOOTHILL_THREADS").Count(kMaxThreads, std::min(UsableCpuCount(), kMaxThreads)),
       .isa = ReadIsa(),
       .launch_blocking = Variable("ASCEND_LAUNCH_BLOCKING").Switch(),
-      .kernel_timeout_seconds =
-          Variable("FOOTHILL_KERNEL_TIMEOUT").Count(1000000, checking == Checking::kOff ? 60 : 1200),
+      .kernel_timeout_seconds = Variable("FOOTHILL_KERNEL_TIMEOUT").Count(1000000, is_watched ? 1200 : 60),
       .checking = checking,
       .checked_chips = checked,
       .refusing = ReadLevel<Refusing>("FOOTHILL_REFUSE"),
@@ -150,6 +151,8 @@ Settings ReadSettings() {
       .journal_file = TextOf("FOOTHILL_CHECK_JOURNAL"),
       .logs_calls = Variable("FOOTHILL_TRACE").Switch(),
       .trace_file = TextOf("FOOTHILL_TRACE_FILE"),
+      .profile_journal = profile_journal,
+      .cost_file = TextOf("FOOTHILL_PROFILE_COSTS"),
   };
 }
 
@@ -173,7 +176,8 @@ CollectiveSettings ReadCollectiveSettings() {
 
 bool AreObserversAskedFor() {
   return !Variable("FOOTHILL_CHECK").IsOff() || !Variable("FOOTHILL_TRACE").IsOff() ||
-         !Variable("FOOTHILL_REFUSE").IsOff() || !TextOf("FOOTHILL_TRACE_FILE").empty();
+         !Variable("FOOTHILL_REFUSE").IsOff() || !TextOf("FOOTHILL_TRACE_FILE").empty() ||
+         !TextOf("FOOTHILL_PROFILE_JOURNAL").empty();
 }
 
 }  // namespace foothill

@@ -35,7 +35,9 @@ struct Settings {
   std::string suppression_file;
   std::string journal_file;  // of `foothill check`
   bool logs_calls;
-  std::string trace_file;  // of `foothill trace`
+  std::string trace_file;       // of `foothill trace`
+  std::string profile_journal;  // of `foothill profile`
+  std::string cost_file;
 
   bool IsTracing() const { return logs_calls || !trace_file.empty(); }
 };
@@ -55,8 +57,8 @@ struct CollectiveSettings {
 };
 CollectiveSettings ReadCollectiveSettings();
 
-// Whether a variable asks for a checker, a tracer or refusals, or has a value that might. It reads no other
-// setting.
+// Whether a variable asks for a checker, a tracer, a profile or refusals, or has a value that might. It reads
+// no other setting.
 bool AreObserversAskedFor();
 
 }  // namespace foothill

@@ -125,11 +125,37 @@ void AddCheckOptions(CLI::App& command, CheckOptions& options) {
   command.add_flag("--strict", options.is_strict, "Fail on warnings too");
 }
 
+void AddProfileOptions(CLI::App& command, ProfileOptions& options) {
+  command
+      .add_option("-o,--output", options.output,
+                  "The folder for the page and the trace; the default is foothill-profile")
+      ->type_name("DIR");
+  command.add_option("--json", options.json, "Also write the counts, estimates and advice to this file")
+      ->type_name("FILE");
+  CLI::Option* baseline = command
+                              .add_option("--baseline", options.baseline,
+                                          "Fail if an estimate has grown since this file of --json")
+                              ->type_name("FILE");
+  const auto without_sign = [](const std::string& text) {
+    return text.ends_with('%') ? text.substr(0, text.size() - 1) : text;
+  };
+  command
+      .add_option("--max-growth", options.most_growth_percent, "By how much it may grow; the default is 5")
+      ->type_name("PERCENT")
+      ->transform(without_sign)
+      ->needs(baseline);
+  command.add_option("--chip", options.chip, "The chip to run as, in place of FOOTHILL_SOC")
+      ->type_name("NAME");
+  command.add_option("--costs", options.costs, "Figures of your own for the model, as rows of its table")
+      ->type_name("FILE");
+  command.add_option("--journal", options.journal)->group("");
+}
+
 // Takes what follows `--` out of the arguments, since it must reach the program untouched. `run` needs no
 // dashes.
 std::vector<std::string> TakeProgram(int& argc, char** argv) {
   const std::string_view command = argc > 1 ? argv[1] : "";
-  if (command != "check" && command != "trace" && command != "run") return {};
+  if (command != "check" && command != "trace" && command != "profile" && command != "run") return {};
   char** const end = argv + argc;
   // Its one option comes first.
   const std::string_view option = argc > 2 ? argv[2] : "";
@@ -165,7 +191,8 @@ int Main(int argc, char** argv) {
   create->add_flag("--portable", is_portable, "Use no Foothill header, and add the build files of msopgen");
   app.add_subcommand("msopgen",
                      "Create an operator project from the operator's JSON, as the vendor's tool does");
-  app.add_subcommand("msprof", "Run `foothill trace` with the options of the vendor's profiler");
+  app.add_subcommand("msprof",
+                     "Run `foothill profile` or `foothill trace` with the options of the vendor's profiler");
   BuildOptions options;
   CLI::App* build = app.add_subcommand("build", "Build an operator project into a package");
   AddBuildOptions(*build, options);
@@ -193,10 +220,15 @@ int Main(int argc, char** argv) {
   trace->add_option("-o,--output", timeline, "The timeline, as JSON for Perfetto")
       ->required()
       ->type_name("FILE");
+  CLI::App* profile = app.add_subcommand(
+      "profile", "Estimate how fast a program's kernels are on the device: foothill profile -- ./app");
+  ProfileOptions profile_options;
+  profile_options.command = program;
+  AddProfileOptions(*profile, profile_options);
   CLI::App* run =
       app.add_subcommand("run", "Run a program in the toolkit's environment: foothill run python app.py");
   int devices = 0;
-  for (CLI::App* command : {check, trace, run}) {
+  for (CLI::App* command : {check, trace, profile, run}) {
     command->allow_extras();
     command
         ->add_option("--devices", devices,
@@ -234,7 +266,8 @@ int Main(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : 2;
   }
   if (lists_checks) return ListChecks();
-  for (const CLI::App* command : {check, trace, run}) {
+  if (!profile_options.journal.empty()) return ProfileProgram(profile_options);
+  for (const CLI::App* command : {check, trace, profile, run}) {
     if (!command->parsed() || (!program.empty() && command->remaining_size() == 0)) continue;
     std::cerr << "foothill " << command->get_name() << ": ";
     if (command->remaining_size() > 0) std::cerr << '"' << command->remaining()[0] << "\" is no option; ";
@@ -243,9 +276,10 @@ int Main(int argc, char** argv) {
   }
   if (devices > 0) ShareOutDevices(devices);
   if (run->parsed()) return RunInEnvironment(program);
-  if (check->parsed() || trace->parsed()) EnterToolkitEnvironment();
+  if (check->parsed() || trace->parsed() || profile->parsed()) EnterToolkitEnvironment();
   if (check->parsed()) return CheckProgram(check_options);
   if (trace->parsed()) return TraceProgram(timeline, program);
+  if (profile->parsed()) return ProfileProgram(profile_options);
   if (create->parsed()) return NewProject(folder, is_portable);
   if (build->parsed()) return Confirmed(BuildPackage(options), options);
   if (test->parsed()) return TestPackage(options, test_options);

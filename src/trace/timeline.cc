@@ -4,12 +4,12 @@
 #include <cerrno>
 #include <cstdio>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "ascendc/core.h"
 #include "base/debug/subscribe.h"
 #include "base/settings.h"
 #include "base/system/append_file.h"
+#include "base/system/json.h"
 #include "trace/traced_call.h"
 
 namespace foothill::trace {
@@ -21,10 +21,8 @@ constexpr size_t kMaxStreamTracks = 4096;
 
 int trace_file = -1;
 
-// With its quotes. Bytes that are not UTF-8 become U+FFFD.
-std::string JsonString(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
+// With its quotes.
+std::string JsonString(std::string_view text) { return JsonText(nlohmann::json(text)); }
 
 std::string Microseconds(TraceClock::duration duration) {
   const int64_t nanoseconds = std::chrono::nanoseconds(duration).count();

@@ -217,6 +217,7 @@ void CheckLocalElement(const char* name, Local element, size_t size, ElementUse 
 void CheckGlobalElement(const char* name, Global element, size_t size, ElementUse use);
 void ExposeLocal(Local place);
 void CleanCache(Global place, bool is_entire);
+void HintCache(Global place, bool bypasses);
 
 // A tensor carries the number that its shape has in the core's list; 0 is no shape.
 struct TensorShape {

@@ -281,9 +281,11 @@ class GlobalTensor : public ::foothill::abi::Elements<GlobalTensor<T>, T> {
     return other;
   }
 
-  // It changes nothing but speed on a device.
+  // It changes nothing but speed on a device, and so the estimate of a profile.
   template <CacheRwMode kAccess = CacheRwMode::RW>
-  void SetL2CacheHint(CacheMode /*mode*/) const {}
+  void SetL2CacheHint(CacheMode mode) const {
+    ::foothill::abi::HintCache(place(), mode == CacheMode::CACHE_MODE_DISABLE);
+  }
 
   uint64_t GetSize() const { return size_; }
   __gm__ T* GetPhyAddr(uint64_t offset = 0) const { return (*this)[offset].address_; }

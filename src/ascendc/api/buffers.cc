@@ -247,7 +247,11 @@ Local Dequeue(Queue& queue, int event) {
   return Stepped(core, QueueStep::kDequeue, BufferAt(queue, oldest), event);
 }
 
-bool ChecksEveryElement() noexcept { return MayBeObserved() && GetSettings().checking != Checking::kOff; }
+bool ChecksEveryElement() noexcept {
+  if (!MayBeObserved()) return false;
+  const Core* core = Core::Current();
+  return core != nullptr ? core->is_checked() : GetSettings().checking != Checking::kOff;
+}
 
 void CheckLocalElement(const char* name, Local element, size_t size, ElementUse use) {
   Core& core = Core::Executing(name);
@@ -269,6 +273,11 @@ void CleanCache(Global place, bool is_entire) {
   Core& core = Core::Executing("DataCacheCleanAndInvalid");
   core.CheckGlobal("the tensor", place, 0, false);
   core.Publish(&BlockObserver::OnCacheClean, place.data, is_entire);
+}
+
+// Host code may call a kernel's function directly, if it uses no instruction.
+void HintCache(Global place, bool bypasses) {
+  if (Core* core = Core::Current()) core->Publish(&BlockObserver::OnCacheHint, place.base, bypasses);
 }
 
 void ExposeLocal(Local place) { Core::Executing("GetPhyAddr").Publish(&BlockObserver::OnExposed, place); }

@@ -69,6 +69,7 @@ void PublishCopyIn(Core& core, Local target, Global source, const Rows& rows, co
                    uint64_t target_pitch, uint64_t source_pitch) {
   if (rows.size < target_pitch - rows.target_gap) {
     core.PublishOperation(Pipe::kMte2, [&](Operation& operation) {
+      operation.is_incidental = true;
       operation.writes_undefined = padding.value == nullptr;
       operation.Writes(target).AddRows(target.data, rows.count, target_pitch - rows.target_gap, target_pitch);
     });

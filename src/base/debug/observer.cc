@@ -19,6 +19,7 @@ struct Start {
     try {
       may_be_observed = AreObserversAskedFor();
       if (!may_be_observed) return;
+      keeper_count = 1;
       for (const auto start : Immortal<Starts>()) start();
     } catch (...) {
       failure = CurrentError();
@@ -27,6 +28,7 @@ struct Start {
   }
 
   std::optional<Error> failure;
+  int keeper_count = 0;
 };
 
 }  // namespace
@@ -38,6 +40,12 @@ std::vector<CallObserver*>& CallObserver::All() { return Immortal<std::vector<Ca
 void AddObserverStart(void (*start)()) { Immortal<Starts>().push_back(start); }
 
 bool StartObservers() noexcept { return !Immortal<Start>().failure; }
+
+void KeepObserved(bool keeps) {
+  auto& start = Immortal<Start>();
+  start.keeper_count += keeps ? 1 : -1;
+  may_be_observed = start.keeper_count > 0 || start.failure;
+}
 
 void CallScope::Begin(const char* function) {
   if (!StartObservers()) throw Error(*Immortal<Start>().failure);

@@ -56,6 +56,8 @@ inline bool MayBeObserved() {
 void AddObserverStart(void (*start)());
 // Runs them if they have not run. False if one has thrown.
 bool StartObservers() noexcept;
+// For an observer that the program itself turns on and off. Each true needs a false; call one at a time.
+void KeepObserved(bool keeps);
 
 template <class Observer, class... Parameters, class... Arguments>
 [[gnu::cold, gnu::noinline]] void PublishToAll(void (Observer::*event)(Parameters...),

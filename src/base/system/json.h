@@ -1,7 +1,8 @@
-// JSON files, which are refused if they are nested too deeply for code that copies or prints them.
+// JSON text. Files are refused if they are nested too deeply for code that copies or prints them.
 #pragma once
 
 #include <nlohmann/json.hpp>
+#include <string>
 #include <string_view>
 
 #include "base/util/error.h"
@@ -18,6 +19,12 @@ Json ParseJson(std::string_view text) {
     return true;
   };
   return Json::parse(text, within_limit, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+}
+
+// Bytes that are not UTF-8 become U+FFFD.
+template <class Json>
+std::string JsonText(const Json& json, int indent = -1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace foothill

@@ -13,9 +13,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 // Paths and names may be in any encoding.
-std::string Dumped(const Json& value, int indent = -1) {
-  return value.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
-}
+std::string Dumped(const Json& value, int indent = -1) { return JsonText(value, indent) + "\n"; }
 
 Json ToJson(const Remark& remark) {
   Json stack = Json::array();

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <fstream>
+#include <filesystem>
 #include <iomanip>
 #include <iostream>
 
@@ -55,12 +55,6 @@ void PassOnFilters(const CheckOptions& options) {
   setenv("FOOTHILL_CHECK_SUPPRESSIONS", fs::absolute(file).c_str(), 1);
 }
 
-void CheckWritable(const std::string& path) {
-  const fs::path target = fs::exists(path) ? fs::path(path) : fs::absolute(path).parent_path();
-  if (fs::is_directory(path) || access(target.c_str(), W_OK) != 0)
-    Fail(ACL_ERROR_INVALID_PARAM, "cannot write {}", path);
-}
-
 }  // namespace
 
 int ListChecks() {
@@ -89,9 +83,7 @@ int CheckProgram(const CheckOptions& options) {
   } else {
     std::cerr << check::Summary(journal.findings);
   }
-  if (!options.json.empty() &&
-      !(std::ofstream(options.json) << check::JsonReport(journal, options.command, status) << std::flush))
-    Fail(ACL_ERROR_FAILURE, "cannot write {}", options.json);
+  if (!options.json.empty()) WriteReport(options.json, check::JsonReport(journal, options.command, status));
   if (journal.damaged_count > 0)
     std::cerr << Format(
         "foothill check: error: findings may be lost, because {} is damaged; is its disk full?\n",

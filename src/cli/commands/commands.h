@@ -83,6 +83,19 @@ int ListChecks();
 
 int TraceProgram(const std::string& output, const std::vector<std::string>& command);
 
+struct ProfileOptions {
+  std::vector<std::string> command;
+  std::string output = "foothill-profile";
+  std::string json;
+  std::string baseline;
+  double most_growth_percent = 5;
+  std::string chip;
+  std::string costs;
+  std::string journal;  // of a process that has profiled itself, in place of a command
+};
+
+int ProfileProgram(const ProfileOptions& options);
+
 int ShowInfo();
 
 // As commands for a POSIX shell.

@@ -1,4 +1,5 @@
-// `msprof`, which scripts put before their program. It takes the vendor's options, and runs `foothill trace`.
+// `msprof`, which scripts put before their program. It takes the vendor's options, and runs `foothill
+// profile` or `foothill trace`.
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -17,15 +18,18 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kMsprofHelp =
-    R"(Run a program under `foothill trace`, with the options of the vendor's profiler
+    R"(Run a program with the options of the vendor's profiler: with `op` under `foothill profile`, and else under
+`foothill trace`
 Usage: msprof [op [simulator]] [OPTIONS] [PROGRAM [ARGUMENTS]]
 
 Options:
   --application=COMMAND   The program and its arguments, if they do not come last
-  --output=DIR            Where to make the folder that gets trace.json. The default is the current folder
+  --output=DIR            Where to make the folder with the results. The default is the current folder
+  --soc-version=NAME      With `op`, the chip
   -h,--help               Print this help message and exit
 
-Other options with a value, such as --launch-count=2, have no effect. Times are this CPU's, not an NPU's.
+Other options with a value, such as --launch-count=2, have no effect. With `op` times are estimates,
+and without it they are this CPU's.
 )";
 
 // A new one for each run, named as the vendor's are.
@@ -72,12 +76,19 @@ int Msprof(const std::vector<std::string>& arguments) {
     Fail(ACL_ERROR_INVALID_PARAM, "msprof needs a program, after its options or as --application=PROGRAM");
   const fs::path output = options["--output"].empty() ? "." : options["--output"];
   for (const auto& [option, value] : options) {
-    if (option != "--application" && option != "--output")
+    if (option != "--application" && option != "--output" && !(is_for_operators && option == "--soc-version"))
       std::cerr << "msprof: " << option << " has no effect here\n";
   }
   EnterToolkitEnvironment();
   CheckRunnable(program[0]);
-  return TraceProgram(MakeRunFolder(output, is_for_operators ? "OPPROF" : "PROF") / "trace.json", program);
+  if (!is_for_operators) return TraceProgram(MakeRunFolder(output, "PROF") / "trace.json", program);
+  ProfileOptions profile;
+  profile.command = program;
+  if (const std::string& chip = options["--soc-version"]; !chip.empty())
+    profile.chip = ChipNamed(chip, "--soc-version").name;
+  profile.output = MakeRunFolder(output, "OPPROF");
+  profile.json = fs::path(profile.output) / "profile.json";
+  return ProfileProgram(profile);
 }
 
 }  // namespace foothill::cli

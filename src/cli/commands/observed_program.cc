@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <iostream>
 
 #include "base/system/subprocess.h"
@@ -40,6 +41,17 @@ void CheckRunnable(const std::string& program) {
   }
   Fail(ACL_ERROR_INVALID_PARAM, "cannot run \"{}\": there is no such program{}", program,
        is_runnable(program) ? Format(" in PATH; write ./{}", program) : "");
+}
+
+void CheckWritable(const std::string& path) {
+  namespace fs = std::filesystem;
+  const fs::path target = fs::exists(path) ? fs::path(path) : fs::absolute(path).parent_path();
+  if (fs::is_directory(path) || access(target.c_str(), W_OK) != 0)
+    Fail(ACL_ERROR_INVALID_PARAM, "cannot write {}", path);
+}
+
+void WriteReport(const std::string& path, const std::string& text) {
+  if (!(std::ofstream(path) << text << std::flush)) Fail(ACL_ERROR_FAILURE, "cannot write {}", path);
 }
 
 int RunObserved(const std::vector<std::string>& command) {

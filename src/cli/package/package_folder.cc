@@ -20,9 +20,7 @@ constexpr const char* kManifest = "foothill_package.json";
 constexpr int kManifestVersion = 1;
 constexpr uint64_t kLargestManifest = 16 * kMiB;
 
-std::string Dumped(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
+std::string Dumped(const Json& json) { return JsonText(json, 2) + "\n"; }
 
 // As that of `foothill new` does, so that it holds wherever the output goes.
 bool AsksForCompileCommands(const fs::path& project) {

@@ -159,12 +159,17 @@ void CopyToFractals(const char* name, Local dst, Place src, Type type, const Asc
     const compute::ByteWindow window = to.Window();
     const compute::ByteWindow rest = {0, to.rows, window.size, whole.Window().size - window.size};
     if (rest.size > 0) {
-      core.PublishOperation(pipe, [&](Operation& operation) { whole.DescribeWrite(operation); });
+      core.PublishOperation(pipe, [&](Operation& operation) {
+        operation.is_incidental = true;
+        whole.DescribeWrite(operation);
+      });
       whole.layout.ForEachRun(rest, [&](int64_t offset, int64_t /*row*/, int64_t /*at*/, int64_t size) {
         std::memset(whole.data() + offset, 0, size);
       });
     }
     core.PublishOperation(pipe, [&](Operation& operation) {
+      operation.makes_fractals = true;
+      operation.is_continued = index > 0;
       to.DescribeWrite(operation);
       from.DescribeRead(operation, true);
     });
@@ -194,6 +199,7 @@ void CopyFromFractals(Global dst, Local src, Type type, const AscendC::Nz2NdPara
     to.Check(core, true);
     core.PublishOperation(Pipe::kMte3, [&](Operation& operation) {
       operation.is_atomic = core.state.atomic != Atomic::kNone;
+      operation.is_continued = index > 0;
       to.DescribeWrite(operation);
       from.DescribeRead(operation, true);
     });

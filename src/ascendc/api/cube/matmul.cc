@@ -35,6 +35,7 @@ bool IsLeftOut(const char* name, const MatmulOptions& options) {
 
 void DescribeResult(Operation& operation, const MatmulCall& call, const StoredMatrix& c, const Tile& tile,
                     const ResultRule& rule) {
+  operation.matmul = &call.state;
   c.DescribeWrite(operation).element_size = c.Window().size;
   operation.is_atomic = rule.atomic != Atomic::kNone;
   if (rule.parameters == nullptr) return;

@@ -143,6 +143,9 @@ StoredMatrix MatmulCall::PartOfFactor(int index, const Tile& tile) const {
 }
 
 void MatmulCall::DescribeFactors(Operation& operation, const Tile& tile, bool has_result) const {
+  operation.matmul = &state;
+  operation.product = {tile.rows, tile.cols,           state.k, BitsOf(state.a.type), tile.row,
+                       tile.col,  options.tiling.baseK};
   if (factors_[0]) PartOfFactor(0, tile).DescribeRead(operation, has_result && !state.a.is_transposed);
   if (factors_[1]) PartOfFactor(1, tile).DescribeRead(operation, false);
   if (bias_) bias_->Part(0, 1, tile.col, tile.cols).DescribeRead(operation, false);

@@ -84,12 +84,13 @@ const QuantMode& CheckedMode(Core& core, QuantMode_t mode, Type to, Type from) {
 }
 
 void WriteMatrix(Core& core, const StoredMatrix& to, const StoredMatrix& from, const ResultRule& rule,
-                 const Local* table) {
+                 const Local* table, bool is_continued) {
   if (to.IsEmpty()) return;
   from.Check(core, false);
   to.Check(core, true);
   core.PublishOperation(Pipe::kFix, [&](Operation& operation) {
     operation.is_atomic = rule.atomic != Atomic::kNone;
+    operation.is_continued = is_continued;
     to.DescribeWrite(operation);
     from.DescribeRead(operation, true);
     if (rule.parameters != nullptr)
@@ -152,6 +153,7 @@ void MultiplyFractals(const char* name, const Typed& c, const Typed& a, const Ty
   if (registers.product_has_unit_flag && registers.fixpipe_has_unit_flag)
     core.Publish(&BlockObserver::OnOrder, Route{Pipe::kFix, Pipe::kCube});
   core.PublishOperation(Pipe::kCube, [&](Operation& operation) {
+    operation.product = {params.m, params.n, params.k, BitsOf(a.type)};
     operation.needs_barrier =
         !starts_from_zero && origin.data == c.place.data && sums.size / fractal_size < kFractalsThatKeepOrder;
     operation.Writes(c.place, BitsOf(c.type) / 8).Add(c.place.data, sums.size);
@@ -227,7 +229,7 @@ void WriteSums(const char* name, Place dst, Type dst_type, const Typed& src, con
         "dst", dst, dst_type, FractalLayout::Rows(params.dstStride * size), params.mSize, params.nSize};
     for (int64_t index = 0; index < matrices; ++index)
       WriteMatrix(core, to.Moved(index * params.dstNdStride * size),
-                  from.Moved(index * params.srcNdStride * kKiB), rule, table);
+                  from.Moved(index * params.srcNdStride * kKiB), rule, table, index > 0);
     return;
   }
   // Two strips of 8 bits are joined, and an odd last one stays narrow.
@@ -237,12 +239,12 @@ void WriteSums(const char* name, Place dst, Type dst_type, const Typed& src, con
   const int64_t rest = params.nSize - joined;
   const StoredMatrix to = {"dst",        dst,   dst_type, FractalLayout::Nz(strip_cols * size, step),
                            params.mSize, joined};
-  WriteMatrix(core, to, from.Part(0, to.rows, 0, joined), rule, table);
+  WriteMatrix(core, to, from.Part(0, to.rows, 0, joined), rule, table, false);
   ResultRule last_rule = rule;
   if (mode.has_table) last_rule.parameters += joined * sizeof(uint64_t);
   const StoredMatrix last = {"dst", dst, dst_type, FractalLayout::Rows(rest), params.mSize, rest};
   WriteMatrix(core, last.Moved(joined / strip_cols * step), from.Part(0, to.rows, joined, rest), last_rule,
-              table);
+              table, joined > 0);
 }
 
 }  // namespace foothill::abi

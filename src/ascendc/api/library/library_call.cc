@@ -34,6 +34,7 @@ void LibraryCall::CheckScratch(const abi::Scratch& scratch, int64_t size) {
                 std::max<int64_t>(place.end - place.data, 0), size);
   }
   core_.PublishOperation(Pipe::kVector, [&](Operation& operation) {
+    operation.is_incidental = true;
     operation.Writes(place).Add(place.data, size).role = "sharedTmpBuffer";
   });
 }

@@ -17,6 +17,10 @@ int64_t LaneCountOf(LaneMask mask) {
   return high != 0 ? 128 - std::countl_zero(high) : 64 - std::countl_zero(static_cast<uint64_t>(mask));
 }
 
+int64_t CountOfLanesOn(LaneMask mask) {
+  return std::popcount(static_cast<uint64_t>(mask)) + std::popcount(static_cast<uint64_t>(mask >> 64));
+}
+
 uint8_t* BlockOf(const abi::Operand& operand, int64_t repeat, int64_t block) {
   return operand.local.data + (repeat * operand.repeat_stride + block * operand.block_stride) * kBlockBytes;
 }
@@ -271,8 +275,12 @@ inline bool Instruction::HasNoGaps() const {
   return (last_mask_ & (last_mask_ + 1)) == 0 && (repeats_ == 1 || mask_ == FirstLanes(lanes_));
 }
 
-void Instruction::AddLanes(Use& use, const abi::Operand& operand) const {
+void Instruction::AddLanes(Operation& operation, Use& use, const abi::Operand& operand) const {
+  if (repeats_ == 0) return;
   const int64_t bits = BitsOf(operand.type);
+  operation.lanes = {repeats_, lanes_, (repeats_ - 1) * CountOfLanesOn(mask_) + CountOfLanesOn(last_mask_)};
+  use.strides = {operand.local.data, CeilDiv(LaneCountOf(MaskOf(0)) * bits, kBlockBits), operand.block_stride,
+                 operand.repeat_stride};
   if (IsDense(operand) && HasNoGaps()) {
     use.Add(operand.local.data, Reach() * bits / 8);
     return;
@@ -293,13 +301,14 @@ void Instruction::AddLanes(Use& use, const abi::Operand& operand) const {
 }
 
 void Instruction::DescribeWrite(Operation& operation, const abi::Operand& dst) const {
-  AddLanes(operation.Writes(dst.local, CeilDiv(BitsOf(dst.type), 8)), dst);
+  AddLanes(operation, operation.Writes(dst.local, CeilDiv(BitsOf(dst.type), 8)), dst);
 }
 
 void Instruction::DescribeRead(Operation& operation, const char* role, const abi::Operand& source,
                                bool feeds_result) const {
   if (source.scalar == nullptr)
-    AddLanes(operation.Reads(role, source.local, feeds_result, CeilDiv(BitsOf(source.type), 8)), source);
+    AddLanes(operation, operation.Reads(role, source.local, feeds_result, CeilDiv(BitsOf(source.type), 8)),
+             source);
 }
 
 void Instruction::Map(const abi::Operand& dst, const abi::Operand& first, const abi::Operand* second,

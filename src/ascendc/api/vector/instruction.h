@@ -122,7 +122,7 @@ class Instruction {
   int64_t SpanOf(const abi::Operand& operand, int64_t repeat) const;
   bool IsDense(const abi::Operand& operand) const;
   bool HasNoGaps() const;
-  void AddLanes(Use& use, const abi::Operand& operand) const;
+  void AddLanes(Operation& operation, Use& use, const abi::Operand& operand) const;
 
   Core& core_;
   int64_t lanes_;

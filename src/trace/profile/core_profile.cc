@@ -1,0 +1,196 @@
+#include "trace/profile/core_profile.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "foothill/ascendc/cube/matmul_abi.h"
+#include "trace/profile/launch_profile.h"
+
+namespace foothill::profile {
+namespace {
+
+using ascendc::Operation;
+using ascendc::QueueStep;
+
+constexpr size_t kMostSpans = 4096;
+
+// Iterate<false> has asked for all base blocks at once.
+bool RunsAhead(const Operation& operation) {
+  return operation.product.m > 0 && operation.matmul != nullptr && operation.matmul->computes_on_demand &&
+         operation.product.row + operation.product.col > 0;
+}
+
+}  // namespace
+
+CoreProfile::CoreProfile(LaunchProfile& launch, ascendc::Core& core, CoreRun& run)
+    : launch_(launch),
+      core_(core),
+      run_(run),
+      pipes_(launch.costs()),
+      pricing_(launch.costs(), core, launch.footprint(), run) {}
+
+CoreProfile::WatchedLine& CoreProfile::LineHere(Pipe pipe) {
+  const CallSite& site = core_.Site();
+  const uintptr_t key = uintptr_t{site.index} * ascendc::kPipeCount + static_cast<uintptr_t>(pipe);
+  const auto known = lines_.find(key);
+  if (known != lines_.end()) return known->second;
+  return lines_.emplace(key, WatchedLine{{{&site, pipe, core_.is_cube()}}}).first->second;
+}
+
+bool CoreProfile::IsPoll(WatchedLine& line, const Operation& operation) {
+  const bool is_scalar = operation.pipe == Pipe::kScalar;
+  const bool is_copy_in = operation.pipe == Pipe::kMte2 && !operation.sources().empty();
+  if (is_scalar ? operation.result() != nullptr : !is_copy_in) {
+    ++progress_;
+    return is_polling_ = false;
+  }
+  const ascendc::Use& source = operation.sources()[0];
+  const uintptr_t address = source.runs[0].begin;
+  is_polling_ = line.progress == progress_ &&
+                (source.is_local ? is_polling_ : line.read == address && line.scalar_reads != scalar_reads_);
+  if (is_polling_) return true;
+  if (!source.is_local && line.read != 0 && line.read != address) ++progress_;
+  line.read = address;
+  line.progress = progress_;
+  line.scalar_reads = is_scalar ? scalar_reads_++ : scalar_reads_;
+  return false;
+}
+
+void CoreProfile::OnOperation(const Operation& operation) {
+  const ascendc::Use* result = operation.uses().empty() ? nullptr : operation.result();
+  const bool is_idle = result != nullptr && result->runs.empty();
+  if (is_idle || (operation.pipe == Pipe::kVector && core_.Skips(abi::Memory::kUnified))) return;
+  if (result != nullptr && result->is_local) NoteUse(result->Bounds());
+  if (operation.is_incidental || operation.is_second_result) return;
+  WatchedLine& line = LineHere(operation.pipe);
+  if (IsPoll(line, operation)) return;
+  if (operation.pipe == Pipe::kScalar) pipes_.OrderScalarAccess(operation);
+  const Times duration =
+      pricing_.Price(line, operation, operation.pipe == Pipe::kVector && pipes_.TakeVectorWait());
+  const double begin = pipes_.Run(operation, duration, RunsAhead(operation));
+  NoteSpan(line, begin, begin + duration[kAsWritten]);
+}
+
+void CoreProfile::NoteUse(ByteRange local) {
+  const ascendc::LocalMemory* memory = core_.memories().Find(reinterpret_cast<const void*>(local.begin));
+  int64_t& peak = run_.peak_bytes[static_cast<size_t>(memory->kind)];
+  peak = std::max(peak, static_cast<int64_t>(local.end - memory->range().begin));
+}
+
+void CoreProfile::NoteSpan(const Line& line, double begin, double end) {
+  if (run_.are_spans_cut) return;
+  std::vector<SiteSpan>& spans = run_.spans;
+  // A loop of scalar accesses is one span, which has the first of its lines.
+  if (line.key.pipe == Pipe::kScalar && !spans.empty() && spans.back().line.pipe == Pipe::kScalar &&
+      spans.back().end == begin) {
+    spans.back().end = end;
+  } else if (spans.size() < kMostSpans) {
+    spans.push_back({line.key, begin, end});
+  } else {
+    run_.are_spans_cut = true;
+  }
+}
+
+void CoreProfile::OnCacheHint(const uint8_t* base, bool bypasses) { pricing_.NoteCacheHint(base, bypasses); }
+
+void CoreProfile::OnPipeReset() { pipes_.Barrier(core_.is_cube(), /*may_be_narrower=*/false); }
+void CoreProfile::OnPoolReset(ByteRange /*pool*/) { OnPipeReset(); }
+
+void CoreProfile::OnBuffers(ByteRange all, uint32_t count) {
+  if (all.size() == 0) return;
+  NoteUse(all);
+  pipes_.ForgetBuffers(all);
+  std::erase_if(single_buffers_, [&](const Reservation& each) { return each.bytes.Intersects(all); });
+  if (count == 1) single_buffers_.push_back({all, &LineHere(Pipe::kAll)});
+}
+
+void CoreProfile::OnQueue(QueueStep step, abi::Local buffer, Route route) {
+  pricing_.EndStretch();
+  const auto is_it = [&](const Reservation& each) {
+    return each.bytes.end == reinterpret_cast<uintptr_t>(buffer.end);
+  };
+  const auto single =
+      step == QueueStep::kAllocate ? std::ranges::find_if(single_buffers_, is_it) : single_buffers_.end();
+  const bool is_single = single != single_buffers_.end();
+  const Pipes::Stall stall = pipes_.QueueStep(step, buffer.end, route, is_single);
+  if (is_single) single->line->stakes[Advice::kSingleBuffer] += stall;
+}
+
+void CoreProfile::OnSetFlag(Route route, int id) {
+  pricing_.EndStretch();
+  pipes_.SetFlag(route, id);
+}
+
+void CoreProfile::OnWaitFlag(Route route, int id) {
+  pricing_.EndStretch();
+  if (const Pipes::Stall stall = pipes_.WaitFlag(route, id); stall > 0)
+    LineHere(Pipe::kAll).stakes[Advice::kSingleBuffer] += stall;
+}
+
+// The orders of a Matmul request are what checking counts on. The request itself waits only to be issued.
+void CoreProfile::OnOrder(Route route) {
+  if (route.to != Pipe::kMatmul) pipes_.Wait(route.to, pipes_.Done(route.from));
+}
+
+void CoreProfile::OnPipeBarrier(Pipe pipe) {
+  if (pipe == Pipe::kVector) pricing_.NoteVectorBarrier();
+  // Each pipe runs in order anyway.
+  if (pipe != Pipe::kAll) return;
+  pricing_.EndStretch();
+  WatchedLine& line = LineHere(Pipe::kAll);
+  if (std::exchange(line.progress, progress_) == progress_ && is_polling_) return;
+  // The library's own barriers are not the kernel's to narrow.
+  const std::string_view call = core_.instruction();
+  line.stakes[Advice::kWideBarrier] += pipes_.Barrier(core_.is_cube(), call == "PipeBarrier");
+  if (call == "PipeBarrier") ++line.counts.instructions;
+}
+
+void CoreProfile::OnSyncAll(int64_t /*participants*/) {
+  ++progress_;
+  pricing_.EndStretch();
+  ++LineHere(Pipe::kAll).counts.instructions;
+  run_.barrier = pipes_.Done(Pipe::kAll);
+  is_at_barrier_ = true;
+}
+
+void CoreProfile::OnResume() {
+  if (!std::exchange(is_at_barrier_, false)) return;
+  run_.idle_at_barriers += run_.barrier[kAsWritten] - pipes_.Done(Pipe::kAll)[kAsWritten];
+  pipes_.WaitForCore(run_.barrier);
+}
+
+void CoreProfile::OnSignal(Pipe after) {
+  ++progress_;
+  pricing_.EndStretch();
+  if (run_.signals.size() < CoreRun::kKeptSignals) run_.signals.emplace_back();
+  run_.signals[run_.signal_count++ % CoreRun::kKeptSignals] = pipes_.Done(after);
+}
+
+void CoreProfile::OnSignalled(std::span<const ascendc::SignalOrigin> origins) {
+  ++progress_;
+  pricing_.EndStretch();
+  Times set;
+  for (const ascendc::SignalOrigin& origin : origins) {
+    const CoreRun& other = launch_.RunOf(origin.core);
+    // An older one was set so far ahead that it holds nobody up.
+    if (other.signal_count - origin.number <= CoreRun::kKeptSignals)
+      set.RaiseTo(other.signals[origin.number % CoreRun::kKeptSignals]);
+  }
+  pipes_.WaitForCore(set);
+}
+
+void CoreProfile::OnFinish() {
+  run_.is_cube = core_.is_cube();
+  run_.end = pipes_.Done(Pipe::kAll);
+  std::vector<std::pair<SiteKey, LineTotals>> totals;
+  for (const auto& [key, line] : lines_) {
+    LineTotals& each =
+        totals.emplace_back(line.key, LineTotals{line.counts, std::llround(line.cycles), {}}).second;
+    std::ranges::transform(line.stakes.values, each.stakes.values.begin(),
+                           [](double stake) { return std::llround(stake); });
+    run_.instructions += line.counts.instructions;
+  }
+  launch_.AddFinished(core_, totals);
+}
+
+}  // namespace foothill::profile

@@ -1,0 +1,70 @@
+// Counts each instruction of one core, and tells how long its pipe takes for it in each version of the
+// kernel.
+#pragma once
+
+#include <optional>
+
+#include "ascendc/core.h"
+#include "trace/profile/core_run.h"
+#include "trace/profile/costs.h"
+#include "trace/profile/touched_lines.h"
+
+namespace foothill::profile {
+
+// What one core has done at one line.
+struct Line {
+  SiteKey key;
+  Counts counts{};
+  double cycles = 0;
+  ByAdvice<double> stakes{};
+
+  // How it walks through memory.
+  uintptr_t address = 0;
+  int64_t size = 0;
+  int64_t step = 0;
+  uint64_t stretch = UINT64_MAX;  // in which it last ran
+  int64_t run_length = 0;         // of copies that could be one, or of scalar accesses in even steps
+  int64_t narrow_copies = 0;
+  TouchedLines::Cursor cursor{};
+  std::optional<Figure> repeat{};
+};
+
+// The lines of global memory that a launch has read, and those that it has written.
+using Footprint = std::array<TouchedLines, 2>;
+
+class Pricing {
+ public:
+  Pricing(const Costs& costs, ascendc::Core& core, Footprint& footprint, CoreRun& run)
+      : costs_(costs), core_(core), footprint_(footprint), run_(run) {}
+
+  Times Price(Line& line, const ascendc::Operation& operation, bool has_vector_waited);
+
+  // A stretch is a run of copies or scalar accesses with no other instruction or wait in it.
+  void EndStretch() { ++stretch_; }
+  void NoteVectorBarrier() { is_after_vector_barrier_ = true; }
+  void NoteCacheHint(const uint8_t* base, bool bypasses);
+
+ private:
+  Times PriceAccess(Line& line, const ascendc::Use& element);
+  Times PriceVector(Line& line, const ascendc::Operation& operation, bool has_waited);
+  Times PriceProduct(Line& line, const ascendc::Operation& operation);
+  Times PriceRequest(Line& line, const ascendc::Operation& operation);
+  Times PriceCopy(Line& line, const ascendc::Operation& operation);
+  Times PriceGlobalCopy(Line& line, const ascendc::Use& global, Storage local, const CopyPath& path);
+  // The advice by which this copy would be part of the one before it on its line, if any.
+  std::optional<Advice> MergerOf(Line& line, const ascendc::Use& global, int64_t bytes, Storage local) const;
+  bool DependsOnLastVector(const ascendc::Operation& operation);
+  void NoteTraffic(Line& line, const ascendc::Use& global, uintptr_t allocation, int64_t bytes);
+  Storage StorageOf(const ascendc::Use& use) const;
+
+  const Costs& costs_;
+  ascendc::Core& core_;
+  Footprint& footprint_;
+  CoreRun& run_;
+  uint64_t stretch_ = 0;
+  bool is_after_vector_barrier_ = false;
+  ByteRange last_vector_result_;
+  std::vector<const uint8_t*> bypassing_;
+};
+
+}  // namespace foothill::profile
