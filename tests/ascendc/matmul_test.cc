@@ -354,6 +354,40 @@ TEST(Templates, MatmulPassesEachTileThroughItsFunctor) {
   }));
 }
 
+// Few blocks get many tiles each, and a last round that is cut up.
+template <class T>
+void CheckFusedMatmul(uint64_t seed) {
+  SCOPED_TRACE(seed);
+  Random random(seed);
+  const auto m = static_cast<uint32_t>(random.Between(1, 300));
+  const auto n = static_cast<uint32_t>(random.Between(1, seed % 2 == 0 ? 70 : 600));
+  const Problem problem(kDType<T>, m, n, 3, random);
+  const Tensor addend = Whole(kDType<T>, {m, n}, random);
+  const Tensor out = Tensor::Dense(kDType<T>, {m, n});
+  const uint32_t col_stride = seed % 3 != 0 ? 1 : 0;
+  const uint32_t row_stride = seed % 3 != 1 ? n : 0;
+  const foothill::FusedMatmulShape shape = {1, m, n, 3, 0, row_stride, col_stride};
+  // The tiling of many batches has large tiles.
+  foothill::FusedMatmulShape tiled = shape;
+  tiled.batches = random.OneIn(2) ? 1 : 100;
+  const foothill::CubeLaunch launch = TileFusedMatmul(kPlatform, tiled, kHostType<T>);
+  const auto blocks = static_cast<uint32_t>(random.Between(1, launch.blocks));
+  FOOTHILL_LAUNCHER("matmul", blocks, foothill::FusedMatmulKernel<T, 2>)(
+      Address(problem.a), Address(problem.b), Address(addend), Address(out), Address(out), shape,
+      launch.tiling, foothill::AddOp());
+  ASSERT_OK(aclrtSynchronizeStream(nullptr));
+  const Values product = problem.Product();
+  const Values added = addend.Viewed({m, n}, {row_stride, col_stride}).Read();
+  EXPECT_TRUE(EachElement(out, [&](size_t at, Value value) { return value == product[at] + added[at]; }));
+}
+
+TEST(Templates, MatmulCoversAnyShapeOnAnyBlocks) {
+  for (uint64_t seed = 0; seed < 12; ++seed) {
+    CheckFusedMatmul<half>(seed);
+    CheckFusedMatmul<float>(seed + 12);
+  }
+}
+
 Real Convolved(const foothill::ConvolutionShape& shape, const Values& x, const Values& weights, int64_t pixel,
                int64_t filter) {
   const auto& [batches, channels, filters, height, width] = shape;

@@ -72,6 +72,40 @@ TYPED_TEST(Template, Elementwise) {
   Check<T, 2>(Fuse(AddOp(), ScaleOp<T>{3}, ReluOp()), OF(std::max<Real>(stored(3 * stored(a + b)), 0)));
 }
 
+// Around multiples of the divisor a guess in float is furthest off.
+TEST(IntegerDivision, IsExact) {
+  constexpr int64_t kEdges[] = {INT32_MIN, INT32_MIN + 1, -3, -1, 0, 1, 2, 7, (1 << 24) + 1, INT32_MAX};
+  constexpr int64_t kLength = 100000;
+  const Tensor x = Tensor::Dense(ACL_INT32, {kLength});
+  const Tensor y = Tensor::Dense(ACL_INT32, {kLength});
+  const Tensor out = Tensor::Dense(ACL_INT32, {kLength});
+  const auto values = [](const Tensor& tensor) { return reinterpret_cast<int32_t*>(Address(tensor)); };
+  Random random(7);
+  for (int64_t index = 0; index < kLength; ++index) {
+    const auto any = [&] { return random.Between(INT32_MIN, INT32_MAX) >> random.Between(0, 30); };
+    const int64_t divisor = index < 100 ? kEdges[index % 10] : any();
+    const int64_t near = index < 100 ? kEdges[index / 10]
+                         : random.OneIn(2) || divisor == 0
+                             ? any()
+                             : any() / divisor * divisor + random.Between(-1, 1);
+    values(x)[index] = static_cast<int32_t>(near);
+    values(y)[index] = static_cast<int32_t>(divisor);
+  }
+  const auto with_no_room = [](GM_ADDR a, GM_ADDR b, GM_ADDR result, uint64_t length, DivOp functor) {
+    ElementwiseKernel<int32_t, 2, 32768>().Run({a, b}, result, length, functor);
+  };
+  for (const auto kernel : {&BinaryKernel<int32_t, DivOp>, +with_no_room}) {
+    std::fill_n(values(out), kLength, 77);
+    FOOTHILL_LAUNCHER("divide", 3, kernel)(Address(x), Address(y), Address(out), kLength, DivOp());
+    ASSERT_OK(aclrtSynchronizeStream(nullptr));
+    for (int64_t index = 0; index < kLength; ++index) {
+      const int64_t a = values(x)[index];
+      const int64_t b = values(y)[index];
+      ASSERT_EQ(values(out)[index], static_cast<int32_t>(b == 0 ? 0 : a / b)) << a << " / " << b;
+    }
+  }
+}
+
 TEST(LargeTemplate, AnOutputThatBypassesTheCacheIsWhole) {
   constexpr int64_t kLength = 24'000'001;
   const Tensor x = Tensor::Dense(ACL_INT32, {kLength});

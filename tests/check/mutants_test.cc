@@ -19,6 +19,9 @@ constexpr const char* kTemplateUser = R"(
 #include "foothill/templates/matmul.h"
 #include "foothill/templates/reduce.h"
 using namespace foothill;
+__global__ __aicore__ void DivideWithNoRoom(GM_ADDR x, GM_ADDR y, GM_ADDR z) {
+  ElementwiseKernel<int32_t, 2, 32768>().Run({x, y}, z, 64, DivOp());
+}
 int main() {
   Check(aclInit(nullptr));
   Check(aclrtSetDevice(0));
@@ -26,13 +29,14 @@ int main() {
   const std::vector<float> zeros(length);
   const DeviceArray x(zeros), y(zeros), z(zeros), total({0}), workspace(zeros);
   BinaryKernel<float><<<2, nullptr, nullptr>>>(x.data(), y.data(), z.data(), length, GuardedDivOp());
-  BinaryKernel<int32_t><<<2, nullptr, nullptr>>>(x.data(), y.data(), z.data(), length, DivOp());
+  BinaryKernel<int32_t><<<2, nullptr, nullptr>>>(x.data(), y.data(), z.data(), length / 16, DivOp());
+  DivideWithNoRoom<<<1, nullptr, nullptr>>>(x.data(), y.data(), z.data());
   BinaryKernel<float><<<2, nullptr, nullptr>>>(x.data(), y.data(), z.data(), length, Fuse(AddOp(), ReluOp()));
   ReduceKernel<half><<<3, nullptr, nullptr>>>(x.data(), total.data(), workspace.data(), length, SumOf());
   const platform_ascendc::PlatformAscendC platform(nullptr);
   const auto dtype = matmul_tiling::DataType::DT_FLOAT16;
   const FusedMatmulShape product = {2, 70, 130, 8, 0, 0, 1};
-  const TCubeTiling tiling = TileFusedMatmul(platform, product, dtype).tiling;
+  const TCubeTiling tiling = TileFusedMatmul(platform, {100, 70, 130, 8}, dtype).tiling;
   FusedMatmulKernel<half, 1><<<1, nullptr, nullptr>>>(x.data(), y.data(), nullptr, z.data(), nullptr, product, tiling, ReluOp());
   FusedMatmulKernel<half, 2><<<1, nullptr, nullptr>>>(x.data(), y.data(), y.data(), z.data(), nullptr, product, tiling, AddOp());
   FusedMatmulKernel<float, 1><<<1, nullptr, nullptr>>>(x.data(), y.data(), nullptr, z.data(), nullptr, FusedMatmulShape{1, 4, 4, 0}, tiling, ReluOp());

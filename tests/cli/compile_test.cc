@@ -85,6 +85,36 @@ int Start() { aclrtSetDevice(0); kernel<<<BLOCKS, nullptr, nullptr>>>(); return 
       "01kernel.o: kernel.cce size.h\n");
 }
 
+TEST_P(Compile, TwoFilesOfKernelsMayHaveClassesOfOneName) {
+  for (const std::string number : {"1", "2"}) {
+    folder_.Write("v" + number + ".cpp",
+                  "#define NUMBER " + number + "\n#define NAME(word) word##" + number + R"(
+#include "kernel_operator.h"
+inline int& Calls() { static int calls = 0; return calls; }
+class KernelAdd {
+ public:
+  __aicore__ inline void Process() { AscendC::printf("version %d\n", NUMBER); }
+};
+__global__ __aicore__ void NAME(add)() { KernelAdd().Process(); }
+int NAME(Launch)() { NAME(add)<<<1, nullptr, nullptr>>>(); return ++Calls(); }
+)");
+  }
+  folder_.Write("main.cpp", R"(#include <cstdio>
+#include "acl/acl.h"
+int Launch1(), Launch2();
+int main() {
+  aclrtSetDevice(0);
+  Launch1();
+  const int calls = Launch2();
+  aclrtSynchronizeStream(nullptr);
+  std::printf("%d calls\n", calls);
+})");
+  for (const std::string build : {"-c v1.cpp && foothill cc v1.o v2.cpp", "v1.cpp v2.cpp"}) {
+    const Outcome outcome = Run("foothill cc " + build + " main.cpp -o app && ./app");
+    EXPECT_EQ(outcome.output, "version 1\nversion 2\n2 calls\n") << build;
+  }
+}
+
 TEST_P(Compile, DiagnosticsAndFaultsKeepTheirLines) {
   const std::string launch =
       "__global__ void k(int n) {\n  ASSERT(n == 0);\n}\nint main() {\n  aclrtSetDevice(0);\n  k\n  <<<1,\n "

@@ -8,6 +8,10 @@ namespace foothill {
 // out[batch] = functor(a[batch] @ b[batch], addend[batch]), with a of m x k and b of k x n. All are dense but
 // for the addend.
 struct FusedMatmulShape {
+  // TileFusedMatmul chooses a tile of up to so many columns and elements.
+  static constexpr uint32_t kWidestTile = 256;
+  static constexpr uint32_t kLargestTile = 96 * kWidestTile;
+  // A tile that always fits, for a tiling of your own.
   static constexpr uint32_t kTileRows = 64;
   static constexpr uint32_t kTileCols = 128;
 

@@ -1,6 +1,7 @@
 // The host side of the kernel templates that use the cube unit.
 #pragma once
 
+#include <numeric>
 #include <tuple>
 
 #include "cube_shapes.h"
@@ -44,6 +45,48 @@ inline bool SetOutSize(ConvolutionShape::Axis& axis) {
   return true;
 }
 
+struct MatmulTile {
+  uint32_t rows;
+  uint32_t cols;
+  double count;  // in all batches
+};
+
+// The tile with which the busiest block ends first, by the figures of `foothill profile`, in cycles.
+inline MatmulTile QuickestTile(const platform_ascendc::PlatformAscendC& platform, uint32_t batches,
+                               uint32_t m, uint32_t n, uint32_t k, uint32_t element_size) {
+  constexpr uint32_t kFractal = 16;
+  constexpr uint32_t kTallest = 128;
+  constexpr uint32_t kLine = 512;
+  const auto pieces = [](double length, double piece) { return std::ceil(length / piece); };
+  MatmulTile best = {};
+  double least = 0;
+  for (uint32_t cols = kFractal; cols <= FusedMatmulShape::kWidestTile && cols < n + kFractal;
+       cols += kFractal) {
+    const uint32_t tallest =
+        std::min({m, kTallest, FusedMatmulShape::kLargestTile / cols / kFractal * kFractal});
+    for (uint32_t rows = 1; rows <= tallest; ++rows) {
+      const double count = batches * pieces(m, rows) * pieces(n, cols);
+      const double loads = 1.0 * (rows + cols) * k * element_size / 157;
+      const double products =
+          pieces(rows, kFractal) * pieces(cols, kFractal) * pieces(k, kFractal) * (element_size == 4 ? 4 : 1);
+      const double on_cube = 1600 + std::max(loads, products);
+      // Tiles that are narrower than a line of memory take turns on it.
+      const double width = std::min(cols, n) * element_size;
+      const bool is_aligned = (cols < n ? std::gcd(cols, n) : rows * n) * element_size % kLine == 0;
+      const double copied = rows * (cols < n && width < kLine ? kLine : width) * (is_aligned ? 1 : 1.4);
+      const double on_vector = 600 + 0.05 * rows * cols + 0.025 * copied;
+      // The cube serves the vector cores of its block in turn.
+      const double turns = pieces(count, platform.GetCoreNumAic());
+      const double cycles = std::max(turns * on_cube + on_vector,
+                                     pieces(count, platform.GetCoreNumAiv()) * (on_vector + on_cube));
+      if (least > 0 && cycles >= least) continue;
+      least = cycles;
+      best = {rows, cols, count};
+    }
+  }
+  return best;
+}
+
 }  // namespace detail
 
 inline CubeLaunch TileFusedMatmul(const platform_ascendc::PlatformAscendC& platform,
@@ -61,10 +104,13 @@ inline CubeLaunch TileFusedMatmul(const platform_ascendc::PlatformAscendC& platf
   product.SetBType(TPosition::GM, matmul_tiling::CubeFormat::ND, dtype);
   product.SetCType(TPosition::VECIN, matmul_tiling::CubeFormat::ND_ALIGN, DataType::DT_FLOAT);
   product.SetOrgShape(m, n, k);
-  product.SetShape(shape.kTileRows, shape.kTileCols, k);
-  product.SetFixSplit(shape.kTileRows, shape.kTileCols);
-  const uint64_t tiles_per_batch = uint64_t{(m - 1) / shape.kTileRows + 1} * ((n - 1) / shape.kTileCols + 1);
-  return detail::LaunchFor(product, platform, shape.batches * std::min<uint64_t>(tiles_per_batch, UINT32_MAX),
+  const detail::MatmulTile tile = detail::QuickestTile(platform, std::max(shape.batches, 1U), m, n, k,
+                                                       dtype == DataType::DT_FLOAT ? 4 : 2);
+  product.SetShape(tile.rows, tile.cols, k);
+  product.SetFixSplit((tile.rows + 15) / 16 * 16, tile.cols);
+  // A block for each tile, as far as there are cubes.
+  const uint64_t tiles = static_cast<uint64_t>(std::min<double>(tile.count, platform.GetCoreNumAic()));
+  return detail::LaunchFor(product, platform, tiles * (platform.GetCoreNumAiv() / platform.GetCoreNumAic()),
                            0);
 }
 

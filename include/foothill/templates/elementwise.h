@@ -7,6 +7,7 @@
 // 256 bytes. Pure Ascend C, for Atlas A2.
 #pragma once
 
+#include "integer_division.h"
 #include "tiling.h"
 
 namespace foothill {
@@ -24,14 +25,16 @@ class ElementwiseKernel {
   template <class Functor>
   __aicore__ inline void Run(GM_ADDR const (&inputs)[kInputs], GM_ADDR output, uint64_t length,
                              const Functor& functor) {
-    const Share share = ShareOfThisCore(length);
+    const Share share = AlignedShareOfThisCore<T>(length);
     if (share.length == 0) return;
-    for (uint32_t input = 0; input < kInputs; ++input) {
-      inputs_[input].SetGlobalBuffer(reinterpret_cast<__gm__ T*>(inputs[input]), length);
-      pipe_.InitBuffer(input_queues_[input], kBuffers, kTileBytes);
-    }
+    // Neighbours are in different bank groups, and the first and the last in different banks.
     output_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(output), length);
     pipe_.InitBuffer(output_queue_, kBuffers, kTileBytes);
+    for (uint32_t input = 0; input < kInputs; ++input) {
+      inputs_[input].SetGlobalBuffer(reinterpret_cast<__gm__ T*>(inputs[input]), length);
+      if constexpr (kHasRoomForGaps) SkipHalfOfTheBanks(pipe_);
+      pipe_.InitBuffer(input_queues_[input], kBuffers, kTileBytes);
+    }
     const uint64_t end = share.start + share.length;
     for (uint64_t start = share.start; start < end; start += kTileLength) {
       const auto count = static_cast<uint32_t>(end - start < kTileLength ? end - start : kTileLength);
@@ -44,6 +47,7 @@ class ElementwiseKernel {
 
  private:
   static constexpr uint64_t kTileLength = kTileBytes / sizeof(T);
+  static constexpr bool kHasRoomForGaps = (kInputs + 1) * kBuffers * kTileBytes <= 190 * 1024;
 
   __aicore__ inline void Load(uint32_t input, uint64_t start, uint32_t count) {
     Tile<T> tile = input_queues_[input].template AllocTensor<T>();
@@ -114,16 +118,10 @@ struct DivOp {
     AscendC::Div(out, a, b, count);
   }
 
-  // An overload specialises a functor for one dtype. The vector unit cannot divide integers, and float would
-  // lose digits, so the scalar unit does it. It truncates, and gives 0 where the divisor is 0.
+  // An overload specialises a functor for one dtype. It truncates, and gives 0 where the divisor is 0.
   __aicore__ inline void operator()(const Tile<int32_t>& out, const Tile<int32_t>& a, const Tile<int32_t>& b,
                                     uint32_t count) const {
-    AscendC::PipeBarrier<PIPE_ALL>();
-    for (uint32_t index = 0; index < count; ++index) {
-      const int64_t divisor = b.GetValue(index);
-      out.SetValue(index, static_cast<int32_t>(divisor == 0 ? 0 : a.GetValue(index) / divisor));
-    }
-    AscendC::PipeBarrier<PIPE_ALL>();
+    DivideIntegers(out, a, b, count);
   }
 };
 

@@ -11,7 +11,7 @@ namespace foothill {
 // The workspace holds this many bytes for each block.
 inline constexpr uint32_t kReduceWorkspacePerBlock = 32;
 
-template <class T, class Functor, uint32_t kTileLength = 2048>
+template <class T, class Functor, uint32_t kTileLength = 8192>
 class ReductionKernel {
   static_assert(kTileLength >= 64 && (kTileLength & (kTileLength - 1)) == 0, "a tile is folded in halves");
 
@@ -28,9 +28,10 @@ class ReductionKernel {
     AscendC::GlobalTensor<Wide> partials;
     input.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(x), length);
     partials.SetGlobalBuffer(reinterpret_cast<__gm__ Wide*>(workspace));
-    const Share share = ShareOfThisCore(length);
-    CopyOut(partials[AscendC::GetBlockIdx() * kPerBlock], ToOneBlock(input[share.start], share.length),
-            kPerBlock);
+    const Share share = AlignedShareOfThisCore<T>(length);
+    const AscendC::LocalTensor<Wide> own = ToOneBlock(input[share.start], share.length);
+    OrderPipes<AscendC::HardEvent::V_MTE3>();
+    CopyOut(partials[AscendC::GetBlockIdx() * kPerBlock], own, kPerBlock);
     AscendC::PipeBarrier<PIPE_ALL>();
     AscendC::SyncAll();
     if (AscendC::GetBlockIdx() == 0) Finish(ToOneBlock(partials, AscendC::GetBlockNum() * kPerBlock), out);
@@ -44,7 +45,9 @@ class ReductionKernel {
   __aicore__ inline AscendC::LocalTensor<Wide> ToOneBlock(const AscendC::GlobalTensor<Source>& source,
                                                           uint64_t length) {
     const AscendC::LocalTensor<Wide> totals = totals_.template Get<Wide>();
-    AscendC::Duplicate(totals, functor_.template Identity<Wide>(), kTileLength);
+    uint32_t width = kPerBlock;
+    while (width < kTileLength && width < length) width *= 2;
+    AscendC::Duplicate(totals, functor_.template Identity<Wide>(), width);
     for (uint64_t start = 0; start < length; start += kTileLength) {
       const auto count = static_cast<uint32_t>(length - start < kTileLength ? length - start : kTileLength);
       AscendC::LocalTensor<Source> tile = input_queue_.template AllocTensor<Source>();
@@ -54,9 +57,7 @@ class ReductionKernel {
       Combine(totals, Widened(tile, count), count);
       input_queue_.FreeTensor(tile);
     }
-    for (uint32_t count = kTileLength / 2; count >= kPerBlock; count /= 2)
-      Combine(totals, totals[count], count);
-    AscendC::PipeBarrier<PIPE_ALL>();
+    for (uint32_t count = width / 2; count >= kPerBlock; count /= 2) Combine(totals, totals[count], count);
     return totals;
   }
 
@@ -80,11 +81,12 @@ class ReductionKernel {
   }
 
   __aicore__ inline void Finish(const AscendC::LocalTensor<Wide>& block, GM_ADDR out) {
+    OrderPipes<AscendC::HardEvent::V_S>();
     Wide total = block.GetValue(0);
     for (uint32_t lane = 1; lane < kPerBlock; ++lane) total = functor_(total, block.GetValue(lane));
     const AscendC::LocalTensor<T> result = widened_.template Get<T>();
     result.SetValue(0, static_cast<T>(total));
-    AscendC::PipeBarrier<PIPE_ALL>();
+    OrderPipes<AscendC::HardEvent::S_MTE3>();
     AscendC::GlobalTensor<T> output;
     output.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(out), 1);
     CopyOut(output, result, 1);

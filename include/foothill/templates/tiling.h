@@ -19,6 +19,30 @@ __aicore__ inline Share ShareOfThisCore(uint64_t length) {
   return {core * even + (core < remainder ? core : remainder), even + (core < remainder ? 1 : 0)};
 }
 
+// The same for elements of T, in whole lines of 512 bytes, since a copy that starts inside one is slower.
+template <class T>
+__aicore__ inline Share AlignedShareOfThisCore(uint64_t length) {
+  constexpr uint64_t kPerLine = 512 / sizeof(T);
+  const Share lines = ShareOfThisCore(length / kPerLine + (length % kPerLine != 0 ? 1 : 0));
+  if (lines.length == 0) return {0, 0};
+  const uint64_t start = lines.start * kPerLine;
+  return {start, length - start < lines.length * kPerLine ? length - start : lines.length * kPerLine};
+}
+
+// Buffers on either side of it are in different bank groups, if their sizes are multiples of 512 bytes.
+__aicore__ inline void SkipHalfOfTheBanks(AscendC::TPipe& pipe) {
+  AscendC::TBuf<AscendC::TPosition::VECCALC> gap;
+  pipe.InitBuffer(gap, 256);
+}
+
+// Pipe `to` waits for what pipe `from` has been given, and the other pipes go on.
+template <AscendC::HardEvent kFromTo>
+__aicore__ inline void OrderPipes() {
+  const auto id = static_cast<event_t>(GetTPipePtr()->FetchEventID(kFromTo));
+  AscendC::SetFlag<kFromTo>(id);
+  AscendC::WaitFlag<kFromTo>(id);
+}
+
 // DataCopy would drop a tail that is not a whole block.
 template <class T>
 __aicore__ inline void CopyIn(const AscendC::LocalTensor<T>& tile, const AscendC::GlobalTensor<T>& source,

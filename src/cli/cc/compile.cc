@@ -54,6 +54,22 @@ and no optimization.
 
 Words NoUniqueSymbolsOfCompiler() { return NoUniqueSymbols(OutputOf(Joined({Compiler(), {"--version"}}))); }
 
+// They are the weak functions that are hidden. Their static variables are not, and so stay shared.
+int LocalizeInlineFunctions(const fs::path& object, const fs::path& list) {
+  std::string names;
+  for (const std::string& line :
+       Split(OutputOf({ToolOfCompiler("readelf"), "--syms", "--wide", object}), '\n')) {
+    const Words cells = SplitWords(line);
+    if (cells.size() == 8 && cells[3] == "FUNC" && cells[4] == "WEAK" && cells[5] == "HIDDEN" &&
+        cells[6] != "UND")
+      names += cells[7] + '\n';
+  }
+  if (names.empty()) return 0;
+  WriteIfChanged(list, names);
+  return RunProgram(
+      {ToolOfCompiler("objcopy"), "--remove-section=.group", "--localize-symbols", list, object});
+}
+
 enum class Half : uint8_t { kVector, kCube };
 
 class Driver {
@@ -261,11 +277,34 @@ class Driver {
     if (line_.launchers) AddLaunchers(vector.tokens).WriteHeaders(*line_.launchers);
     if (line_.kernel_list) Append(described_, AddDescriptions(vector.tokens, described_.size()));
     if (line_.exports_kernels) AddDescriptionsByName(vector.tokens);
+    kernel_source_count_ += kinds.HasKernels() ? 1 : 0;
     if (kinds.HasKernels()) vector.tokens.InsertAfter(vector.tokens.size() - 1, target_.Declaration());
     Finish(vector);
     if (cube) return AddBothHalves(source, vector.file, cube->file, link_name, command);
-    command.push_back(vector.file);
-    return 0;
+    if (!kinds.HasKernels() || !KeepsKernelsApart()) return command.push_back(vector.file), 0;
+    const fs::path object =
+        line_.Has({"-c"}) ? ObjectOf(source) : fs::path(vector.file).replace_extension(".o");
+    if (!line_.Has({"-c"})) command.push_back(object);
+    return CompileKernels(vector.file, object);
+  }
+
+  // A device's compiler takes each file of kernels by itself, so two files may each have a class KernelAdd of
+  // their own. A linker would keep the inline functions of only one. Where every function is hidden, nothing
+  // tells which are inline; and notes for coverage would go where the object does.
+  bool KeepsKernelsApart() const {
+    const bool is_linked_apart =
+        (line_.Has({"-shared"}) || kernel_source_count_ > 1) && !line_.Has({"--coverage", "-ftest-coverage"});
+    return (line_.Has({"-c"}) || is_linked_apart) &&
+           !line_.Has({"-S", "-fsyntax-only", "-fvisibility=hidden", "-fvisibility=internal"});
+  }
+
+  int CompileKernels(const fs::path& file, const fs::path& object) const {
+    Words command = Joined({OptionsOf({Argument::Kind::kForAll}), {"-fno-lto", "-c", file, "-o", object}});
+    if (!KeepsKernelsApart()) return RunProgram(command);
+    const int status =
+        RunProgram(Joined({command, NoUniqueSymbolsOfCompiler(), {"-fvisibility-inlines-hidden"}}));
+    return status != 0 ? status
+                       : LocalizeInlineFunctions(object, fs::path(file).replace_extension(".symbols"));
   }
 
   // The halves define the same names in different ways, so those of the cube half are made local. Its host
@@ -283,25 +322,21 @@ class Driver {
                        "--remove-section=*.init_array*", Format("--keep-global-symbol=*{}*", link_name),
                        cube_object});
     }
-    if (line_.Has({"-fsyntax-only"})) {
-      command.push_back(vector);
-    } else if (!line_.Has({"-c"})) {
-      Append(command, {vector, cube_object});
-    } else {
-      steps.push_back(Joined({compile, {vector, "-o", vector_object}}));
-      steps.push_back(
-          Joined({Compiler(), {"-r", "-nostdlib", vector_object, cube_object, "-o", ObjectOf(source)}}));
-    }
     for (const Words& step : steps) {
       if (const int status = RunProgram(step); status != 0) return status;
     }
-    return 0;
+    if (line_.Has({"-fsyntax-only"})) return command.push_back(vector), 0;
+    if (const int status = CompileKernels(vector, vector_object); status != 0) return status;
+    if (!line_.Has({"-c"})) return Append(command, {vector_object, cube_object}), 0;
+    return RunProgram(
+        Joined({Compiler(), {"-r", "-nostdlib", vector_object, cube_object, "-o", ObjectOf(source)}}));
   }
 
   CommandLine line_;
   Target target_;
   Words compiler_;
   int source_count_ = 0;
+  int kernel_source_count_ = 0;
   Words described_;  // the kernels of all sources so far
   TemporaryFolder scratch_{"cc"};
   std::vector<std::future<ScanResult>> scans_;  // they end before their folder does

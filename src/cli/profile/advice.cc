@@ -23,6 +23,7 @@ constexpr std::array<const char*, profile::kAdviceCount> kAdviceNames = {
 // `counts` are those of the line with the most at stake.
 std::string AdviceText(Advice advice, const profile::Counts& counts, const profile::LaunchRecord& launch) {
   const std::string size = SizeText(counts.bytes / std::max<int64_t>(counts.copies, 1));
+  const Chip& chip = *FindChip(launch.chip);
   switch (advice) {
     case Advice::kSmallCopies:
       return Format("Copies move {} each. Use tiles of {} or more.", size,
@@ -48,8 +49,9 @@ std::string AdviceText(Advice advice, const profile::Counts& counts, const profi
       return "Cores use the same 512 bytes of global memory at once. Give each whole lines, or start each at "
              "another tile.";
     case Advice::kIdleCores:
-      return Format("There is work for more cores than have any; blockDim is {}. Share it among more.",
-                    launch.blocks);
+      return Format(
+          "More cores could have work. blockDim is {}, and the chip has {} vector and {} cube cores.",
+          launch.blocks, chip.vector_cores(), chip.cube_cores);
     case Advice::kUnevenCores:
       break;
   }
@@ -83,6 +85,7 @@ Report AdviceFor(const profile::KernelProfile& kernel) {
           std::count(places.begin(), places.end(), place) == 0)
         places.push_back(place);
     }
+    std::sort(places.begin(), places.end());
     const double gain = static_cast<double>(sums.gains[advice]) / static_cast<double>(kernel.launches);
     all.push_back({{"kind", kAdviceNames[static_cast<size_t>(advice)]},
                    {"text", AdviceText(advice, lines.at(0).second.counts, kernel.longest)},

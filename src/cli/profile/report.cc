@@ -51,9 +51,12 @@ Report EstimateJson(const KernelProfile& kernel, const Counts& counts) {
   for (const auto& [pipe, cycles] : sums.busy) busy[pipe] = ShareOf(cycles, sums.total);
   const auto busiest = std::ranges::max_element(sums.busy, {}, [](const auto& each) { return each.second; });
   const int64_t body = sums.total - sums.launch;
-  const char* const limit = body <= sums.launch                                 ? "launch"
-                            : ShareOf(sums.bandwidth, body) >= kSaturatedMemory ? "memory"
-                                                                                : "pipe";
+  // Copies are busy while they wait for the memory, so only computing competes with it for the blame.
+  int64_t computing = 0;
+  for (const char* pipe : {"S", "V", "M"})
+    computing = std::max(computing, sums.busy.contains(pipe) ? sums.busy.at(pipe) : 0);
+  const bool is_saturated = ShareOf(sums.bandwidth, body) >= kSaturatedMemory && sums.bandwidth > computing;
+  const char* const limit = body <= sums.launch ? "launch" : is_saturated ? "memory" : "pipe";
   return {{"us", per_launch(sums.total)},
           {"total_us", Microseconds(static_cast<double>(sums.total), kernel.longest)},
           {"launch_us", per_launch(sums.launch)},

@@ -19,6 +19,15 @@ std::string PipeName(Pipe pipe, bool is_cube) {
   return (is_cube && is_on_both ? "cube " : "") + ToText(pipe);
 }
 
+double ChipModel::Block::Cycles(size_t version) const {
+  return std::max(end[version], (version == kOnePass ? first_matmul : matmul) + after_matmul[version]);
+}
+
+double ChipModel::Block::Work() const {
+  const double of_matmul = matmul + after_matmul[kAsWritten] - Cycles(kOnePass);
+  return std::max({vector_work, cube_work, of_matmul, 0.0}) + queueing;
+}
+
 ChipModel::ChipModel(const Costs& costs, const ascendc::CoreCounts& counts, const std::deque<CoreRun>& runs)
     : costs_(costs),
       counts_(counts),
@@ -29,18 +38,25 @@ ChipModel::ChipModel(const Costs& costs, const ascendc::CoreCounts& counts, cons
       launch_(uses_cube_ ? costs.cube_launch : costs.vector_launch),
       blocks_(counts.blocks) {
   ShareMemory();
-  const double queueing = QueueingPerNarrowCycle();
+  const std::vector<double> queueing = QueueingOfCores();
   // Where there are two kinds of core, one may well wait for the other.
   const bool has_one_kind = counts.cubes_per_block == 0 || counts.vectors_per_block == 0;
   for (int64_t core = 0; core < counts.size(); ++core) {
     const CoreRun& run = runs[core];
     Block& block = blocks_[counts.BlockOf(core)];
     block.end.RaiseTo(run.end);
-    block.matmul += run.busy[static_cast<size_t>(Pipe::kMatmul)];
-    block.queueing = std::max(block.queueing, queueing * run.narrow_cycles);
+    if (const double matmul = run.busy[static_cast<size_t>(Pipe::kMatmul)]; matmul > 0) {
+      for (size_t version = 0; version < kVersionCount; ++version) {
+        const double rest = run.end[version] - run.matmul_end[version];
+        block.after_matmul[version] = block.matmul > 0 ? std::min(block.after_matmul[version], rest) : rest;
+      }
+      block.matmul += matmul;
+      block.first_matmul += run.first_matmul;
+    }
+    block.queueing = std::max(block.queueing, queueing[core]);
     block.bytes += static_cast<double>(run.traffic.in + run.traffic.out) + run.traffic.waste;
     block.avoidable_bytes += run.traffic.avoidable_waste;
-    const double work = run.end[kAsWritten] - (has_one_kind ? run.idle_at_barriers : 0);
+    const double work = run.end[kAsWritten] - run.end[kOnePass] - (has_one_kind ? run.idle_at_barriers : 0);
     (run.is_cube ? block.cube_work : block.vector_work) +=
         run.is_cube ? work : work / counts.vectors_per_block;
   }
@@ -68,23 +84,27 @@ void ChipModel::ShareMemory() {
 
 // A line of memory serves one core at a time. Cores are taken to be in step, so they meet where the same copy
 // of each starts in the same line.
-double ChipModel::QueueingPerNarrowCycle() {
+std::vector<double> ChipModel::QueueingOfCores() {
   std::map<std::tuple<const CallSite*, int64_t, uintptr_t>, int> meetings;
   for (const CoreRun& run : runs_) {
     for (const NarrowCopy& copy : run.first_narrow_copies)
       ++meetings[{copy.line.site, copy.turn, copy.first_line}];
   }
-  double sampled = 0;
-  double queueing = 0;
+  std::vector<double> queueing;
+  double rate = 0;  // a core without samples has that of the one before
   for (const CoreRun& run : runs_) {
+    double sampled = 0;
+    double waits = 0;
     for (const NarrowCopy& copy : run.first_narrow_copies) {
       const double wait = copy.cycles * (meetings[{copy.line.site, copy.turn, copy.first_line}] - 1);
       sampled += copy.cycles;
-      queueing += wait;
+      waits += wait;
       shared_line_stakes_[copy.line] += wait;
     }
+    if (sampled > 0) rate = waits / sampled;
+    queueing.push_back(rate * run.narrow_cycles);
   }
-  return queueing > 0 ? queueing / sampled : 0;
+  return queueing;
 }
 
 Schedule ChipModel::Play(size_t version, bool queues) const {
@@ -133,28 +153,30 @@ Estimate ChipModel::MakeEstimate() const {
 }
 
 void ChipModel::AddGainOfCores(Estimate& estimate) const {
-  double one_pass = 0;
-  for (const Block& block : blocks_) one_pass = std::max(one_pass, block.end[kOnePass]);
-  const auto work_of = [&](const Block& block) {
-    return std::max(std::max({block.vector_work, block.cube_work, block.matmul}) + block.queueing - one_pass,
-                    0.0);
-  };
   double work = 0;
   double most = 0;
   double bytes = 0;
   for (const Block& block : blocks_) {
-    work += work_of(block);
-    most = std::max(most, work_of(block));
+    work += block.Work();
+    most = std::max(most, block.Work());
     bytes += block.bytes;
   }
-  const auto working =
-      std::ranges::count_if(blocks_, [&](const Block& each) { return work_of(each) >= kLeastWork * most; });
+  std::vector<double> passes;  // of the blocks that work, the longest first
+  for (const Block& block : blocks_) {
+    if (block.Work() >= kLeastWork * most) passes.push_back(block.Cycles(kOnePass));
+  }
+  std::ranges::sort(passes, std::greater());
+  const auto working = static_cast<double>(passes.size());
   // Starting a core takes time too, so another is worth it only for as much work as a launch takes.
-  const double cores = std::min<double>(
-      slots_, std::max(static_cast<double>(working), std::floor(work / std::max(launch_, 1.0))));
-  const Job even = {one_pass + work / cores, bytes * memory_cycles_per_byte_};
-  const double gain = schedule_->end() - Schedule({&even, 1}, 1, costs_.memory_knee).end();
-  estimate.gains[static_cast<double>(working) < cores ? Advice::kIdleCores : Advice::kUnevenCores] =
+  const double cores = std::min<double>(slots_, std::max(working, std::floor(work / std::max(launch_, 1.0))));
+  const double waves = std::max(std::floor(working / cores), 1.0);
+  passes.resize(static_cast<size_t>(cores), double{passes.back()});
+  std::vector<Job> even;
+  even.reserve(passes.size());
+  for (const double pass : passes)
+    even.push_back({waves * pass + work / cores, bytes * memory_cycles_per_byte_ / cores});
+  const double gain = schedule_->end() - Schedule(even, slots_, costs_.memory_knee).end();
+  estimate.gains[working < cores ? Advice::kIdleCores : Advice::kUnevenCores] =
       std::llround(std::max(gain, 0.0));
 }
 

@@ -26,20 +26,24 @@ class ChipModel {
 
  private:
   struct Block {
-    Times end;            // of its last core
-    double matmul = 0;    // of all its cores, which share one cube
-    double queueing = 0;  // for lines that other cores use
-    double bytes = 0;     // with what misalignment adds
+    Times end;                // of its last core
+    double matmul = 0;        // of all its cores, which share one cube
+    double first_matmul = 0;  // the same in one pass
+    Times after_matmul;       // what the core that is served last still has to do
+    double queueing = 0;      // for lines that other cores use
+    double bytes = 0;         // with what misalignment adds
     double avoidable_bytes = 0;
-    double vector_work = 0;  // on average, and without waits for other blocks
+    // Beyond one pass, and without waits for other blocks. That of the vector cores is their mean.
+    double vector_work = 0;
     double cube_work = 0;
 
-    double Cycles(size_t version) const { return std::max(end[version], matmul); }
+    double Cycles(size_t version) const;
+    // The cycles that other blocks could take over.
+    double Work() const;
   };
 
   void ShareMemory();
-  double QueueingPerNarrowCycle();
-  // Of a version, or of any other advice.
+  std::vector<double> QueueingOfCores();
   Schedule Play(size_t version, bool queues = true) const;
   void AddGainOfCores(Estimate& estimate) const;
   void AddBusyTimes(Estimate& estimate) const;

@@ -68,6 +68,10 @@ void CoreProfile::OnOperation(const Operation& operation) {
   const Times duration =
       pricing_.Price(line, operation, operation.pipe == Pipe::kVector && pipes_.TakeVectorWait());
   const double begin = pipes_.Run(operation, duration, RunsAhead(operation));
+  if (operation.pipe == Pipe::kMatmul) {
+    run_.matmul_end = pipes_.Done(Pipe::kMatmul);
+    run_.first_matmul += duration[kOnePass];
+  }
   NoteSpan(line, begin, begin + duration[kAsWritten]);
 }
 
@@ -155,7 +159,9 @@ void CoreProfile::OnSyncAll(int64_t /*participants*/) {
 
 void CoreProfile::OnResume() {
   if (!std::exchange(is_at_barrier_, false)) return;
-  run_.idle_at_barriers += run_.barrier[kAsWritten] - pipes_.Done(Pipe::kAll)[kAsWritten];
+  const Times arrival = pipes_.Done(Pipe::kAll);
+  const auto wait = [&](size_t version) { return run_.barrier[version] - arrival[version]; };
+  run_.idle_at_barriers += wait(kAsWritten) - wait(kOnePass);
   pipes_.WaitForCore(run_.barrier);
 }
 

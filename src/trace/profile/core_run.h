@@ -58,7 +58,9 @@ struct CoreRun {
   bool uses_cube = false;
   int64_t instructions = 0;
   Times end;
-  double idle_at_barriers = 0;
+  Times matmul_end;             // of its last request to a Matmul object
+  double first_matmul = 0;      // what those take in one pass
+  double idle_at_barriers = 0;  // beyond what one pass would be
   std::array<double, ascendc::kPipeCount> busy{};
   double guessed = 0;
   // With no idle lane, conflict or start.

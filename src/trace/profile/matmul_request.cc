@@ -22,15 +22,21 @@ class FactorLoads {
   void Load(int64_t panel_bytes, bool was_needed_before) {
     const bool is_there = was_needed_before && (is_held_ ? panel_bytes : whole_bytes_) <= room_;
     if (is_local_ || is_there || panel_bytes == 0) return;
-    if (bytes == 0) first_cycles = path_.CyclesFor(static_cast<double>(std::min(panel_bytes, room_ / 2)));
-    cycles += static_cast<double>(CeilDiv(panel_bytes, room_ / 2)) * path_.start +
-              static_cast<double>(panel_bytes) / path_.rate;
+    const double starts = static_cast<double>(CeilDiv(panel_bytes, room_ / 2)) * path_.start;
+    const double moving = static_cast<double>(panel_bytes) / path_.rate;
+    if (bytes == 0) {
+      first_cycles = path_.CyclesFor(static_cast<double>(std::min(panel_bytes, room_ / 2)));
+      // A base block that is cut in two still needs all of one factor.
+      fixed_cycles = (starts + moving + path_.start) / 2;
+    }
+    cycles += starts + moving;
     bytes += panel_bytes;
   }
 
   int64_t bytes = 0;
   double cycles = 0;
   double first_cycles = 0;  // which nothing overlaps
+  double fixed_cycles = 0;
 
  private:
   const CopyPath& path_;
@@ -65,7 +71,7 @@ RequestCost CostOfProduct(const ascendc::CubeWork& work, const abi::MatmulState&
   }
   const double first = a.first_cycles + b.first_cycles;
   cost.cycles = first + std::max({a.cycles + b.cycles - first, feeding, cost.cube_cycles + starts});
-  cost.fixed_cycles = costs.rows_to_fractals.start * ((a.bytes > 0 ? 1 : 0) + (b.bytes > 0 ? 1 : 0));
+  cost.fixed_cycles = a.fixed_cycles + b.fixed_cycles;
   cost.bytes_in = a.bytes + b.bytes;
   return cost;
 }

@@ -9,7 +9,7 @@ namespace foothill::profile {
 
 struct RequestCost {
   double cycles = 0;
-  double fixed_cycles = 0;  // of those, what the least request would take too
+  double fixed_cycles = 0;  // of those, what sharing it among more cores would not shorten
   double cube_cycles = 0;   // of the products alone
   int64_t bytes_in = 0;     // of the factors, from global memory
 };

@@ -76,8 +76,8 @@ class Pipes {
   Times NeededBy(const ascendc::Operation& operation) const;
   void Remember(const ascendc::Operation& operation);
 
-  const Times issue_;
-  const Times flag_;
+  const double issue_;
+  const double flag_;
   const double core_flag_;
   std::array<Times, ascendc::kPipeCount> free_{};
   std::array<Times, ascendc::kPipeCount> told_{};  // when others learn of the end of its last instruction

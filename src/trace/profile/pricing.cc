@@ -19,12 +19,14 @@ constexpr int64_t kShortestScalarLoop = 16;
 constexpr size_t kMostNarrowSamples = 64;
 constexpr size_t kMostBypassingTensors = 256;
 
-// A line's first instruction cannot be spread over more cores, but for the part that grows with its data.
-Times Lasting(const Line& line, double fixed, double growing) {
-  Times times = Times::Of(fixed + growing);
-  if (line.counts.instructions == 0) times[kOnePass] = fixed;
+// More cores would shorten only the part of a pass that grows with its data.
+Times Lasting(bool is_of_first_pass, double fixed, double growing) {
+  Times times = Times::Of(fixed + growing, /*is_of_first_pass=*/false);
+  if (is_of_first_pass) times[kOnePass] = fixed;
   return times;
 }
+
+bool IsNew(const Line& line) { return line.counts.instructions == 0; }
 
 void Save(Line& line, Times& times, Advice advice, double cycles) {
   times[advice] -= cycles;
@@ -64,7 +66,7 @@ Times Pricing::PriceAccess(Line& line, const Use& element) {
   ++line.counts.scalar_accesses;
   line.counts.bytes += size;
   if (costs_.scalar_access.is_guess) run_.guessed += cycles;
-  Times times = Lasting(line, cycles, 0);
+  Times times = Lasting(line.counts.instructions < kShortestScalarLoop, cycles, 0);
 
   const auto step = static_cast<int64_t>(bytes.begin - std::exchange(line.address, bytes.begin));
   const bool is_even = std::exchange(line.step, step) == step && step != 0;
@@ -106,7 +108,10 @@ Times Pricing::PriceVector(Line& line, const Operation& operation, bool has_wait
   const bool is_after_barrier = std::exchange(is_after_vector_barrier_, false) || depends;
   const double start = has_waited ? costs_.vector_start : is_after_barrier ? costs_.vector_latency : 0;
   const double cycles = std::max(banks.as_placed, costs_.vector_least);
-  Times times = Lasting(line, start, cycles);
+  // A loop over ever fewer lanes folds one tile.
+  const bool is_of_first_pass = IsNew(line) || lanes.used < line.size;
+  if (is_of_first_pass) line.size = lanes.used;
+  Times times = Lasting(is_of_first_pass, start + costs_.vector_least, cycles - costs_.vector_least);
   Save(line, times, Advice::kBankConflicts, cycles - std::max(banks.at_best, costs_.vector_least));
 
   Counts& counts = line.counts;
@@ -129,7 +134,7 @@ Times Pricing::PriceProduct(Line& line, const Operation& operation) {
   line.counts.bytes += operation.result()->ByteCount();
   run_.pure_cube += cycles;
   run_.uses_cube = true;
-  return Lasting(line, costs_.mmad_start, cycles);
+  return Lasting(IsNew(line), costs_.mmad_start, cycles);
 }
 
 Times Pricing::PriceRequest(Line& line, const Operation& operation) {
@@ -146,7 +151,7 @@ Times Pricing::PriceRequest(Line& line, const Operation& operation) {
   }
   run_.pure_cube += cost.cube_cycles;
   run_.uses_cube = true;
-  return Lasting(line, cost.fixed_cycles, cost.cycles - cost.fixed_cycles);
+  return Lasting(IsNew(line), cost.fixed_cycles, cost.cycles - cost.fixed_cycles);
 }
 
 Storage Pricing::StorageOf(const Use& use) const {
@@ -171,7 +176,7 @@ Times Pricing::PriceCopy(Line& line, const Operation& operation) {
   } else {
     EndStretch();
     line.counts.bytes += result.ByteCount();
-    times = Lasting(line, path.start, static_cast<double>(result.ByteCount()) / path.rate);
+    times = Lasting(IsNew(line), path.start, static_cast<double>(result.ByteCount()) / path.rate);
   }
   if (path.is_guess) run_.guessed += times[kAsWritten];
   return times;
@@ -194,7 +199,7 @@ Times Pricing::PriceGlobalCopy(Line& line, const Use& global, Storage local, con
   }
   const double waste = static_cast<double>(misaligned) * std::max(1 / costs_.misaligned_rate - 1, 0.0);
   const double moving = (static_cast<double>(carried) + waste) / path.rate;
-  Times times = Lasting(line, path.start, moving);
+  Times times = Lasting(IsNew(line), path.start, moving);
   run_.traffic.waste += waste;
   if (could_be_aligned) {
     run_.traffic.avoidable_waste += waste;

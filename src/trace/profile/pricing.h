@@ -20,7 +20,7 @@ struct Line {
 
   // How it walks through memory.
   uintptr_t address = 0;
-  int64_t size = 0;
+  int64_t size = 0;  // of its last copy, or the fewest lanes that it has used
   int64_t step = 0;
   uint64_t stretch = UINT64_MAX;  // in which it last ran
   int64_t run_length = 0;         // of copies that could be one, or of scalar accesses in even steps

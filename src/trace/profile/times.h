@@ -17,11 +17,10 @@ inline constexpr size_t kVersionCount = kOnePass + 1;
 
 // In cycles.
 struct Times {
-  // For all versions but kOnePass.
-  static Times Of(double cycles) {
+  static Times Of(double cycles, bool is_of_first_pass) {
     Times times;
     times.values.fill(cycles);
-    times[kOnePass] = 0;
+    if (!is_of_first_pass) times[kOnePass] = 0;
     return times;
   }
 
