@@ -71,6 +71,13 @@ if(NOT FOOTHILL_SANITIZE)
   target_compile_options(ascendc_test PRIVATE -O1)
 endif()
 
+# Every instruction must work under a profile too. tests/python/profile looks at what that says.
+set(profiled "-Trap.*:Timeout.*:Stall.*")
+if(FOOTHILL_SANITIZE)
+  set(profiled "SyncAll.*:Cores.*:Matmul.Float:Atomics.*:Templates.MatmulPasses*")
+endif()
+foothill_test(ascendc.profiled ascendc ${profiled} FOOTHILL_DEVICES=2 FOOTHILL_PROFILE_JOURNAL=/dev/null)
+
 # ThreadSanitizer gains nothing from the arithmetic tests.
 if(FOOTHILL_SANITIZE STREQUAL "thread")
   foreach(subject arithmetic cast cube everyday high_level library matmul_forms reduce shuffle templates)

@@ -35,7 +35,7 @@ int main() {
   ReduceKernel<half><<<3, nullptr, nullptr>>>(x.data(), total.data(), workspace.data(), length, SumOf());
   const platform_ascendc::PlatformAscendC platform(nullptr);
   const auto dtype = matmul_tiling::DataType::DT_FLOAT16;
-  const FusedMatmulShape product = {2, 70, 130, 8, 0, 0, 1};
+  const FusedMatmulShape product = {4, 70, 130, 8, 0, 0, 1};
   const TCubeTiling tiling = TileFusedMatmul(platform, {100, 70, 130, 8}, dtype).tiling;
   FusedMatmulKernel<half, 1><<<1, nullptr, nullptr>>>(x.data(), y.data(), nullptr, z.data(), nullptr, product, tiling, ReluOp());
   FusedMatmulKernel<half, 2><<<1, nullptr, nullptr>>>(x.data(), y.data(), y.data(), z.data(), nullptr, product, tiling, AddOp());
@@ -113,7 +113,7 @@ TEST_F(Mutants, OfTheTemplates) {
   Copy("examples/device_array.h", "device_array.h");
   folder_.Write("user.cpp", kTemplateUser);
   Build("cc --cce-auto-sync=off -iquote changed user.cpp -o program");
-  ExpectEachCaught(30);
+  ExpectEachCaught(31);
 }
 
 TEST_F(Mutants, OfTheKernelExamples) {

@@ -198,7 +198,6 @@ class FusedMatmul {
     }
     addend_queue_.EnQue(tile);
     tile = addend_queue_.template DeQue<T>();
-    AscendC::PipeBarrier<PIPE_V>();
     for (uint32_t row = 0; RepeatsRow() && row < place.rows; ++row)
       AscendC::DataCopy(tile[row * pitch], row_, pitch);
     for (uint32_t row = 0; shape_.addend_col_stride == 0 && row < place.rows; ++row)

@@ -32,6 +32,7 @@ function size(bytes) {
   const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), 4);
   return `${rounded(bytes / 1024 ** power, 4)} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
 }
+const range = (least, most, text) => (least === most ? text(least) : `${text(least)} to ${text(most)}`);
 const placeOf = ({ file, line }) => file.split("/").pop() + (line > 0 ? `:${line}` : "");
 const files = [...new Set(report.kernels.flatMap((kernel) => placesOf(kernel).map((place) => place.file)))];
 const anchorOf = ({ file, line }) => `line-${files.indexOf(file)}-${line}`;
@@ -42,7 +43,7 @@ function placesOf(kernel) {
 }
 
 function copySizes({ copies, smallest_copy: smallest, largest_copy: largest }) {
-  return copies === 0 ? "" : smallest === largest ? size(smallest) : `${size(smallest)} to ${size(largest)}`;
+  return copies === 0 ? "" : range(smallest, largest, size);
 }
 
 function showKernels(chosen) {
@@ -61,7 +62,7 @@ function showKernels(chosen) {
 function adviceCard({ advice, estimate }) {
   const items = advice.map((each) =>
     html("div", { class: "advice" },
-      html("b", {}, `up to ${percent(each.estimated_gain)}`),
+      html("b", {}, `about ${percent(each.estimated_gain)}`),
       html("div", {}, html("b", {}, each.kind), each.lines.map((line) => html("a", { href: `#${anchorOf(line)}` }, placeOf(line))), html("div", {}, each.text))));
   return card("advice", "Advice, with what it would take off the estimate", items.length > 0 ? items : faint("The model has none for this kernel."),
     estimate.guessed >= 0.01 ? faint(`${percent(estimate.guessed)} of this kernel's work has no published cost, and is guessed.`) : null);
@@ -131,7 +132,7 @@ function timelineCard({ megahertz, lines, tracks }) {
     html("div", { class: "controls" }, html("h2", {}, "Estimated timeline of the longest launch"),
       html("button", { onclick: zoom(0.5) }, "Zoom in"), html("button", { onclick: zoom(2) }, "Zoom out"), html("button", { onclick: zoom(1e9) }, "Show all")),
     pointed, picture,
-    faint(`It has the first block and the slowest core${tracks.some((track) => track.is_cut) ? `, up to ${count(Math.max(...tracks.map((track) => track.spans.length)))} instructions each` : ""}.`));
+    faint(`This shows the first block, and the slowest core if that is another${tracks.some((track) => track.is_cut) ? `, up to ${count(Math.max(...tracks.map((track) => track.spans.length)))} instructions each` : ""}.`));
 }
 
 function rooflineCard({ us, roofline: { operations, memory_bytes: bytes, memory_us: memoryTime, compute_us: computeTime, reached } }) {
@@ -178,7 +179,7 @@ function coresCard({ cores, estimated_us: total, vector_cores: vectors, cube_cor
     return svg("rect", { x: (370 * begin) / most, y: index * step, width: (370 * (end - begin)) / most, height: 0.8 * step, fill: COLOURS[core.name.startsWith("cube") ? "M" : "V"] },
       svg("title", {}, `${core.name}: ${count(core.instructions)} instructions, ${size(core.bytes)} copied`));
   });
-  const summary = (kind, balance) => balance && faint(`${kind}: ${count(balance.cores)}, of which ${count(balance.idle_cores)} idle, with ${count(balance.fewest_instructions)} to ${count(balance.most_instructions)} instructions.`);
+  const summary = (kind, balance) => balance && faint(`${kind}: ${count(balance.cores)}, of which ${count(balance.idle_cores)} idle, with ${range(balance.fewest_instructions, balance.most_instructions, count)} instructions each.`);
   return card("cores", total === null ? "Instructions of each core" : "Estimated run of each core",
     svg("svg", { viewBox: `0 0 370 ${cores.length * step + 16}` }, bars, label(0, cores.length * step + 13, "start", "0"), label(370, cores.length * step + 13, "end", total === null ? count(most) : time(total))),
     summary("Vector cores", vectors), summary("Cube cores", cubes));

@@ -75,7 +75,7 @@ std::string AdviceLines(const Report& kernel) {
   for (const Report& advice : kernel["advice"]) {
     Cells places;
     for (const Report& line : advice["lines"]) places.push_back(PlaceText(line["file"], line["line"]));
-    text += Format("  {}{}{}: up to {} off the estimate\n    {}\n", advice["kind"].get<std::string>(),
+    text += Format("  {}{}{}: about {} off the estimate\n    {}\n", advice["kind"].get<std::string>(),
                    places.empty() ? "" : " at ", Join(places), PercentText(advice["estimated_gain"]),
                    advice["text"].get<std::string>());
   }

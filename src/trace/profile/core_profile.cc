@@ -61,13 +61,17 @@ void CoreProfile::OnOperation(const Operation& operation) {
   const bool is_idle = result != nullptr && result->runs.empty();
   if (is_idle || (operation.pipe == Pipe::kVector && core_.Skips(abi::Memory::kUnified))) return;
   if (result != nullptr && result->is_local) NoteUse(result->Bounds());
-  if (operation.is_incidental || operation.is_second_result) return;
+  if (operation.is_incidental) return;
   WatchedLine& line = LineHere(operation.pipe);
+  if (operation.is_second_result) {
+    line.counts.bytes += result->ByteCount();
+    return;
+  }
   if (IsPoll(line, operation)) return;
   if (operation.pipe == Pipe::kScalar) pipes_.OrderScalarAccess(operation);
   const Times duration =
       pricing_.Price(line, operation, operation.pipe == Pipe::kVector && pipes_.TakeVectorWait());
-  const double begin = pipes_.Run(operation, duration, RunsAhead(operation));
+  const double begin = pipes_.Run(operation, duration, pricing_.OverheadOf(duration), RunsAhead(operation));
   if (operation.pipe == Pipe::kMatmul) {
     run_.matmul_end = pipes_.Done(Pipe::kMatmul);
     run_.first_matmul += duration[kOnePass];

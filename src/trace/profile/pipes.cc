@@ -23,12 +23,11 @@ bool FreesBuffer(ascendc::Route route) {
 
 Pipes::Pipes(const Costs& costs) : issue_(costs.issue), flag_(costs.flag), core_flag_(costs.core_flag) {}
 
-double Pipes::Run(const Operation& operation, const Times& duration, bool runs_ahead) {
+double Pipes::Run(const Operation& operation, const Times& duration, const Times& overhead, bool runs_ahead) {
   Times& free = FreeAt(operation.pipe);
   const bool is_issued = operation.pipe != Pipe::kScalar;
-  const bool is_of_first_pass = duration[kOnePass] > 0;
   if (is_issued && !runs_ahead) {
-    FreeAt(Pipe::kScalar).Add(Times::Of(issue_, is_of_first_pass));
+    FreeAt(Pipe::kScalar).Add(overhead.ScaledBy(issue_));
     free.RaiseTo(FreeAt(Pipe::kScalar));
   }
   if (is_issued && is_tracking_) {
@@ -40,7 +39,7 @@ double Pipes::Run(const Operation& operation, const Times& duration, bool runs_a
   free.Add(duration);
   if (!is_issued) return start;
   Times told = free;
-  told.Add(Times::Of(flag_, is_of_first_pass));
+  told.Add(overhead.ScaledBy(flag_));
   told_[static_cast<size_t>(operation.pipe)] = told;
   if (is_tracking_) Remember(operation);
   return start;

@@ -21,9 +21,10 @@ class Pipes {
 
   explicit Pipes(const Costs& costs);
 
-  // Gives its start in the kernel as it is written. With `runs_ahead` it was issued along with the one
-  // before.
-  double Run(const ascendc::Operation& operation, const Times& duration, bool runs_ahead = false);
+  // Gives its start in the kernel as it is written. `overhead` is the share of an issue and of a flag that it
+  // pays. With `runs_ahead` it was issued along with the one before.
+  double Run(const ascendc::Operation& operation, const Times& duration, const Times& overhead,
+             bool runs_ahead);
   // When the pipe has done all that it was given, as others learn it.
   Times Done(Pipe pipe) const;
   void Wait(Pipe pipe, const Times& until);

@@ -48,6 +48,12 @@ Times Pricing::Price(Line& line, const Operation& operation, bool has_vector_wai
   return times;
 }
 
+Times Pricing::OverheadOf(const Times& duration) const {
+  Times shares = Times::Of(1, /*is_of_first_pass=*/duration[kOnePass] > 0);
+  shares[Advice::kSmallCopies] = 1 / tile_growth_;
+  return shares;
+}
+
 void Pricing::NoteCacheHint(const uint8_t* base, bool bypasses) {
   std::erase(bypassing_, base);
   if (bypassing_.size() == kMostBypassingTensors) bypassing_.erase(bypassing_.begin());
@@ -112,6 +118,7 @@ Times Pricing::PriceVector(Line& line, const Operation& operation, bool has_wait
   const bool is_of_first_pass = IsNew(line) || lanes.used < line.size;
   if (is_of_first_pass) line.size = lanes.used;
   Times times = Lasting(is_of_first_pass, start + costs_.vector_least, cycles - costs_.vector_least);
+  times[Advice::kSmallCopies] -= start - start / tile_growth_;
   Save(line, times, Advice::kBankConflicts, cycles - std::max(banks.at_best, costs_.vector_least));
 
   Counts& counts = line.counts;
@@ -205,8 +212,7 @@ Times Pricing::PriceGlobalCopy(Line& line, const Use& global, Storage local, con
     run_.traffic.avoidable_waste += waste;
     Save(line, times, Advice::kMisalignedCopies, waste / path.rate);
   }
-  if (const std::optional<Advice> merger = MergerOf(line, global, bytes, local))
-    Save(line, times, *merger, path.start);
+  JoinCopies(line, times, global, bytes, local, path.start);
 
   if (local == Storage::kUnified && first.size() < kLineBytes) {
     run_.narrow_cycles += moving;
@@ -224,7 +230,8 @@ Times Pricing::PriceGlobalCopy(Line& line, const Use& global, Storage local, con
   return times;
 }
 
-std::optional<Advice> Pricing::MergerOf(Line& line, const Use& global, int64_t bytes, Storage local) const {
+void Pricing::JoinCopies(Line& line, Times& times, const Use& global, int64_t bytes, Storage local,
+                         double start) {
   const uintptr_t address = global.runs[0].begin;
   const auto step = static_cast<int64_t>(address - std::exchange(line.address, address));
   const int64_t size_before = std::exchange(line.size, bytes);
@@ -232,18 +239,18 @@ std::optional<Advice> Pricing::MergerOf(Line& line, const Use& global, int64_t b
   // Copies from places that the data chooses cannot be joined.
   const bool is_even = (std::exchange(line.step, step) == step && step != 0) || step == size_before;
   if (is_in_loop && is_even && step >= bytes && bytes == size_before && global.runs.size() == 1)
-    return Advice::kCopyLoop;
+    return Save(line, times, Advice::kCopyLoop, start);
 
-  // Tiles can grow only while all buffers still fit.
-  int64_t most_joined = CeilDiv(kAdvisedCopyBytes, bytes);
-  if (local < Storage::kGlobal) {
-    const auto room = std::ssize(core_.memories()[static_cast<abi::Memory>(local)].bytes);
-    most_joined = std::min(most_joined, room / std::max(run_.peak_bytes[static_cast<size_t>(local)], bytes));
-  }
-  const bool joins =
-      is_even && !is_in_loop && size_before < kAdvisedCopyBytes && line.run_length < most_joined;
-  line.run_length = joins ? line.run_length + 1 : 1;
-  return joins ? std::optional(Advice::kSmallCopies) : std::nullopt;
+  // Tiles can grow only while all buffers still fit. A short last one counts as the one before it.
+  const int64_t tile = std::max(bytes, size_before);
+  const auto room = std::ssize(core_.memories()[static_cast<abi::Memory>(local)].bytes);
+  const int64_t fitting = room / std::max(run_.peak_bytes[static_cast<size_t>(local)], int64_t{1});
+  const auto growth = static_cast<double>(
+      is_even && !is_in_loop ? std::clamp<int64_t>(fitting, 1, CeilDiv(kAdvisedCopyBytes, tile)) : 1);
+  Save(line, times, Advice::kSmallCopies, start - start / growth);
+  if (IsNew(line) || 2 * tile < tile_bytes_) return;
+  tile_bytes_ = std::max(tile_bytes_, tile);
+  tile_growth_ = growth;
 }
 
 void Pricing::NoteTraffic(Line& line, const Use& global, uintptr_t allocation, int64_t bytes) {

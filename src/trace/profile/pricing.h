@@ -23,7 +23,7 @@ struct Line {
   int64_t size = 0;  // of its last copy, or the fewest lanes that it has used
   int64_t step = 0;
   uint64_t stretch = UINT64_MAX;  // in which it last ran
-  int64_t run_length = 0;         // of copies that could be one, or of scalar accesses in even steps
+  int64_t run_length = 0;         // of scalar accesses in even steps
   int64_t narrow_copies = 0;
   TouchedLines::Cursor cursor{};
   std::optional<Figure> repeat{};
@@ -39,6 +39,9 @@ class Pricing {
 
   Times Price(Line& line, const ascendc::Operation& operation, bool has_vector_waited);
 
+  // The share of its issue and of its flag that the instruction pays in each version.
+  Times OverheadOf(const Times& duration) const;
+
   // A stretch is a run of copies or scalar accesses with no other instruction or wait in it.
   void EndStretch() { ++stretch_; }
   void NoteVectorBarrier() { is_after_vector_barrier_ = true; }
@@ -51,8 +54,9 @@ class Pricing {
   Times PriceRequest(Line& line, const ascendc::Operation& operation);
   Times PriceCopy(Line& line, const ascendc::Operation& operation);
   Times PriceGlobalCopy(Line& line, const ascendc::Use& global, Storage local, const CopyPath& path);
-  // The advice by which this copy would be part of the one before it on its line, if any.
-  std::optional<Advice> MergerOf(Line& line, const ascendc::Use& global, int64_t bytes, Storage local) const;
+  // Saves the start of a copy that could be part of a larger one.
+  void JoinCopies(Line& line, Times& times, const ascendc::Use& global, int64_t bytes, Storage local,
+                  double start);
   bool DependsOnLastVector(const ascendc::Operation& operation);
   void NoteTraffic(Line& line, const ascendc::Use& global, uintptr_t allocation, int64_t bytes);
   Storage StorageOf(const ascendc::Use& use) const;
@@ -62,6 +66,9 @@ class Pricing {
   Footprint& footprint_;
   CoreRun& run_;
   uint64_t stretch_ = 0;
+  // With larger copies, so many of the kernel's tiles would be one. Its largest copies that repeat tell.
+  double tile_growth_ = 1;
+  int64_t tile_bytes_ = 0;
   bool is_after_vector_barrier_ = false;
   ByteRange last_vector_result_;
   std::vector<const uint8_t*> bypassing_;

@@ -33,6 +33,11 @@ struct Times {
   void Add(const Times other) {
     for (size_t each = 0; each < values.size(); ++each) values[each] += other.values[each];
   }
+  Times ScaledBy(double factor) const {
+    Times scaled = *this;
+    for (double& value : scaled.values) value *= factor;
+    return scaled;
+  }
   void RaiseTo(const Times other) {
     for (size_t each = 0; each < values.size(); ++each)
       values[each] = values[each] > other.values[each] ? values[each] : other.values[each];
