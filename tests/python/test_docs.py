@@ -45,6 +45,13 @@ def test_the_commands_of_the_readme(examples):
     assert "Baddbmm: 6 8.2" in result.stdout and result.stdout.count("device='npu:0'") == 2
 
 
+def test_the_profile_of_the_guide(examples):
+    page = CHECKOUT / "docs/guide/profiling.md"
+    result = shell("".join(snippets(page, "sh")))
+    shown = re.search(r"^```\n(foothill profile: .*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)[1]
+    assert result.returncode == 0 and result.stderr.startswith(shown), result.stderr
+
+
 def test_the_jobs_of_several_ranks(examples):
     guide, reference = CHECKOUT / "docs/guide/distributed.md", CHECKOUT / "docs/reference/hccl.md"
     Path("train.py").write_text(snippets(guide, "py")[0])
