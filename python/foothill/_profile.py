@@ -1,12 +1,12 @@
 """Counts and estimates for the kernels that a block of Python code runs."""
 
 import contextlib
-import json
 import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from json import loads
 from pathlib import Path
 from typing import Any
 
@@ -29,20 +29,18 @@ class Profile:
     def __repr__(self) -> str:
         return self._table
 
-    def _fill(self, journal: Path, data: Path, options: list[str]) -> None:
-        command = [str(COMMAND), "profile", f"--journal={journal}", f"--json={data}", *options]
-        result = subprocess.run(command, capture_output=True, errors="replace")
-        self._table = result.stderr.rstrip()
-        if not result.stdout.endswith("foothill: passed\n"):
-            raise Error(self._table)
-        self.report = json.loads(data.read_bytes())
-        self.kernels = {kernel["name"]: kernel for kernel in self.report["kernels"]}
-
 
 def _wait_for_torch_npu() -> None:
     """Its launches are queued, unlike this package's."""
     if "torch_npu" in sys.modules and (npu := sys.modules["torch"].npu).is_initialized():
         npu.synchronize()
+
+
+def _run_command(options: list[str]) -> str:
+    result = subprocess.run([COMMAND, "profile", *options], capture_output=True, errors="replace")
+    if not result.stdout.endswith("foothill: passed\n"):
+        raise Error(result.stderr.rstrip())
+    return result.stderr.rstrip()
 
 
 @contextlib.contextmanager
@@ -62,9 +60,11 @@ def profile(
         journal = Path(folder, "journal")
         journal.touch()
         data = Path(folder, "report.json") if json is None else Path(json).absolute()
-        options = [f"--output={Path(folder if output is None else output).absolute()}"]
+        pages = Path(folder if output is None else output).absolute()
+        options = [f"--journal={journal}", f"--json={data}", f"--output={pages}"]
         if baseline is not None:
             options += [f"--baseline={Path(baseline).absolute()}", f"--max-growth={max_growth}"]
+        _run_command(options)  # with an empty journal, it only checks them
         result = Profile()
         _wait_for_torch_npu()
         _native.start_profile(os.fsencode(journal))
@@ -73,4 +73,6 @@ def profile(
             _wait_for_torch_npu()
         finally:
             _native.stop_profile(os.fsencode(journal))
-        result._fill(journal, data, options)
+        result._table = _run_command(options)
+        result.report = loads(data.read_bytes())
+        result.kernels = {kernel["name"]: kernel for kernel in result.report["kernels"]}

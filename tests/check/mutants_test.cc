@@ -29,7 +29,7 @@ int main() {
   const std::vector<float> zeros(length);
   const DeviceArray x(zeros), y(zeros), z(zeros), total({0}), workspace(zeros);
   BinaryKernel<float><<<2, nullptr, nullptr>>>(x.data(), y.data(), z.data(), length, GuardedDivOp());
-  BinaryKernel<int32_t><<<2, nullptr, nullptr>>>(x.data(), y.data(), z.data(), length / 16, DivOp());
+  BinaryKernel<int32_t><<<2, nullptr, nullptr>>>(x.data(), y.data(), z.data(), length, DivOp());
   DivideWithNoRoom<<<1, nullptr, nullptr>>>(x.data(), y.data(), z.data());
   BinaryKernel<float><<<2, nullptr, nullptr>>>(x.data(), y.data(), z.data(), length, Fuse(AddOp(), ReluOp()));
   ReduceKernel<half><<<3, nullptr, nullptr>>>(x.data(), total.data(), workspace.data(), length, SumOf());
@@ -89,7 +89,7 @@ class Mutants : public testing::Test {
     for (size_t mutant = 0; mutant <= syncs_.size(); ++mutant) {
       const Checked checked = Check(folder_, "./program", "--strict", "MUTANT=" + std::to_string(mutant));
       if (mutant == 0) {
-        EXPECT_EQ(checked.status, 0) << checked;
+        EXPECT_TRUE(checked.status == 0 && checked.report.at("unchecked").empty()) << checked;
       } else {
         EXPECT_FALSE(checked.findings().empty()) << "nothing misses " << syncs_[mutant - 1];
       }

@@ -91,27 +91,31 @@ TEST_P(Compile, TwoFilesOfKernelsMayHaveClassesOfOneName) {
                   "#define NUMBER " + number + "\n#define NAME(word) word##" + number + R"(
 #include "kernel_operator.h"
 inline int& Calls() { static int calls = 0; return calls; }
+template <class T> __aicore__ T Number() { return NUMBER; }
 class KernelAdd {
  public:
-  __aicore__ inline void Process() { AscendC::printf("version %d\n", NUMBER); }
+  __aicore__ inline void Process() { AscendC::printf("version %d.%d\n", NUMBER, Number<int>()); }
 };
 __global__ __aicore__ void NAME(add)() { KernelAdd().Process(); }
-int NAME(Launch)() { NAME(add)<<<1, nullptr, nullptr>>>(); return ++Calls(); }
+template <class T> T NAME(Launch)() { NAME(add)<<<1, nullptr, nullptr>>>(); return ++Calls(); }
+template int NAME(Launch)<int>();
 )");
   }
   folder_.Write("main.cpp", R"(#include <cstdio>
 #include "acl/acl.h"
-int Launch1(), Launch2();
+template <class T> T Launch1();
+template <class T> T Launch2();
 int main() {
   aclrtSetDevice(0);
-  Launch1();
-  const int calls = Launch2();
+  Launch1<int>();
+  const int calls = Launch2<int>();
   aclrtSynchronizeStream(nullptr);
   std::printf("%d calls\n", calls);
 })");
-  for (const std::string build : {"-c v1.cpp && foothill cc v1.o v2.cpp", "v1.cpp v2.cpp"}) {
+  for (const std::string build :
+       {"-c v1.cpp && foothill cc v1.o v2.cpp", "-fvisibility=hidden v1.cpp v2.cpp"}) {
     const Outcome outcome = Run("foothill cc " + build + " main.cpp -o app && ./app");
-    EXPECT_EQ(outcome.output, "version 1\nversion 2\n2 calls\n") << build;
+    EXPECT_EQ(outcome.output, "version 1.1\nversion 2.2\n2 calls\n") << build;
   }
 }
 

@@ -11,7 +11,7 @@ namespace foothill {
 // The workspace holds this many bytes for each block.
 inline constexpr uint32_t kReduceWorkspacePerBlock = 32;
 
-template <class T, class Functor, uint32_t kTileLength = 8192>
+template <class T, class Functor, uint32_t kTileLength = 2048>
 class ReductionKernel {
   static_assert(kTileLength >= 64 && (kTileLength & (kTileLength - 1)) == 0, "a tile is folded in halves");
 
@@ -103,7 +103,8 @@ class ReductionKernel {
 template <class T, class Functor>
 __global__ __aicore__ void ReduceKernel(GM_ADDR x, GM_ADDR out, GM_ADDR workspace, uint64_t length,
                                         Functor functor) {
-  ReductionKernel<T, Functor> kernel(functor);
+  // Copies of half then have 16 KiB. It takes 128 KiB of the Unified Buffer.
+  ReductionKernel<T, Functor, 8192> kernel(functor);
   kernel.Run(x, out, workspace, length);
 }
 

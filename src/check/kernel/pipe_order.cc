@@ -1,6 +1,7 @@
 // Finds accesses of one core that nothing puts in order. Each pipe counts epochs, which end where it signals
 // or meets a barrier, and knows up to which epoch every pipe's accesses are complete.
 #include <deque>
+#include <set>
 
 #include "check/checkers.h"
 #include "check/kernel/block_checker.h"
@@ -241,6 +242,16 @@ class PipeOrder final : public BlockChecker {
     accesses.pop_front();
   }
 
+  // Whatever races with an access also races with a later one of the same pipe, kind and bytes.
+  void DropRepeated(std::deque<PipeAccess>& accesses) {
+    added_since_thinning_ = 0;
+    std::set<std::tuple<uintptr_t, uintptr_t, bool>> later;
+    const auto is_repeated = [&](const PipeAccess& each) {
+      return each.runs.empty() && !later.emplace(each.bounds.begin, each.bounds.end, each.writes).second;
+    };
+    accesses.erase(accesses.begin(), std::remove_if(accesses.rbegin(), accesses.rend(), is_repeated).base());
+  }
+
   void Remember(Pipe pipe, PipeAccess access) {
     access.site = &core().Site();
     std::deque<PipeAccess>& accesses = accesses_[IndexOf(pipe)];
@@ -256,6 +267,10 @@ class PipeOrder final : public BlockChecker {
         return;
       }
     }
+    // It takes long, so it is not tried at each access.
+    if (accesses.size() == kMaxPipeAccesses && added_since_thinning_ >= kMaxPipeAccesses / 8)
+      DropRepeated(accesses);
+    ++added_since_thinning_;
     if (accesses.size() == kMaxPipeAccesses) ForgetOldest(pipe);
     accesses.push_back(std::move(access));
   }
@@ -282,6 +297,7 @@ class PipeOrder final : public BlockChecker {
   std::array<PipeClock, kPipeCount> known_{};
   std::array<std::deque<PipeAccess>, kPipeCount> accesses_;
   std::array<Forgotten, kPipeCount> forgotten_;
+  size_t added_since_thinning_ = 0;
   std::vector<PipeAccess> fresh_;  // of the current instruction
   std::vector<Signal> flags_;
   std::vector<Signal> queued_;

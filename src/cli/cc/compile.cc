@@ -54,20 +54,22 @@ and no optimization.
 
 Words NoUniqueSymbolsOfCompiler() { return NoUniqueSymbols(OutputOf(Joined({Compiler(), {"--version"}}))); }
 
-// They are the weak functions that are hidden. Their static variables are not, and so stay shared.
-int LocalizeInlineFunctions(const fs::path& object, const fs::path& list) {
-  std::string names;
-  for (const std::string& line :
-       Split(OutputOf({ToolOfCompiler("readelf"), "--syms", "--wide", object}), '\n')) {
+// The object's own calls then reach its own copies of inline functions and templates. Weak names for them
+// stay, for other objects, and their static variables are still shared.
+int BindInlineFunctionsLocally(const fs::path& object, const fs::path& option_file) {
+  std::string options;
+  for (const std::string& line : Split(OutputOf({ToolOfCompiler("objdump"), "--syms", object}), '\n')) {
+    // The value, "w" for weak, "F" for a function, the section, the size, perhaps a visibility, and the name.
     const Words cells = SplitWords(line);
-    if (cells.size() == 8 && cells[3] == "FUNC" && cells[4] == "WEAK" && cells[5] == "HIDDEN" &&
-        cells[6] != "UND")
-      names += cells[7] + '\n';
+    if (cells.size() < 6 || cells[1] != "w" || cells[2] != "F" || cells[3].find("._Z") == std::string::npos)
+      continue;
+    options += Format("--localize-symbol={} --add-symbol={}={}:0x{},weak,function\n", cells.back(),
+                      cells.back(), cells[3], cells[0]);
   }
-  if (names.empty()) return 0;
-  WriteIfChanged(list, names);
+  if (options.empty()) return 0;
+  WriteIfChanged(option_file, options);
   return RunProgram(
-      {ToolOfCompiler("objcopy"), "--remove-section=.group", "--localize-symbols", list, object});
+      {ToolOfCompiler("objcopy"), "--remove-section=.group", "@" + option_file.string(), object});
 }
 
 enum class Half : uint8_t { kVector, kCube };
@@ -289,22 +291,29 @@ class Driver {
   }
 
   // A device's compiler takes each file of kernels by itself, so two files may each have a class KernelAdd of
-  // their own. A linker would keep the inline functions of only one. Where every function is hidden, nothing
-  // tells which are inline; and notes for coverage would go where the object does.
+  // their own. A linker would keep the functions of only one.
   bool KeepsKernelsApart() const {
-    const bool is_linked_apart =
-        (line_.Has({"-shared"}) || kernel_source_count_ > 1) && !line_.Has({"--coverage", "-ftest-coverage"});
-    return (line_.Has({"-c"}) || is_linked_apart) &&
-           !line_.Has({"-S", "-fsyntax-only", "-fvisibility=hidden", "-fvisibility=internal"});
+    if (line_.Has({"-S", "-fsyntax-only"})) return false;
+    const auto sources = std::ranges::count(line_.arguments, Argument::Kind::kSource, &Argument::kind);
+    if (line_.Has({"-c"})) return sources == 1 || !line_.output;
+    // These write files beside the object, which would be a temporary one.
+    if (line_.Has({"--coverage", "-ftest-coverage", "-fprofile-arcs", "-fprofile-generate", "-gsplit-dwarf"}))
+      return false;
+    // The linker takes the first definition that it sees.
+    const bool may_come_later =
+        kernel_source_count_ > 1 ||
+        std::ranges::count(line_.arguments, Argument::Kind::kOtherInput, &Argument::kind) > 0;
+    return may_come_later || (line_.Has({"-shared"}) && !line_.Has({"-fvisibility=hidden"}));
   }
 
   int CompileKernels(const fs::path& file, const fs::path& object) const {
-    Words command = Joined({OptionsOf({Argument::Kind::kForAll}), {"-fno-lto", "-c", file, "-o", object}});
+    const Words command =
+        Joined({OptionsOf({Argument::Kind::kForAll}), {"-fno-lto", "-c", file, "-o", object}});
     if (!KeepsKernelsApart()) return RunProgram(command);
-    const int status =
-        RunProgram(Joined({command, NoUniqueSymbolsOfCompiler(), {"-fvisibility-inlines-hidden"}}));
-    return status != 0 ? status
-                       : LocalizeInlineFunctions(object, fs::path(file).replace_extension(".symbols"));
+    const int status = RunProgram(Joined({command, NoUniqueSymbolsOfCompiler()}));
+    return status != 0 || !fs::is_regular_file(object)
+               ? status
+               : BindInlineFunctionsLocally(object, fs::path(file).replace_extension(".options"));
   }
 
   // The halves define the same names in different ways, so those of the cube half are made local. Its host

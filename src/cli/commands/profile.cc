@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <iostream>
 #include <optional>
+#include <span>
 
 #include "base/settings.h"
 #include "base/system/files.h"
@@ -30,15 +31,25 @@ void CheckOutputs(const ProfileOptions& options) {
   if (fs::exists(options.output)) {
     for (const char* name : {kPageName, kPipeTraceName}) CheckWritable(fs::path(options.output) / name);
   }
-  if (options.json.empty()) return;
   const auto is_same = [](const fs::path& one, const fs::path& other) {
-    return fs::weakly_canonical(fs::absolute(one) / "") == fs::weakly_canonical(fs::absolute(other) / "");
+    return !one.empty() && !other.empty() &&
+           fs::weakly_canonical(fs::absolute(one) / "") == fs::weakly_canonical(fs::absolute(other) / "");
   };
-  if (fs::exists(options.output) || !is_same(fs::absolute(options.json).parent_path(), options.output))
-    CheckWritable(options.json);
-  if (!options.baseline.empty() && is_same(options.json, options.baseline))
-    Fail(ACL_ERROR_INVALID_PARAM, "--json would overwrite the baseline {}; name another file",
-         options.baseline);
+  const bool waits_for_folder =
+      !fs::exists(options.output) && is_same(fs::path(options.json).parent_path(), options.output);
+  if (!options.json.empty() && !waits_for_folder) CheckWritable(options.json);
+  // The inputs come first.
+  const std::pair<const char*, fs::path> files[] = {{"the baseline", options.baseline},
+                                                    {"the costs", GetSettings().cost_file},
+                                                    {"the page", fs::path(options.output) / kPageName},
+                                                    {"the trace", fs::path(options.output) / kPipeTraceName},
+                                                    {"--json", options.json}};
+  for (size_t output = 2; output < std::size(files); ++output) {
+    for (const auto& [other, path] : std::span(files).first(output)) {
+      if (is_same(path, files[output].second))
+        Fail(ACL_ERROR_INVALID_PARAM, "{} would overwrite {}, {}", files[output].first, other, path.string());
+    }
+  }
 }
 
 // Gives the chip, if that is settled before the program starts.
@@ -64,6 +75,13 @@ int ProfileProgram(const ProfileOptions& options) {
   if (!options.baseline.empty()) baseline.emplace(options.baseline);
   if (baseline && chip != nullptr) baseline->CheckChip(chip->name);
   CheckOutputs(options);
+
+  // Python loses the status while it ignores SIGCHLD. It has its options checked before its journal starts.
+  const auto confirm = [&] {
+    if (!options.journal.empty()) std::cout << "foothill: passed\n";
+    return 0;
+  };
+  if (!options.journal.empty() && fs::is_empty(options.journal)) return confirm();
 
   const TemporaryFolder folder("profile");
   const bool runs_program = options.journal.empty();
@@ -93,9 +111,7 @@ int ProfileProgram(const ProfileOptions& options) {
   if (runs_program)
     std::cerr << Format("\nfoothill profile: wrote {}, and {} for Perfetto\n", page.string(), trace.string());
   std::cerr << verdict.text;
-  // Python loses the status while it ignores SIGCHLD.
-  if (!runs_program && verdict.passes) std::cout << "foothill: passed\n";
-  return status != 0 ? status : static_cast<int>(!verdict.passes);
+  return status != 0 ? status : verdict.passes ? confirm() : 1;
 }
 
 }  // namespace foothill::cli

@@ -55,8 +55,10 @@ std::string AdviceText(Advice advice, const profile::Counts& counts, const profi
     case Advice::kUnevenCores:
       break;
   }
-  return Format("Some cores end long before others; blockDim is {}. Share the work more evenly.",
-                launch.blocks);
+  return Format(
+      "Some cores end long before others. blockDim is {}; give the same work to each of the chip's {} vector "
+      "or {} cube cores.",
+      launch.blocks, chip.vector_cores(), chip.cube_cores);
 }
 
 }  // namespace

@@ -27,47 +27,34 @@ CoreProfile::CoreProfile(LaunchProfile& launch, ascendc::Core& core, CoreRun& ru
       core_(core),
       run_(run),
       pipes_(launch.costs()),
-      pricing_(launch.costs(), core, launch.footprint(), run) {}
+      pricing_(launch.costs(), core, launch.footprint(), run),
+      polls_([this](Line& line, const Operation* operation) {
+        operation != nullptr ? Replay(line, *operation) : ReplayBarrier(line);
+      }) {}
 
-CoreProfile::WatchedLine& CoreProfile::LineHere(Pipe pipe) {
+Line& CoreProfile::LineHere(Pipe pipe) {
   const CallSite& site = core_.Site();
   const uintptr_t key = uintptr_t{site.index} * ascendc::kPipeCount + static_cast<uintptr_t>(pipe);
   const auto known = lines_.find(key);
   if (known != lines_.end()) return known->second;
-  return lines_.emplace(key, WatchedLine{{{&site, pipe, core_.is_cube()}}}).first->second;
-}
-
-bool CoreProfile::IsPoll(WatchedLine& line, const Operation& operation) {
-  const bool is_scalar = operation.pipe == Pipe::kScalar;
-  const bool is_copy_in = operation.pipe == Pipe::kMte2 && !operation.sources().empty();
-  if (is_scalar ? operation.result() != nullptr : !is_copy_in) {
-    ++progress_;
-    return is_polling_ = false;
-  }
-  const ascendc::Use& source = operation.sources()[0];
-  const uintptr_t address = source.runs[0].begin;
-  is_polling_ = line.progress == progress_ &&
-                (source.is_local ? is_polling_ : line.read == address && line.scalar_reads != scalar_reads_);
-  if (is_polling_) return true;
-  if (!source.is_local && line.read != 0 && line.read != address) ++progress_;
-  line.read = address;
-  line.progress = progress_;
-  line.scalar_reads = is_scalar ? scalar_reads_++ : scalar_reads_;
-  return false;
+  return lines_.emplace(key, Line{{&site, pipe, core_.is_cube()}}).first->second;
 }
 
 void CoreProfile::OnOperation(const Operation& operation) {
   const ascendc::Use* result = operation.uses().empty() ? nullptr : operation.result();
   const bool is_idle = result != nullptr && result->runs.empty();
   if (is_idle || (operation.pipe == Pipe::kVector && core_.Skips(abi::Memory::kUnified))) return;
-  if (result != nullptr && result->is_local) NoteUse(result->Bounds());
+  if (result != nullptr && result->is_local) pricing_.NoteWritten(result->Bounds());
   if (operation.is_incidental) return;
-  WatchedLine& line = LineHere(operation.pipe);
+  Line& line = LineHere(operation.pipe);
   if (operation.is_second_result) {
     line.counts.bytes += result->ByteCount();
     return;
   }
-  if (IsPoll(line, operation)) return;
+  polls_.Add(line, &operation);
+}
+
+void CoreProfile::Replay(Line& line, const Operation& operation) {
   if (operation.pipe == Pipe::kScalar) pipes_.OrderScalarAccess(operation);
   const Times duration =
       pricing_.Price(line, operation, operation.pipe == Pipe::kVector && pipes_.TakeVectorWait());
@@ -77,12 +64,6 @@ void CoreProfile::OnOperation(const Operation& operation) {
     run_.first_matmul += duration[kOnePass];
   }
   NoteSpan(line, begin, begin + duration[kAsWritten]);
-}
-
-void CoreProfile::NoteUse(ByteRange local) {
-  const ascendc::LocalMemory* memory = core_.memories().Find(reinterpret_cast<const void*>(local.begin));
-  int64_t& peak = run_.peak_bytes[static_cast<size_t>(memory->kind)];
-  peak = std::max(peak, static_cast<int64_t>(local.end - memory->range().begin));
 }
 
 void CoreProfile::NoteSpan(const Line& line, double begin, double end) {
@@ -106,7 +87,7 @@ void CoreProfile::OnPoolReset(ByteRange /*pool*/) { OnPipeReset(); }
 
 void CoreProfile::OnBuffers(ByteRange all, uint32_t count) {
   if (all.size() == 0) return;
-  NoteUse(all);
+  pricing_.NoteReserved(all);
   pipes_.ForgetBuffers(all);
   std::erase_if(single_buffers_, [&](const Reservation& each) { return each.bytes.Intersects(all); });
   if (count == 1) single_buffers_.push_back({all, &LineHere(Pipe::kAll)});
@@ -144,18 +125,24 @@ void CoreProfile::OnPipeBarrier(Pipe pipe) {
   if (pipe == Pipe::kVector) pricing_.NoteVectorBarrier();
   // Each pipe runs in order anyway.
   if (pipe != Pipe::kAll) return;
+  polls_.Add(LineHere(Pipe::kAll), nullptr);
+}
+
+void CoreProfile::ReplayBarrier(Line& line) {
   pricing_.EndStretch();
-  WatchedLine& line = LineHere(Pipe::kAll);
-  if (std::exchange(line.progress, progress_) == progress_ && is_polling_) return;
   // The library's own barriers are not the kernel's to narrow.
-  const std::string_view call = core_.instruction();
-  line.stakes[Advice::kWideBarrier] += pipes_.Barrier(core_.is_cube(), call == "PipeBarrier");
-  if (call == "PipeBarrier") ++line.counts.instructions;
+  const bool is_kernels = line.key.site->call == "PipeBarrier";
+  line.stakes[Advice::kWideBarrier] += pipes_.Barrier(core_.is_cube(), is_kernels);
+  if (is_kernels) ++line.counts.instructions;
+}
+
+void CoreProfile::EndLoops() {
+  polls_.EndReads();
+  pricing_.EndStretch();
 }
 
 void CoreProfile::OnSyncAll(int64_t /*participants*/) {
-  ++progress_;
-  pricing_.EndStretch();
+  EndLoops();
   ++LineHere(Pipe::kAll).counts.instructions;
   run_.barrier = pipes_.Done(Pipe::kAll);
   is_at_barrier_ = true;
@@ -170,15 +157,13 @@ void CoreProfile::OnResume() {
 }
 
 void CoreProfile::OnSignal(Pipe after) {
-  ++progress_;
-  pricing_.EndStretch();
+  EndLoops();
   if (run_.signals.size() < CoreRun::kKeptSignals) run_.signals.emplace_back();
   run_.signals[run_.signal_count++ % CoreRun::kKeptSignals] = pipes_.Done(after);
 }
 
 void CoreProfile::OnSignalled(std::span<const ascendc::SignalOrigin> origins) {
-  ++progress_;
-  pricing_.EndStretch();
+  EndLoops();
   Times set;
   for (const ascendc::SignalOrigin& origin : origins) {
     const CoreRun& other = launch_.RunOf(origin.core);
@@ -190,8 +175,11 @@ void CoreProfile::OnSignalled(std::span<const ascendc::SignalOrigin> origins) {
 }
 
 void CoreProfile::OnFinish() {
+  EndLoops();
   run_.is_cube = core_.is_cube();
   run_.end = pipes_.Done(Pipe::kAll);
+  // The first tiles did not yet show all that the kernel uses.
+  if (!pricing_.CanTilesGrow()) run_.end[Advice::kSmallCopies] = run_.end[kAsWritten];
   std::vector<std::pair<SiteKey, LineTotals>> totals;
   for (const auto& [key, line] : lines_) {
     LineTotals& each =

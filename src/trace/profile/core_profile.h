@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "trace/profile/pipes.h"
+#include "trace/profile/poll_filter.h"
 #include "trace/profile/pricing.h"
 
 namespace foothill::profile {
@@ -17,13 +18,6 @@ class CoreProfile final : public ascendc::BlockObserver {
  private:
   using Pipe = ascendc::Pipe;
   using Route = ascendc::Route;
-
-  struct WatchedLine : Line {
-    // Of its last read.
-    uintptr_t read = 0;
-    uint64_t progress = UINT64_MAX;
-    uint64_t scalar_reads = 0;
-  };
 
   struct Reservation {
     ByteRange bytes;
@@ -46,9 +40,11 @@ class CoreProfile final : public ascendc::BlockObserver {
   void OnSignal(Pipe after) override;
   void OnSignalled(std::span<const ascendc::SignalOrigin> origins) override;
 
-  WatchedLine& LineHere(Pipe pipe);
-  bool IsPoll(WatchedLine& line, const ascendc::Operation& operation);
-  void NoteUse(ByteRange local);
+  Line& LineHere(Pipe pipe);
+  void Replay(Line& line, const ascendc::Operation& operation);
+  void ReplayBarrier(Line& line);
+  // The core meets others.
+  void EndLoops();
   void NoteSpan(const Line& line, double begin, double end);
 
   LaunchProfile& launch_;
@@ -56,15 +52,10 @@ class CoreProfile final : public ascendc::BlockObserver {
   CoreRun& run_;
   Pipes pipes_;
   Pricing pricing_;
-  std::unordered_map<uintptr_t, WatchedLine> lines_;
+  PollFilter polls_;
+  std::unordered_map<uintptr_t, Line> lines_;
   std::vector<Reservation> single_buffers_;
   bool is_at_barrier_ = false;
-
-  // A loop that waits for another core reads the same bytes again, with no progress in between. How often
-  // depends on this machine's threads, so it counts once.
-  uint64_t progress_ = 0;
-  uint64_t scalar_reads_ = 0;
-  bool is_polling_ = false;
 };
 
 }  // namespace foothill::profile

@@ -14,11 +14,31 @@ constexpr uint64_t kLargestCostFile = kMiB;
 constexpr double kSmallestFigure = 1e-3;
 constexpr double kLargestFigure = 1e6;
 constexpr int64_t kFractalSide = 16;
+constexpr const char* kRowsToFractals = "GM>L1:Nd2Nz";
 
 // The others divide something.
 bool MayBeZero(std::string_view figure) {
   return figure.ends_with("start") || figure.ends_with("_us") || figure.ends_with("flag") ||
          figure == "issue" || figure == "vector_latency" || figure == "vector_least";
+}
+
+bool Matches(std::string_view pattern, std::string_view name) {
+  return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1)) : name == pattern;
+}
+
+std::string PathName(size_t from, size_t to) {
+  return Format("{}>{}", kStorageNames[from], kStorageNames[to]);
+}
+
+// Instructions are too many to list, so any name will do for those.
+bool NamesAnything(std::string_view figure, std::string_view pattern) {
+  if (figure.starts_with("repeat")) return true;
+  if (figure != "start" && figure != "rate" && figure != "width")
+    return std::ranges::any_of(kChips, [&](const Chip& chip) { return Matches(pattern, chip.name); });
+  for (size_t pair = 0; pair < kStorageNames.size() * kStorageNames.size(); ++pair) {
+    if (Matches(pattern, PathName(pair / kStorageNames.size(), pair % kStorageNames.size()))) return true;
+  }
+  return Matches(pattern, kRowsToFractals);
 }
 
 // Each figure must be among the `known`, unless that is empty.
@@ -36,6 +56,12 @@ std::vector<CostRow> ParseCosts(const std::string& text, const std::string& name
     CostRow row = {cells[0], Split(cells[1], ' '), {0, cells.size() > 3 && cells[3] == "guess"}};
     if (!known.empty() && std::ranges::count(known, row.figure, &CostRow::figure) == 0)
       Fail(ACL_ERROR_PARSE_FILE, "{}:{}: there is no figure \"{}\"", name, number, row.figure);
+    for (const std::string& pattern : row.of) {
+      if (!NamesAnything(row.figure, pattern))
+        Fail(ACL_ERROR_PARSE_FILE,
+             "{}:{}: {} cannot be of \"{}\"; write a chip as Ascend910B3, and a path as GM>UB", name, number,
+             row.figure, pattern);
+    }
     const char* const end = cells[2].data() + cells[2].size();
     const double least = MayBeZero(row.figure) ? 0 : row.figure == "width" ? 1 : kSmallestFigure;
     double& value = row.value.value;
@@ -89,16 +115,13 @@ Costs::Costs(const Chip& of_chip, const std::string& extra_file)
   mmad_start = value("mmad_start");
   fractals_ = {value("fractal_4"), value("fractal_8"), value("fractal_16"), value("fractal_32")};
   for (size_t from = 0; from < kStorageNames.size(); ++from) {
-    for (size_t to = 0; to < kStorageNames.size(); ++to)
-      paths_[from][to] = PathNamed(Format("{}>{}", kStorageNames[from], kStorageNames[to]));
+    for (size_t to = 0; to < kStorageNames.size(); ++to) paths_[from][to] = PathNamed(PathName(from, to));
   }
-  rows_to_fractals = PathNamed("GM>L1:Nd2Nz");
+  rows_to_fractals = PathNamed(kRowsToFractals);
 }
 
 const Figure* Costs::Find(std::string_view figure, std::string_view of) const {
-  const auto matches = [&](std::string_view pattern) {
-    return pattern.ends_with('*') ? of.starts_with(pattern.substr(0, pattern.size() - 1)) : of == pattern;
-  };
+  const auto matches = [&](std::string_view pattern) { return Matches(pattern, of); };
   const auto found = std::find_if(rows_.rbegin(), rows_.rend(), [&](const CostRow& row) {
     return row.figure == figure && std::ranges::any_of(row.of, matches);
   });

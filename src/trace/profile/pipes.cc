@@ -11,11 +11,11 @@ using ascendc::Use;
 
 constexpr size_t kMostAccesses = 48;
 
-// A flag on these routes can only say that a buffer may be filled again.
+// A flag on these routes says that a buffer may be filled again. The last may also guard global memory.
 bool FreesBuffer(ascendc::Route route) {
   using enum Pipe;
-  constexpr std::pair<Pipe, Pipe> kRoutes[] = {
-      {kVector, kMte2}, {kMte3, kVector}, {kMte1, kMte2}, {kCube, kMte1}, {kFix, kCube}};
+  constexpr std::pair<Pipe, Pipe> kRoutes[] = {{kVector, kMte2}, {kMte3, kVector}, {kMte1, kMte2},
+                                               {kCube, kMte1},   {kFix, kCube},    {kMte3, kMte2}};
   return std::ranges::count(kRoutes, std::pair(route.from, route.to)) > 0;
 }
 
@@ -35,6 +35,7 @@ double Pipes::Run(const Operation& operation, const Times& duration, const Times
     const double needed = std::min(NeededBy(operation)[Advice::kWideBarrier], free[kAsWritten]);
     free[Advice::kWideBarrier] = std::max(free[Advice::kWideBarrier], needed);
   }
+  OrderReadBack(operation);
   const double start = free[kAsWritten];
   free.Add(duration);
   if (!is_issued) return start;
@@ -43,6 +44,17 @@ double Pipes::Run(const Operation& operation, const Times& duration, const Times
   told_[static_cast<size_t>(operation.pipe)] = told;
   if (is_tracking_) Remember(operation);
   return start;
+}
+
+// No second buffer lets a copy in overtake the copy out that it reads.
+void Pipes::OrderReadBack(const Operation& operation) {
+  if (operation.pipe == Pipe::kMte3) last_copied_out_ = operation.result()->Bounds();
+  if (operation.pipe != Pipe::kMte2 || operation.sources().empty() ||
+      !operation.sources()[0].Bounds().Intersects(last_copied_out_))
+    return;
+  Times& free = FreeAt(Pipe::kMte2);
+  const double written = std::min(Done(Pipe::kMte3)[Advice::kSingleBuffer], free[kAsWritten]);
+  free[Advice::kSingleBuffer] = std::max(free[Advice::kSingleBuffer], written);
 }
 
 Times Pipes::Done(Pipe pipe) const {

@@ -73,6 +73,7 @@ class Pipes {
   Times& FreeAt(Pipe pipe) { return free_[static_cast<size_t>(pipe)]; }
   Flag& FlagOf(Route route, int id);
   Stall WaitForBuffer(Pipe pipe, Times freed, double freed_before);
+  void OrderReadBack(const ascendc::Operation& operation);
   void StartTracking();
   Times NeededBy(const ascendc::Operation& operation) const;
   void Remember(const ascendc::Operation& operation);
@@ -83,6 +84,7 @@ class Pipes {
   std::array<Times, ascendc::kPipeCount> free_{};
   std::array<Times, ascendc::kPipeCount> told_{};  // when others learn of the end of its last instruction
   bool has_vector_waited_ = true;
+  ByteRange last_copied_out_;
   std::vector<Flag> flags_;
   std::vector<Buffer> buffers_;
 

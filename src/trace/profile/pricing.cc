@@ -54,6 +54,24 @@ Times Pricing::OverheadOf(const Times& duration) const {
   return shares;
 }
 
+void Pricing::NoteReserved(ByteRange bytes) {
+  const ascendc::LocalMemory& memory = MemoryAt(bytes.begin);
+  int64_t& peak = run_.peak_bytes[static_cast<size_t>(memory.kind)];
+  peak = std::max(peak, static_cast<int64_t>(bytes.end - memory.range().begin));
+}
+
+void Pricing::NoteWritten(ByteRange bytes) {
+  NoteReserved(bytes);
+  const ascendc::LocalMemory& memory = MemoryAt(bytes.begin);
+  written_lines_[static_cast<size_t>(memory.kind)] +=
+      local_lines_.Touch(local_cursor_, memory.range().begin, bytes);
+}
+
+int64_t Pricing::GrowthThatFits(Storage local) const {
+  const auto room = std::ssize(core_.memories()[static_cast<abi::Memory>(local)].bytes);
+  return room / kLineBytes / std::max<int64_t>(written_lines_[static_cast<size_t>(local)], 1);
+}
+
 void Pricing::NoteCacheHint(const uint8_t* base, bool bypasses) {
   std::erase(bypassing_, base);
   if (bypassing_.size() == kMostBypassingTensors) bypassing_.erase(bypassing_.begin());
@@ -162,8 +180,7 @@ Times Pricing::PriceRequest(Line& line, const Operation& operation) {
 }
 
 Storage Pricing::StorageOf(const Use& use) const {
-  if (!use.is_local) return Storage::kGlobal;
-  return static_cast<Storage>(core_.memories().Find(reinterpret_cast<const void*>(use.runs[0].begin))->kind);
+  return use.is_local ? static_cast<Storage>(MemoryAt(use.runs[0].begin).kind) : Storage::kGlobal;
 }
 
 Times Pricing::PriceCopy(Line& line, const Operation& operation) {
@@ -243,11 +260,11 @@ void Pricing::JoinCopies(Line& line, Times& times, const Use& global, int64_t by
 
   // Tiles can grow only while all buffers still fit. A short last one counts as the one before it.
   const int64_t tile = std::max(bytes, size_before);
-  const auto room = std::ssize(core_.memories()[static_cast<abi::Memory>(local)].bytes);
-  const int64_t fitting = room / std::max(run_.peak_bytes[static_cast<size_t>(local)], int64_t{1});
+  const int64_t fitting = GrowthThatFits(local);
   const auto growth = static_cast<double>(
       is_even && !is_in_loop ? std::clamp<int64_t>(fitting, 1, CeilDiv(kAdvisedCopyBytes, tile)) : 1);
   Save(line, times, Advice::kSmallCopies, start - start / growth);
+  if (growth > 1) growing_memory_ = local;
   if (IsNew(line) || 2 * tile < tile_bytes_) return;
   tile_bytes_ = std::max(tile_bytes_, tile);
   tile_growth_ = growth;

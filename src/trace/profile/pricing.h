@@ -42,6 +42,11 @@ class Pricing {
   // The share of its issue and of its flag that the instruction pays in each version.
   Times OverheadOf(const Times& duration) const;
 
+  // In a local memory.
+  void NoteReserved(ByteRange bytes);
+  void NoteWritten(ByteRange bytes);
+  bool CanTilesGrow() const { return GrowthThatFits(growing_memory_) > 1; }
+
   // A stretch is a run of copies or scalar accesses with no other instruction or wait in it.
   void EndStretch() { ++stretch_; }
   void NoteVectorBarrier() { is_after_vector_barrier_ = true; }
@@ -57,8 +62,13 @@ class Pricing {
   // Saves the start of a copy that could be part of a larger one.
   void JoinCopies(Line& line, Times& times, const ascendc::Use& global, int64_t bytes, Storage local,
                   double start);
+  // How many times over the memory has room for all that the core has written there.
+  int64_t GrowthThatFits(Storage local) const;
   bool DependsOnLastVector(const ascendc::Operation& operation);
   void NoteTraffic(Line& line, const ascendc::Use& global, uintptr_t allocation, int64_t bytes);
+  const ascendc::LocalMemory& MemoryAt(uintptr_t address) const {
+    return *core_.memories().Find(reinterpret_cast<const void*>(address));
+  }
   Storage StorageOf(const ascendc::Use& use) const;
 
   const Costs& costs_;
@@ -69,6 +79,10 @@ class Pricing {
   // With larger copies, so many of the kernel's tiles would be one. Its largest copies that repeat tell.
   double tile_growth_ = 1;
   int64_t tile_bytes_ = 0;
+  Storage growing_memory_ = Storage::kUnified;
+  TouchedLines local_lines_;
+  TouchedLines::Cursor local_cursor_;
+  std::array<int64_t, ascendc::kMemoryCount> written_lines_{};
   bool is_after_vector_barrier_ = false;
   ByteRange last_vector_result_;
   std::vector<const uint8_t*> bypassing_;

@@ -1,5 +1,5 @@
-// Which lines of global memory a launch has touched, so as to tell first touches from those that L2 may
-// serve.
+// Which lines of 512 bytes have been touched. In global memory, that tells first touches from those that L2
+// may serve.
 #pragma once
 
 #include <array>

@@ -139,7 +139,8 @@ __global__ __aicore__ void reread(GM_ADDR x, GM_ADDR y, uint32_t x_tiles, uint32
     DataCopy(tile, once[(GetBlockIdx() * y_tiles + index) * kTile], kTile);
 }
 
-// The blocks work one after the other. They take turns by SyncAll, by flags, or by polling `turn`.
+// The blocks work one after the other. They take turns by SyncAll, by flags, or by polling one or all of
+// `turn`.
 __global__ __aicore__ void relay(GM_ADDR turn, uint32_t manner, uint32_t steps) {
   const Local tile(TPosition::VECCALC, 0, 16384);
   GlobalTensor<int32_t> shared;
@@ -152,10 +153,37 @@ __global__ __aicore__ void relay(GM_ADDR turn, uint32_t manner, uint32_t steps) 
   if (manner == 1 && before > 0) IBWait(shared, scratch, own + 1, 0);
   while (manner == 2 && before > 0 && shared.GetValue(16 * (own + 1)) == 0) {
   }
+  for (int32_t done = 0; manner == 3 && done < before;) {
+    PipeBarrier<PIPE_ALL>();
+    done = 0;
+    for (int32_t other = 0; other < GetBlockNum(); ++other) done += shared.GetValue(16 * other);
+  }
   for (uint32_t step = 0; step < steps; ++step) Duplicate(tile, 1.0F, 16384);
   for (int32_t each = 0; manner == 0 && each < own; ++each) SyncAll();
   if (manner == 1 && own > 0) IBSet(shared, scratch, own, 0);
-  if (manner == 2) shared.SetValue(16 * own, 1);
+  if (manner >= 2) shared.SetValue(16 * own, 1);
+}
+
+// It reads the same element of global memory over and over, but waits for nobody.
+__global__ __aicore__ void above(GM_ADDR limit, GM_ADDR result) {
+  const Local tile(TPosition::VECCALC, 0, 1000);
+  float count = 0;
+  for (uint32_t index = 0; index < 1000; ++index)
+    count += tile.GetValue(index) > GlobalAt(limit).GetValue(0) ? 1 : 0;
+  GlobalAt(result).SetValue(0, count);
+}
+
+// z = x, through part of one large buffer. With `reads_back`, each tile is the last one that it wrote.
+__global__ __aicore__ void serial(GM_ADDR x, GM_ADDR z, uint32_t tile, bool reads_back) {
+  TPipe pipe;
+  TBuf<TPosition::VECCALC> buffer;
+  pipe.InitBuffer(buffer, 160 * 1024);
+  for (uint32_t start = tile; start < 262144; start += tile) {
+    DataCopy(buffer.Get<float>(), reads_back ? GlobalAt(z)[start - tile] : GlobalAt(x)[start], tile);
+    Order<HardEvent::MTE2_MTE3>();
+    DataCopy(GlobalAt(z)[start], buffer.Get<float>(), tile);
+    Order<HardEvent::MTE3_MTE2>();
+  }
 }
 
 __global__ __aicore__ void busy(uint32_t count) {

@@ -59,6 +59,15 @@ def test_on_other_kernels(profiled, memory, kind, name, blocks, arrays, slow, fa
     check_twins(kind, *(profiled(name, blocks, *memory[:arrays], *each) for each in (slow, fast)))
 
 
+def test_on_a_loop_with_one_large_buffer(profiled, memory):
+    def kinds(tile, reads_back):
+        return set(advice_of(profiled("serial", 1, *memory[:2], tile, reads_back))) - {"idle-cores"}
+
+    assert kinds(128, False) == {"small-copies", "single-buffer"}
+    assert kinds(8192, False) == {"single-buffer"}
+    assert kinds(8192, True) == set()
+
+
 def test_a_good_kernel_gets_none(stream):
     assert stream(blocks=40)["advice"] == []
     assert stream(blocks=40, adds=64)["advice"] == []

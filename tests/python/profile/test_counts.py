@@ -52,6 +52,10 @@ def test_of_scalar_accesses(profiled, memory):
     assert (scalar["scalar_accesses"], scalar["bytes"]) == (2 * 2 * 4096, 2 * 2 * 4096 * 4)
 
 
+def test_a_loop_that_reads_one_element_again_is_no_poll(profiled, memory):
+    assert profiled("above", 1, *memory[:2])["counts"]["scalar_accesses"] == 2001
+
+
 def has_conflict(target, *sources):
     """By the manual's rule, for the blocks of one repeat."""
     reads = [block for source in sources for block in set(source)]
@@ -102,7 +106,7 @@ def test_a_chip_without_figures_has_only_counts(command):
 def test_all_numbers_are_the_same_on_any_threads(command):
     program = script(
         "k.stream[43](x, y, z, 5, 1000, 1, 2, 8, 32, 3, True); k.columns[16](x, False); k.reread[7](x, y, 9, 3, False)\n"
-        "for manner in range(3): k.relay[5](np.zeros(256, 'i'), manner, 10 + manner)"
+        "for manner in range(4): k.relay[5](np.zeros(256, 'i'), manner, 10 + manner)"
     )
     outputs = []
     for threads in ("1", "2", "7"):

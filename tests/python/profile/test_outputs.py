@@ -123,7 +123,7 @@ def test_costs_of_your_own(command, app, baseline):
     result = command("--costs=costs.tsv", "--baseline", baseline, "--", app, 200)
     assert result.report["kernels"][0]["estimate"]["us"] == pytest.approx(2 + 200 * 2 * 256 / 1800, rel=0.05)
     assert "made with other costs" in result.stderr
-    for row, cause in [("speed\t*\t1", 'no figure "speed"'), ("rate\t*\t0", 'rate is "0"'), ("rate 1", "with tabs between")]:
+    for row, cause in [("speed\t*\t1", 'no figure "speed"'), ("rate\t*\t0", 'rate is "0"'), ("rate 1", "with tabs between"), ("rate\tGM->UB\t9", 'cannot be of "GM->UB"'), ("megahertz\t910B3\t9", 'cannot be of "910B3"')]:
         Path("costs.tsv").write_text(f"\n{row}\n")
         assert re.search(f"costs.tsv:2: .*{cause}", command("--costs=costs.tsv", "--", app, 1).stderr)
 
@@ -142,6 +142,15 @@ def test_bad_options_are_refused(command, words, cause):
     result = command(*words, "--", "touch", "ran")
     assert result.returncode != 0 and cause in result.stderr
     assert not list(Path().iterdir())
+
+
+def test_no_output_overwrites_an_input_or_another_output(folder, baseline):
+    kept = baseline.rename("trace.json").read_text()
+    Path("costs").touch()
+    for words in ("--baseline=trace.json --json=./trace.json", "--baseline=trace.json -o.", "--costs=costs --json=costs", "-o new --json=new/trace.json"):
+        result = subprocess.run(["foothill", "profile", *words.split(), "--", "true"], capture_output=True, text=True)
+        assert result.returncode == 1 and "would overwrite" in result.stderr, words
+    assert Path("trace.json").read_text() == kept
 
 
 def test_msprof_op_profiles(folder, app):
@@ -166,6 +175,8 @@ def test_from_python(folder, kernels):
         kernels.busy[1](500)
     with pytest.raises(foothill.Error, match="estimate of busy has grown"), foothill.profile(baseline="base.json"):
         kernels.busy[1](1000)
+    with pytest.raises(foothill.Error, match="cannot read"), foothill.profile(baseline="absent.json"):
+        pytest.fail("the block has run")
     with pytest.raises(KeyError), foothill.profile("failed"):
         raise KeyError
     assert not Path("failed").exists()
