@@ -35,7 +35,9 @@ def fit(foothill: Path, program: Path, runs: list[Run]) -> dict[str, float]:
     """Least squares, by the method of Gauss and Newton."""
 
     def figures_at(logarithms: list[float]) -> dict[str, float]:
-        return {row: prior * math.exp(each) for (row, prior), each in zip(PRIORS.items(), logarithms, strict=True)}
+        return {
+            row: prior * math.exp(each) for (row, prior), each in zip(PRIORS.items(), logarithms, strict=True)
+        }
 
     def errors_at(logarithms: list[float]) -> list[float]:
         errors = [PRIOR_WEIGHT * each for each in logarithms]
@@ -48,7 +50,9 @@ def fit(foothill: Path, program: Path, runs: list[Run]) -> dict[str, float]:
     point = np.zeros(len(PRIORS))
     for _ in range(STEPS):
         errors = np.array(errors_at(point.tolist()))
-        slopes = [(errors_at((point + step).tolist()) - errors) / NUDGE for step in NUDGE * np.eye(len(PRIORS))]
+        slopes = [
+            (errors_at((point + step).tolist()) - errors) / NUDGE for step in NUDGE * np.eye(len(PRIORS))
+        ]
         point -= np.linalg.lstsq(np.array(slopes).T, errors, rcond=None)[0]
     return figures_at(point.tolist())
 

@@ -55,14 +55,18 @@ def estimate(
     costs.write_text("".join(f"{row}\t{value}\n" for row, value in (figures or {}).items()))
     options = ["--chip=Ascend910B4", f"--costs={costs}", f"--json={report}", f"--output={program.parent}"]
     arguments = replace(run, elements=run.elements // fraction).arguments()
-    subprocess.run([foothill, "profile", *options, "--", program, *arguments], check=True, capture_output=True)
+    subprocess.run(
+        [foothill, "profile", *options, "--", program, *arguments], check=True, capture_output=True
+    )
     result = json.loads(report.read_text())["kernels"][0]["estimate"]
     busy = {pipe: fraction * share * result["us"] for pipe, share in result["busy"].items()}
     return {"total": result["launch_us"] + fraction * (result["us"] - result["launch_us"]), **busy}
 
 
 def report_profiling(build: Path, thread_counts: list[int]) -> None:
-    print(f"\n{'slow-down under a profile':42}" + "".join(f"{threads:3} thread(s)" for threads in thread_counts))
+    print(
+        f"\n{'slow-down under a profile':42}" + "".join(f"{threads:3} thread(s)" for threads in thread_counts)
+    )
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / "program"
         compile_seconds(build, SOURCE, program)
@@ -70,7 +74,9 @@ def report_profiling(build: Path, thread_counts: list[int]) -> None:
 
         def seconds(prefix: list[str], run: Run, threads: int) -> float:
             command = [*prefix, str(program), *run.arguments()]
-            return float(subprocess.run(command, env=with_threads(threads), check=True, capture_output=True).stdout)
+            return float(
+                subprocess.run(command, env=with_threads(threads), check=True, capture_output=True).stdout
+            )
 
         for name, run in {
             "add of 80 Mi halves, tiles of 8 KiB": Run(80 * MI, 40, 4096, 2, 1),
@@ -79,7 +85,9 @@ def report_profiling(build: Path, thread_counts: list[int]) -> None:
             "add of 5 Mi halves, tiles of 256 bytes": Run(5 * MI, 40, 128, 2, 1),
         }.items():
             ratios = (
-                statistics.median(seconds(profiler, run, threads) / seconds([], run, threads) for _ in range(ROUNDS))
+                statistics.median(
+                    seconds(profiler, run, threads) / seconds([], run, threads) for _ in range(ROUNDS)
+                )
                 for threads in thread_counts
             )
             print(f"{name:42}" + "".join(f"{ratio:12.2f}x" for ratio in ratios), flush=True)

@@ -14,7 +14,9 @@ FOOTHILL = Path(sys.executable).with_name("foothill")
 MARKUP = "</script><img src=x onerror=\"document.title='run'\"><!--"
 
 # It comes before the page's own script, so that it sees that one's errors.
-WATCHER = "<script>const errors = []; addEventListener('error', (event) => errors.push(event.message));</script>"
+WATCHER = (
+    "<script>const errors = []; addEventListener('error', (event) => errors.push(event.message));</script>"
+)
 HELPERS = """
 const all = (selector) => [...document.querySelectorAll(selector)];
 const texts = (selector) => all(selector).map((each) => each.textContent);
@@ -29,7 +31,9 @@ def profile(tmp_path, monkeypatch):
 
     def run(source, *options):
         subprocess.run([FOOTHILL, "cc", f"-I{EXAMPLES}", source, "-o", "app"], check=True)
-        subprocess.run([FOOTHILL, "profile", "-o.", "--json=report.json", *options, "--", "./app"], check=True)
+        subprocess.run(
+            [FOOTHILL, "profile", "-o.", "--json=report.json", *options, "--", "./app"], check=True
+        )
         return json.loads(Path("report.json").read_text())
 
     return run
@@ -42,8 +46,17 @@ def evaluate(body):
         document.body.textContent = `RESULT${{JSON.stringify([errors, result])}}END`; }}</script>"""
     page = Path("profile.html").read_text().replace("<body>", "<body>" + WATCHER, 1)
     Path("tried.html").write_text(page + script)
-    command = ["chromium", "--headless", "--no-sandbox", "--disable-background-networking", "--log-level=3", "--user-data-dir=browser"]
-    dom = subprocess.check_output([*command, "--dump-dom", Path("tried.html").absolute().as_uri()], text=True, timeout=120)
+    command = [
+        "chromium",
+        "--headless",
+        "--no-sandbox",
+        "--disable-background-networking",
+        "--log-level=3",
+        "--user-data-dir=browser",
+    ]
+    dom = subprocess.check_output(
+        [*command, "--dump-dom", Path("tried.html").absolute().as_uri()], text=True, timeout=120
+    )
     errors, result = json.loads(html.unescape(re.search("<body>RESULT(.*)END", dom)[1]))
     assert errors == []
     return result
@@ -64,7 +77,11 @@ def test_it_shows_advice_timeline_roofline_and_source(profile):
     }""")
     assert "estimate" in shown["note"]
     assert shown["kinds"] == [advice["kind"] for advice in kernel["advice"]] != []
-    assert {re.search("<<<|DataCopy|InitBuffer", line)[0] for line in shown["targets"]} == {"<<<", "DataCopy", "InitBuffer"}
+    assert {re.search("<<<|DataCopy|InitBuffer", line)[0] for line in shown["targets"]} == {
+        "<<<",
+        "DataCopy",
+        "InitBuffer",
+    }
     assert shown["lanes"] == ["MTE2", "V", "MTE3"]
     assert shown["roof"] == f"{kernel['estimate']['roofline']['reached']:.0%} of the roof"
     assert shown["exp"][3:7] == ["V", "1,024", "4 MiB", "100%"]
@@ -84,7 +101,11 @@ def test_the_timeline_zooms_and_leads_to_lines(profile):
 
 def test_source_and_names_stay_text(profile):
     source = Path("<img src=x> 算子.cpp")
-    text = (EXAMPLES / "slow_exp.cpp").read_text().replace("Exp(result, tile, kTile);", f"Exp(result, tile, kTile);  // {MARKUP} 注释")
+    text = (
+        (EXAMPLES / "slow_exp.cpp")
+        .read_text()
+        .replace("Exp(result, tile, kTile);", f"Exp(result, tile, kTile);  // {MARKUP} 注释")
+    )
     named = f"FOOTHILL_LAUNCHER({json.dumps(MARKUP)}, 1, slow_exp)(x.data(), z.data());\n  slow_exp<<<"
     source.write_text(text.replace("slow_exp<<<", named), encoding="utf-8-sig", newline="\r\n")
     profile(source.absolute())
@@ -98,11 +119,17 @@ def test_source_and_names_stay_text(profile):
 
 @pytest.mark.parametrize(
     ("example", "options", "expected"),
-    [("slow_exp.cpp", ["--chip=310P3"], "counts but no estimate"), ("matmul.cpp", [], "Matmul"), ("mmad_matmul.cpp", [], "cube core 0")],
+    [
+        ("slow_exp.cpp", ["--chip=310P3"], "counts but no estimate"),
+        ("matmul.cpp", [], "Matmul"),
+        ("mmad_matmul.cpp", [], "cube core 0"),
+    ],
 )
 def test_other_kinds_of_kernel(profile, example, options, expected):
     profile(EXAMPLES / example, *options)
-    text, markup = evaluate("""const main = document.querySelector("main"); document.querySelector("#source").remove();
+    text, markup = (
+        evaluate("""const main = document.querySelector("main"); document.querySelector("#source").remove();
         return [main.textContent, main.innerHTML];""")
+    )
     assert expected in text
     assert not re.search("NaN|undefined|null|Infinity", markup)

@@ -37,8 +37,12 @@ def profiled(kernels):
 def stream(profiled, memory):
     """With no arguments it has no fault but its one core."""
 
-    def launch(blocks=1, tiles=32, tile=7168, buffers=2, adds=1, offset=0, gap=256, extra=0, has_barrier=False):
-        return profiled("stream", blocks, *memory, tiles, tile, buffers, adds, offset, gap, extra, has_barrier)
+    def launch(
+        blocks=1, tiles=32, tile=7168, buffers=2, adds=1, offset=0, gap=256, extra=0, has_barrier=False
+    ):
+        return profiled(
+            "stream", blocks, *memory, tiles, tile, buffers, adds, offset, gap, extra, has_barrier
+        )
 
     return launch
 

@@ -38,7 +38,11 @@ def check_twins(kind, slow, fast):
         ("wide-barrier", {"has_barrier": True, "adds": 6}, {"adds": 6}),
         ("bank-conflicts", {"gap": 512, "adds": 16}, {"adds": 16}),
         ("idle-cores", {"blocks": 2, "tiles": 640, "adds": 8}, {"blocks": 40, "tiles": 32, "adds": 8}),
-        ("uneven-cores", {"blocks": 40, "tiles": 8, "extra": 40, "adds": 64}, {"blocks": 40, "tiles": 9, "adds": 64}),
+        (
+            "uneven-cores",
+            {"blocks": 40, "tiles": 8, "extra": 40, "adds": 64},
+            {"blocks": 40, "tiles": 9, "adds": 64},
+        ),
         ("uneven-cores", {"blocks": 41, "tiles": 40, "adds": 64}, {"blocks": 40, "tiles": 41, "adds": 64}),
     ],
 )
@@ -91,10 +95,21 @@ def test_a_fault_that_the_memory_hides_gets_none(stream):
 def test_the_templates_get_none(command):
     lengths = (1, 1000, 200003, 4 << 20)
     vectors = itertools.product(("add", "divide", "relu", "sum"), ("half", "float", "int32"), lengths)
-    shapes = ("1 16 16 16", "1 512 512 512", "1 1024 1024 256", "1 1 4096 1024", "12 512 512 64", "1 799 887 123")
+    shapes = (
+        "1 16 16 16",
+        "1 512 512 512",
+        "1 1024 1024 256",
+        "1 1 4096 1024",
+        "12 512 512 64",
+        "1 799 887 123",
+    )
     products = itertools.product(("matmul", "matmul_bias"), ("half", "float"), shapes)
     cases = [" ".join(map(str, case)) for case in (*vectors, *products)]
-    subprocess.run([foothill.ROOT / "bin" / "foothill", "cc", HERE / "templates.cpp", "-o", "templates"], check=True)
+    subprocess.run(
+        [foothill.ROOT / "bin" / "foothill", "cc", HERE / "templates.cpp", "-o", "templates"], check=True
+    )
     result = command("--", "./templates", input="\n".join(cases))
     assert result.returncode == 0, result.stderr
-    assert {each["name"]: list(advice_of(each)) for each in result.report["kernels"]} == {case: [] for case in cases}
+    assert {each["name"]: list(advice_of(each)) for each in result.report["kernels"]} == {
+        case: [] for case in cases
+    }

@@ -33,7 +33,15 @@ def test_of_pipes_lines_memories_and_cores(stream):
     assert (vector["instructions"], vector["repeats"]) == (2 * tiles, 2 * tiles * 16)
     assert (vector["lanes_used"], vector["lanes_offered"]) == (2 * tiles * 1000, 2 * tiles * 1024)
     assert kernel["counts"]["instructions"] == 6 * tiles
-    assert kernel["peak_bytes"] == {"UB": 6 * 4000 + 512, "L1": 0, "L0A": 0, "L0B": 0, "L0C": 0, "BT": 0, "FB": 0}
+    assert kernel["peak_bytes"] == {
+        "UB": 6 * 4000 + 512,
+        "L1": 0,
+        "L0A": 0,
+        "L0B": 0,
+        "L0C": 0,
+        "BT": 0,
+        "FB": 0,
+    }
     assert [core["instructions"] for core in kernel["longest_launch"]["cores"]] == [42, 24, 24]
     assert kernel["longest_launch"]["vector_cores"]["evenness"] == pytest.approx(30 / 42, abs=1e-4)
     source = SOURCE.read_text().splitlines()
@@ -73,7 +81,11 @@ def test_of_bank_conflicts(kernels):
         for _ in range(300):
             lanes, repeats = choose.choice((8, 30, 64, 64)), choose.randint(1, 40)
             layout = [
-                (choose.choice((0, 1900, 4000)) + choose.randrange(0, 64, 4), choose.choice((1, 1, 1, 0, 2, 8, 16, 3)), choose.choice((8, 8, 8, 1, 16, 24)))
+                (
+                    choose.choice((0, 1900, 4000)) + choose.randrange(0, 64, 4),
+                    choose.choice((1, 1, 1, 0, 2, 8, 16, 3)),
+                    choose.choice((8, 8, 8, 1, 16, 24)),
+                )
                 for _ in range(3)
             ]
             if len({start for start, _, _ in layout}) < 3:
@@ -81,7 +93,14 @@ def test_of_bank_conflicts(kernels):
             kernels.placed[1](np.array(layout, np.uint16), lanes, repeats)
             for repeat in range(repeats):
                 blocks = range((lanes + 7) // 8)
-                expected.append(has_conflict(*([start + repeat * far + block * near for block in blocks] for start, near, far in layout)))
+                expected.append(
+                    has_conflict(
+                        *(
+                            [start + repeat * far + block * near for block in blocks]
+                            for start, near, far in layout
+                        )
+                    )
+                )
     counts = profile.kernels["placed"]["counts"]
     assert 0.2 < sum(expected) / len(expected) < 0.9
     assert (counts["bank_conflicts"], counts["repeats"]) == (sum(expected), len(expected))
@@ -112,13 +131,21 @@ def test_all_numbers_are_the_same_on_any_threads(command):
     for threads in ("1", "2", "7"):
         result = command("--", *program, env={**os.environ, "FOOTHILL_THREADS": threads})
         assert len(result.report["kernels"]) == 4, result.stderr
-        outputs.append([result.report, result.stderr, *(file.read_text() for file in sorted(Path("foothill-profile").iterdir()))])
+        outputs.append(
+            [
+                result.report,
+                result.stderr,
+                *(file.read_text() for file in sorted(Path("foothill-profile").iterdir())),
+            ]
+        )
     assert outputs[0] == outputs[1] == outputs[2]
 
 
 def test_a_hundred_million_instructions_take_no_more_memory(command):
     peak = "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
-    result = command("--", *script(f"import resource; k.busy[2](10**4); {peak}; k.busy[2](5 * 10**7); {peak}"))
+    result = command(
+        "--", *script(f"import resource; k.busy[2](10**4); {peak}; k.busy[2](5 * 10**7); {peak}")
+    )
     assert result.report["kernels"][0]["counts"]["instructions"] == 10**8 + 2 * 10**4
     before, after = map(int, result.stdout.split())
     assert after - before < 16 * 1024

@@ -23,12 +23,18 @@ def test_of_the_published_runs(folder, checkout, monkeypatch):
     program = Path("add").absolute()
     kernels.compile_seconds(foothill.ROOT, profiling.SOURCE, program)
     measured = profiling.PUBLISHED
-    estimated = {run: profiling.estimate(foothill.ROOT / "bin" / "foothill", program, run) for run in measured}
+    estimated = {
+        run: profiling.estimate(foothill.ROOT / "bin" / "foothill", program, run) for run in measured
+    }
     assert len(measured) == 6
     for run, times in measured.items():
         assert estimated[run]["total"] == pytest.approx(times["total"], rel=0.25), run
-        assert max(("MTE2", "V", "MTE3"), key=estimated[run].get) == max(("MTE2", "V", "MTE3"), key=times.get), run
-    assert sorted(measured, key=lambda run: estimated[run]["total"]) == sorted(measured, key=lambda run: measured[run]["total"])
+        assert max(("MTE2", "V", "MTE3"), key=estimated[run].get) == max(
+            ("MTE2", "V", "MTE3"), key=times.get
+        ), run
+    assert sorted(measured, key=lambda run: estimated[run]["total"]) == sorted(
+        measured, key=lambda run: measured[run]["total"]
+    )
 
 
 def test_cores_share_the_memory(stream):
@@ -38,7 +44,9 @@ def test_cores_share_the_memory(stream):
     at_peak = 40 * 32 * 3 * 4 * 7168 / BYTES_PER_MICROSECOND
     assert forty["estimate"]["roofline"]["memory_us"] == pytest.approx(at_peak, rel=0.001)
     assert 0.6 < at_peak / after_launch(forty) < 0.8
-    assert forty["estimate"]["roofline"]["reached"] == pytest.approx(at_peak / forty["estimate"]["us"], abs=0.001)
+    assert forty["estimate"]["roofline"]["reached"] == pytest.approx(
+        at_peak / forty["estimate"]["us"], abs=0.001
+    )
 
 
 def test_blocks_beyond_the_cores_wait_their_turn(stream):
@@ -54,7 +62,9 @@ def test_what_is_read_again_comes_from_l2(profiled, memory):
 
 def test_a_stream_pushes_it_out_unless_it_bypasses_l2(profiled, memory):
     long = np.zeros(10 * 300 * TILE_BYTES, np.uint8)
-    through, past = (profiled("reread", 10, memory[0], long, 100, 300, bypasses)["estimate"] for bypasses in (False, True))
+    through, past = (
+        profiled("reread", 10, memory[0], long, 100, 300, bypasses)["estimate"] for bypasses in (False, True)
+    )
     assert past["roofline"]["memory_bytes"] == (100 + 10 * 300) * TILE_BYTES
     assert through["roofline"]["memory_bytes"] > 1.1 * past["roofline"]["memory_bytes"]
 

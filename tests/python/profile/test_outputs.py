@@ -52,7 +52,9 @@ def test_each_output_calls_the_time_an_estimate(command, app):
 
     spans = [event for event in trace["traceEvents"] if event["ph"] == "X"]
     assert [(span["name"], span["args"]["line"]) for span in spans] == 5 * [("Duplicate", "my <b>算子.cpp:6")]
-    assert spans[-1]["ts"] + spans[-1]["dur"] == pytest.approx(kernel["longest_launch"]["estimated_us"], abs=0.05)
+    assert spans[-1]["ts"] + spans[-1]["dur"] == pytest.approx(
+        kernel["longest_launch"]["estimated_us"], abs=0.05
+    )
     names = [event["args"]["name"] for event in trace["traceEvents"] if event["ph"] == "M"]
     assert names == ["fill, block 0 (estimate)", "V"]
 
@@ -123,7 +125,13 @@ def test_costs_of_your_own(command, app, baseline):
     result = command("--costs=costs.tsv", "--baseline", baseline, "--", app, 200)
     assert result.report["kernels"][0]["estimate"]["us"] == pytest.approx(2 + 200 * 2 * 256 / 1800, rel=0.05)
     assert "made with other costs" in result.stderr
-    for row, cause in [("speed\t*\t1", 'no figure "speed"'), ("rate\t*\t0", 'rate is "0"'), ("rate 1", "with tabs between"), ("rate\tGM->UB\t9", 'cannot be of "GM->UB"'), ("megahertz\t910B3\t9", 'cannot be of "910B3"')]:
+    for row, cause in [
+        ("speed\t*\t1", 'no figure "speed"'),
+        ("rate\t*\t0", 'rate is "0"'),
+        ("rate 1", "with tabs between"),
+        ("rate\tGM->UB\t9", 'cannot be of "GM->UB"'),
+        ("megahertz\t910B3\t9", 'cannot be of "910B3"'),
+    ]:
         Path("costs.tsv").write_text(f"\n{row}\n")
         assert re.search(f"costs.tsv:2: .*{cause}", command("--costs=costs.tsv", "--", app, 1).stderr)
 
@@ -147,8 +155,15 @@ def test_bad_options_are_refused(command, words, cause):
 def test_no_output_overwrites_an_input_or_another_output(folder, baseline):
     kept = baseline.rename("trace.json").read_text()
     Path("costs").touch()
-    for words in ("--baseline=trace.json --json=./trace.json", "--baseline=trace.json -o.", "--costs=costs --json=costs", "-o new --json=new/trace.json"):
-        result = subprocess.run(["foothill", "profile", *words.split(), "--", "true"], capture_output=True, text=True)
+    for words in (
+        "--baseline=trace.json --json=./trace.json",
+        "--baseline=trace.json -o.",
+        "--costs=costs --json=costs",
+        "-o new --json=new/trace.json",
+    ):
+        result = subprocess.run(
+            ["foothill", "profile", *words.split(), "--", "true"], capture_output=True, text=True
+        )
         assert result.returncode == 1 and "would overwrite" in result.stderr, words
     assert Path("trace.json").read_text() == kept
 
@@ -173,7 +188,10 @@ def test_from_python(folder, kernels):
     assert json.loads(Path("base.json").read_text()) == outer.report
     with foothill.profile(baseline="base.json"):
         kernels.busy[1](500)
-    with pytest.raises(foothill.Error, match="estimate of busy has grown"), foothill.profile(baseline="base.json"):
+    with (
+        pytest.raises(foothill.Error, match="estimate of busy has grown"),
+        foothill.profile(baseline="base.json"),
+    ):
         kernels.busy[1](1000)
     with pytest.raises(foothill.Error, match="cannot read"), foothill.profile(baseline="absent.json"):
         pytest.fail("the block has run")
