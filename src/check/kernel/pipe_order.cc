@@ -220,22 +220,27 @@ class PipeOrder final : public BlockChecker {
     return true;
   }
 
-  // Only its bytes are kept, and only until every pipe knows that they are complete.
-  void ForgetOldest(Pipe pipe) {
+  // Whether every other pipe in use knows that the accesses of `pipe` up to `epoch` are complete.
+  bool IsComplete(Pipe pipe, uint64_t epoch) const {
+    using enum Pipe;
+    return std::ranges::all_of(std::array{kVector, kMte2, kMte3, kMte1, kCube, kFix}, [&](Pipe other) {
+      const bool is_in_use = other == kMte2 || (!core().is_cube() && (other == kVector || other == kMte3)) ||
+                             !accesses_[IndexOf(other)].empty();
+      return other == pipe || !is_in_use || known_[IndexOf(other)][IndexOf(pipe)] >= epoch;
+    });
+  }
+
+  // Drops the oldest access. One that is not complete stays if repeated ones can go instead. Else only its
+  // bytes are kept, and only until it is.
+  void MakeRoom(Pipe pipe) {
     std::deque<PipeAccess>& accesses = accesses_[IndexOf(pipe)];
-    Forgotten& forgotten = forgotten_[IndexOf(pipe)];
-    const auto is_complete = [&](uint64_t epoch) {
-      using enum Pipe;
-      return std::ranges::all_of(std::array{kVector, kMte2, kMte3, kMte1, kCube, kFix}, [&](Pipe other) {
-        const bool is_in_use = other == kMte2 ||
-                               (!core().is_cube() && (other == kVector || other == kMte3)) ||
-                               !accesses_[IndexOf(other)].empty();
-        return other == pipe || !is_in_use || known_[IndexOf(other)][IndexOf(pipe)] >= epoch;
-      });
-    };
-    const PipeAccess& oldest = accesses.front();
-    if (!is_complete(oldest.epoch)) {
-      if (oldest.epoch > forgotten.epoch && is_complete(forgotten.epoch)) forgotten.bytes.Clear();
+    if (!IsComplete(pipe, accesses.front().epoch)) {
+      // It takes long, so it is not tried at each access.
+      if (added_since_thinning_ >= kMaxPipeAccesses / 8) DropRepeated(accesses);
+      if (accesses.size() < kMaxPipeAccesses) return;
+      Forgotten& forgotten = forgotten_[IndexOf(pipe)];
+      const PipeAccess& oldest = accesses.front();
+      if (oldest.epoch > forgotten.epoch && IsComplete(pipe, forgotten.epoch)) forgotten.bytes.Clear();
       if (forgotten.bytes.size() < kMaxForgotten) forgotten.bytes.Add(oldest.bounds);
       forgotten.epoch = oldest.epoch;
     }
@@ -267,11 +272,8 @@ class PipeOrder final : public BlockChecker {
         return;
       }
     }
-    // It takes long, so it is not tried at each access.
-    if (accesses.size() == kMaxPipeAccesses && added_since_thinning_ >= kMaxPipeAccesses / 8)
-      DropRepeated(accesses);
+    if (accesses.size() == kMaxPipeAccesses) MakeRoom(pipe);
     ++added_since_thinning_;
-    if (accesses.size() == kMaxPipeAccesses) ForgetOldest(pipe);
     accesses.push_back(std::move(access));
   }
 
