@@ -1,6 +1,7 @@
 // Which of a kernel's gains are worth telling, at which lines, and in which words.
 #include <algorithm>
 
+#include "base/chip.h"
 #include "base/util/text.h"
 #include "cli/profile/report.h"
 
