@@ -16,9 +16,9 @@ def test_kernel_launch(shell, checkout, mode):
     shutil.copytree(checkout / "examples/kernel_launch", "project")
     output = shell(f"CXX='env c++' foothill check --strict -- project/run.sh {mode}")
     assert f"40 blocks: the sum is {3 * sum(range(40 * 64 + 1))}\n" in output
-    (trace,) = Path("project/profiles").glob("OPPROF_*/trace.json")
-    ends = [event for event in json.loads(trace.read_text()) if event["ph"] == "E"]
-    assert [event["args"]["ran_on"] for event in ends if event["name"] == "triple"] == ["AI Core"]
+    (report,) = Path("project/profiles").glob("OPPROF_*/profile.json")
+    (kernel,) = json.loads(report.read_text())["kernels"]
+    assert (kernel["name"], kernel["launches"], kernel["longest_launch"]["blocks"]) == ("triple", 1, 40)
     database = json.loads(Path(f"project/build/{mode}/compile_commands.json").read_text())
     (command,) = (entry["command"] for entry in database if entry["file"].endswith("triple.cpp"))
     assert "-DFACTOR=3" in command and " cc " not in command
