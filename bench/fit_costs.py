@@ -1,4 +1,4 @@
-"""Fits the figures that costs.tsv marks "fit" to the published profiles, and then again without each of them."""
+"""Fits the figures that costs.tsv marks "fit" to the published profiles, and again without each of them."""
 
 import argparse
 import math
@@ -10,8 +10,8 @@ import numpy as np
 from programs.kernels import compile_seconds
 from programs.profiling import PUBLISHED, SOURCE, Run, estimate
 
-# Where the fit starts, and what a figure stays near if the runs say nothing of it. None comes from those runs: the
-# first four are the vendor's, and the others guesses.
+# Where the fit starts, and what a figure stays near if the runs say nothing of it. None comes from those
+# runs: the first four are the vendor's, and the others guesses.
 PRIORS = {
     "rate\tGM>UB": 126 / 2,
     "start\tUB>GM": 88,

@@ -1,4 +1,4 @@
-"""The vendor's six published profiles as estimates, and how many times longer a launch takes under a profile."""
+"""Estimates of the vendor's six published runs, and how much longer a launch takes under a profile."""
 
 import json
 import statistics
@@ -49,7 +49,10 @@ PUBLISHED = {
 def estimate(
     foothill: Path, program: Path, run: Run, figures: Mapping[str, float] | None = None, fraction: int = 1
 ) -> Times:
-    """`figures` replace the table's, by the first two cells of their rows. A long run can be cut to a `fraction`."""
+    """`figures` replace the table's, by the first two cells of their rows.
+
+    A long run can be cut to a `fraction`.
+    """
     fraction = fraction if run.elements > MI else 1
     costs, report = program.with_name("costs.tsv"), program.with_name("report.json")
     costs.write_text("".join(f"{row}\t{value}\n" for row, value in (figures or {}).items()))

@@ -67,11 +67,13 @@ def test_it_shows_advice_timeline_roofline_and_source(profile):
     shown = evaluate("""return {
         note: texts("#note")[0],
         kinds: texts(".advice div b"),
-        targets: all(".advice a").map((link) => document.querySelector(link.hash).querySelector(".text").textContent),
+        targets: all(".advice a")
+            .map((link) => document.querySelector(link.hash).querySelector(".text").textContent),
         lanes: texts("#timeline text").filter((text) => /^(MTE.|V)$/.test(text)),
         roof: texts("#roofline text").at(-1),
         cores: all("#cores rect").length,
-        exp: [...all(".source tr").find((row) => row.textContent.includes("Exp(result")).cells].map((cell) => cell.textContent),
+        exp: [...all(".source tr").find((row) => row.textContent.includes("Exp(result")).cells]
+            .map((cell) => cell.textContent),
         requests: performance.getEntriesByType("resource").length,
         broken: /NaN|undefined|null\\b|Infinity/.test(document.querySelector("main").innerHTML),
     }""")
@@ -93,7 +95,8 @@ def test_the_timeline_zooms_and_leads_to_lines(profile):
     at_first, closer, whole, pointed, line = evaluate("""
         const boxes = () => all("#timeline rect").length;
         const counts = [boxes(), (press("Zoom in"), boxes()), (press("Show all"), boxes())];
-        for (const kind of ["pointerenter", "click"]) all("#timeline rect")[0].dispatchEvent(new PointerEvent(kind));
+        for (const kind of ["pointerenter", "click"])
+            all("#timeline rect")[0].dispatchEvent(new PointerEvent(kind));
         return [...counts, texts("#pointed")[0], document.querySelector(location.hash).textContent];""")
     assert closer < at_first < whole == 3 * 128
     assert pointed.startswith("DataCopy at slow_exp.cpp:") and "DataCopy(tile" in line
@@ -109,8 +112,9 @@ def test_source_and_names_stay_text(profile):
     named = f"FOOTHILL_LAUNCHER({json.dumps(MARKUP)}, 1, slow_exp)(x.data(), z.data());\n  slow_exp<<<"
     source.write_text(text.replace("slow_exp<<<", named), encoding="utf-8-sig", newline="\r\n")
     profile(source.absolute())
-    images, title, names, code, cores = evaluate(f"""
-        const cores = all("#kernels button").map((_, index) => (all("#kernels button")[index].click(), all("#cores rect").length));
+    images, title, names, code, cores = evaluate("""
+        const cores = all("#kernels button")
+            .map((_, index) => (all("#kernels button")[index].click(), all("#cores rect").length));
         return [all("img").length, document.title, texts("#kernels button"), texts("#source")[0], cores];""")
     assert (images, title) == (0, "Foothill profile: estimates")
     assert dict(zip(names, cores, strict=True)) == {MARKUP: 1, "slow_exp": 8}

@@ -16,7 +16,8 @@ SOURCE = Path(__file__).with_name("kernels.cpp")
 
 
 def script(body):
-    start = f"import foothill, numpy as np; k = foothill.compile({str(SOURCE)!r}); x, y, z = np.zeros((3, 1 << 21), 'f')\n"
+    start = f"import foothill, numpy as np; k = foothill.compile({str(SOURCE)!r})\n"
+    start += "x, y, z = np.zeros((3, 1 << 21), 'f')\n"
     return [sys.executable, "-c", start + body]
 
 
@@ -124,7 +125,8 @@ def test_a_chip_without_figures_has_only_counts(command):
 
 def test_all_numbers_are_the_same_on_any_threads(command):
     program = script(
-        "k.stream[43](x, y, z, 5, 1000, 1, 2, 8, 32, 3, True); k.columns[16](x, False); k.reread[7](x, y, 9, 3, False)\n"
+        "k.stream[43](x, y, z, 5, 1000, 1, 2, 8, 32, 3, True); k.columns[16](x, False)\n"
+        "k.reread[7](x, y, 9, 3, False)\n"
         "for manner in range(4): k.relay[5](np.zeros(256, 'i'), manner, 10 + manner)"
     )
     outputs = []
