@@ -36,7 +36,7 @@ def _shares(total: float, mte2: float, vector: float, mte3: float) -> Times:
 
 
 # Measured by the vendor on an Ascend910B4, for the examples of msopprof.
-PUBLISHED = {
+PUBLISHED: dict[Run, Times] = {
     Run(80 * MI, 1, 2048, 1, 1): _shares(14975, 0.85, 0.11, 0.40),
     Run(80 * MI, 8, 2048, 1, 1): _shares(2050, 0.86, 0.10, 0.40),
     Run(80 * MI, 8, 20480, 1, 1): _shares(892, 0.86, 0.13, 0.27),
