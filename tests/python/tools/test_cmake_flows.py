@@ -19,6 +19,10 @@ def test_kernel_launch(shell, checkout, mode):
     (report,) = Path("project/profiles").glob("OPPROF_*/profile.json")
     (kernel,) = json.loads(report.read_text())["kernels"]
     assert (kernel["name"], kernel["launches"], kernel["longest_launch"]["blocks"]) == ("triple", 1, 40)
+    shell("cd project; LD_LIBRARY_PATH=out/lib:out/lib64:$LD_LIBRARY_PATH msprof out/bin/triple_demo")
+    (trace,) = Path("project").glob("PROF_*/trace.json")
+    ends = [event for event in json.loads(trace.read_text()) if event["ph"] == "E"]
+    assert [event["args"]["ran_on"] for event in ends if event["name"] == "triple"] == ["AI Core"]
     database = json.loads(Path(f"project/build/{mode}/compile_commands.json").read_text())
     (command,) = (entry["command"] for entry in database if entry["file"].endswith("triple.cpp"))
     assert "-DFACTOR=3" in command and " cc " not in command
