@@ -12,7 +12,7 @@
 #include "cli/commands/observed_program.h"
 #include "cli/profile/baseline.h"
 #include "cli/temporary_folder.h"
-#include "trace/profile/costs.h"
+#include "trace/profile/costs/costs.h"
 
 namespace foothill::cli {
 namespace {

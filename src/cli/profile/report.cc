@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "base/util/text.h"
-#include "trace/profile/costs.h"
+#include "trace/profile/costs/costs.h"
 
 namespace foothill::cli {
 namespace {

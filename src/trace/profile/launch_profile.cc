@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/system/process.h"
-#include "trace/profile/chip_model.h"
-#include "trace/profile/core_profile.h"
+#include "trace/profile/chip/chip_model.h"
+#include "trace/profile/core/core_profile.h"
 
 namespace foothill::profile {
 namespace {

@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "runtime/observer.h"
-#include "trace/profile/pricing.h"
+#include "trace/profile/core/pricing.h"
 
 namespace foothill::profile {
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "ascendc/observer.h"
-#include "trace/profile/costs.h"
-#include "trace/profile/times.h"
+#include "trace/profile/core/times.h"
+#include "trace/profile/costs/costs.h"
 
 namespace foothill::profile {
 

@@ -6,7 +6,7 @@
 
 #include "ascendc/observer.h"
 #include "base/debug/call_site.h"
-#include "trace/profile/times.h"
+#include "trace/profile/core/times.h"
 
 namespace foothill::profile {
 

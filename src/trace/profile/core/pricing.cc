@@ -1,9 +1,9 @@
-#include "trace/profile/pricing.h"
+#include "trace/profile/core/pricing.h"
 
 #include <algorithm>
 
-#include "trace/profile/banks.h"
-#include "trace/profile/matmul_request.h"
+#include "trace/profile/costs/banks.h"
+#include "trace/profile/costs/matmul_request.h"
 
 namespace foothill::profile {
 namespace {

@@ -1,5 +1,5 @@
 // Puts costs.tsv into the library. The build names its folder to the assembler.
-#include "trace/profile/costs.h"
+#include "trace/profile/costs/costs.h"
 
 asm(".pushsection .rodata\n"
     "foothill_costs:\n"

@@ -1,4 +1,4 @@
-#include "trace/profile/core_profile.h"
+#include "trace/profile/core/core_profile.h"
 
 #include <algorithm>
 #include <cmath>

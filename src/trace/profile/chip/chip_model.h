@@ -7,9 +7,9 @@
 #include <optional>
 
 #include "ascendc/core_counts.h"
-#include "trace/profile/core_run.h"
-#include "trace/profile/costs.h"
-#include "trace/profile/schedule.h"
+#include "trace/profile/chip/schedule.h"
+#include "trace/profile/core/core_run.h"
+#include "trace/profile/costs/costs.h"
 
 namespace foothill::profile {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ascendc/observer.h"
-#include "trace/profile/costs.h"
+#include "trace/profile/costs/costs.h"
 
 namespace foothill::profile {
 

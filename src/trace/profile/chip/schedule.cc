@@ -1,5 +1,5 @@
 // All running jobs are slowed alike, so sharing only stretches the time of the schedule that has none.
-#include "trace/profile/schedule.h"
+#include "trace/profile/chip/schedule.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "trace/profile/matmul_request.h"
+#include "trace/profile/costs/matmul_request.h"
 
 #include <algorithm>
 

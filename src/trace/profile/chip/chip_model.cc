@@ -1,4 +1,4 @@
-#include "trace/profile/chip_model.h"
+#include "trace/profile/chip/chip_model.h"
 
 #include <algorithm>
 #include <cmath>

@@ -3,9 +3,9 @@
 
 #include <unordered_map>
 
-#include "trace/profile/pipes.h"
-#include "trace/profile/poll_filter.h"
-#include "trace/profile/pricing.h"
+#include "trace/profile/core/pipes.h"
+#include "trace/profile/core/poll_filter.h"
+#include "trace/profile/core/pricing.h"
 
 namespace foothill::profile {
 

@@ -1,8 +1,8 @@
-#include "trace/profile/touched_lines.h"
+#include "trace/profile/core/touched_lines.h"
 
 #include <bit>
 
-#include "trace/profile/costs.h"
+#include "trace/profile/costs/costs.h"
 
 namespace foothill::profile {
 

@@ -1,4 +1,4 @@
-#include "trace/profile/costs.h"
+#include "trace/profile/costs/costs.h"
 
 #include <algorithm>
 #include <bit>

@@ -5,9 +5,9 @@
 #include <optional>
 
 #include "ascendc/core.h"
-#include "trace/profile/core_run.h"
-#include "trace/profile/costs.h"
-#include "trace/profile/touched_lines.h"
+#include "trace/profile/core/core_run.h"
+#include "trace/profile/core/touched_lines.h"
+#include "trace/profile/costs/costs.h"
 
 namespace foothill::profile {
 

@@ -1,4 +1,4 @@
-#include "trace/profile/banks.h"
+#include "trace/profile/costs/banks.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "trace/profile/poll_filter.h"
+#include "trace/profile/core/poll_filter.h"
 
 #include <algorithm>
 

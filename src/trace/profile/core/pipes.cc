@@ -1,4 +1,4 @@
-#include "trace/profile/pipes.h"
+#include "trace/profile/core/pipes.h"
 
 #include <algorithm>
 
