@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/settings.h"
+#include "base/system/process.h"
 #include "base/util/handle_pool.h"
 #include "runtime/observer.h"
 
@@ -105,12 +106,12 @@ aclrtContext CurrentContext() {
     GetSettings();  // a bad setting is the likelier cause
     Fail(ACL_ERROR_RT_CONTEXT_NULL,
          "thread {} has no current device; each thread must call aclrtSetDevice or aclrtSetCurrentContext",
-         gettid());
+         ThreadNumber());
   }
   if (Contexts().SerialOf(current_context) != current_context_serial) {
     Fail(ACL_ERROR_RT_CONTEXT_NULL,
          "the current context of thread {} was destroyed; call aclrtSetDevice or aclrtSetCurrentContext",
-         gettid());
+         ThreadNumber());
   }
   return current_context;
 }

@@ -10,6 +10,7 @@
 #include "base/settings.h"
 #include "base/system/append_file.h"
 #include "base/system/json.h"
+#include "base/system/process.h"
 #include "trace/traced_call.h"
 
 namespace foothill::trace {
@@ -39,8 +40,8 @@ void WriteEvent(const char* category, std::string_view name, int track, TraceClo
 
 void WriteSpan(const char* category, std::string_view name, TraceClock::time_point begin,
                const std::string& arguments) {
-  WriteEvent(category, name, gettid(), begin, R"("ph":"X","dur":)" + Microseconds(TraceClock::now() - begin),
-             arguments);
+  WriteEvent(category, name, ThreadNumber(), begin,
+             R"("ph":"X","dur":)" + Microseconds(TraceClock::now() - begin), arguments);
 }
 
 void WriteName(const char* of_what, int track, std::string_view name) {
@@ -180,9 +181,9 @@ class Timeline final : public CallTracer<Timeline>, public ascendc::KernelObserv
   }
 
   int TrackOf(const Work& work) {
-    if (work.stream == nullptr) return gettid();
+    if (work.stream == nullptr) return ThreadNumber();
     if (const auto known = tracks_.find(work.stream->name()); known != tracks_.end()) return known->second;
-    if (tracks_.size() == kMaxStreamTracks) return gettid();
+    if (tracks_.size() == kMaxStreamTracks) return ThreadNumber();
     const int track = kFirstStreamTrack + static_cast<int>(tracks_.size());
     tracks_[work.stream->name()] = track;
     WriteName("thread_name", track, work.stream->name());

@@ -1,6 +1,8 @@
 #include "base/system/process.h"
 
 #include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <thread>
@@ -68,6 +70,8 @@ void OnFork(void (*prepare)(), void (*in_parent)(), void (*in_child)()) {
   Immortal<MutexRegistry>();  // prepare handlers run in reverse order of registration
   pthread_atfork(prepare, in_parent, in_child);
 }
+
+int ThreadNumber() { return static_cast<int>(syscall(SYS_gettid)); }
 
 void StartThread(const char* name, std::function<void()> body) {
   const AsynchronousSignalsBlocked blocked;

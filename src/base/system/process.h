@@ -42,6 +42,9 @@ class BriefMutex {
 // released.
 void OnFork(void (*prepare)(), void (*in_parent)(), void (*in_child)());
 
+// gettid(), which the C library has only from version 2.30 on.
+int ThreadNumber();
+
 // Starts a detached thread in IEEE mode, with the program's asynchronous signals blocked. Throws if the
 // system has no more threads.
 void StartThread(const char* name, std::function<void()> body);

@@ -1,6 +1,7 @@
 #include "clients/torch_npu/release_thread.h"
 
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -38,7 +39,7 @@ void CalmReleaseThreads() {
     std::ifstream(thread.path() / "comm") >> name;
     if (name != kReleaseThread) continue;
     ClaimSignal(kInterruptSignal);
-    tgkill(getpid(), std::stoi(thread.path().filename()), kInterruptSignal);
+    syscall(SYS_tgkill, getpid(), std::stoi(thread.path().filename()), kInterruptSignal);
   }
 }
 

@@ -135,18 +135,18 @@ class EntryRecorder {
     }
     for (const auto& [input, values] : scalars_) {
       if (const std::optional<DType> dtype = DTypeOfScalars(input, values))
-        request_.tensors[input] = {&recording_.NewHostValues(values, *dtype)};
+        request_.tensors[input].assign(1, &recording_.NewHostValues(values, *dtype));
     }
     for (const int position : unmade_outputs)
       request_.unmade_outputs.push_back(given[position].first->output);
     const Column& column = Match(definition_, request_);
     for (const auto& [input, values] : scalars_) {
       if (request_.tensors[input].empty())
-        request_.tensors[input] = {
-            &recording_.NewHostValues(values, static_cast<DType>(column.dtypes[input]))};
+        request_.tensors[input].push_back(
+            &recording_.NewHostValues(values, static_cast<DType>(column.dtypes[input])));
     }
     for (const auto& [input, values] : host_values_)
-      request_.tensors[input] = {&HostTensorOf(values, column.dtypes[input])};
+      request_.tensors[input].assign(1, &HostTensorOf(values, column.dtypes[input]));
     return column;
   }
 

@@ -551,7 +551,7 @@ void ReleaseAfterQueuedWork(const std::shared_ptr<void>& resource) {
 }
 
 bool IsCallingThread(uint64_t thread) {
-  return thread == static_cast<uint64_t>(pthread_self()) || thread == static_cast<uint64_t>(gettid());
+  return thread == static_cast<uint64_t>(pthread_self()) || thread == static_cast<uint64_t>(ThreadNumber());
 }
 
 }  // namespace foothill
