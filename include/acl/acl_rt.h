@@ -168,8 +168,8 @@ ACL_FUNC_VISIBILITY aclError aclrtGetCurrentContext(aclrtContext* context);
 ACL_FUNC_VISIBILITY aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo deviceInfo,
                                                     int64_t* value);
 
-/* Options that are checked and change nothing. Results are always deterministic, overflow always gives
- * infinity, and nothing times out, since a limit for a device says nothing about a CPU. */
+/* Options that are checked and change nothing. Results are always deterministic, and nothing times out,
+ * since a limit for a device says nothing about a CPU. Only the saturation mode has an effect. */
 
 /* ACL_OPT_DETERMINISTIC takes a level from 0 to 3, and the others 0 or 1. All are 0 at first. */
 ACL_FUNC_VISIBILITY aclError aclrtSetSysParamOpt(aclSysParamOpt opt, int64_t value);
@@ -180,6 +180,8 @@ ACL_FUNC_VISIBILITY aclError aclrtSetDeviceSatMode(aclrtFloatOverflowMode mode);
 ACL_FUNC_VISIBILITY aclError aclrtGetDeviceSatMode(aclrtFloatOverflowMode* mode);
 ACL_FUNC_VISIBILITY aclError aclrtSetOpExecuteTimeOut(uint32_t timeout);
 ACL_FUNC_VISIBILITY aclError aclrtSetOpWaitTimeout(uint32_t timeout);
+/* torch_npu turns this on for a chip that saturates. The calls that would read the status are missing. */
+ACL_FUNC_VISIBILITY aclError aclrtSetStreamOverflowSwitch(aclrtStream stream, uint32_t flag);
 ACL_FUNC_VISIBILITY aclError aclrtSetStreamAttribute(aclrtStream stream, aclrtStreamAttr stmAttrType,
                                                      aclrtStreamAttrValue* value);
 

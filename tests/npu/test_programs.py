@@ -32,6 +32,12 @@ def test_the_wheel_does_not_poll_on_our_cores(run_program):
     assert (result.returncode, result.stdout) == (0, "done\n"), result.stderr
 
 
+@pytest.mark.parametrize("chip", ["310P3", "910A", "310B1"])
+def test_a_chip_of_another_family(run_program, chip):
+    result = run_program("other_chip.py", "check", "--chip", chip)
+    assert (result.returncode, result.stdout) == (0, f"Ascend{chip}\n"), result.stderr
+
+
 def test_compatible_mode(run_program):
     result = run_program("compatible_mode.py", "run", TORCH_NPU_USE_COMPATIBLE_IMPL="1")
     assert (result.returncode, result.stdout) == (0, "done\n"), result.stderr

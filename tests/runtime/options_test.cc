@@ -57,6 +57,8 @@ TEST(Options, AreCheckedAndKept) {
                "opt is 3");
   EXPECT_FAILS(aclrtSetStreamAttribute(nullptr, ACL_STREAM_ATTR_CACHE_OP_INFO, nullptr),
                ACL_ERROR_INVALID_PARAM, "value is null");
+  EXPECT_OK(aclrtSetStreamOverflowSwitch(nullptr, 1));
+  EXPECT_FAILS(aclrtSetStreamOverflowSwitch(nullptr, 2), ACL_ERROR_INVALID_PARAM, "flag is 2");
 }
 
 TEST(Options, OfEvents) {

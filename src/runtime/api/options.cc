@@ -65,6 +65,13 @@ aclError aclrtSetOpWaitTimeout(uint32_t /*timeout*/) {
   return ApiCall(__func__, [] {});
 }
 
+aclError aclrtSetStreamOverflowSwitch(aclrtStream stream, uint32_t flag) {
+  return ApiCall(__func__, [&] {
+    StreamOf(stream);
+    if (flag > 1) Fail(ACL_ERROR_INVALID_PARAM, "flag is {}, but must be 0 or 1", flag);
+  });
+}
+
 aclError aclrtSetStreamAttribute(aclrtStream stream, aclrtStreamAttr stmAttrType,
                                  aclrtStreamAttrValue* value) {
   return ApiCall(__func__, [&] {
