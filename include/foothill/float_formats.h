@@ -9,6 +9,8 @@
 #include <limits>
 #include <type_traits>
 
+#include "compiler.h"
+
 namespace foothill::formats {
 
 inline constexpr uint32_t kFloatInfinity = 0x7F800000;
@@ -20,7 +22,7 @@ constexpr uint32_t Select(bool condition, uint32_t yes, uint32_t no) {
 
 // For the exponents of normal doubles.
 constexpr double PowerOfTwo(int exponent) {
-  return __builtin_bit_cast(double, static_cast<uint64_t>(exponent + 1023) << 52);
+  return FOOTHILL_BIT_CAST(double, static_cast<uint64_t>(exponent + 1023) << 52);
 }
 
 // The fields of a double.
@@ -29,8 +31,8 @@ struct Fields {
   static constexpr uint64_t kHiddenBit = uint64_t{1} << kFractionBits;
 
   constexpr explicit Fields(double value)
-      : negative(__builtin_bit_cast(uint64_t, value) >> 63 != 0),
-        magnitude(__builtin_bit_cast(uint64_t, value) << 1 >> 1) {}
+      : negative(FOOTHILL_BIT_CAST(uint64_t, value) >> 63 != 0),
+        magnitude(FOOTHILL_BIT_CAST(uint64_t, value) << 1 >> 1) {}
 
   constexpr bool IsNaN() const { return magnitude > 0x7FF * kHiddenBit; }
   constexpr int Exponent() const { return static_cast<int>(magnitude >> kFractionBits) - 1023; }
@@ -49,10 +51,10 @@ template <class T>
 constexpr double StickyDouble(T value) {
   if constexpr (std::is_same_v<T, float>) {
     // The conversion instruction would drop a subnormal in a program built with -ffast-math.
-    const auto bits = __builtin_bit_cast(uint32_t, value);
+    const auto bits = FOOTHILL_BIT_CAST(uint32_t, value);
     if ((bits & kFloatInfinity) != 0) return static_cast<double>(value);
     const double magnitude = (bits & 0x7FFFFF) * PowerOfTwo(-149);
-    return __builtin_bit_cast(double, __builtin_bit_cast(uint64_t, magnitude) | uint64_t{bits >> 31} << 63);
+    return FOOTHILL_BIT_CAST(double, FOOTHILL_BIT_CAST(uint64_t, magnitude) | uint64_t{bits >> 31} << 63);
   } else if constexpr (std::numeric_limits<T>::digits <= 53) {
     return static_cast<double>(value);
   } else if constexpr (std::is_integral_v<T>) {
@@ -64,10 +66,10 @@ constexpr double StickyDouble(T value) {
     return static_cast<double>(digits) * scale;
   } else {
     const auto near = static_cast<double>(value);
-    const auto bits = __builtin_bit_cast(uint64_t, near);
+    const auto bits = FOOTHILL_BIT_CAST(uint64_t, near);
     if (!(near < value || near > value)) return near;
     const bool overshot = (near > value) == (value > 0);
-    return __builtin_bit_cast(double, (bits - uint64_t{overshot}) | 1);
+    return FOOTHILL_BIT_CAST(double, (bits - uint64_t{overshot}) | 1);
   }
 }
 
@@ -109,10 +111,10 @@ struct Binary {
     if constexpr (kBias != 127) {
       constexpr auto kStep = static_cast<float>(PowerOfTwo(kMinExponent - kMantissaBits));
       const float subnormal = static_cast<float>(static_cast<int32_t>(magnitude)) * kStep;
-      wide = Select(magnitude < kUnit, __builtin_bit_cast(uint32_t, subnormal), wide);
+      wide = Select(magnitude < kUnit, FOOTHILL_BIT_CAST(uint32_t, subnormal), wide);
       if constexpr (kHasNaN) wide |= Select(magnitude > kLargest, kFloatInfinity, 0);
     }
-    return __builtin_bit_cast(float, wide | bits >> kSignShift << 31);
+    return FOOTHILL_BIT_CAST(float, wide | bits >> kSignShift << 31);
   }
 
  private:
@@ -162,7 +164,7 @@ struct Float8E8M0 {
 
   static constexpr float Decode(uint32_t bits) {
     // The first fraction bit makes a subnormal of the lowest code and a NaN of the highest.
-    return __builtin_bit_cast(float, bits << 23 | Select((bits == 0) | (bits == kNaN), 1 << 22, 0));
+    return FOOTHILL_BIT_CAST(float, bits << 23 | Select((bits == 0) | (bits == kNaN), 1 << 22, 0));
   }
 };
 
@@ -203,7 +205,7 @@ struct HiFloat8 {
     uint32_t wide = (127U << 23) + fields - Select(is_below_one, 2 * (fields & kFloatInfinity), 0);
     wide = Select(code < 8, (code + 127 - 23) << 23, wide);
     wide = Select(code == kInfinity, kFloatInfinity, wide) | bits >> 7 << 31;
-    return __builtin_bit_cast(float, Select(code == 0, Select(bits == kNaN, kFloatNaN, 0), wide));
+    return FOOTHILL_BIT_CAST(float, Select(code == 0, Select(bits == kNaN, kFloatNaN, 0), wide));
   }
 
  private:

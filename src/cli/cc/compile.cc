@@ -358,7 +358,17 @@ int Compile(const std::vector<std::string>& arguments) {
     std::cout << kHelp;
     return 0;
   }
-  return Driver(WithResponseFilesRead(WithCompilerTaken(arguments))).Run();
+  Driver driver(WithResponseFilesRead(WithCompilerTaken(arguments)));
+  // Only a build that fails pays for a look at the compiler.
+  try {
+    const int status = driver.Run();
+    if (status == 0) return 0;
+    RequireCompiler();
+    return status;
+  } catch (const Error&) {
+    RequireCompiler();
+    throw;
+  }
 }
 
 }  // namespace foothill::cli

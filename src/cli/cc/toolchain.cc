@@ -75,6 +75,27 @@ Words Compiler() {
   return {"c++"};
 }
 
+void RequireCompiler() {
+  constexpr const char* kAdvice = "install a C++ compiler such as g++, or name one in FOOTHILL_CXX or CXX";
+  std::string output;
+  try {
+    // The header knows the oldest versions.
+    const fs::path header = ToolkitRoot() / "include" / "foothill" / "compiler.h";
+    if (RunProgram(Joined({Compiler(),
+                           {"-x", "c++", "-std=gnu++17", "-fsyntax-only", "-include", header, "/dev/null"}}),
+                   output) == 0)
+      return;
+  } catch (const Error& error) {
+    Fail(ACL_ERROR_FAILURE, "{}; {}", error.what(), kAdvice);
+  }
+  const size_t rule = output.find("Foothill needs");
+  if (rule == std::string::npos)
+    Fail(ACL_ERROR_FAILURE, "\"{}\" cannot compile C++17; {}{}", Join(Compiler(), " "), kAdvice,
+         output.empty() ? "" : Format(". It says:\n{}", Trim(output)));
+  Fail(ACL_ERROR_FAILURE, "\"{}\" is too old: {}; name a newer compiler in FOOTHILL_CXX or CXX",
+       Join(Compiler(), " "), output.substr(rule, output.find('"', rule) - rule));
+}
+
 Words WithCompilerTaken(const Words& words) {
   constexpr std::string_view kOption = "--compiler-words=";
   if (words.empty() || !words[0].starts_with(kOption)) return words;

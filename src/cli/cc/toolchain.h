@@ -28,6 +28,9 @@ Words WithResponseFilesRead(const Words& words);
 // From FOOTHILL_CXX or CXX, which may have several words, such as "ccache g++".
 Words Compiler();
 
+// Throws, with what to do about it, if that compiler is missing or too old.
+void RequireCompiler();
+
 // For CMake, which puts its compiler's N words after a launcher's: if the first word is --compiler-words=N,
 // the next N become the Compiler(), and the rest are returned.
 Words WithCompilerTaken(const Words& words);

@@ -199,8 +199,9 @@ void StepRunner::Run(const char* stage, const std::vector<BuildStep>& steps) {
   std::vector<std::thread> workers(std::min<size_t>(jobs_, steps.size()));
   for (std::thread& worker : workers) worker = std::thread(work);
   for (std::thread& worker : workers) worker.join();
-  if (failed != nullptr)
-    Fail(ACL_ERROR_FAILURE, "could not build {}; the cause is above", failed->description);
+  if (failed == nullptr) return;
+  RequireCompiler();
+  Fail(ACL_ERROR_FAILURE, "could not build {}; the cause is above", failed->description);
 }
 
 }  // namespace foothill::cli
