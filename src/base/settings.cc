@@ -91,12 +91,6 @@ Isa ReadIsa() {
   return usable[Variable("FOOTHILL_ISA").Choice(names)];
 }
 
-// In the case that it was given in.
-std::string TextOf(const char* variable) {
-  const char* value = std::getenv(variable);
-  return std::string(Trim(value != nullptr ? value : ""));
-}
-
 // Off, on or strict, which are the three values of Level.
 template <class Level>
 Level ReadLevel(const char* variable) {
@@ -106,7 +100,8 @@ Level ReadLevel(const char* variable) {
 
 // A plain run does not follow the build, since it would then refuse what earlier releases ran.
 const Chip* ReadChip(bool follows_build, const std::vector<const Chip*>& checked) {
-  if (const std::string name = TextOf("FOOTHILL_SOC"); !name.empty()) return &ChipNamed(name, "FOOTHILL_SOC");
+  if (const std::string name = VariableText("FOOTHILL_SOC"); !name.empty())
+    return &ChipNamed(name, "FOOTHILL_SOC");
   if (!follows_build) return kChips;
   const std::vector<BuiltFor> builds = AllBuiltFor();
   const auto built = std::ranges::min_element(builds, {}, &BuiltFor::fit);
@@ -118,15 +113,15 @@ const Chip* ReadChip(bool follows_build, const std::vector<const Chip*>& checked
 // Devices are all alike and are numbered from 0 whichever are visible, so only the length of the list
 // matters.
 int CountVisibleDevices() {
-  const auto commas = std::ranges::count(TextOf("ASCEND_RT_VISIBLE_DEVICES"), ',');
+  const auto commas = std::ranges::count(VariableText("ASCEND_RT_VISIBLE_DEVICES"), ',');
   return static_cast<int>(std::min<int64_t>(commas + 1, kMaxDevices));
 }
 
 Settings ReadSettings() {
   const auto checking = ReadLevel<Checking>("FOOTHILL_CHECK");
   const std::vector<const Chip*> checked =
-      ChipsNamed(TextOf("FOOTHILL_CHECK_CHIPS"), "a name in FOOTHILL_CHECK_CHIPS");
-  const std::string profile_journal = TextOf("FOOTHILL_PROFILE_JOURNAL");
+      ChipsNamed(VariableText("FOOTHILL_CHECK_CHIPS"), "a name in FOOTHILL_CHECK_CHIPS");
+  const std::string profile_journal = VariableText("FOOTHILL_PROFILE_JOURNAL");
   const bool is_watched = checking != Checking::kOff || !profile_journal.empty();
   const Chip* chip = ReadChip(is_watched, checked);
   const int devices = Variable("FOOTHILL_DEVICES").Count(kMaxDevices, CountVisibleDevices());
@@ -146,17 +141,23 @@ Settings ReadSettings() {
       .checking = checking,
       .checked_chips = checked,
       .refusing = ReadLevel<Refusing>("FOOTHILL_REFUSE"),
-      .disabled_checks = TextOf("FOOTHILL_CHECK_DISABLE"),
-      .suppression_file = TextOf("FOOTHILL_CHECK_SUPPRESSIONS"),
-      .journal_file = TextOf("FOOTHILL_CHECK_JOURNAL"),
+      .disabled_checks = VariableText("FOOTHILL_CHECK_DISABLE"),
+      .suppression_file = VariableText("FOOTHILL_CHECK_SUPPRESSIONS"),
+      .journal_file = VariableText("FOOTHILL_CHECK_JOURNAL"),
+      .journal_owner = VariableText("FOOTHILL_CHECK_OWNER"),
       .logs_calls = Variable("FOOTHILL_TRACE").Switch(),
-      .trace_file = TextOf("FOOTHILL_TRACE_FILE"),
+      .trace_file = VariableText("FOOTHILL_TRACE_FILE"),
       .profile_journal = profile_journal,
-      .cost_file = TextOf("FOOTHILL_PROFILE_COSTS"),
+      .cost_file = VariableText("FOOTHILL_PROFILE_COSTS"),
   };
 }
 
 }  // namespace
+
+std::string VariableText(const char* name) {
+  const char* value = std::getenv(name);
+  return std::string(Trim(value != nullptr ? value : ""));
+}
 
 const Settings& GetSettings() {
   static const Settings settings = ReadSettings();
@@ -168,16 +169,18 @@ CollectiveSettings ReadCollectiveSettings() {
   return {
       .connect_timeout = Seconds(Variable("HCCL_CONNECT_TIMEOUT").Seconds(1, 120)),
       .exec_timeout = Seconds(Variable("HCCL_EXEC_TIMEOUT").Seconds(0, 1836)),
-      .address = TextOf("HCCL_IF_IP"),
-      .interfaces = TextOf("HCCL_SOCKET_IFNAME"),
-      .visible_devices = Split(TextOf("ASCEND_RT_VISIBLE_DEVICES"), ','),
+      .address = VariableText("HCCL_IF_IP"),
+      .interfaces = VariableText("HCCL_SOCKET_IFNAME"),
+      .visible_devices = Split(VariableText("ASCEND_RT_VISIBLE_DEVICES"), ','),
   };
 }
 
+uint64_t ReadCacheSize() { return Variable("FOOTHILL_CACHE_SIZE").Size(kGiB); }
+
 bool AreObserversAskedFor() {
   return !Variable("FOOTHILL_CHECK").IsOff() || !Variable("FOOTHILL_TRACE").IsOff() ||
-         !Variable("FOOTHILL_REFUSE").IsOff() || !TextOf("FOOTHILL_TRACE_FILE").empty() ||
-         !TextOf("FOOTHILL_PROFILE_JOURNAL").empty();
+         !Variable("FOOTHILL_REFUSE").IsOff() || !VariableText("FOOTHILL_TRACE_FILE").empty() ||
+         !VariableText("FOOTHILL_PROFILE_JOURNAL").empty();
 }
 
 }  // namespace foothill

@@ -33,7 +33,8 @@ struct Settings {
   Refusing refusing;
   std::string disabled_checks;
   std::string suppression_file;
-  std::string journal_file;  // of `foothill check`
+  std::string journal_file;   // of `foothill check`
+  std::string journal_owner;  // the pytest process whose test started this one
   bool logs_calls;
   std::string trace_file;       // of `foothill trace`
   std::string profile_journal;  // of `foothill profile`
@@ -56,6 +57,12 @@ struct CollectiveSettings {
   std::vector<std::string> visible_devices;
 };
 CollectiveSettings ReadCollectiveSettings();
+
+// The limit of Python's build cache, in bytes. It is read at each build.
+uint64_t ReadCacheSize();
+
+// The value of an environment variable without outer spaces, or "" if it is not set.
+std::string VariableText(const char* name);
 
 // Whether a variable asks for a checker, a tracer, a profile or refusals, or has a value that might. It reads
 // no other setting.

@@ -31,17 +31,21 @@ void AddBuildOptions(CLI::App& command, BuildOptions& options) {
       ->allow_extra_args(false);
   command.add_option("--flags", options.flags,
                      "More for the compiler and linker, such as --flags=\"-O0 -g\"");
-  command.add_option("-j,--jobs", options.jobs, "How many compilers run at once")->check(CLI::Range(1, 1024));
+  command.add_option("-j,--jobs", options.jobs, "How many compilers run at once, from 1 to 1024")
+      ->check(CLI::Range(1, 1024).description(""))
+      ->type_name("N");
   command.add_flag("--skip-inference", options.skips_inference,
                    "Generated aclnn calls do not run the inference functions");
   command
       .add_option("--cce-auto-sync", options.auto_sync,
                   "Whether `foothill check` counts on the barriers that the device's compiler inserts")
-      ->check(CLI::IsMember({"on", "off"}));
+      ->check(CLI::IsMember({"on", "off"}).description(""))
+      ->type_name("on|off");
   command
       .add_option("--device-rules", options.device_rules,
                   "What to do about kernel code that the device's compiler refuses")
-      ->check(CLI::IsMember({"warn", "error", "off"}));
+      ->check(CLI::IsMember({"warn", "error", "off"}).description(""))
+      ->type_name("warn|error|off");
   command.add_flag("--cache", options.is_cached)->group("");
   command.add_flag("-q,--quiet", options.is_quiet, "Show no progress");
 }
@@ -114,6 +118,8 @@ void AddInstallOptions(CLI::App& command, InstallOptions& options) {
 
 void AddCheckOptions(CLI::App& command, CheckOptions& options) {
   command.add_option("--json", options.json, "Also write the findings to this file")->type_name("FILE");
+  command.add_option("--sarif", options.sarif, "Also write them as SARIF, for code scanning and editors")
+      ->type_name("FILE");
   command.add_option("--suppressions", options.suppressions, "Leave out the findings that this file names")
       ->type_name("FILE");
   command.add_option("--disable", options.disabled, "Leave out these kinds of finding")
@@ -180,8 +186,13 @@ int Main(int argc, char** argv) {
   CLI::App app("Foothill runs programs written for Ascend NPUs on the CPU.", "foothill");
   app.set_version_flag("--version", FOOTHILL_VERSION);
   app.require_subcommand(0, 1);
-  const CLI::App* info =
-      app.add_subcommand("info", "Show the chip, devices, threads and instruction set in use");
+  CLI::App* info =
+      app.add_subcommand("info", "Show the settings in use, and what is wrong with the installation");
+  InfoOptions info_options;
+  info->add_option("--python", info_options.python, "The Python whose torch and torch_npu are looked at")
+      ->type_name("PROGRAM")
+      ->take_last();
+  info->add_flag("--strict", info_options.is_strict, "Exit with 1 if there is a problem");
   CLI::App* ops = app.add_subcommand("ops", "List the operators, with their dtypes on the chosen chip");
   app.add_subcommand("cc", "Compile and link Ascend C kernels and host code; takes the arguments of c++");
   CLI::App* create = app.add_subcommand("new", "Create an operator project with an example and tests");
@@ -234,7 +245,7 @@ int Main(int argc, char** argv) {
         ->add_option("--devices", devices,
                      "Offer so many devices, and give each process that share of the cores")
         ->type_name("N")
-        ->check(CLI::Range(1, kMaxDevices));
+        ->check(CLI::Range(1, kMaxDevices).description(""));
   }
   CLI::App* env = app.add_subcommand(
       "env", "Print the shell settings that point a CANN build here: eval \"$(foothill env)\"");
@@ -286,7 +297,7 @@ int Main(int argc, char** argv) {
   if (install->parsed()) return InstallPackage(install_options);
   if (build_kernels->parsed()) return Confirmed(BuildKernelLibrary(options), options);
   if (env->parsed()) return ShowEnvironment(only_prefix);
-  if (info->parsed()) return ShowInfo();
+  if (info->parsed()) return ShowInfo(info_options);
   if (ops->parsed()) return ListOperators(filter, as_json, chips);
   if (probe->parsed()) return compared->count() > 0 ? CompareProbe(recording) : WriteProbe(probe_source);
   std::cerr << app.help();

@@ -109,6 +109,8 @@ TEST(Ops, ListsTheDTypesOfTheChip) {
   EXPECT_EQ(Foothill("FOOTHILL_SOC=Ascend910A", "ops InplaceBadd").output,
             "aclnnInplaceBaddbmm  float32, float16\n");
   EXPECT_EQ(Foothill("", "ops nothing").status, 1);
+  EXPECT_TRUE(Foothill("", "ops aclnnMse").Says("aclnnMseLoss"));
+  EXPECT_FALSE(Foothill("", "ops Nms").Says("aclnnMseLoss"));
 }
 
 TEST(Ops, ListsExactlyWhatIsExported) {

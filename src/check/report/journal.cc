@@ -56,14 +56,14 @@ Finding FindingFrom(const Json& json) {
 
 std::string StartEntry() { return Dumped({{"version", kReportVersion}}); }
 
-std::string FindingEntry(const Finding& finding) {
+std::string FindingEntry(const Finding& finding, const std::string& owner) {
   Json json = ToJson(finding);
-  json["identity"] = finding.identity;
+  json.update({{"identity", finding.identity}, {"owner", owner}, {"text", FullText(finding)}});
   return Dumped(json);
 }
 
-std::string RepeatEntry(const Finding& finding, uint64_t more) {
-  return Dumped({{"identity", finding.identity}, {"count", more}});
+std::string RepeatEntry(const Finding& finding, uint64_t more, const std::string& owner) {
+  return Dumped({{"identity", finding.identity}, {"count", more}, {"owner", owner}});
 }
 
 Journal ReadJournal(const std::filesystem::path& path) {

@@ -16,9 +16,10 @@ inline constexpr int kReportVersion = 1;
 
 // That a process is being checked.
 std::string StartEntry();
-std::string FindingEntry(const Finding& finding);
+// python/pytest_foothill reads these two as well. `owner` is the number of the process that runs the test.
+std::string FindingEntry(const Finding& finding, const std::string& owner);
 // That it has come `more` times since its last entry.
-std::string RepeatEntry(const Finding& finding, uint64_t more);
+std::string RepeatEntry(const Finding& finding, uint64_t more, const std::string& owner);
 
 struct Journal {
   int process_count = 0;

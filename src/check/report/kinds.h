@@ -113,7 +113,7 @@ inline constexpr std::array kKinds = std::to_array<KindInfo>({
     {"fails-on-device", Severity::kError,
      "A call that Foothill accepts, and that was observed to fail on a device", ""},
     {"may-fail-on-device", Severity::kWarning,
-     "The same, by a rule that is documented, stated by a client or inferred", ""},
+     "A call that a device may refuse, by a rule that is documented, stated by a client or inferred", ""},
     {"ignored-write", Severity::kError, "SetData or a similar setter on a tensor that is not on the host",
      "write to a tensor from AllocHostTensor, or fill this one with an operator"},
     {"failed-call", Severity::kWarning, "Any other call, or queued work, fails",

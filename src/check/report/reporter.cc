@@ -1,5 +1,7 @@
 #include "check/report/reporter.h"
 
+#include <unistd.h>
+
 #include <bit>
 #include <map>
 #include <tuple>
@@ -28,6 +30,7 @@ class Reporter {
     disabled_ = ParseKinds(settings.disabled_checks, "FOOTHILL_CHECK_DISABLE");
     if (!settings.suppression_file.empty()) suppressions_ = Suppressions(settings.suppression_file);
     if (settings.journal_file.empty()) return;
+    owner_ = settings.journal_owner.empty() ? std::to_string(getpid()) : settings.journal_owner;
     journal_ = OpenForAppending(settings.journal_file, "FOOTHILL_CHECK_JOURNAL");
     Append(journal_, StartEntry());
   }
@@ -43,8 +46,12 @@ class Reporter {
     if (index != kSuppressed && std::has_single_bit(++findings_[index].count)) Record(index);
   }
 
-  bool Finish() {
+  void RecordAll() {
     for (size_t index = 0; index < findings_.size(); ++index) Record(index);
+  }
+
+  bool Finish() {
+    RecordAll();
     if (journal_ >= 0 || findings_.empty()) return false;
     Append(STDERR_FILENO, Summary(findings_));
     return AnyFails(findings_, GetSettings().checking == Checking::kStrict);
@@ -97,7 +104,8 @@ class Reporter {
     const Finding& finding = findings_[index];
     const uint64_t before = std::exchange(recorded_counts_[index], finding.count);
     if (journal_ >= 0 && before < finding.count)
-      Append(journal_, before == 0 ? FindingEntry(finding) : RepeatEntry(finding, finding.count - before));
+      Append(journal_, before == 0 ? FindingEntry(finding, owner_)
+                                   : RepeatEntry(finding, finding.count - before, owner_));
   }
 
   const std::vector<SourcePlace>& StackOf(const CallSite* site) {
@@ -109,6 +117,7 @@ class Reporter {
   KindSet disabled_;
   Suppressions suppressions_;
   int journal_ = -1;
+  std::string owner_;
   std::vector<Finding> findings_;
   std::vector<uint64_t> recorded_counts_;
   std::map<std::tuple<Kind, const CallSite*, const CallSite*>, size_t> by_sites_;
@@ -140,6 +149,12 @@ void ReportUnchecked(const CallSite& site, const char* what) {
 bool FinishReporter() {
   const Lock lock;
   return Immortal<Reporter>().Finish();
+}
+
+// For the pytest plugin, after each test: repeats are otherwise recorded only now and then.
+extern "C" void FoothillRecordFindings() {
+  const Lock lock;
+  Immortal<Reporter>().RecordAll();
 }
 
 }  // namespace foothill::check

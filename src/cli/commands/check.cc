@@ -6,11 +6,13 @@
 #include <iomanip>
 #include <iostream>
 
+#include "base/settings.h"
 #include "base/util/error.h"
 #include "check/report/filters.h"
 #include "check/report/journal.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/observed_program.h"
+#include "cli/commands/sarif.h"
 
 namespace foothill::cli {
 namespace {
@@ -34,20 +36,15 @@ class JournalFile {
   std::string path_;
 };
 
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 // Each is read here first, so that a bad one is refused before the program starts.
 void PassOnFilters(const CheckOptions& options) {
   const std::string disabled = Join(options.disabled, ",");
   check::ParseKinds(disabled, "--disable");
-  check::ParseKinds(Variable("FOOTHILL_CHECK_DISABLE"), "FOOTHILL_CHECK_DISABLE");
-  setenv("FOOTHILL_CHECK_DISABLE", Format("{},{}", Variable("FOOTHILL_CHECK_DISABLE"), disabled).c_str(), 1);
-  const std::string file = options.suppressions.empty()
-                               ? std::string(Trim(Variable("FOOTHILL_CHECK_SUPPRESSIONS")))
-                               : options.suppressions;
+  check::ParseKinds(VariableText("FOOTHILL_CHECK_DISABLE"), "FOOTHILL_CHECK_DISABLE");
+  setenv("FOOTHILL_CHECK_DISABLE", Format("{},{}", VariableText("FOOTHILL_CHECK_DISABLE"), disabled).c_str(),
+         1);
+  const std::string file =
+      options.suppressions.empty() ? VariableText("FOOTHILL_CHECK_SUPPRESSIONS") : options.suppressions;
   if (file.empty()) return;
   [[maybe_unused]] const check::Suppressions suppressions(file);
   if (!fs::is_regular_file(file))
@@ -69,13 +66,18 @@ int CheckProgram(const CheckOptions& options) {
   if (!ChipsOfOption(options.chips).empty())
     setenv("FOOTHILL_CHECK_CHIPS", Join(options.chips, ",").c_str(), 1);
   CheckRunnable(options.command[0]);
-  if (!options.json.empty()) CheckWritable(options.json);
-  const bool is_strict = options.is_strict || Lowercase(Trim(Variable("FOOTHILL_CHECK"))) == "strict";
+  for (const std::string& report : {options.json, options.sarif}) {
+    if (!report.empty()) CheckWritable(report);
+  }
+  const bool is_strict = options.is_strict || Lowercase(VariableText("FOOTHILL_CHECK")) == "strict";
   const JournalFile file;
   setenv("FOOTHILL_CHECK", "1", 1);
   setenv("FOOTHILL_CHECK_JOURNAL", file.path().c_str(), 1);
+  // These two are the pytest plugin's.
+  setenv("FOOTHILL_CHECK_FAILS_ON", is_strict ? "error,warning" : "error", 1);
+  unsetenv("FOOTHILL_CHECK_OWNER");
   // The handler of a protection fault allocates. That is safe, since the fault is never inside the allocator.
-  setenv("TSAN_OPTIONS", Format("report_signal_unsafe=0 {}", Variable("TSAN_OPTIONS")).c_str(), 1);
+  setenv("TSAN_OPTIONS", Format("report_signal_unsafe=0 {}", VariableText("TSAN_OPTIONS")).c_str(), 1);
   const int status = RunObserved(options.command);
   const check::Journal journal = check::ReadJournal(file.path());
   if (journal.process_count == 0) {
@@ -84,6 +86,7 @@ int CheckProgram(const CheckOptions& options) {
     std::cerr << check::Summary(journal.findings);
   }
   if (!options.json.empty()) WriteReport(options.json, check::JsonReport(journal, options.command, status));
+  if (!options.sarif.empty()) WriteReport(options.sarif, SarifReport(journal, options.command, status));
   if (journal.damaged_count > 0)
     std::cerr << Format(
         "foothill check: error: findings may be lost, because {} is damaged; is its disk full?\n",

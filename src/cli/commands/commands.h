@@ -72,6 +72,7 @@ int Msprof(const std::vector<std::string>& arguments);
 struct CheckOptions {
   std::vector<std::string> command;
   std::string json;
+  std::string sarif;
   std::string suppressions;
   std::vector<std::string> disabled;
   std::vector<std::string> chips;
@@ -96,7 +97,12 @@ struct ProfileOptions {
 
 int ProfileProgram(const ProfileOptions& options);
 
-int ShowInfo();
+struct InfoOptions {
+  std::string python = "python3";  // whose torch and torch_npu are looked at
+  bool is_strict = false;
+};
+
+int ShowInfo(const InfoOptions& options);
 
 // As commands for a POSIX shell.
 int ShowEnvironment(bool only_prefix);

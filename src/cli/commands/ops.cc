@@ -1,4 +1,4 @@
-// `foothill info` and `foothill ops`.
+// `foothill ops`.
 #include <algorithm>
 #include <cstring>
 #include <iomanip>
@@ -7,7 +7,6 @@
 
 #include "base/settings.h"
 #include "base/util/error.h"
-#include "cli/cc/toolchain.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/device_support.h"
 #include "opbase/registry.h"
@@ -45,29 +44,15 @@ std::vector<const Chip*> ChipsOfOption(const std::vector<std::string>& names) {
   return ChipsNamed(Join(names, ",") + (names.empty() ? "" : ","), "a name of --chip");
 }
 
-int ShowInfo() {
-  const Settings& settings = GetSettings();
-  std::vector<const char*> isas;
-  for (const Isa isa : UsableIsas()) isas.push_back(NameOf(isa));
-  const auto line = [](const char* label, const std::string& value) {
-    std::cout << std::left << std::setw(18) << label << value << '\n';
-  };
-  line("version:", FOOTHILL_VERSION);
-  line("chip:", Format("{} ({}, simulated on the CPU)", settings.chip->name, settings.chip->family->name));
-  line("devices:", ToText(settings.device_count));
-  line("device memory:", SizeText(settings.device_memory_bytes) + " each");
-  line("threads:", ToText(settings.thread_count));
-  line("instruction set:", Format("{} (available: {})", NameOf(settings.isa), Join(isas)));
-  line("launches:", settings.launch_blocking ? "blocking" : "asynchronous");
-  return 0;
-}
-
 int ListOperators(const std::string& filter, bool as_json, const std::vector<std::string>& chip_names) {
   const std::vector<const Chip*> chips = ChipsOfOption(chip_names);
   const Chip& chip = *GetSettings().chip;
   std::vector<const OperatorInfo*> operators = RegisteredOperators();
   std::erase_if(operators, [&](const OperatorInfo* info) {
-    return Lowercase(info->name).find(Lowercase(filter)) == std::string::npos;
+    // "Nms" must not find aclnnMseLoss.
+    const std::string wanted = Lowercase(filter);
+    return Lowercase(info->name).find(wanted, wanted.starts_with("acl") ? 0 : std::strlen("aclnn")) ==
+           std::string::npos;
   });
   if (operators.empty()) Fail(ACL_ERROR_OP_NOT_FOUND, "no operator has \"{}\" in its name", filter);
   if (as_json) {
