@@ -10,6 +10,7 @@ project(
 option(FOOTHILL_BUILD_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(FOOTHILL_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(FOOTHILL_BUILD_BENCH "Build the benchmark's native part" OFF)
+option(FOOTHILL_GLOO "Build the module for collectives across machines, if Gloo is found" ON)
 option(FOOTHILL_WERROR "Treat compiler warnings as errors" OFF)
 option(FOOTHILL_UNITY "Compile each layer as one file, which is quicker from scratch" ON)
 set(FOOTHILL_SANITIZE "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined")

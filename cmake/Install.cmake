@@ -9,6 +9,9 @@ install(DIRECTORY "${PROJECT_SOURCE_DIR}/share/" DESTINATION share PATTERN __pyc
 configure_file(cmake/set_env.sh "${FOOTHILL_ROOT}/set_env.sh" COPYONLY)
 install(FILES cmake/set_env.sh DESTINATION .)
 install(FILES LICENSE DESTINATION share/doc/foothill)
+if(FOOTHILL_THIRD_PARTY_LICENSES) # a folder, which tools/release/build_wheel.py fills
+  install(DIRECTORY "${FOOTHILL_THIRD_PARTY_LICENSES}/" DESTINATION share/doc/foothill/third-party)
+endif()
 
 # CMake on Debian does not search lib64, but everywhere searches share.
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/package/FoothillConfigVersion.cmake"

@@ -35,6 +35,12 @@ function(foothill_core_objects target layer)
   target_sources(foothill_core PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
+# Makes `target` take our libraries from `folder`, even if LD_LIBRARY_PATH leads to another CANN's of the same names.
+function(foothill_run_path target folder)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "${folder}" BUILD_WITH_INSTALL_RPATH ON)
+  target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+endfunction()
+
 # A shared library of the toolkit, which exports what cmake/<exports>.map lists. It is a real file with no
 # version links, finds its neighbours by $ORIGIN, and is never unloaded, since our threads may be running in it.
 function(foothill_toolkit_library target exports)
@@ -42,8 +48,8 @@ function(foothill_toolkit_library target exports)
   set(map "${PROJECT_SOURCE_DIR}/cmake/${exports}.map")
   target_link_options(${target} PRIVATE "LINKER:--version-script=${map}" LINKER:-Bsymbolic-functions
                       LINKER:-z,nodelete LINKER:--no-as-needed)
-  set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${FOOTHILL_ROOT}/lib64" LINK_DEPENDS "${map}"
-                                             INSTALL_RPATH "$ORIGIN" BUILD_WITH_INSTALL_RPATH ON)
+  set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${FOOTHILL_ROOT}/lib64" LINK_DEPENDS "${map}")
+  foothill_run_path(${target} "$ORIGIN")
 endfunction()
 
 # One of the vendor-named libraries: the API in the given folders of src/, on top of libfoothill_core.

@@ -4,10 +4,11 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cc)
-nanobind_add_module(_native NOMINSIZE NB_DOMAIN foothill NB_SUPPRESS_WARNINGS ${sources})
-target_compile_options(nanobind-static PRIVATE -w)
+# The module uses Python's stable ABI alone, so one wheel serves every version. The part of nanobind that depends on the
+# version is the package nanobind-backend.
+nanobind_add_module(_native BACKEND_MODULE nanobind_backend NOMINSIZE NB_DOMAIN foothill NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(_native PRIVATE foothill_opbase_headers foothill_trace_headers foothill_core opapi)
-set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/toolkit/lib64" BUILD_WITH_INSTALL_RPATH ON)
+foothill_run_path(_native "$ORIGIN/toolkit/lib64")
 
 add_custom_command(
   OUTPUT aclnn.pyi operators.json

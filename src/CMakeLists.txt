@@ -106,8 +106,8 @@ target_link_libraries(foothill PRIVATE cli11 json)
 foothill_program(npu-smi cli/npu_smi.cc)
 foreach(program foothill npu-smi)
   target_compile_definitions(${program} PRIVATE FOOTHILL_VERSION="${PROJECT_VERSION}")
-  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FOOTHILL_ROOT}/bin"
-                                              INSTALL_RPATH "$ORIGIN/../lib64" BUILD_WITH_INSTALL_RPATH ON)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FOOTHILL_ROOT}/bin")
+  foothill_run_path(${program} "$ORIGIN/../lib64")
 endforeach()
 
 # The inner loops stay apart: headers are little of their time, and each file can have a core.

@@ -76,13 +76,15 @@ def compile(
     path = Path(source).resolve()
     if not path.is_file():
         raise FileNotFoundError(errno.ENOENT, "no such kernel file", str(source))
-    output = _toolkit.build("build-kernels", path, _toolkit.build_options(defines, include_dirs, flags))
-    names = _toolkit.functions_in(output)
-    if not names:
-        raise CompileError(
-            f"{path} defines no __global__ function. A template needs a plain one that calls it"
-        )
-    library = _toolkit.open_library(output / "libkernels.so")
+    with _toolkit.build(
+        "build-kernels", path, _toolkit.build_options(defines, include_dirs, flags)
+    ) as output:
+        names = _toolkit.functions_in(output)
+        if not names:
+            raise CompileError(
+                f"{path} defines no __global__ function. A template needs a plain one that calls it"
+            )
+        library = _toolkit.open_library(output / "libkernels.so")
     addresses = (_toolkit.address_of(library, f"foothill_describe_{number}") for number in range(len(names)))
     return KernelModule(
         path, {name: Kernel(name, address) for name, address in zip(names, addresses, strict=True)}

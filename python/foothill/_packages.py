@@ -79,7 +79,8 @@ def load(
         raise FileNotFoundError(errno.ENOENT, "no such project or package folder", str(folder))
     options = _toolkit.build_options(defines, include_dirs, flags) + ["--skip-inference"] * skip_inference
     if (path / "op_host").is_dir() or not (path / LIBRARY).exists():
-        return Package(_toolkit.build("build", path, options))
+        with _toolkit.build("build", path, options) as output:
+            return Package(output)
     if options:
         raise ValueError(f"{path} is built already, so build options have no effect")
     return Package(path)

@@ -1,18 +1,19 @@
 """The toolkit inside this package: building with it, and loading what it builds."""
 
+import contextlib
 import ctypes
 import functools
 import hashlib
 import json
 import os
 import shlex
-import subprocess
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from foothill import _native
+from foothill import _cache, _native
 from foothill._errors import CompileError, Error
+from foothill._progress import run_with_progress
 
 ROOT = Path(__file__).resolve().with_name("toolkit")
 """The toolkit's root, which has include/, lib64/ and bin/."""
@@ -21,16 +22,9 @@ COMMAND = ROOT / "bin" / "foothill"
 PathLike = str | os.PathLike[str]
 Macros = Mapping[str, object]
 
-CACHE_FORMAT = "v1"
 INVALID_FILE = 100003
 # Builds that differ in these are kept apart, so that they do not undo each other.
 SETTINGS = ("FOOTHILL_CXX", "CXX", "FOOTHILL_SOC", "CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
-
-
-def cache_folder() -> Path:
-    if chosen := os.environ.get("FOOTHILL_CACHE_DIR"):
-        return Path(chosen).absolute() / CACHE_FORMAT
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "foothill" / CACHE_FORMAT
 
 
 def build_options(
@@ -50,21 +44,28 @@ def build_options(
     ]
 
 
-def build(subcommand: str, source: Path, options: list[str]) -> Path:
-    """Returns the output folder. The command locks it, and compares the contents of all that a step read."""
+@contextlib.contextmanager
+def build(subcommand: str, source: Path, options: list[str]) -> Iterator[Path]:
+    """Lends the output folder. The command locks it, and compares the contents of all that a step read."""
     arguments = [subcommand, str(source), *options]
     settings = [os.environ.get(name, "") for name in SETTINGS]
     if any(option.startswith("--flags=") for option in options):  # they may have relative paths
         settings.append(os.getcwd())
     key = hashlib.sha256(repr([str(ROOT), arguments, settings]).encode(errors="backslashreplace")).hexdigest()
-    output = cache_folder() / "builds" / key[:24]
-    result = subprocess.run(
-        [COMMAND, *arguments, "--quiet", "--cache", "-o", output], capture_output=True, errors="replace"
-    )
-    # The status is always 0 in a program that ignores SIGCHLD.
-    if not result.stdout.endswith("foothill: built\n"):
-        raise CompileError(f"{source} did not build:\n{result.stdout}{result.stderr}".rstrip())
-    return output
+    limit = _native.cache_size_limit()
+    output = _cache.folder() / "builds" / key[:24]
+    command = [str(COMMAND), *arguments, "--cache", "-o", str(output)]
+    steps: list[str] = []
+    try:
+        with _cache.in_use(output):
+            steps, rest = run_with_progress(command, f"foothill: building {source}")
+            # The status is always 0 in a program that ignores SIGCHLD.
+            if not rest.endswith("foothill: built\n"):
+                raise CompileError(f"{source} did not build:\n{rest}".rstrip())
+            yield output
+    finally:
+        if steps:
+            _cache.trim(limit)
 
 
 def functions_in(output: Path) -> list[str]:
@@ -84,6 +85,7 @@ def _copy_in(folder: Path, name: str, contents: bytes) -> Path:
         with tempfile.NamedTemporaryFile(dir=folder, delete=False) as unfinished:
             unfinished.write(contents)
         os.replace(unfinished.name, copy)
+        _cache.trim(_native.cache_size_limit())
     return copy
 
 
@@ -100,8 +102,10 @@ def open_library(path: Path) -> ctypes.CDLL:
     _native.check_library(os.fsencode(path))
     contents = path.read_bytes()
     name = f"{path.stem}.{hashlib.sha256(contents).hexdigest()[:24]}.so"
+    cached = _cache.folder() / "loaded"
+    _cache.hold(cached / name)  # for good, since a report reads source lines from the file
     try:
-        copy = _copy_in(cache_folder() / "loaded", name, contents)
+        copy = _copy_in(cached, name, contents)
     except OSError:  # the cache may be read-only
         copy = _copy_in(Path(_private_folder().name), name, contents)
     try:

@@ -2,6 +2,9 @@
 
 #include <nanobind/stl/string.h>
 
+#include <array>
+#include <utility>
+
 #include "base/client.h"
 #include "calling.h"
 
@@ -44,19 +47,46 @@ struct DLPackExchange {
   int (*describe)(void* object, DLTensor* tensor);
 };
 
-// Null if there is none. Missing attributes are looked up on types, which is quick.
-nb::object AttributeOfType(nb::handle object, PyObject* name) {
-  return nb::borrow(_PyType_Lookup(Py_TYPE(object.ptr()), name));
+// What the arrays of one type offer.
+struct Protocols {
+  bool has_numpy_interface = false;
+  bool has_storage = false;  // as PyTorch's tensors have
+  // Null if there is no table that we know. A table cannot say that an array is read-only, so it serves only
+  // for PyTorch's tensors, which never are.
+  const DLPackExchange* exchange = nullptr;
+};
+
+Protocols FindProtocols(nb::handle type) {
+  Protocols found = {nb::hasattr(type, "__array_struct__"), nb::hasattr(type, "untyped_storage")};
+  const nb::object capsule = nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
+  if (found.has_storage && PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") != 0) {
+    const auto* exchange =
+        static_cast<const DLPackExchange*>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
+    if (exchange->major_version == 1 && exchange->describe != nullptr) found.exchange = exchange;
+  }
+  return found;
 }
 
-// Prefers the method of the object's type, which is found more quickly.
+// A missing attribute costs an exception, so the answers for the last few types are kept, under the GIL.
+Protocols ProtocolsOf(nb::handle object) {
+  struct Known {
+    nb::handle type;  // holds a reference, so that no other type gets its address
+    Protocols protocols;
+  };
+  static std::array<Known, 8> known;
+  static size_t count = 0;
+  const nb::handle type = object.type();
+  for (const Known& each : known) {
+    if (each.type.is(type)) return each.protocols;
+  }
+  const Known found = {type, FindProtocols(type)};
+  type.inc_ref();
+  std::exchange(known[count++ % known.size()], found).type.dec_ref();
+  return found.protocols;
+}
+
 nb::object CallMethod(nb::handle object, PyObject* name) {
-  const nb::object method = AttributeOfType(object, name);
-  const bool is_plain =
-      method.is_valid() && PyType_HasFeature(Py_TYPE(method.ptr()), Py_TPFLAGS_METHOD_DESCRIPTOR) != 0;
-  PyObject* const self = object.ptr();
-  nb::object result = nb::steal(is_plain ? PyObject_Vectorcall(method.ptr(), &self, 1, nullptr)
-                                         : PyObject_CallMethodNoArgs(self, name));
+  nb::object result = nb::steal(PyObject_CallMethodObjArgs(object.ptr(), name, nullptr));
   if (!result.is_valid()) throw nb::python_error();
   return result;
 }
@@ -127,22 +157,7 @@ void FromNumPy(Array& array, nb::handle object, const char* name, nb::object cap
   array.owner = std::move(capsule);
 }
 
-// Null if the object's type has no table that we know. The table cannot say that an array is read-only, so it
-// serves only for PyTorch's tensors, which never are.
-const DLPackExchange* ExchangeOf(nb::handle object) {
-  static PyObject* const attribute = PyUnicode_InternFromString("__dlpack_c_exchange_api__");
-  const nb::object capsule = AttributeOfType(object, attribute);
-  static PyObject* const of_pytorch = PyUnicode_InternFromString("untyped_storage");
-  if (!capsule.is_valid() || !AttributeOfType(object, of_pytorch).is_valid()) return nullptr;
-  const auto* exchange =
-      static_cast<const DLPackExchange*>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
-  if (exchange == nullptr) PyErr_Clear();
-  return exchange != nullptr && exchange->major_version == 1 && exchange->describe != nullptr ? exchange
-                                                                                              : nullptr;
-}
-
-bool FromExchange(Array& array, nb::handle object, const char* name) {
-  const DLPackExchange* exchange = ExchangeOf(object);
+bool FromExchange(Array& array, nb::handle object, const char* name, const DLPackExchange* exchange) {
   if (exchange == nullptr) return false;
   DLTensor tensor{};
   if (exchange->describe(object.ptr(), &tensor) != 0) throw nb::python_error();
@@ -170,7 +185,6 @@ bool FromAnyProtocol(Array& array, nb::handle object, const char* name) {
 // PyTorch may only note that a tensor is negated or conjugated, and DLPack does not pass that on.
 void RefuseLazyValues(const Array& array, nb::handle object, const char* name) {
   static PyObject* const is_neg = PyUnicode_InternFromString("is_neg");
-  if (!AttributeOfType(object, is_neg).is_valid()) return;
   if (CallMethod(object, is_neg).ptr() == Py_True)
     ThrowValueError("{} is a lazily negated view; pass it through resolve_neg()", name);
   if (kComplexTypes.Has(array.dtype) && object.attr("is_conj")().ptr() == Py_True) {
@@ -185,7 +199,7 @@ void RefuseMissingStorage(const Array& array, nb::handle object, const char* nam
   static PyObject* const storage_offset = PyUnicode_InternFromString("storage_offset");
   static PyObject* const nbytes = PyUnicode_InternFromString("nbytes");
   const ByteRange bytes = array.Borrowed(name).bytes;
-  if (bytes.begin == bytes.end || !AttributeOfType(object, untyped_storage).is_valid()) return;
+  if (bytes.begin == bytes.end) return;
   const size_t skipped = nb::cast<size_t>(CallMethod(object, storage_offset)) * (BitsOf(array.dtype) / 8);
   const uintptr_t storage = reinterpret_cast<uintptr_t>(array.data) - skipped;
   if (array.data == nullptr || storage == 0)
@@ -200,9 +214,12 @@ void RefuseMissingStorage(const Array& array, nb::handle object, const char* nam
 std::optional<Array> Array::Of(nb::handle object, const char* name) {
   static PyObject* const numpy_interface = PyUnicode_InternFromString("__array_struct__");
   std::optional<Array> array(std::in_place);
-  if (AttributeOfType(object, numpy_interface).is_valid()) {
+  const Protocols protocols = ProtocolsOf(object);
+  if (protocols.has_numpy_interface) {
     FromNumPy(*array, object, name, nb::getattr(object, numpy_interface));
-  } else if (FromExchange(*array, object, name) || FromAnyProtocol(*array, object, name)) {
+  } else if (FromExchange(*array, object, name, protocols.exchange) ||
+             FromAnyProtocol(*array, object, name)) {
+    if (!protocols.has_storage) return array;
     RefuseLazyValues(*array, object, name);
     RefuseMissingStorage(*array, object, name);
   } else {

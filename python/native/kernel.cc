@@ -27,8 +27,10 @@ std::string BytesOf(const T& value, size_t size = sizeof(T)) {
 
 // The bytes of a ctypes structure, a NumPy record or the like, as an array.
 nb::object AsBytes(nb::handle object) {
-  if (PyObject_CheckBuffer(object.ptr()) == 0) return {};
-  const nb::object bytes = nb::steal(PyBytes_FromObject(object.ptr()));
+  // The stable ABI of Python 3.10 has no other way to ask for the buffer protocol.
+  const nb::object view = nb::steal(PyMemoryView_FromObject(object.ptr()));
+  if (!view.is_valid() && PyErr_ExceptionMatches(PyExc_TypeError) != 0) return PyErr_Clear(), nb::object();
+  const nb::object bytes = view.is_valid() ? nb::steal(PyBytes_FromObject(view.ptr())) : view;
   if (!bytes.is_valid()) throw nb::python_error();
   return bytes;
 }

@@ -3,6 +3,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "acl/acl.h"
+#include "base/settings.h"
 #include "base/system/files.h"
 #include "calling.h"
 #include "definition.h"
@@ -59,6 +60,7 @@ NB_MODULE(_native, module) {
   module.def("check_library", [](const nb::bytes& path) { CheckLibraryIsWhole(path.c_str()); });
   module.def("start_profile", [](const nb::bytes& journal) { profile::StartProfile(journal.c_str()); });
   module.def("stop_profile", [](const nb::bytes& journal) { profile::StopProfile(journal.c_str()); });
+  module.def("cache_size_limit", ReadCacheSize);
   module.def("allocate", Allocate);
   module.def("free", [](uintptr_t address) { Check(aclrtFree(reinterpret_cast<void*>(address))); });
 }

@@ -5,6 +5,9 @@ target_link_libraries(hcomm PRIVATE foothill_hccl_headers foothill_core)
 install(TARGETS hccl hcomm LIBRARY DESTINATION lib64)
 
 # Collectives across machines. Only this module sees Gloo, and nothing links to it.
+if(NOT FOOTHILL_GLOO)
+  return()
+endif()
 find_path(gloo_INCLUDE_DIR gloo/allreduce.h)
 find_library(gloo_LIBRARY gloo)
 # Debian keeps it in /usr/lib, where a cross build finds the host's.

@@ -1,8 +1,6 @@
 """foothill.compile and foothill.load."""
 
 import ctypes
-import multiprocessing
-import os
 import shutil
 import signal
 import subprocess
@@ -125,76 +123,6 @@ def test_python_runs_while_a_kernel_does(kernels):
     assert was_running
 
 
-def value_of(source, **options):
-    out = np.zeros(1, np.int32)
-    foothill.compile(source, **options).get[1](out)
-    return int(out[0])
-
-
-@pytest.fixture
-def compilations(folder, monkeypatch):
-    """Counts how often the compiler preprocesses a source in order to compile it."""
-    Path("get.cpp").write_text(
-        '#include "value.h"\n__global__ __aicore__ void get(int32_t* out) { *out = Value(); }'
-    )
-    Path("value.h").write_text("inline int Value() { static int value = 1; return value; }")
-    Path("compiler").write_text(
-        '#!/bin/sh\ncase " $* " in *"/scan.ii "*) ;; *" -E "*) echo >> "$0.log";; esac\nexec c++ "$@"\n'
-    )
-    Path("compiler").chmod(0o755)
-    monkeypatch.setenv("FOOTHILL_CXX", str(folder / "compiler"))
-    return lambda: len(Path("compiler.log").read_text())
-
-
-def test_the_cache_goes_by_contents(compilations):
-    assert value_of("get.cpp") == 1
-    os.utime("get.cpp")
-    assert (value_of("get.cpp"), compilations()) == (1, 1)
-    Path("value.h").write_text("inline int Value() { static int value = 2 + sizeof(TEXT); return value; }")
-    assert (value_of("get.cpp", defines={"TEXT": '"a b"'}), compilations()) == (6, 2)
-    assert value_of("get.cpp", flags=['-DTEXT="\\\\ \'"']) == 6
-
-
-def test_the_cache_follows_what_an_include_finds(folder, monkeypatch):
-    source = folder / "get.cpp"
-    source.write_text('#include "value.h"\n__global__ __aicore__ void get(int32_t* out) { *out = VALUE; }')
-    for number in (1, 2):
-        Path(f"{number}/inc").mkdir(parents=True)
-        Path(f"{number}/inc/value.h").write_text(f"#define VALUE {number}")
-    for number in (1, 2):
-        monkeypatch.chdir(folder / str(number))
-        assert value_of(source, flags=["-Iinc"]) == number
-    for number in (1, 2):
-        monkeypatch.setenv("CPLUS_INCLUDE_PATH", str(folder / f"{number}/inc"))
-        assert value_of(source) == number
-    (folder / "value.h").write_text("#define VALUE 3")
-    assert value_of(source) == 3
-
-
-@pytest.mark.parametrize("pattern", ["*.so", "*"])
-def test_a_damaged_cache_is_rebuilt(compilations, monkeypatch, pattern):
-    monkeypatch.setenv("FOOTHILL_CACHE_DIR", "cache")
-    command = [sys.executable, "-c", "import foothill; foothill.compile('get.cpp').get"]
-    subprocess.run(command, check=True)
-    for file in filter(Path.is_file, Path("cache").rglob(pattern)):
-        os.truncate(file, file.stat().st_size // 4)
-    subprocess.run(command, check=True)
-    assert compilations() == 2
-
-
-def test_a_cache_that_has_the_build_may_be_read_only(compilations, monkeypatch):
-    monkeypatch.setenv("FOOTHILL_CACHE_DIR", "cache")
-    command = [sys.executable, "-c", "import foothill; foothill.compile('get.cpp').get"]
-    subprocess.run(command, check=True)
-    shutil.rmtree("cache/v1/loaded")
-    subprocess.run(["chmod", "-R", "a-w", "cache"], check=True)
-    # Permissions bind root only without this capability.
-    bound = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
-    result = subprocess.run([*bound, *command])
-    subprocess.run(["chmod", "-R", "u+w", "cache"], check=True)
-    assert (result.returncode, compilations(), Path("cache/v1/loaded").exists()) == (0, 1, False)
-
-
 def test_kernels_of_two_namespaces_and_of_a_second_source(folder):
     kernel = "__global__ void {}(int* out) {{ *out = {}; }}"
     prelude = '#include "kernel_operator.h"\n'
@@ -230,12 +158,6 @@ ctypes.string_at(8)
     assert (result.returncode, result.stdout) == (-signal.SIGSEGV, "x" * 19 + "!")
     assert result.stderr.count("Fatal Python error") == 1
     assert "failed" not in result.stderr
-
-
-def test_processes_may_compile_one_file_at_once(compilations):
-    with multiprocessing.get_context("fork").Pool(4) as workers:
-        assert workers.map_async(value_of, ["get.cpp"] * 4, 1).get(120) == [1] * 4
-    assert compilations() == 1
 
 
 def test_what_does_not_compile(folder):

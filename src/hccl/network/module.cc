@@ -37,7 +37,7 @@ GlooModule LoadGlooModule() {
     return {reinterpret_cast<decltype(GlooModule::connect)>(dlsym(library, "FoothillConnectGloo")), ""};
   return {nullptr,
           Format("the module for collectives across machines is missing: install Gloo (libgloo-dev on "
-                 "Debian and Ubuntu), and then Foothill again ({})",
+                 "Debian and Ubuntu), and then build Foothill from source ({})",
                  static_cast<const char*>(dlerror()))};
 }
 
