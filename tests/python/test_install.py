@@ -1,11 +1,11 @@
 """What an install must do. It needs no PyTorch, since the release check runs it too."""
 
-import os
 import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
+import zlib
+from importlib import metadata
 
 import numpy as np
 
@@ -31,6 +31,15 @@ def test_a_kernel_compiles_and_runs(folder, checkout):
     assert z.tolist() == [11, 22, 33]
 
 
+def test_baddbmm_from_c(folder, checkout):
+    shutil.copy(checkout / "examples" / "baddbmm.c", folder)
+    output = shell(
+        'eval "$(foothill env)"; P=$ASCEND_TOOLKIT_HOME; '
+        'cc baddbmm.c -I"$P/include" -L"$P/lib64" -lascendcl -lnnopbase -lopapi; ./a.out'
+    )
+    assert output == "Baddbmm: 6 8.2 10.4 12.6 16.8 20 23.2 26.4\n"
+
+
 def test_a_cann_program_builds_against_the_root(folder, checkout):
     shutil.copy(checkout / "examples" / "ones_like.cc", folder)
     assert shell("foothill env --prefix") == f"{foothill.ROOT}\n"
@@ -50,7 +59,8 @@ def test_a_new_operator_builds_with_cmake_too(folder):
 
 
 def test_the_wheel_is_small_and_needs_only_the_runtimes():
-    assert Path(os.environ["FOOTHILL_WHEEL"]).stat().st_size < 20e6
+    packed = (zlib.compress(file.read_binary()) for file in metadata.files("foothill"))
+    assert sum(map(len, packed)) < 20e6
     binaries = [*foothill.ROOT.parent.rglob("*.so"), foothill.ROOT / "bin" / "foothill"]
     binaries = [each for each in binaries if each.name != "libfoothill_gloo.so"]  # nothing needs this module
     dynamic = subprocess.check_output(["readelf", "--dynamic", *binaries], text=True)
