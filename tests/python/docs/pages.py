@@ -28,7 +28,7 @@ FILE_NAME = re.compile(r"(?://|#) ([\w./-]+\.\w+)\n")
 STATUS = re.compile(r"# exits with status (\d+)\n\Z")
 # A tool reads these files without being given their names.
 IMPLIED_BY = {"CMakeLists.txt": "cmake", "conftest.py": "pytest"}
-TIMEOUT_S = 600
+TIMEOUT_S = 1800  # the README builds Foothill
 
 
 class PageError(AssertionError):
@@ -64,9 +64,9 @@ def blocks(page: Path) -> list[Block]:
     return found
 
 
-def follow(page: Path, skip: tuple[str, ...] = ()) -> list[str]:
+def follow(page: Path, skip: tuple[str, ...] = (), skip_language: str | None = None) -> list[str]:
     """Returns each command block's output. Shell lines that start with one of `skip` are left out."""
-    steps = blocks(page)
+    steps = [block for block in blocks(page) if block.language != skip_language]
     require_that_all_run(steps)
     shell = Shell()
     outputs = []

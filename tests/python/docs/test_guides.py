@@ -32,6 +32,12 @@ def test_the_walk_through_for_kernels(checkout, folder):
     assert "square.cpp" in Path("foothill-profile/profile.html").read_text()
 
 
+def test_the_failing_test_of_the_ci_guide(checkout, folder):
+    """`./dev release-check` runs its workflows."""
+    (output,) = follow(checkout / "docs/guide/ci.md", skip_language="yaml")
+    assert "1 failed" in output
+
+
 def test_the_troubleshooting_page_has_every_code_that_the_sources_return(checkout):
     def text_of(name):
         paths = (checkout / name).rglob("*")

@@ -1,7 +1,6 @@
-"""The manual's snippets run as they are written."""
+"""The snippets of the manual's look-up pages run as they are written."""
 
 import re
-import shutil
 import subprocess
 import sys
 import textwrap
@@ -9,21 +8,18 @@ from pathlib import Path
 
 import pytest
 
-CHECKOUT = Path(__file__).resolve().parents[2]
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*/*.md"))]
+from docs.pages import blocks
+
+CHECKOUT = Path(__file__).resolve().parents[3]
+PAGES = sorted(CHECKOUT.glob("docs/*/*.md"))
 
 
 def snippets(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    return [block.text for block in blocks(page) if block.language == language]
 
 
 def shell(script):
     return subprocess.run(["bash", "-ec", script], capture_output=True, text=True)
-
-
-@pytest.fixture
-def examples(folder):
-    shutil.copytree(CHECKOUT / "examples", "examples")
 
 
 @pytest.mark.parametrize(
@@ -32,17 +28,6 @@ def examples(folder):
 def test_python(page, examples):
     assert shell("foothill new my_op").returncode == 0
     subprocess.run(["foothill", "run", sys.executable, "-c", "\n".join(snippets(page, "python"))], check=True)
-
-
-def test_the_commands_of_the_readme(examples):
-    """But for those that install, and those that run these tests."""
-    Path("app.py").write_text(snippets(CHECKOUT / "README.md", "python")[0])
-    lines = "".join(snippets(CHECKOUT / "README.md", "sh")).splitlines()
-    result = shell(
-        "\n".join(line.replace("&&", ";") for line in lines if not line.startswith(("pip ", "./dev ")))
-    )
-    assert result.returncode == 0, result.stderr
-    assert "Baddbmm: 6 8.2" in result.stdout and result.stdout.count("device='npu:0'") == 2
 
 
 def test_the_profile_of_the_guide(examples):
