@@ -50,7 +50,9 @@ def test_the_wheel_runs_on_the_oldest_c_and_cxx_libraries(wheel, activate, monke
     monkeypatch.setenv("FOOTHILL_CXX", str(compiler))
     examples = CHECKOUT / "examples"
     for source in ("baddbmm.c", "elementwise.cpp"):
-        subprocess.run(["foothill", "cc", "-O2", examples / source, "-o", Path(source).stem], check=True)
+        # With this, the compiler's own libstdc++ comes after the folders below.
+        flags = ["-O2", "-Wl,--enable-new-dtags"]
+        subprocess.run(["foothill", "cc", *flags, examples / source, "-o", Path(source).stem], check=True)
 
     def run(*command, **variables):
         (loader,) = sysroot.glob("lib64/ld-linux*")
