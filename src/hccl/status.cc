@@ -73,7 +73,7 @@ class WaitGraph {
 std::string LastCollectiveText(const Transport& transport, int rank) {
   std::array<Signature, 2> turns;
   for (const int turn : {0, 1}) {
-    if (!transport.Read(rank, Topic::Of(Operation::kBarrier, 0, turn), WritableBytesOf(turns[turn])))
+    if (!transport.ReadSettled(rank, Topic::Of(Operation::kBarrier, 0, turn), WritableBytesOf(turns[turn])))
       turns[turn] = {};
   }
   const Signature last = std::ranges::max(turns, {}, &Signature::number);
@@ -101,7 +101,7 @@ std::string ActivityText(const Membership& own, int rank, const std::vector<Memb
 
 Status Membership::StatusOf(int rank) const {
   Status status;
-  return transport->Read(rank, Topic::OfStatus(), WritableBytesOf(status)) ? status : Status();
+  return transport->ReadSettled(rank, Topic::OfStatus(), WritableBytesOf(status)) ? status : Status();
 }
 
 std::optional<std::string> FindDeadlock(const Membership& own, const std::vector<Membership>& known) {

@@ -1,4 +1,5 @@
-// How one rank reaches the others: through shared memory, or over the network. Nothing here waits for them.
+// How one rank reaches the others: through shared memory, or over the network. Nothing here waits for their
+// calls.
 #pragma once
 
 #include <cstddef>
@@ -56,6 +57,11 @@ class Transport {
   virtual void Post(Topic topic, std::span<const std::byte> notice, std::optional<int> reader) = 0;
   // Fills the start of `notice`. False if the writer has posted nothing there, or is just posting.
   virtual bool Read(int writer, Topic topic, std::span<std::byte> notice) const = 0;
+  // The same for a reader that will not come again. It gives a writer that is just posting a moment to
+  // finish.
+  virtual bool ReadSettled(int writer, Topic topic, std::span<std::byte> notice) const {
+    return Read(writer, topic, notice);
+  }
   // False once the rank's process has ended, or it has let go of its transport. All it posted can be read
   // then.
   virtual bool IsPresent(int other) const = 0;

@@ -1,10 +1,17 @@
 #include "hccl/shared/shared_transport.h"
 
+#include <chrono>
+#include <thread>
+
 #include "base/debug/dcheck.h"
 #include "hccl/shared/transfers.h"
 
 namespace foothill::hccl {
 namespace {
+
+// A post takes a microsecond, unless its writer loses the CPU. One that is stopped may never finish.
+constexpr auto kLongestPost = std::chrono::milliseconds(250);
+constexpr auto kPauseForPost = std::chrono::microseconds(100);
 
 template <size_t kSize>
 void WriteCell(NoticeCell<kSize>& cell, std::span<const std::byte> notice) {
@@ -47,6 +54,24 @@ class SharedTransport final : public Transport {
     return topic.index < Topic::kLargeCount
                ? ReadCell(area.large_notices[topic.index], notice)
                : ReadCell(area.small_notices[topic.index - Topic::kLargeCount], notice);
+  }
+
+  bool ReadSettled(int writer, Topic topic, std::span<std::byte> notice) const override {
+    if (!HasBegunToPost(writer, topic)) return false;
+    const auto deadline = std::chrono::steady_clock::now() + kLongestPost;
+    while (!Read(writer, topic, notice)) {
+      if (!IsPresent(writer) || std::chrono::steady_clock::now() >= deadline)
+        return Read(writer, topic, notice);
+      std::this_thread::sleep_for(kPauseForPost);
+    }
+    return true;
+  }
+
+  bool HasBegunToPost(int writer, Topic topic) const {
+    const RankArea& area = segment_.AreaOf(writer);
+    return (topic.index < Topic::kLargeCount
+                ? area.large_notices[topic.index].version
+                : area.small_notices[topic.index - Topic::kLargeCount].version) != 0;
   }
 
   bool IsPresent(int other) const override { return other == rank || segment_.IsPresent(other); }
