@@ -13,6 +13,11 @@ target_compile_definitions(
   test_support PUBLIC TOOLKIT_ROOT="${FOOTHILL_ROOT}" SOURCE_ROOT="${PROJECT_SOURCE_DIR}"
                       CMAKE_COMMAND="${CMAKE_COMMAND}" EMULATOR="${emulator}")
 
+if(NOT FOOTHILL_SANITIZE)
+  add_library(failing_heap OBJECT support/heap/failing_heap.cc)
+  target_include_directories(failing_heap PUBLIC .)
+endif()
+
 function(foothill_test_program folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
   add_executable(${folder}_test ${sources})
@@ -35,6 +40,11 @@ foothill_test(runtime.blocking runtime "Blocking.*:Concurrency.*" ${two_small_de
 
 foothill_test_program(hccl)
 target_link_libraries(hccl_test PRIVATE hccl)
+if(FOOTHILL_SANITIZE)
+  set_source_files_properties(hccl/lack_of_memory_test.cc PROPERTIES HEADER_FILE_ONLY ON)
+else()
+  target_link_libraries(hccl_test PRIVATE failing_heap)
+endif()
 set(hccl_settings FOOTHILL_DEVICES=8 FOOTHILL_DEVICE_MEMORY=1G HCCL_CONNECT_TIMEOUT=60 HCCL_EXEC_TIMEOUT=60)
 if(FOOTHILL_SANITIZE OR CMAKE_CROSSCOMPILING)
   list(APPEND hccl_settings RANKS_ARE_THREADS=1)
@@ -45,7 +55,7 @@ endif()
 foothill_test(hccl hccl "-Network.*${left_out}" ${hccl_settings})
 foothill_test(hccl.blocking hccl "OneThread.*-*KeepsItsOrder:*ManyQueued*" ${hccl_settings} ASCEND_LAUNCH_BLOCKING=1)
 if(TARGET foothill_gloo)
-  foothill_test(hccl.network hccl "-OneThread.*:Forked.*:OneMachine.*${left_out}${left_out_of_network}"
+  foothill_test(hccl.network hccl "-LackOfMemory.*:OneThread.*:Forked.*:OneMachine.*${left_out}${left_out_of_network}"
                 ${hccl_settings} HCCL_IF_IP=127.0.0.1)
 endif()
 find_library(FOOTHILL_JEMALLOC libjemalloc.so.2)

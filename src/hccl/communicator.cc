@@ -64,11 +64,14 @@ Communicator::Communicator(Membership membership, int device, Clock::duration ti
 std::shared_ptr<Communicator> Communicator::Open(Membership membership, int device, Clock::duration timeout) {
   [[maybe_unused]] static const int registered = std::atexit(AnnounceExit);
   std::shared_ptr<Communicator> opened(new Communicator(std::move(membership), device, timeout));
+  {
+    auto& communicators = Immortal<Communicators>();
+    const std::lock_guard lock(communicators.mutex);
+    std::erase_if(communicators.all, [](const auto& each) { return each.expired(); });
+    communicators.all.push_back(opened);
+  }
+  // Last, since only Close ends it.
   StartThread("foothill-hccl", [opened] { opened->Serve(); });
-  auto& communicators = Immortal<Communicators>();
-  const std::lock_guard lock(communicators.mutex);
-  std::erase_if(communicators.all, [](const auto& each) { return each.expired(); });
-  communicators.all.push_back(opened);
   return opened;
 }
 
@@ -89,7 +92,8 @@ void Communicator::CheckUsable() const {
   RefuseIfInherited();
   const Lock lock(mutex_);
   if (is_closed_) Fail(HCCL_E_PARA, "comm was destroyed");
-  if (failure_) Fail({Mistake::kPublished}, failure_->code(), "comm has failed before: {}", failure_->what());
+  if (failure_)
+    Fail({Mistake::kPublished}, ResultOf(failure_->code()), "comm has failed before: {}", failure_->what());
 }
 
 std::optional<Error> Communicator::FindFailure() {
@@ -118,7 +122,7 @@ void Communicator::Queue(std::shared_ptr<Batch> batch) {
 
 void Communicator::Abandon(Batch& batch, const Error& cause) {
   const Lock lock(mutex_);
-  if (batch.number == 0 || batch.absent_streams.empty()) return;
+  if (std::ranges::count(batches_, &batch, [](const auto& each) { return each.get(); }) == 0) return;
   NoteFailure(cause);
   batch.absent_streams.clear();
   wake_.notify_one();
@@ -280,7 +284,7 @@ Progress Communicator::Watch(const Batch& batch, Clock::duration waited) {
 
 // If the first batch cannot begin before one of another communicator ends, the search for deadlocks must
 // know.
-void Communicator::NoteHolder(Lock& lock) {
+void Communicator::NoteHolder(Lock& lock) try {
   if (batches_.empty()) return;
   const std::shared_ptr<Batch> batch = batches_.front();
   for (const auto& stream : std::vector(batch->absent_streams)) {
@@ -292,6 +296,8 @@ void Communicator::NoteHolder(Lock& lock) {
     status_.tally = tally_;
     return PostWaiting(batch.get(), holder);
   }
+} catch (const std::bad_alloc&) {
+  if (!lock) lock.lock();  // it is tried again after the next interval
 }
 
 void Communicator::PostStatus() {
@@ -312,8 +318,8 @@ void Communicator::PostWaiting(const Batch* batch, BatchId held_by) {
 
 void Communicator::NoteFailure(const Error& failure) {
   if (failure_) return;
-  failure_ = Error(ResultOf(failure.code()), failure.what());
-  status_.code = static_cast<HcclResult>(failure_->code());
+  failure_ = failure;
+  status_.code = ResultOf(failure.code());
   status_.cause = failure.what();
   PostStatus();
 }

@@ -18,7 +18,7 @@ struct Batch {
   std::vector<Call> calls;
   std::vector<std::shared_ptr<Stream>> absent_streams;
   const std::shared_ptr<Signal> done = Signal::RaisedByPeers();
-  std::optional<Error> failure;  // with an HcclResult. It may be read once `done` is raised
+  std::optional<Error> failure;  // it may be read once `done` is raised
   uint64_t number = 0;
 };
 
@@ -36,13 +36,15 @@ class Communicator {
 
   // Throws if it is closed or has failed, or in a forked child.
   void CheckUsable() const;
-  // A failure is final. Without a call that waits, this also finds that of another rank, and a death.
+  // A failure is final, and ResultOf gives its code. Without a call that waits, this also finds that of
+  // another rank, and a death.
   std::optional<Error> FindFailure();
 
   // Hold it from Queue until the batch is on its streams, so that they and the communicator have one order.
   std::mutex& launch_mutex() { return launch_mutex_; }
   void Queue(std::shared_ptr<Batch> batch);
-  // For a batch that could not be put on all its streams. The communicator fails.
+  // For a batch that could not be put on all its streams, or that one cannot wait for. If it is queued and
+  // has not ended, the communicator fails, which ends it.
   void Abandon(Batch& batch, const Error& cause);
   // From work on that stream. The caller does what needs no long wait, and the communicator's thread the
   // rest.

@@ -28,9 +28,14 @@ struct OpenDescriptors {
 
 Descriptor::Descriptor(int number, const char* do_what) : number_(number) {
   if (number < 0) Fail(HCCL_E_SYSCALL, "cannot {}: {}", do_what, SystemErrorText());
-  auto& open = Immortal<OpenDescriptors>();
-  const std::lock_guard lock(open.mutex);
-  open.numbers.insert(number);
+  try {
+    auto& open = Immortal<OpenDescriptors>();
+    const std::lock_guard lock(open.mutex);
+    open.numbers.insert(number);
+  } catch (...) {
+    close(number);
+    throw;
+  }
 }
 
 Descriptor::~Descriptor() {

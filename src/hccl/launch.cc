@@ -83,8 +83,14 @@ struct Visit {
 
 void AwaitBatches(const std::shared_ptr<const Visit>& visit) {
   for (const Visit::Stop& stop : visit->stops) {
-    if (!stop.batch->done->RaisedAt())
+    if (stop.batch->done->RaisedAt()) continue;
+    try {
       return visit->stream->ContinueAfter(stop.batch->done, [visit] { AwaitBatches(visit); });
+    } catch (...) {
+      // For lack of memory or threads. The stream must not go on while the batch may touch its buffers.
+      stop.communicator->Abandon(*stop.batch, CurrentError());
+      stop.batch->done->Await();
+    }
   }
   visit->End();
 }

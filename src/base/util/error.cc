@@ -23,6 +23,13 @@ aclError Report(const char* function, aclError code, const char* cause) {
 
 constexpr const char* kOutOfMemory = "the host is out of memory";
 
+// Made at load, since a copy needs no memory.
+const Error& OutOfMemory() {
+  static const Error* const error = new Error(ACL_ERROR_BAD_ALLOC, kOutOfMemory);
+  return *error;
+}
+[[gnu::constructor]] void PrepareForLackOfMemory() { OutOfMemory(); }
+
 }  // namespace
 
 Error CurrentError() {
@@ -31,7 +38,7 @@ Error CurrentError() {
   } catch (const Error& error) {
     return error;
   } catch (const std::bad_alloc&) {
-    return {ACL_ERROR_BAD_ALLOC, kOutOfMemory};
+    return OutOfMemory();
   } catch (const std::exception& error) {
     return {ACL_ERROR_INTERNAL_ERROR, error.what()};
   } catch (...) {

@@ -20,7 +20,8 @@ namespace {
 static_assert(sizeof(HcclCommConfig) == 2240 && sizeof(HcclSendRecvItem) == 32);
 
 struct CommHandle {
-  explicit CommHandle(std::shared_ptr<Communicator> opened) : communicator(std::move(opened)) {}
+  CommHandle(Membership membership, int device, Clock::duration timeout)
+      : communicator(Communicator::Open(std::move(membership), device, timeout)) {}
   ~CommHandle() { communicator->Close(); }
   std::shared_ptr<Communicator> communicator;
 };
@@ -51,9 +52,8 @@ CommOptions OptionsOf(const HcclCommConfig* config, const CollectiveSettings& se
 HcclComm OpenHandle(uint64_t id, std::shared_ptr<Transport> transport, int device,
                     const CommOptions& options) {
   const std::string name = options.name.empty() ? Format("communicator_{}", id) : options.name;
-  return CommHandles().Create(
-      Communicator::Open({id, name, std::move(transport)}, device,
-                         std::chrono::duration_cast<Clock::duration>(options.timeout)));
+  return CommHandles().Create(Membership{id, name, std::move(transport)}, device,
+                              std::chrono::duration_cast<Clock::duration>(options.timeout));
 }
 
 void CheckRankCount(uint32_t count, const char* name) {
@@ -126,8 +126,14 @@ HcclResult HcclCommInitAll(uint32_t ndev, int32_t* devices, HcclComm* comms) {
       transports.push_back(
           OpenSharedTransport(std::move(segment), static_cast<int>(transports.size()), size));
     const uint64_t id = NewCommunicatorId();
-    for (int rank = 0; rank < size; ++rank)
-      comms[rank] = OpenHandle(id, transports[rank], devices[rank], options);
+    int opened = 0;
+    try {
+      for (; opened < size; ++opened)
+        comms[opened] = OpenHandle(id, transports[opened], devices[opened], options);
+    } catch (...) {
+      for (HcclComm& comm : std::span(comms, opened)) CommHandles().Destroy(std::exchange(comm, nullptr));
+      throw;
+    }
   });
 }
 
@@ -178,7 +184,7 @@ HcclResult HcclGetCommAsyncError(HcclComm comm, HcclResult* asyncError) {
     *asyncError = failure ? ResultOf(failure->code()) : HCCL_SUCCESS;
     if (!failure) return;
     ClearErrorText();
-    AppendErrorText(Format("{} (error {})", failure->what(), failure->code()));
+    AppendErrorText(Format("{} (error {})", failure->what(), static_cast<int>(*asyncError)));
   });
 }
 

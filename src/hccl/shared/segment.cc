@@ -51,11 +51,12 @@ std::vector<Descriptor> Segment::Create(int rank_count) {
   std::vector<Descriptor> files;
   for (int rank = 0; rank < rank_count; ++rank) {
     // Copies of one descriptor would share their locks.
-    files.emplace_back(open(Format("/proc/self/fd/{}", file.number()).c_str(), O_RDWR | O_CLOEXEC),
-                       "open the shared memory");
+    Descriptor own(open(Format("/proc/self/fd/{}", file.number()).c_str(), O_RDWR | O_CLOEXEC),
+                   "open the shared memory");
     struct flock lock = PresenceLock(rank);
-    if (fcntl(files.back().number(), F_OFD_SETLK, &lock) != 0)
+    if (fcntl(own.number(), F_OFD_SETLK, &lock) != 0)
       Fail(HCCL_E_SYSCALL, "cannot lock the shared memory: {}", SystemErrorText());
+    files.push_back(std::move(own));
   }
   return files;
 }

@@ -49,6 +49,10 @@ void PublishSynchronized(std::unique_lock<std::mutex>& lock, const Stream& strea
   lock.lock();
 }
 
+Error ErrorOf(const std::exception_ptr& failure) try { std::rethrow_exception(failure); } catch (...) {
+  return CurrentError();
+}
+
 }  // namespace
 
 // What all streams share. One lock covers every stream and signal: it is held only to move entries, and it
@@ -266,6 +270,10 @@ void Signal::ThrowFaultLocked() {
   if (const std::shared_ptr<Stream> stream = stream_.lock()) stream->ThrowFaultUpTo(launches_before_);
 }
 
+Stream::Stream(int device, std::string name) : device_(device), name_(std::move(name)) {
+  faults_.reserve(kMaxFaults);  // a fault may be a lack of memory
+}
+
 std::shared_ptr<Stream> Stream::Open(int device, std::string name) {
   std::shared_ptr<Stream> stream(new Stream(device, std::move(name)));
   const Lock lock(Scheduler::Get().mutex);
@@ -461,18 +469,20 @@ void Stream::Run(Lock& lock, const char* name, uint64_t launch, FunctionRef<void
   --scheduler.running_count;
   // A host thread may be waiting to fork, or may now find that it waits for itself.
   if (scheduler.pending_forks > 0 || (!queue_.empty() && !CanRunFront())) scheduler.progress.notify_all();
-  if (!failure) return;
-  if (faults_.size() == kMaxFaults) faults_.pop_back();
+  if (failure) KeepFault(name, launch, failure);
+}
+
+void Stream::KeepFault(const char* name, uint64_t launch, std::exception_ptr failure) noexcept {
   try {
-    std::rethrow_exception(failure);
-  } catch (...) {
-    const Error cause = CurrentError();
-    faults_.push_back(
-        {{cause.code(),
-          Format("{}, launch {} on its stream of device {}, failed: {}", name, launch, device_, cause.what()),
-          {Mistake::kPublished}},
-         launch});
+    const Error cause = ErrorOf(failure);
+    failure = std::make_exception_ptr(Error(
+        cause.code(),
+        Format("{}, launch {} on its stream of device {}, failed: {}", name, launch, device_, cause.what()),
+        {Mistake::kPublished}));
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is kept without its origin
   }
+  if (faults_.size() == kMaxFaults) faults_.pop_back();
+  faults_.push_back({std::move(failure), launch});
 }
 
 void Stream::RunFront(Lock& lock) {
@@ -491,7 +501,7 @@ void Stream::WakeWorker() {
 
 void Stream::ThrowFaultUpTo(uint64_t launch) {
   if (faults_.empty() || faults_.front().launch > launch) return;
-  const Error error = faults_.front().error;
+  const Error error = ErrorOf(faults_.front().error);
   std::erase_if(faults_, [&](const Fault& fault) { return fault.launch <= launch; });
   NoteFailedSync(error.code());
   throw Error(error);

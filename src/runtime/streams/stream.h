@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
+#include <exception>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -137,11 +138,11 @@ class Stream : public std::enable_shared_from_this<Stream> {
   };
 
   struct Fault {
-    Error error;
+    std::exception_ptr error;
     uint64_t launch;
   };
 
-  Stream(int device, std::string name) : device_(device), name_(std::move(name)) {}
+  Stream(int device, std::string name);
 
   // These need the scheduler's lock, which also guards every field below.
   using Lock = std::unique_lock<std::mutex>;
@@ -152,6 +153,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::shared_ptr<Signal> MarkLocked();
   void Run(Lock& lock, const char* name, uint64_t launch, FunctionRef<void()> work);
   void RunFront(Lock& lock);
+  void KeepFault(const char* name, uint64_t launch, std::exception_ptr failure) noexcept;
   void AwaitRoom(Lock& lock);
   void AwaitCheckedWork(Lock& lock, Signal& done);
   // For a sync whose work is done: tells the observers, and throws the fault that it returns.
