@@ -123,10 +123,7 @@ if(CMAKE_CROSSCOMPILING)
 endif()
 foothill_test(runtime.fork runtime "Fork.*")
 
-# For `./dev soak`.
-add_executable(soak_test soak/soak.cc)
-target_link_libraries(soak_test PRIVATE Foothill::foothill Threads::Threads)
-target_compile_options(soak_test PRIVATE -O1)
+add_subdirectory(soak)
 
 foreach(folder cli install)
   foothill_test_program(${folder})
