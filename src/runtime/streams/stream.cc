@@ -1,8 +1,5 @@
 #include "runtime/streams/stream.h"
 
-#include <pthread.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <bit>
 #include <new>
@@ -17,6 +14,7 @@
 #include "base/system/process.h"
 #include "runtime/observer.h"
 #include "runtime/streams/fault_log.h"
+#include "runtime/streams/scheduler.h"
 
 namespace foothill {
 namespace {
@@ -38,237 +36,11 @@ constexpr size_t kMostKeptScratch = 256 * kMiB;
 
 thread_local Stream* running_stream = nullptr;
 
-// What a wait is prepared to outlast, beside work. Each takes in those before it.
-enum class Patience : uint8_t { kNone, kForCallbacks, kForPeers };
-
-// Observers are never called under the scheduler's lock.
-void PublishSynchronized(std::unique_lock<std::mutex>& lock, const Stream& stream) {
-  if (!MayBeObserved()) return;
-  lock.unlock();
-  PublishToAll(&RuntimeObserver::OnStreamSynchronized, &stream);
-  lock.lock();
-}
-
 Error ErrorOf(const std::exception_ptr& failure) try { std::rethrow_exception(failure); } catch (...) {
   return CurrentError();
 }
 
 }  // namespace
-
-// What all streams share. One lock covers every stream and signal: it is held only to move entries, and it
-// makes waits across streams, and fork, simple to get right.
-class Scheduler {
- public:
-  using Lock = std::unique_lock<std::mutex>;
-
-  static Scheduler& Get() { return Immortal<Scheduler>(); }
-
-  Scheduler() {
-    OnFork([] { Get().PauseForFork(); }, [] { Get().Resume(); }, [] { Get().RestartInChild(); });
-  }
-
-  void Raise(Signal& signal) {
-    signal.raised_at_ = Signal::Clock::now();
-    if (signal.awaited_) WakeEveryone();
-  }
-
-  // False if the signal waits on a callback that only this thread can run, or on more than `patience` allows.
-  // A waiting thread does the work itself where it can, so that it and a worker are not both on a core for
-  // the sake of one job.
-  bool TryAwait(Lock& lock, Signal& signal, Patience patience = Patience::kForPeers) {
-    signal.awaited_ = true;
-    ++waiting_hosts;
-    std::shared_ptr<Stream> helped;
-    const auto hand_back = [&] {
-      if (helped) std::exchange(helped, nullptr)->WakeWorker();
-    };
-    while (!signal.raised_at_) {
-      const Signal& cause = *RootCause(&signal);
-      const Patience needed = cause.depends_on_peers_ ? Patience::kForPeers
-                              : cause.raising_thread_ ? Patience::kForCallbacks
-                                                      : Patience::kNone;
-      const std::shared_ptr<Stream> stream = cause.stream_.lock();
-      if (stream != helped) hand_back();
-      if (stream && stream->CanRunFront()) {
-        helped = stream;
-        stream->RunFront(lock);
-      } else if (patience < needed || (cause.raising_thread_ && IsCallingThread(*cause.raising_thread_))) {
-        break;
-      } else {
-        progress.wait(lock);
-      }
-    }
-    hand_back();
-    --waiting_hosts;
-    return signal.raised_at_.has_value();
-  }
-
-  void Await(Lock& lock, Signal& signal) {
-    if (TryAwait(lock, signal)) return;
-    Fail(ACL_ERROR_RT_PARAM_INVALID,
-         "this wait would never end: the stream is held by a blocking callback that this very thread must "
-         "finish first, in aclrtProcessReport");
-  }
-
-  // False if a stream still waits for other ranks.
-  bool Drain(Patience patience) {
-    Lock lock(mutex);
-    std::vector<std::shared_ptr<Signal>> marks;
-    marks.reserve(streams.size());
-    for (const auto& stream : streams) marks.push_back(stream->MarkLocked());
-    bool is_any_left = false;
-    for (const auto& mark : marks) {
-      if (!TryAwait(lock, *mark, patience) && RootCause(mark.get())->depends_on_peers_) is_any_left = true;
-    }
-    return !is_any_left;
-  }
-
-  // Returns the streams that it waited for.
-  std::vector<std::shared_ptr<Stream>> Finish(Lock& lock, int device) {
-    std::vector<std::shared_ptr<Stream>> chosen;
-    std::vector<std::shared_ptr<Signal>> marks;
-    for (const auto& stream : streams) {
-      if (device != kEveryDevice && stream->device() != device) continue;
-      chosen.push_back(stream);
-      marks.push_back(stream->MarkLocked());
-    }
-    for (const auto& mark : marks) Await(lock, *mark);
-    for (const auto& stream : chosen) PublishSynchronized(lock, *stream);
-    return chosen;
-  }
-
-  void Synchronize(int device) {
-    Lock lock(mutex);
-    for (const auto& stream : Finish(lock, device)) stream->ThrowFaultUpTo(stream->launch_count_);
-    ThrowFaultOfAnyStream();
-  }
-
-  // torch_npu syncs only the stream that it copies from, which may have waited for the one that failed. A
-  // quiet stream's faults are its owner's alone.
-  void ThrowFaultOfAnyStream() const {
-    if (!IsUnderTorchNpu()) return;
-    for (const auto& stream : streams) {
-      if (!stream->is_quiet_) stream->ThrowFaultUpTo(stream->launch_count_);
-    }
-  }
-
-  void ReleaseAfterQueuedWork(const std::shared_ptr<void>& resource) {
-    const Lock lock(mutex);
-    for (const auto& stream : streams) {
-      if (!stream->IsIdle()) stream->Push({.work = [resource] {}});
-    }
-  }
-
-  // Follows the chain of blocked streams; null if this one is not blocked. The chain has no cycles, since a
-  // wait refers to an earlier mark, or to a signal of no stream.
-  static std::shared_ptr<Signal> LastBlocker(const Stream& stream) {
-    if (stream.running_ || stream.queue_.empty()) return nullptr;
-    const std::shared_ptr<Signal>& blocker = stream.queue_.front().wait_for;
-    if (!blocker || blocker->raised_at_) return nullptr;
-    const std::shared_ptr<Stream> next = blocker->stream_.lock();
-    const std::shared_ptr<Signal> further = next ? LastBlocker(*next) : nullptr;
-    return further ? further : blocker;
-  }
-
-  static std::shared_ptr<Signal> HeldByPeers(const Stream& stream) {
-    const std::shared_ptr<Signal> blocker = LastBlocker(stream);
-    return blocker && blocker->depends_on_peers_ ? blocker : nullptr;
-  }
-
-  std::mutex mutex;
-  std::condition_variable progress;  // host threads sleep here
-  std::vector<std::shared_ptr<Stream>> streams;
-  int running_count = 0;
-  int waiting_hosts = 0;  // threads that are in a wait, or run work inside its launch
-  int pending_forks = 0;  // no work starts while there are any
-
- private:
-  static const Signal* RootCause(const Signal* signal) {
-    const std::shared_ptr<Stream> stream = signal->stream_.lock();
-    const std::shared_ptr<Signal> blocker = stream ? LastBlocker(*stream) : nullptr;
-    return blocker ? blocker.get() : signal;
-  }
-
-  void WakeEveryone() {
-    progress.notify_all();
-    for (const auto& stream : streams) stream->WakeWorker();
-  }
-
-  // A child gets no half-done work.
-  void PauseForFork() {
-    Lock lock(mutex);
-    ++pending_forks;
-    progress.wait(lock, [&] { return running_count == 0; });
-    lock.release();
-  }
-
-  void Resume() {
-    --pending_forks;
-    WakeEveryone();
-    mutex.unlock();
-  }
-
-  // Queued work is the parent's: run here too, it would write shared mappings twice. Workers start again when
-  // there is new work.
-  void RestartInChild() {
-    new (&progress) std::condition_variable;
-    for (const auto& stream : streams) {
-      stream->worker_wake_ = nullptr;
-      for (Stream::Entry& entry : stream->queue_) {
-        if (entry.raise) entry.raise->raised_at_ = Signal::Clock::now();
-        if (entry.wait_for && entry.wait_for->depends_on_peers_) begun_in_parent_.push_back(std::move(entry));
-      }
-      stream->queue_.clear();
-    }
-    pending_forks = waiting_hosts = 0;
-    mutex.unlock();
-  }
-
-  std::vector<Stream::Entry> begun_in_parent_;  // kept, since observers refer to work until it ends
-};
-
-std::shared_ptr<Signal> Signal::RaisedByThread(uint64_t thread) {
-  auto signal = std::make_shared<Signal>();
-  signal->raising_thread_ = thread;
-  return signal;
-}
-
-std::shared_ptr<Signal> Signal::RaisedByPeers() {
-  auto signal = std::make_shared<Signal>();
-  signal->depends_on_peers_ = true;
-  return signal;
-}
-
-void Signal::Raise() {
-  const std::lock_guard lock(Scheduler::Get().mutex);
-  Scheduler::Get().Raise(*this);
-}
-
-std::optional<Signal::Clock::time_point> Signal::RaisedAt() const {
-  const std::lock_guard lock(Scheduler::Get().mutex);
-  return raised_at_;
-}
-
-void Signal::Await() {
-  std::unique_lock lock(Scheduler::Get().mutex);
-  Scheduler::Get().Await(lock, *this);
-}
-
-void Signal::Synchronize() {
-  std::unique_lock lock(Scheduler::Get().mutex);
-  Scheduler::Get().Await(lock, *this);
-  ThrowFaultLocked();
-  Scheduler::Get().ThrowFaultOfAnyStream();
-}
-
-void Signal::ThrowFault() {
-  const std::lock_guard lock(Scheduler::Get().mutex);
-  ThrowFaultLocked();
-}
-
-void Signal::ThrowFaultLocked() {
-  if (const std::shared_ptr<Stream> stream = stream_.lock()) stream->ThrowFaultUpTo(launches_before_);
-}
 
 Stream::Stream(int device, std::string name) : device_(device), name_(std::move(name)) {
   faults_.reserve(kMaxFaults);  // a fault may be a lack of memory
@@ -394,7 +166,7 @@ bool Stream::TrySynchronize() {
 }
 
 void Stream::EndSync(Lock& lock, uint64_t last_launch) {
-  PublishSynchronized(lock, *this);
+  Scheduler::PublishSynchronized(lock, *this);
   ThrowFaultUpTo(last_launch);
   if (!is_quiet_) Scheduler::Get().ThrowFaultOfAnyStream();
 }
@@ -543,25 +315,6 @@ bool Stall::IsHopeless() const {
            return stream->running_ ? stream->is_stalled_
                                    : !stream->CanRunFront() && !Scheduler::HeldByPeers(*stream);
          });
-}
-
-bool DrainStreams() { return Scheduler::Get().Drain(Patience::kForCallbacks); }
-
-void DrainUnheldStreams() { Scheduler::Get().Drain(Patience::kNone); }
-
-void FinishStreams(int device) {
-  std::unique_lock lock(Scheduler::Get().mutex);
-  Scheduler::Get().Finish(lock, device);
-}
-
-void SynchronizeStreams(int device) { Scheduler::Get().Synchronize(device); }
-
-void ReleaseAfterQueuedWork(const std::shared_ptr<void>& resource) {
-  Scheduler::Get().ReleaseAfterQueuedWork(resource);
-}
-
-bool IsCallingThread(uint64_t thread) {
-  return thread == static_cast<uint64_t>(pthread_self()) || thread == static_cast<uint64_t>(ThreadNumber());
 }
 
 }  // namespace foothill
