@@ -8,33 +8,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <numeric>
 #include <optional>
 
 #include "base/system/thread_pool.h"
 #include "compute/elementwise/elementwise.h"
-#include "compute/norm/gradient_kernels.h"
+#include "compute/norm/gradient_rows.h"
 #include "compute/norm/images.h"
 
 namespace foothill::compute {
 namespace {
 
-constexpr int64_t kGradientTaskElements = 1 << 15;
-
-// A half type is widened beforehand only if the dtypes of the `large` views differ.
-DType GradientDType(std::initializer_list<const View*> large, std::initializer_list<const View*> small = {}) {
-  DType dtype = (*large.begin())->dtype;
-  for (const View* view : large) {
-    if (view != nullptr) dtype = Promote(dtype, view->dtype);
-  }
-  for (const View* view : small) {
-    if (view != nullptr && view->dtype == DType::kFloat64) dtype = view->dtype;
-  }
-  return dtype;
-}
-
-DType GradientDType(const NormalizationGradient& given) {
+DType DTypeOfLoops(const NormalizationGradient& given) {
   return GradientDType({given.grad, given.x, given.of_x}, {given.mean, given.rstd, given.weight});
 }
 
@@ -63,84 +48,9 @@ void StoreTotals(const View* to, double* totals, int64_t neighbours = 1) {
   Copy(*to, {reinterpret_cast<std::byte*>(totals), DType::kFloat64, Layout::Dense(to->layout.shape)});
 }
 
-// One thread's access to rows of the gradient and of the input.
-class GradientRows {
- public:
-  GradientRows(const RowMatrix& grad, const RowMatrix& x, DType dtype)
-      : grad_stage_(grad, dtype), x_stage_(x, dtype) {}
-
-  void Read(const RowWindow& window) {
-    grad_ = grad_stage_.Read(window);
-    x_ = x_stage_.Read(window);
-    cols_ = window.cols;
-  }
-
-  // Where the results of the window go. The caller ends with FenceBypassedStores if it `may_bypass`.
-  Plane TargetIn(RowStage& stage, const RowWindow& window, bool may_bypass) {
-    const Plane target = stage.Target(window);
-    bypass_cache_ = may_bypass && stage.TargetsOwnLines();
-    return target;
-  }
-
-  GradientRun Row(int64_t row, double centre = 0) const {
-    return {grad_.At(row, 0), x_.At(row, 0), cols_, centre, nullptr, bypass_cache_};
-  }
-
- private:
-  RowStage grad_stage_;
-  RowStage x_stage_;
-  Plane grad_{};
-  Plane x_{};
-  int64_t cols_ = 0;
-  bool bypass_cache_ = false;
-};
-
 GradientSlopes SlopesOf(const GradientSums& sums, double rstd, double count, bool centres) {
   return {rstd, -sums.dot * rstd * rstd * rstd / count, centres ? -sums.sum * rstd / count : -0.0};
 }
-
-// The column sums of one chunk of rows. A few rows at a time are added in the loops' dtype, and then in
-// float64.
-class ChunkColumns {
- public:
-  // `totals` has room for the sums and then the dots. If it is null, nothing is summed.
-  ChunkColumns(double* totals, int64_t cols, DType dtype)
-      : totals_(totals),
-        cols_(cols),
-        bytes_(cols * SizeOf(WidenedDType(dtype))),
-        drain_(ActiveGradientLoops()[dtype].drain) {
-    if (totals == nullptr) return;
-    std::fill_n(totals, 2 * cols, 0.0);
-    running_ = buffer_.Reserve(2 * bytes_);
-    std::memset(running_, 0, 2 * bytes_);
-  }
-
-  void StartRow() {
-    constexpr int64_t kRowsInFloat = 32;
-    if (rows_ == kRowsInFloat) Drain();
-    ++rows_;
-  }
-
-  // Those from a column on, which is given in bytes.
-  ColumnSums From(int64_t skipped = 0, double scale = 1) const {
-    return totals_ != nullptr ? ColumnSums{running_ + skipped, running_ + bytes_ + skipped, scale}
-                              : ColumnSums{};
-  }
-
-  void Drain() {
-    if (totals_ != nullptr) drain_(totals_, running_, 2 * cols_);
-    rows_ = 0;
-  }
-
- private:
-  double* totals_;
-  int64_t cols_;
-  int64_t bytes_;
-  decltype(GradientLoops::drain) drain_;
-  GrowingBuffer buffer_;
-  std::byte* running_ = nullptr;
-  int64_t rows_ = 0;
-};
 
 // Calls `body` for chunks of the blocks of `x`, and then adds up their columns in order. Chunks follow from
 // the shape alone. Each costs as much as a few rows, so their number goes with the root of the rows'.
@@ -188,7 +98,7 @@ void NormalizeImagesBackward(const NormalizationGradient& given, bool by_channel
   const RowMatrix grad = images_of(*given.grad);
   const RowMatrix x = images_of(*given.x);
   const RowMatrix out = given.of_x != nullptr ? images_of(*given.of_x) : x;
-  const DType dtype = GradientDType(given);
+  const DType dtype = DTypeOfLoops(given);
   const GradientLoops& passes = ActiveGradientLoops()[dtype];
   const DenseValues means(given.mean, DType::kFloat64);
   const DenseValues rstds(given.rstd, DType::kFloat64);
@@ -252,7 +162,7 @@ void NormalizeRowsBackward(const NormalizationGradient& given, int64_t axes, int
   const RowMatrix grad = split(*given.grad);
   const RowMatrix x = split(*given.x);
   const RowMatrix out = given.of_x != nullptr ? split(*given.of_x) : x;
-  const DType dtype = GradientDType(given);
+  const DType dtype = DTypeOfLoops(given);
   const GradientLoops& passes = ActiveGradientLoops()[dtype];
   const DenseValues means(given.mean, DType::kFloat64);
   const DenseValues rstds(given.rstd, DType::kFloat64);
@@ -295,73 +205,7 @@ void NormalizeRowsBackward(const NormalizationGradient& given, int64_t axes, int
                      });
 }
 
-// For softmaxes whose rows are interleaved. They stay so, one to a lane, in blocks that the cache can hold.
-void SoftmaxBackwardSideBySide(const RowMatrix& out, const RowMatrix& grad, const RowMatrix& x, DType dtype,
-                               bool logarithm) {
-  constexpr int64_t kMostLanes = 1024;
-  const int64_t length = x.cols.count();
-  const RowBlocks blocks(
-      x, std::clamp<int64_t>(RoundDown(2 * kGradientTaskElements / length, 64), 64, kMostLanes));
-  const std::array<RowMatrix, 3> down = {out.Transposed(), grad.Transposed(), x.Transposed()};
-  const GradientLoops& passes = ActiveGradientLoops()[dtype];
-  static constexpr std::array<std::byte, kMostLanes * sizeof(double)> kZeros{};
-  blocks.InParallel([&](int64_t begin, int64_t end) {
-    RowStage out_stage(down[0], dtype);
-    GradientRows rows(down[1], down[2], dtype);
-    std::array<double, 2 * kMostLanes> both;
-    for (int64_t block = begin; block < end; ++block) {
-      const RowWindow window = blocks[block].Transposed();
-      rows.Read(window);
-      ChunkColumns columns(both.data(), window.cols, dtype);
-      for (int64_t row = 0; row < length; ++row) {
-        columns.StartRow();
-        passes.sum_columns(rows.Row(row), kZeros.data(), columns.From());
-      }
-      columns.Drain();
-      auto* wanted = reinterpret_cast<std::byte*>(both.data() + (logarithm ? 0 : window.cols));
-      const DenseInput totals({wanted, DType::kFloat64, Layout::Dense(Shape::Of({window.cols}))},
-                              WidenedDType(dtype));
-      const Plane to = out_stage.Target(window);
-      for (int64_t row = 0; row < length; ++row)
-        passes.softmax(to.At(row, 0), rows.Row(row), 0, totals.view().data, logarithm);
-      out_stage.Commit();
-    }
-  });
-}
-
 }  // namespace
-
-void SoftmaxBackward(const View& out, const View& grad, const View& x, int axis, bool logarithm) {
-  const RowSplit split(x.layout, AxisSet().set(axis), RowSplit::Order::kByIndex);
-  const RowMatrix grads = split(grad);
-  const RowMatrix inputs = split(x);
-  const RowMatrix outputs = split(out);
-  const DType dtype = GradientDType({&grad, &x, &out});
-  constexpr int64_t kFewestLanes = 16;
-  if (inputs.IsInterleaved() && inputs.rows.run() >= kFewestLanes)
-    return SoftmaxBackwardSideBySide(outputs, grads, inputs, dtype, logarithm);
-  const GradientLoops& passes = ActiveGradientLoops()[dtype];
-  const bool may_bypass = MayBypassCache(outputs, {&grads, &inputs});
-  const RowBlocks blocks(inputs);
-  blocks.InParallel([&](int64_t begin, int64_t end) {
-    GradientRows rows(grads, inputs, dtype);
-    RowStage out_stage(outputs, dtype);
-    for (int64_t block = begin; block < end; ++block) {
-      const RowWindow window = blocks[block];
-      rows.Read(window);
-      const Plane to = rows.TargetIn(out_stage, window, may_bypass);
-      for (int64_t row = 0; row < window.rows; ++row) {
-        const GradientRun run = rows.Row(row);
-        // The logarithm needs no dot product, so its first pass leaves x in memory.
-        const double total =
-            logarithm ? passes.sum({run.grad, run.grad, run.count}, {}).sum : passes.sum(run, {}).dot;
-        passes.softmax(to.At(row, 0), run, total, nullptr, logarithm);
-      }
-      out_stage.Commit();
-    }
-    if (may_bypass) FenceBypassedStores();
-  });
-}
 
 void NormalizeLayersBackward(const NormalizationGradient& operands, int64_t axes) {
   NormalizeRowsBackward(operands, axes, 1);

@@ -1,4 +1,4 @@
-// The gradients of softmaxes and normalisations, on float views whose `x` is not empty. An output of its
+// The gradients of normalisations, on float views whose `x` is not empty. An output of its
 // shape is either the very same elements as `x` or `grad`, or shares no memory with them.
 #pragma once
 
@@ -16,9 +16,6 @@ namespace loops {
 Loops BatchNormElemtBackward;
 
 }  // namespace loops
-
-// `x` is the output of the softmax.
-void SoftmaxBackward(const View& out, const View& grad, const View& x, int axis, bool logarithm);
 
 // Null views are left out. The statistics and the weight have their elements in row-major order.
 struct NormalizationGradient {

@@ -2,7 +2,7 @@
 #include "compute/core/subviews.h"
 #include "compute/index/host_lists.h"
 #include "compute/loss/class_losses.h"
-#include "compute/norm/normalize.h"
+#include "compute/norm/softmax.h"
 #include "ops/core/move_rules.h"
 #include "ops/loss/reduction.h"
 

@@ -1,6 +1,5 @@
 // Softmaxes.
-#include "compute/norm/gradients.h"
-#include "compute/norm/normalize.h"
+#include "compute/norm/softmax.h"
 #include "ops/core/builders.h"
 
 namespace foothill {
