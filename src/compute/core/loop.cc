@@ -7,6 +7,7 @@
 
 #include "base/debug/dcheck.h"
 #include "base/util/integer.h"
+#include "compute/core/element_size.h"
 #include "compute/core/kernels.h"
 
 namespace foothill::compute {
@@ -24,18 +25,7 @@ void FillBlock(Block& block, const std::byte* value) {
 }
 
 void FillBlock(Block& block, const std::byte* value, int64_t size) {
-  switch (size) {
-    case 1:
-      return FillBlock<1>(block, value);
-    case 2:
-      return FillBlock<2>(block, value);
-    case 4:
-      return FillBlock<4>(block, value);
-    case 8:
-      return FillBlock<8>(block, value);
-    default:
-      return FillBlock<16>(block, value);
-  }
+  WithElementSize(size, [&]<int64_t kSize>() { FillBlock<kSize>(block, value); });
 }
 
 // The elements of `run` from `start` on. Built a field at a time: copying a struct that has just been written

@@ -1,7 +1,7 @@
 #include "compute/index/indexing.h"
 
 #include <algorithm>
-#include <atomic>
+#include <array>
 #include <cstring>
 #include <functional>
 #include <type_traits>
@@ -9,10 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "acl/error_codes/rt_error_codes.h"
 #include "base/debug/dcheck.h"
 #include "base/system/thread_pool.h"
-#include "base/util/error.h"
+#include "compute/core/element_size.h"
 #include "compute/core/loop.h"
 #include "compute/core/row_matrix.h"
 #include "compute/core/subviews.h"
@@ -158,18 +157,7 @@ TileMove AssignmentFor(const Tile& tile, int64_t size) {
     if (bytes <= 32) return MoveRows<kDirection, 16>;
     return bytes <= 8 * kLargestPiece ? MoveRows<kDirection, kLargestPiece> : MoveRows<kDirection, 0>;
   }
-  switch (size) {
-    case 1:
-      return MoveElements<kDirection, Assign<1>>;
-    case 2:
-      return MoveElements<kDirection, Assign<2>>;
-    case 4:
-      return MoveElements<kDirection, Assign<4>>;
-    case 8:
-      return MoveElements<kDirection, Assign<8>>;
-    default:
-      return MoveElements<kDirection, Assign<16>>;
-  }
+  return WithElementSize(size, []<int64_t kSize>() { return &MoveElements<kDirection, Assign<kSize>>; });
 }
 
 TileMove GatherFor(const Tile& tile, int64_t size, int64_t step, bool outgrows_cache) {
@@ -300,48 +288,7 @@ void AccumulateSparsely(const IndexedView& to, const View& in, ScatterMode mode)
   for (const auto& [at, sum] : sums) StoreUnaligned(Half::From(sum), reinterpret_cast<void*>(at));
 }
 
-// PyTorch's rule, with its single precision.
-int64_t NearestSource(int64_t position, int64_t out_extent, int64_t in_extent, float factor) {
-  if (out_extent == in_extent) return position;
-  if (out_extent == 2 * in_extent) return position / 2;
-  const float scale = factor > 0 ? static_cast<float>(1.0 / factor)
-                                 : static_cast<float>(in_extent) / static_cast<float>(out_extent);
-  const float source = position > 0 ? std::min(static_cast<float>(position) * scale, 0x1p62F) : 0;
-  return std::min(static_cast<int64_t>(source), in_extent - 1);
-}
-
 }  // namespace
-
-CheckedIndices::CheckedIndices(const View& index, int64_t extent) {
-  FOOTHILL_DCHECK(!index.layout.shape.IsEmpty());
-  const View distinct = {index.data, index.dtype, index.layout.WithoutRepeats()};
-  const int64_t count = distinct.layout.shape.ElementCount();
-  view_ = {index.data, DType::kInt64, Layout::Dense(distinct.layout.shape)};
-  if (index.dtype != DType::kInt64 || distinct.layout != view_.layout) {
-    if (count > std::ssize(few_)) many_ = AllocateBuffer(count * sizeof(int64_t));
-    view_.data = many_ ? many_.get() : reinterpret_cast<std::byte*>(few_.data());
-    Copy(view_, distinct);
-  }
-  view_.layout = view_.layout.BroadcastTo(index.layout.shape);
-
-  const auto value = [data = view_.data](int64_t at) {
-    return LoadUnaligned<int64_t>(data + at * sizeof(int64_t));
-  };
-  std::atomic<bool> has_fault = false;
-  ParallelFor(count, kTaskBytes, [&](int64_t begin, int64_t end) {
-    uint64_t signs = 0;  // unlike a comparison of 64 bits, this becomes vector code on every processor
-    for (int64_t at = begin; at < end; ++at) {
-      const auto bits = static_cast<uint64_t>(value(at));
-      signs |= bits | (static_cast<uint64_t>(extent - 1) - bits);
-    }
-    if (static_cast<int64_t>(signs) < 0) has_fault = true;
-  });
-  for (int64_t at = 0; has_fault && at < count; ++at) {
-    if (value(at) < 0 || value(at) >= extent) {
-      FailIndex("index {} is out of the range [0, {})", value(at), extent);
-    }
-  }
-}
 
 void GatherIndexed(const View& out, const IndexedView& from) {
   const int64_t size = SizeOf(out.dtype);
@@ -399,35 +346,6 @@ bool ForEachIndexedPiece(const View& visited, const IndexedView& indexed, int64_
     }
   });
   return true;
-}
-
-void ResizeToNearest(const View& out, const View& in, std::array<float, 2> factors) {
-  const int row_axis = out.layout.shape.rank - 2;
-  const int col_axis = row_axis + 1;
-  const auto source_offset = [&](int axis, int64_t position) {
-    return NearestSource(position, out.layout.shape[axis], in.layout.shape[axis], factors[axis - row_axis]) *
-           in.layout.strides[axis];
-  };
-  const int64_t rows = out.layout.shape[row_axis];
-  const int64_t cols = out.layout.shape[col_axis];
-  std::vector<int64_t> col_offsets(cols);
-  for (int64_t col = 0; col < cols; ++col) col_offsets[col] = source_offset(col_axis, col);
-  // One table of offsets serves a band of rows in every matrix.
-  const int64_t band = std::min(rows, CeilDiv(kTaskBytes / 4, cols));
-  std::vector<int64_t> offsets(band * cols);
-  for (int64_t first = 0; first < rows; first += band) {
-    const int64_t count = std::min(band, rows - first);
-    for (int64_t row = 0; row < count; ++row) {
-      const int64_t row_offset = source_offset(row_axis, first + row);
-      for (int64_t col = 0; col < cols; ++col) offsets[row * cols + col] = row_offset + col_offsets[col];
-    }
-    const View part = SliceOf(out, row_axis, first, count);
-    View origins = {in.data, in.dtype, {part.layout.shape, in.layout.strides}};
-    origins.layout.strides[row_axis] = origins.layout.strides[col_axis] = 0;
-    const View indices = {reinterpret_cast<std::byte*>(offsets.data()), DType::kInt64,
-                          Layout::Dense(Shape::Of({count, cols})).BroadcastTo(part.layout.shape)};
-    GatherIndexed(part, {origins, indices, SizeOf(in.dtype)});
-  }
 }
 
 }  // namespace foothill::compute

@@ -1,30 +1,12 @@
 // Moves between a view whose elements are all visited, and a table whose position on one axis is looked up.
 #pragma once
 
-#include <array>
 #include <cstdint>
 
-#include "base/system/buffer.h"
 #include "base/types/view.h"
 #include "base/util/function_ref.h"
 
 namespace foothill::compute {
-
-// The values of an index tensor that is not empty, as int64.
-class CheckedIndices {
- public:
-  // Throws a fault for the first value that is not in [0, extent).
-  CheckedIndices(const View& index, int64_t extent);
-  CheckedIndices(const CheckedIndices&) = delete;
-  CheckedIndices& operator=(const CheckedIndices&) = delete;
-
-  const View& view() const { return view_; }
-
- private:
-  std::array<int64_t, 64> few_;
-  Buffer many_;
-  View view_;
-};
 
 // Shows the element of `origins` at each position, moved on by the int64 of `indices` at that position times
 // `step` bytes. Both views have the shape of the visited one, which is not empty and shares no memory with
@@ -53,9 +35,5 @@ bool ScattersIntoWideCopy(const View& table, const View& in, int64_t slice_size,
 // none, if there are more than `limit`. It reads the indices and nothing else.
 using PieceVisit = FunctionRef<void(ByteRange visited, ByteRange indexed)>;
 bool ForEachIndexedPiece(const View& visited, const IndexedView& indexed, int64_t limit, PieceVisit visit);
-
-// `out` and `in` have the same rank, of 2 or more, and differ in the last two extents only. A factor above 0
-// takes the place of the ratio of the two extents.
-void ResizeToNearest(const View& out, const View& in, std::array<float, 2> factors);
 
 }  // namespace foothill::compute

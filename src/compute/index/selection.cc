@@ -12,6 +12,7 @@
 #include "base/system/thread_pool.h"
 #include "base/util/error.h"
 #include "base/util/integer.h"
+#include "compute/core/element_size.h"
 #include "compute/core/row_matrix.h"
 #include "compute/core/subviews.h"
 #include "compute/elementwise/elementwise.h"
@@ -150,12 +151,7 @@ int64_t ListPositions(const View& out, const View& flags) {
 }
 
 int64_t SelectValues(const View& out, const View& values, const View& flags) {
-  const int64_t size = SizeOf(out.dtype);
-  const auto write = size == 1   ? WriteValues<1>
-                     : size == 2 ? WriteValues<2>
-                     : size == 4 ? WriteValues<4>
-                     : size == 8 ? WriteValues<8>
-                                 : WriteValues<16>;
+  const auto write = WithElementSize(SizeOf(out.dtype), []<int64_t kSize>() { return &WriteValues<kSize>; });
   return ForEachPicked(flags, [&](const Picked& picked) { write(out, values.data, picked); });
 }
 
@@ -166,12 +162,7 @@ void PlaceValues(const View& out, const View& self, const View& values, const Vi
          values.layout.shape.ElementCount());
   }
   if (count == 0) return Copy(out, self);
-  const int64_t size = SizeOf(out.dtype);
-  const auto read = size == 1   ? ReadValues<1>
-                    : size == 2 ? ReadValues<2>
-                    : size == 4 ? ReadValues<4>
-                    : size == 8 ? ReadValues<8>
-                                : ReadValues<16>;
+  const auto read = WithElementSize(SizeOf(out.dtype), []<int64_t kSize>() { return &ReadValues<kSize>; });
   // The rest of the values is not read, and may be far larger.
   View needed = values;
   for (int64_t axis = 0, inner = values.layout.shape.ElementCount(); axis < values.layout.shape.rank;

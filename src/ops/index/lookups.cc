@@ -4,6 +4,7 @@
 
 #include "compute/core/subviews.h"
 #include "compute/elementwise/elementwise.h"
+#include "compute/index/checked_indices.h"
 #include "compute/index/scatter_reduce.h"
 #include "ops/core/builders.h"
 
