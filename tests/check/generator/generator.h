@@ -37,6 +37,25 @@ class Dice {
   std::mt19937_64 engine_;
 };
 
+template <class Step>
+std::vector<size_t> SyncsAmong(const std::vector<Step>& steps) {
+  std::vector<size_t> syncs;
+  for (size_t position = 0; position < steps.size(); ++position) {
+    if (steps[position].IsSync()) syncs.push_back(position);
+  }
+  return syncs;
+}
+
+template <class Model, class Step>
+bool FindsRace(Model model, const std::vector<Step>& steps, size_t left_out) {
+  for (size_t position = 0; position < steps.size(); ++position) {
+    if (position == left_out) continue;
+    if (model.FindRival(steps[position])) return true;
+    model.Take(steps[position]);
+  }
+  return false;
+}
+
 class Program {
  public:
   virtual ~Program() = default;

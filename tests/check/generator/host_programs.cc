@@ -284,23 +284,8 @@ class HostProgram final : public Program {
     }
   }
 
-  std::vector<size_t> Syncs() const override {
-    std::vector<size_t> syncs;
-    for (size_t position = 0; position < steps_.size(); ++position) {
-      if (steps_[position].IsSync()) syncs.push_back(position);
-    }
-    return syncs;
-  }
-
-  bool HasRaceWithout(size_t left_out) const override {
-    Model model;
-    for (size_t position = 0; position < steps_.size(); ++position) {
-      if (position == left_out) continue;
-      if (model.FindRival(steps_[position])) return true;
-      model.Take(steps_[position]);
-    }
-    return false;
-  }
+  std::vector<size_t> Syncs() const override { return SyncsAmong(steps_); }
+  bool HasRaceWithout(size_t left_out) const override { return FindsRace(Model(), steps_, left_out); }
 
   Cells Run(size_t left_out) const override {
     Machine machine;
