@@ -1,6 +1,7 @@
 // soak [SECONDS [SEED]]: many threads use streams, devices, captures, operators, kernels and collectives at
 // once, while allocations fail at random and children are forked. It fails on a wrong result, a hang, a leak
 // or growth.
+// The library's first lines about failed kernels and collectives are to be expected.
 #include <sys/wait.h>
 #include <unistd.h>
 

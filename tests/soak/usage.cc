@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <fstream>
 #include <thread>
 
 #include "soak/floats.h"
@@ -13,9 +14,22 @@ namespace soak {
 namespace {
 
 constexpr size_t kAllowedGrowth = size_t{8} << 20;
+// A few in ten thousand fail. If those that succeed stayed too, there would be thousands.
+constexpr ptrdiff_t kMostFailedMeetings = 200;
 
 ptrdiff_t EntryCount(const char* folder) {
   return std::distance(std::filesystem::directory_iterator(folder), {});
+}
+
+// A meeting of ranks that has failed keeps its thread and its socket for two minutes, to tell latecomers.
+ptrdiff_t FailedMeetingCount() {
+  ptrdiff_t count = 0;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+    std::string name;
+    std::ifstream(task.path() / "comm") >> name;
+    if (name == "foothill-meet") ++count;
+  }
+  return count;
 }
 
 }  // namespace
@@ -35,8 +49,13 @@ Usage Usage::Now() {
   // The threads of streams and communicators end after their handles.
   std::this_thread::sleep_for(std::chrono::milliseconds(500));
   usage.heap_bytes = mallinfo2().uordblks + mallinfo2().hblkhd;
-  usage.files = EntryCount("/proc/self/fd");
-  usage.threads = EntryCount("/proc/self/task");
+  ptrdiff_t meetings = 0;
+  do {
+    meetings = FailedMeetingCount();
+    usage.files = EntryCount("/proc/self/fd") - meetings;
+    usage.threads = EntryCount("/proc/self/task") - meetings;
+  } while (meetings != FailedMeetingCount());
+  if (meetings > kMostFailedMeetings) Die(std::to_string(meetings) + " meetings of ranks have not ended");
   return usage;
 }
 

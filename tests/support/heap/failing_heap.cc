@@ -26,12 +26,17 @@ bool HostsMeeting() {
   return std::string_view(name.data()) == "foothill-meet";
 }
 
+bool IsThisOneDue() {
+  if (own_countdown == 0) return false;
+  if (own_countdown != kOutsideAny) return --own_countdown == 0;
+  if (shared_countdown <= 0 || HostsMeeting()) return false;
+  return --shared_countdown == 0;
+}
+
 bool MustFail() {
-  const bool fails = own_countdown == kOutsideAny
-                         ? shared_countdown > 0 && !HostsMeeting() && --shared_countdown == 0
-                         : own_countdown > 0 && --own_countdown == 0;
-  if (fails) ++failure_count;
-  return fails;
+  if (!IsThisOneDue()) return false;
+  ++failure_count;
+  return true;
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ class FailingAllocation {
 };
 
 // The same for the threads that are outside any FailingAllocation, as the library's own are, counted
-// together. The thread that hosts a meeting of ranks is spared, since after a failure it stays for minutes.
+// together. The thread that hosts a meeting of ranks is spared, since a rank that it drops cannot learn why.
 void FailAllocationOfOtherThreads(int count);
 
 int64_t FailedAllocationCount();
