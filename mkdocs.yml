@@ -2,7 +2,7 @@ site_name: Foothill
 site_description: Programs written for Ascend NPUs, on an ordinary CPU
 site_dir: build/site
 strict: true
-use_directory_urls: false # so that the site also works from a folder, without a server
+use_directory_urls: false # so that the pages can also be read from a folder, without a server
 hooks: [tools/manual_site.py]
 
 theme:

@@ -1,8 +1,8 @@
 // The oldest compilers for kernels and operators, and what those lack.
 #pragma once
 
-#if defined(__clang__) ? __clang_major__ < 9 : __GNUC__ < 9
-#error "Foothill needs GCC 9 or Clang 9, or a later version, for kernels and operators"
+#if defined(__clang__) ? __clang_major__ < 11 : __GNUC__ < 9
+#error "Foothill needs GCC 9 or Clang 11, or a later version, for kernels and operators"
 #endif
 
 // std::bit_cast between a float or a double and the unsigned integer of its size.

@@ -136,7 +136,7 @@ inline Numbers ProductOf(const Numbers& a, const Numbers& b, int64_t m, int64_t 
 
 // The parameter of a quantisation.
 inline uint64_t QuantParameter(float scale, int64_t offset = 0) {
-  return __builtin_bit_cast(uint32_t, scale) | (static_cast<uint64_t>(offset) & 0x1FF) << 37 |
+  return FOOTHILL_BIT_CAST(uint32_t, scale) | (static_cast<uint64_t>(offset) & 0x1FF) << 37 |
          uint64_t{1} << 46;
 }
 

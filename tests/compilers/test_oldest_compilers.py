@@ -17,7 +17,7 @@ def compiler(name):
     return (
         conda_forge.gcc(version)
         if kind == "gcc"
-        else conda_forge.clang(version, {"9": "9.3", "14": "11.1"}[version])
+        else conda_forge.clang(version, "11.1" if version == "14" else "9.3")
     )
 
 
@@ -34,7 +34,7 @@ def succeed(*command, **options):
     return result.stdout
 
 
-@pytest.mark.parametrize("name", ["gcc-9.3", "clang-9"])
+@pytest.mark.parametrize("name", ["gcc-9.3", "clang-11"])
 def test_all_kernel_tests_pass(name, tmp_path):
     headers = tmp_path / "include"
     headers.mkdir()
@@ -49,11 +49,11 @@ def test_all_kernel_tests_pass(name, tmp_path):
     )
 
 
-@pytest.mark.parametrize("name", ["gcc-9.3", "clang-9"])
+@pytest.mark.parametrize("name", ["gcc-9.3", "clang-11"])
 @pytest.mark.parametrize("project", ["baddbmm_op", "new"])
 def test_an_operator_builds_and_passes_under_checking(name, project, tmp_path):
-    succeed(FOOTHILL, "new", tmp_path / "new")
-    folder = tmp_path / "new" if project == "new" else CHECKOUT / "examples" / project
+    succeed(FOOTHILL, "new", tmp_path / "my_op")
+    folder = tmp_path / "my_op" if project == "new" else CHECKOUT / "examples" / project
     succeed(FOOTHILL, "test", "--check", folder, "-o", tmp_path / "out", FOOTHILL_CXX=compiler(name))
 
 
@@ -63,12 +63,12 @@ def test_constants_have_the_same_bits_without_a_builtin_bit_cast():
         succeed(each, "-std=c++17", "-fsyntax-only", f"-I{CHECKOUT}/include", source)
 
 
-@pytest.mark.parametrize("name", ["gcc-7.5", "gcc-8.5"])
+@pytest.mark.parametrize("name", ["gcc-7.5", "gcc-8.5", "clang-10"])
 def test_an_older_compiler_of_kernels_is_refused(name, tmp_path):
     result = run(
         FOOTHILL, "cc", "-c", CHECKOUT / "examples/add.cpp", cwd=tmp_path, FOOTHILL_CXX=compiler(name)
     )
-    assert result.returncode == 1 and "is too old: Foothill needs GCC 9 or Clang 9" in result.stdout
+    assert result.returncode == 1 and "is too old: Foothill needs GCC 9 or Clang 11" in result.stdout
 
 
 def configure(name, build):

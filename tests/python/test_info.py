@@ -55,7 +55,7 @@ def test_another_cann_is_named_and_does_not_break_the_command(folder):
     [
         ("no-such-g++", 'cannot run "no-such-g++": No such file or directory; install a C++ compiler'),
         ("false", '"false" cannot compile C++17; install a C++ compiler'),
-        ("g++ -U__GNUC__ -D__GNUC__=8", "is too old: Foothill needs GCC 9 or Clang 9"),
+        ("g++ -U__GNUC__ -D__GNUC__=8", "is too old: Foothill needs GCC 9 or Clang 11"),
     ],
 )
 def test_an_unusable_compiler_is_named_by_every_build(compiler, words, folder, checkout, monkeypatch):

@@ -145,10 +145,10 @@ class StreamOrder final : public RuntimeObserver, public ascendc::KernelObserver
                                    [&](const StreamAccess& other) {
                                      if (poll.FindCommon(other)) setters.push_back(other.launch);
                                    });
-      is_set_by_host =
-          is_set_by_host || std::ranges::any_of(HostAccessesSince(launch), [&](const StreamAccess& other) {
-            return other.writes && poll.FindCommon(other);
-          });
+      is_set_by_host = is_set_by_host || std::any_of(FirstHostAccessSince(launch), host_accesses_.cend(),
+                                                     [&](const StreamAccess& other) {
+                                                       return other.writes && poll.FindCommon(other);
+                                                     });
     });
     // What a kernel that is still running writes is not known yet.
     for (const auto& [other_work, other] : launches_) {
@@ -162,11 +162,9 @@ class StreamOrder final : public RuntimeObserver, public ascendc::KernelObserver
                     "it polls memory that is set from outside, and counts as coming after all of that work");
   }
 
-  std::ranges::subrange<std::deque<StreamAccess>::const_iterator> HostAccessesSince(
-      const Launch& launch) const {
-    return {std::ranges::upper_bound(host_accesses_, launch.serial, {},
-                                     [](const StreamAccess& each) { return each.launch->serial; }),
-            host_accesses_.end()};
+  std::deque<StreamAccess>::const_iterator FirstHostAccessSince(const Launch& launch) const {
+    return std::ranges::upper_bound(host_accesses_, launch.serial, {},
+                                    [](const StreamAccess& each) { return each.launch->serial; });
   }
 
   // A copy has dealt with pageable memory when it returns, and Python waits for its calls.
@@ -189,7 +187,8 @@ class StreamOrder final : public RuntimeObserver, public ascendc::KernelObserver
 
   // For what became known after the launch, when the host may have gone on.
   void EnterLate(StreamAccess access) {
-    for (const StreamAccess& by_host : HostAccessesSince(*access.launch)) {
+    for (auto each = FirstHostAccessSince(*access.launch); each != host_accesses_.end(); ++each) {
+      const StreamAccess& by_host = *each;
       if (access.launch->IsOnStream() && (access.writes || by_host.writes)) Compare(by_host, access);
     }
     Enter(std::move(access));

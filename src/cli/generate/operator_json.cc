@@ -4,7 +4,6 @@
 #include <cmath>
 #include <iostream>
 #include <map>
-#include <ranges>
 #include <set>
 
 #include "base/system/files.h"
@@ -74,8 +73,11 @@ class JsonField {
   // What `choices` has for the text, in any letter case.
   const std::string& Choice(const std::map<std::string, std::string>& choices) const {
     const auto found = choices.find(Lowercase(Text()));
-    if (found == choices.end()) Expected("one of " + Join(std::views::keys(choices)));
-    return found->second;
+    if (found != choices.end()) return found->second;
+    std::vector<std::string> names;
+    names.reserve(choices.size());
+    for (const auto& choice : choices) names.push_back(choice.first);
+    Expected("one of " + Join(names));
   }
 
   std::string Name() const {

@@ -42,8 +42,9 @@ Paths Prerequisites(std::string_view rules) {
 // The step's first command, changed to print the rules of its sources and do nothing else.
 Words ListingCommand(const BuildStep& step) {
   Words command = step.commands[0];
-  const auto flags = std::ranges::search(command, Words{"-o", step.output});
-  command.insert(command.erase(flags.begin(), flags.end()), {"-M", "-MT", "target", "-w"});
+  const Words output = {"-o", step.output};
+  const auto flag = std::search(command.begin(), command.end(), output.begin(), output.end());
+  command.insert(flag == command.end() ? flag : command.erase(flag, flag + 2), {"-M", "-MT", "target", "-w"});
   return command;
 }
 

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <cstdlib>
 #include <iostream>
-#include <ranges>
 
 #include "base/system/files.h"
 #include "base/system/subprocess.h"
@@ -85,8 +84,8 @@ int CompareProbe(const std::string& recording) {
     const RecordedCall& theirs = device.calls[index];
     const RecordedCall& ours = here.calls.at(index);
     const bool is_unknown = ours.statuses.begin()->second == RecordedCall::kNotInLibrary;
-    if (!is_unknown &&
-        !std::ranges::equal(std::views::keys(theirs.statuses), std::views::keys(ours.statuses)))
+    if (!is_unknown && !std::ranges::equal(theirs.statuses, ours.statuses,
+                                           [](const auto& a, const auto& b) { return a.first == b.first; }))
       Fail(ACL_ERROR_PARSE_FILE, "{} is damaged: call {} does not have a status for each of its dtypes",
            recording, index + 1);
     const Words lines = is_unknown                   ? Words{"Foothill has no such operator"}

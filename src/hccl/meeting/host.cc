@@ -94,7 +94,7 @@ class Meeting {
 
   // This process's own ranks come last, since it may end as soon as they have their answer.
   void AnswerAll(std::vector<Descriptor> segments) {
-    std::ranges::partition(guests_, [&](const Guest& guest) {
+    std::partition(guests_.begin(), guests_.end(), [&](const Guest& guest) {
       return guest.application.attendee.process.text() != invitation_.host.text();
     });
     for (const Guest& guest : std::exchange(guests_, {})) {

@@ -118,7 +118,7 @@ void NormalizeRows(const char* name, const NormOperands& operands, bool centres,
                   &scratch, ScratchForRows(src->cols)))
     return;
   const auto statistic = [&](const Table* given) {
-    return given != nullptr ? call.Load(*given) : call.New(src->rows, 1);
+    return given != nullptr ? call.Load(*given) : call.New(operands.src->rows, 1);
   };
   const View centre = statistic(given_mean);
   const View spread = statistic(given_variance);
