@@ -2,6 +2,8 @@
 
 include(FetchContent)
 find_package(Threads REQUIRED)
+# These are part of the C library only from its version 2.34 on, so a target that lacked them would fail on older systems.
+link_libraries(Threads::Threads ${CMAKE_DL_LIBS})
 
 # Defines the target `name` for a header-only library. The project's own build is not run.
 function(foothill_header_library name)

@@ -11,7 +11,7 @@ foothill_layer_headers(cli USES opbase check trace)
 
 # libfoothill_core holds all state and all the machinery.
 foothill_toolkit_library(foothill_core core)
-target_link_libraries(foothill_core PRIVATE libbacktrace Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(foothill_core PRIVATE libbacktrace)
 foreach(layer base compute runtime ascendc opbase hccl check trace)
   foothill_sources_in(sources ${layer} ${layer}/* ${layer}/profile/*)
   list(FILTER sources EXCLUDE REGEX "(/api/[^/]+|_simd|_eigen)\\.cc$") # these have targets of their own, below

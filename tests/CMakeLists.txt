@@ -7,7 +7,7 @@ add_library(test_support STATIC ${support_sources})
 foothill_unity(test_support)
 target_include_directories(test_support PUBLIC .)
 target_compile_options(test_support PRIVATE -O1)
-target_link_libraries(test_support PUBLIC Foothill::foothill GTest::gtest Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(test_support PUBLIC Foothill::foothill GTest::gtest)
 list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
 target_compile_definitions(
   test_support PUBLIC TOOLKIT_ROOT="${FOOTHILL_ROOT}" SOURCE_ROOT="${PROJECT_SOURCE_DIR}"

@@ -20,7 +20,6 @@ configure_file(refusals.cc.in refusals.cc @ONLY)
 # libge_runner is among the libraries that torch_npu needs, so this one's constructors run just before its own.
 foothill_api_library(foothill_torch_npu clients clients/torch_npu)
 target_sources(foothill_torch_npu PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/refusals.cc")
-target_link_libraries(foothill_torch_npu PRIVATE ${CMAKE_DL_LIBS})
 
 # Clients look up runtime functions through their handle to this library.
 foothill_api_library(acl_op_compiler ops clients)

@@ -19,7 +19,7 @@ endif()
 if(gloo_INCLUDE_DIR AND gloo_LIBRARY AND gloo_LINKS)
   foothill_toolkit_library(foothill_gloo gloo network/gloo/engine.cc)
   target_include_directories(foothill_gloo SYSTEM PRIVATE "${gloo_INCLUDE_DIR}")
-  target_link_libraries(foothill_gloo PRIVATE foothill_hccl_headers "${gloo_LIBRARY}" Threads::Threads)
+  target_link_libraries(foothill_gloo PRIVATE foothill_hccl_headers "${gloo_LIBRARY}")
   target_compile_options(foothill_gloo PRIVATE -O1) # it only passes calls on
   add_dependencies(hccl foothill_gloo)
   install(TARGETS foothill_gloo LIBRARY DESTINATION lib64)

@@ -2,7 +2,7 @@
 
 file(GLOB case_sources CONFIGURE_DEPENDS programs/*.cc)
 add_executable(check_cases ${case_sources})
-target_link_libraries(check_cases PRIVATE probes hccl Threads::Threads)
+target_link_libraries(check_cases PRIVATE probes hccl)
 target_compile_options(check_cases PRIVATE -O1 -g1 -fno-optimize-sibling-calls) # as `foothill cc` does
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
@@ -25,7 +25,7 @@ else()
 
   file(GLOB generator_sources CONFIGURE_DEPENDS generator/*.cc)
   add_executable(check_generator ${generator_sources})
-  target_link_libraries(check_generator PRIVATE Foothill::foothill Threads::Threads)
+  target_link_libraries(check_generator PRIVATE Foothill::foothill)
   target_compile_options(check_generator PRIVATE -O1 -g1 -fno-optimize-sibling-calls)
   foothill_unity(check_generator)
   add_test(NAME check.generated COMMAND check_generator 1 100) # `./dev generate` runs more

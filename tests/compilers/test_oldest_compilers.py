@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 
 import conda_forge
 import pytest
@@ -34,6 +35,14 @@ def succeed(*command, **options):
     return result.stdout
 
 
+@pytest.fixture(scope="module")
+def portable_foothill(tmp_path_factory):
+    """The wheel's command. An old compiler cannot link to libraries that were built for this system."""
+    folder = tmp_path_factory.mktemp("wheel")
+    succeed(sys.executable, "-m", "pip", "install", "--target", folder, *CHECKOUT.glob("build/dist/*.whl"))
+    return folder / "foothill/toolkit/bin/foothill"
+
+
 @pytest.mark.parametrize("name", ["gcc-9.3", "clang-11"])
 def test_all_kernel_tests_pass(name, tmp_path):
     headers = tmp_path / "include"
@@ -51,10 +60,10 @@ def test_all_kernel_tests_pass(name, tmp_path):
 
 @pytest.mark.parametrize("name", ["gcc-9.3", "clang-11"])
 @pytest.mark.parametrize("project", ["baddbmm_op", "new"])
-def test_an_operator_builds_and_passes_under_checking(name, project, tmp_path):
-    succeed(FOOTHILL, "new", tmp_path / "my_op")
+def test_an_operator_builds_and_passes_under_checking(name, project, portable_foothill, tmp_path):
+    succeed(portable_foothill, "new", tmp_path / "my_op")
     folder = tmp_path / "my_op" if project == "new" else CHECKOUT / "examples" / project
-    succeed(FOOTHILL, "test", "--check", folder, "-o", tmp_path / "out", FOOTHILL_CXX=compiler(name))
+    succeed(portable_foothill, "test", "--check", folder, "-o", tmp_path / "out", FOOTHILL_CXX=compiler(name))
 
 
 def test_constants_have_the_same_bits_without_a_builtin_bit_cast():

@@ -67,7 +67,7 @@ def build_settings() -> dict[str, str]:
         "CXX": str(compiler),
         "CFLAGS": "",
         "CXXFLAGS": "",
-        "LDFLAGS": shlex.join([runtime, "-pthread", "-Wl,--no-as-needed", "-ldl", "-s"]),
+        "LDFLAGS": shlex.join([runtime, "-s"]),
         "CMAKE_ARGS": shlex.join(options),
         # With these, ccache knows the objects of an earlier run.
         "TMPDIR": str(WORK),

@@ -27,11 +27,9 @@ Doubles LoadDoubles(const Instruction& instruction, const Operand& operand, int6
 template <class Relation>
 LaneMask LanesWhere(const Doubles& a, const Doubles& b, int64_t lanes, Relation holds) {
   std::array<uint64_t, 2> words{};
-  for (int64_t lane = 0; lane < lanes; ++lane) {
-    uint64_t& word = words[lane / 64];
-    word |= uint64_t{holds(a[lane], b[lane])} << (lane % 64);
-  }
-  return LaneMask{words[1]} << 64 | words[0];
+  for (int64_t lane = 0; lane < lanes; ++lane)
+    words[lane / 64] |= uint64_t{holds(a[lane], b[lane])} << (lane % 64);
+  return static_cast<LaneMask>(words[1]) << 64 | words[0];
 }
 
 LaneMask Compared(const Doubles& a, const Doubles& b, int64_t lanes, CMPMODE mode) {
