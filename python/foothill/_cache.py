@@ -73,8 +73,9 @@ def _remove_unless_used(entry: Path) -> bool:
 
 def trim(limit: int) -> None:
     entries = []
-    # Any other file in loaded/ is a copy that is still being written.
-    for entry in (*folder().glob("builds/*"), *folder().glob("loaded/*.so")):
+    # Anything else is not ours, or is a copy that is still being written.
+    digest = "[0-9a-f]" * 24
+    for entry in (*folder().glob(f"builds/{digest}"), *folder().glob(f"loaded/*.{digest}.so")):
         with contextlib.suppress(OSError):  # another process may be changing it
             size = sum(path.lstat().st_size for path in (entry, *entry.rglob("*")))
             entries.append((entry.stat().st_mtime, size, entry))

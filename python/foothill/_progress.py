@@ -32,11 +32,12 @@ def run_with_progress(command: list[str], title: str) -> tuple[list[str], str]:
                 unshown.clear()
 
     timer = threading.Timer(_quiet_seconds(), show)
-    timer.start()
-    try:
-        with subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
-        ) as process:
+    timer.daemon = True
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
+    ) as process:
+        try:
+            timer.start()
             for line in process.stdout or ():
                 if not STEP.match(line):
                     rest.append(line)
@@ -46,6 +47,9 @@ def run_with_progress(command: list[str], title: str) -> tuple[list[str], str]:
                     unshown.append(line)
                 if is_long.is_set():
                     show()
-    finally:
-        timer.cancel()
+        except BaseException:  # such as KeyboardInterrupt
+            process.kill()
+            raise
+        finally:
+            timer.cancel()
     return steps, "".join(rest)

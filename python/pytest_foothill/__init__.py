@@ -5,11 +5,11 @@ and reads the journal that src/check/report/journal.h describes.
 """
 
 import contextlib
-import ctypes
-import json
 import os
 from collections.abc import Generator
-from typing import Any, NamedTuple
+from ctypes import CDLL
+from json import loads
+from typing import Any, BinaryIO, NamedTuple
 
 import pytest
 
@@ -20,28 +20,29 @@ class Finding(NamedTuple):
 
 
 class Journal:
-    """Follows the file to which all processes of a checked run append their findings."""
+    """Follows the file to which all processes of a checked run append their findings.
 
-    def __init__(self, path: str) -> None:
-        self._path = path
-        self._offset = 0
+    It is read while a test's mocks may still be in place, so it opens nothing and asks `os` nothing then.
+    """
+
+    def __init__(self, file: BinaryIO, owner: str) -> None:
+        self._file = file
+        self._owner = owner
+        self._unfinished = b""
         self._known: dict[str, Finding] = {}
 
     def new_findings(self) -> list[Finding]:
         """Those of this process and its children since the last call, whether new or repeated."""
         with contextlib.suppress(OSError, AttributeError):  # it is not loaded, or is of an earlier release
-            ctypes.CDLL("libfoothill_core.so", os.RTLD_NOLOAD).FoothillRecordFindings()
-        with open(self._path, "rb") as file:
-            file.seek(self._offset)
-            *lines, unfinished = file.read().split(b"\n")
-            self._offset = file.tell() - len(unfinished)
+            CDLL("libfoothill_core.so", os.RTLD_NOLOAD).FoothillRecordFindings(self._owner.encode())
+        *lines, self._unfinished = (self._unfinished + self._file.read()).split(b"\n")
         own = {}
         for line in lines:
             with contextlib.suppress(ValueError, KeyError):  # the command reports a damaged journal
-                entry = json.loads(line)
+                entry = loads(line)
                 if "text" in entry:
                     self._known[entry["identity"]] = Finding(entry["severity"], entry["text"])
-                if entry["owner"] == str(os.getpid()):
+                if entry["owner"] == self._owner:
                     own[entry["identity"]] = self._known[entry["identity"]]
         return list(own.values())
 
@@ -53,9 +54,6 @@ class Plugin:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self) -> None:
-        # Programs that the test starts inherit this. The controller of pytest-xdist runs no test, so its
-        # workers do not.
-        os.environ["FOOTHILL_CHECK_OWNER"] = str(os.getpid())
         self._journal.new_findings()  # no test caused these, but an import, say
 
     # The outermost wrapper, so that it sees what the others have made of an xfail or a unittest case.
@@ -71,7 +69,12 @@ class Plugin:
             vars(report).pop("wasxfail", None)
 
 
-def pytest_configure(config: pytest.Config) -> None:
-    journal, severities = os.environ.get("FOOTHILL_CHECK_JOURNAL"), os.environ.get("FOOTHILL_CHECK_FAILS_ON")
-    if journal and severities:
-        config.pluginmanager.register(Plugin(Journal(journal), severities.split(",")))
+def pytest_load_initial_conftests(early_config: "pytest.Config") -> None:
+    path, severities = os.environ.get("FOOTHILL_CHECK_JOURNAL"), os.environ.get("FOOTHILL_CHECK_FAILS_ON")
+    if not path or not severities:
+        return
+    # Programs that tests start inherit this, even from a copy of the environment that an import made.
+    owner = os.environ["FOOTHILL_CHECK_OWNER"] = str(os.getpid())
+    file = open(path, "rb", buffering=0)  # noqa: SIM115
+    early_config.add_cleanup(file.close)
+    early_config.pluginmanager.register(Plugin(Journal(file, owner), severities.split(",")))

@@ -84,7 +84,18 @@ def configure(name, build):
     cxx = compiler(name)
     c = cxx.with_name(cxx.name.replace("g++", "gcc") if name.startswith("gcc") else "clang")
     options = [*conda_forge.dependency_options(), "-DFOOTHILL_BUILD_EXAMPLES=OFF"]
+    # In GCC 11.1's package the link to libstdc++.so is broken, and the linker would take the static one.
+    options += [f"-DCMAKE_{kind}_LINKER_FLAGS=-L{cxx.parents[1]}/lib" for kind in ("EXE", "SHARED")]
     return run("cmake", "-G", "Ninja", "-S", CHECKOUT, "-B", build, *options, CC=c, CXX=cxx)
+
+
+def run_api_tests(root):
+    """The usual build's test programs, on the libraries of another toolkit root."""
+    settings = {"LD_LIBRARY_PATH": root / "lib64", "FOOTHILL_DEVICES": 2, "FOOTHILL_DEVICE_MEMORY": "1G"}
+    assert f"{root}/lib64/libfoothill_core.so" in succeed("ldd", RELEASE / "tests/ops_test", **settings)
+    for program in ("runtime", "opbase", "ops", "ascendc"):
+        left_out = "--gtest_filter=-Large.*:Timeout.*:Stall.*:Blocking.*:Fork.*"
+        assert "[  PASSED  ]" in succeed(RELEASE / f"tests/{program}_test", left_out, **settings)
 
 
 @pytest.mark.parametrize("name", ["gcc-11.1", "clang-14"])
@@ -93,12 +104,11 @@ def test_foothill_builds_and_passes_the_tests_of_its_api(name):
     configured = configure(name, build)
     assert configured.returncode == 0, configured.stdout
     succeed("cmake", "--build", build)
-    # The usual build's test programs, on this build's libraries.
-    settings = {"LD_LIBRARY_PATH": build / "lib64", "FOOTHILL_DEVICES": 2, "FOOTHILL_DEVICE_MEMORY": "1G"}
-    assert f"{build}/lib64/libfoothill_core.so" in succeed("ldd", RELEASE / "tests/ops_test", **settings)
-    for program in ("runtime", "opbase", "ops", "ascendc"):
-        left_out = "--gtest_filter=-Large.*:Timeout.*:Stall.*:Blocking.*:Fork.*"
-        assert "[  PASSED  ]" in succeed(RELEASE / f"tests/{program}_test", left_out, **settings)
+    run_api_tests(build)
+
+
+def test_the_wheel_passes_them_too(portable_foothill):
+    run_api_tests(portable_foothill.parents[1])
 
 
 def test_an_older_compiler_of_foothill_is_refused(tmp_path):

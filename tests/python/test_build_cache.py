@@ -134,8 +134,9 @@ def test_the_cache_keeps_what_a_process_has_loaded(folder, monkeypatch):
         running.stdout.readline()
         others = [build_elsewhere(name) for name in ("two.cpp", "six.cpp")]
         assert [each.wait() for each in others] == [0, 0] and "one.cpp" in cached_sources()[1]
+    Path("cache/v1/builds/notes.txt").write_text("not the cache's")
     assert build_elsewhere("ten.cpp").wait() == 0
-    assert cached_sources() == [set(), {"ten.cpp"}]
+    assert cached_sources() == [set(), {"ten.cpp"}] and Path("cache/v1/builds/notes.txt").exists()
 
 
 def test_a_bad_size_is_refused_before_anything_is_written(compilations, monkeypatch):

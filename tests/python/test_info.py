@@ -71,6 +71,23 @@ def test_an_unusable_compiler_is_named_by_every_build(compiler, words, folder, c
     assert words in str(caught.value)
 
 
+def test_a_compiler_must_link_and_have_binutils(folder):
+    (found,) = problems(FOOTHILL_CXX="gcc")
+    assert '"gcc" cannot link a C++ program to this toolkit' in found
+    Path("objcopy").write_text("#!/bin/sh\nexit 127")
+    Path("objcopy").chmod(0o755)
+    assert problems(PATH=f"{folder}:{os.environ['PATH']}") == [
+        "kernels and operators cannot be built: there is no objcopy; install binutils"
+    ]
+
+
+def test_a_python_that_was_named_must_run():
+    result = subprocess.run(
+        ["foothill", "info", "--strict", "--python", "no-such"], capture_output=True, text=True
+    )
+    assert result.returncode == 1 and '"no-such" does not run' in result.stdout
+
+
 @pytest.mark.parametrize(
     ("torch", "torch_npu", "words"),
     [

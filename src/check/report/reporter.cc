@@ -50,6 +50,8 @@ class Reporter {
     for (size_t index = 0; index < findings_.size(); ++index) Record(index);
   }
 
+  void SetOwner(const char* owner) { owner_ = owner; }
+
   bool Finish() {
     RecordAll();
     if (journal_ >= 0 || findings_.empty()) return false;
@@ -151,9 +153,11 @@ bool FinishReporter() {
   return Immortal<Reporter>().Finish();
 }
 
-// For the pytest plugin, after each test: repeats are otherwise recorded only now and then.
-extern "C" void FoothillRecordFindings() {
+// For the pytest plugin, around each test: repeats are otherwise recorded only now and then. A worker of
+// pytest-xdist may have started with the owner of its parent.
+extern "C" void FoothillRecordFindings(const char* owner) {
   const Lock lock;
+  Immortal<Reporter>().SetOwner(owner);
   Immortal<Reporter>().RecordAll();
 }
 

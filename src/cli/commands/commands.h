@@ -98,7 +98,7 @@ struct ProfileOptions {
 int ProfileProgram(const ProfileOptions& options);
 
 struct InfoOptions {
-  std::string python = "python3";  // whose torch and torch_npu are looked at
+  std::string python;  // whose torch and torch_npu are looked at; empty for any python3
   bool is_strict = false;
 };
 

@@ -6,10 +6,12 @@
 #include <map>
 
 #include "base/settings.h"
+#include "base/system/files.h"
 #include "base/system/subprocess.h"
 #include "base/util/error.h"
 #include "cli/cc/toolchain.h"
 #include "cli/commands/commands.h"
+#include "cli/temporary_folder.h"
 
 namespace foothill::cli {
 namespace {
@@ -44,19 +46,38 @@ void ShowSettings() {
   ShowLine("threads:", ToText(settings.thread_count));
   ShowLine("instruction set:", Format("{} (available: {})", NameOf(settings.isa), Join(isas)));
   ShowLine("launches:", settings.launch_blocking ? "blocking" : "asynchronous");
+  ShowLine("cache limit:", SizeText(ReadCacheSize()));
   ShowLine("toolkit:", ToolkitRoot());
   ShowLine("collectives:", fs::exists(ToolkitRoot() / "lib64" / "libfoothill_gloo.so")
                                ? "on one machine or several"
                                : "on one machine (built without Gloo)");
 }
 
-void ShowCompiler(Words& problems) try {
-  RequireCompiler();
+// The rest of what a build needs. A C compiler, for one, compiles C++ but does not link it.
+void RequireLinkerAndBinutils() {
+  const TemporaryFolder folder("info");
+  WriteIfChanged(folder.path / "probe.cc", "int main() { throw 0; }\n");
+  std::string output;
+  const Words link = {folder.path / "probe.cc", "-o", folder.path / "probe", "-Wl,--no-as-needed"};
+  if (RunProgram(Joined({Compiler(), link, ToolkitLibraries()}), output) != 0) {
+    Fail(ACL_ERROR_FAILURE, "\"{}\" cannot link a C++ program to this toolkit. It says:\n{}",
+         Join(Compiler(), " "), Trim(output).substr(0, 500));
+  }
+  for (const char* tool : {"objcopy", "objdump"}) {
+    if (!OutputOfSuccess({ToolOfCompiler(tool), "--version"}))
+      Fail(ACL_ERROR_FAILURE, "there is no {}; install binutils", tool);
+  }
+}
+
+void ShowCompiler(Words& problems) {
   const std::string version = OutputOf(Joined({Compiler(), {"--version"}}));
-  ShowLine("compiler:", version.substr(0, version.find('\n')));
-} catch (const Error& error) {
-  ShowLine("compiler:", "none that works");
-  problems.push_back(Format("kernels and operators cannot be built: {}", error.what()));
+  ShowLine("compiler:", version.empty() ? "none" : version.substr(0, version.find('\n')));
+  try {
+    RequireCompiler();
+    RequireLinkerAndBinutils();
+  } catch (const Error& error) {
+    problems.push_back(Format("kernels and operators cannot be built: {}", error.what()));
+  }
 }
 
 // "2.13" of "2.13.0.post1+cpu".
@@ -65,8 +86,12 @@ std::string ReleaseOf(const std::string& version) {
 }
 
 void ShowTorch(const std::string& python, Words& problems) {
-  const Words lines = Split(OutputOfSuccess({python, "-c", kPrintVersions}).value_or(""), '\n');
-  if (lines.size() < 3) return ShowLine("python:", Format("none ({} does not run, or is too old)", python));
+  const Words lines =
+      Split(OutputOfSuccess({python.empty() ? "python3" : python, "-c", kPrintVersions}).value_or(""), '\n');
+  if (lines.size() < 3) {
+    if (!python.empty()) problems.push_back(Format("\"{}\" does not run, or is no recent Python", python));
+    return ShowLine("python:", "none");
+  }
   // Start-up code may have printed something first.
   const std::string &path = lines.end()[-3], &torch = lines.end()[-2], &torch_npu = lines.back();
   ShowLine("python:", path);
@@ -106,7 +131,7 @@ void FindOtherToolkits(Words& problems) {
   // ours.
   const std::pair<const char*, Words> search_paths[] = {
       {"LD_LIBRARY_PATH", {"libascendcl.so", "libopapi.so", "libhccl.so", "libascend_hal.so"}},
-      {"PATH", {"bisheng", "ccec", "msopgen", "atc"}},
+      {"PATH", {"bisheng", "ccec", "msopgen"}},
       {"PYTHONPATH", {"acl.so", "tbe", "op_compile_tool"}}};
   for (const auto& [name, files] : search_paths) {
     for (const fs::path folder : Split(VariableText(name), ':')) {

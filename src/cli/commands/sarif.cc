@@ -97,8 +97,14 @@ class SarifWriter {
   // scanning refuses a result without any place.
   const SourcePlace& PlaceToShow(const std::vector<SourcePlace>& stack) const {
     const auto own = std::ranges::find_if(stack, [&](const SourcePlace& place) {
-      return place.line > 0 && PathOf(place).is_relative() &&
-             place.file.find("-packages/") == std::string::npos;
+      const fs::path path = PathOf(place);
+      const auto is_of_packages = [](const fs::path& part) {
+        return part == "site-packages" || part == "dist-packages";
+      };
+      // Python's generated code has names such as "<string>".
+      std::error_code unreadable;
+      return place.line > 0 && path.is_relative() && std::none_of(path.begin(), path.end(), is_of_packages) &&
+             fs::is_regular_file(root_ / path, unreadable);
     });
     return own != stack.end() ? *own : stack.empty() ? program_ : stack[0];
   }

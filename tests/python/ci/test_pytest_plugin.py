@@ -5,8 +5,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-TESTS = """import subprocess, sys, unittest, pytest
+TESTS = """import os, subprocess, sys, unittest, unittest.mock, pytest
 from mistakes import twice, warn
+ENV = dict(os.environ)
 
 @pytest.fixture
 def careless():
@@ -18,7 +19,11 @@ def test_first(): twice(True)
 @pytest.mark.parametrize("turn", range(4))
 def test_race(turn): twice(False)
 def test_between(): twice(True)
-def test_child(): subprocess.run([sys.executable, "-c", "import mistakes; mistakes.twice(False)"], check=True)
+def test_child(): subprocess.run([sys.executable, "-c", "import mistakes; mistakes.twice(False)"], env=ENV)
+def test_mocks(monkeypatch):
+    twice(False)
+    monkeypatch.setattr("builtins.open", unittest.mock.mock_open(read_data="text"))
+    monkeypatch.setattr("os.getpid", lambda: 1)
 def test_failing_anyway(): twice(False); assert 1 == 2
 @pytest.mark.xfail
 def test_xfail(): twice(False); assert 1 == 2
@@ -28,7 +33,13 @@ class TestCase(unittest.TestCase):
     def test_method(self): twice(False)
 def test_last(): twice(True)
 """
-RACES = {*(f"test_race[{turn}]" for turn in range(4)), "test_child", "test_xfail", "test_method"}
+RACES = {
+    *(f"test_race[{turn}]" for turn in range(4)),
+    "test_child",
+    "test_mocks",
+    "test_xfail",
+    "test_method",
+}
 
 
 def run_pytest(*words, before):

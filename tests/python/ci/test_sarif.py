@@ -53,6 +53,15 @@ def test_a_finding_in_an_installed_library_is_shown_at_its_caller(project):
     assert place(result["stacks"][0]["frames"][0]["location"]) == (f"{library}/mistakes.py", 7)
 
 
+def test_a_finding_in_generated_code_is_shown_at_a_real_file(project):
+    Path("my-packages").mkdir()
+    Path("my-packages/app.py").write_text(
+        'exec(open("mistakes.py").read().replace("__file__", "\'m\'"))\nwarn()\n'
+    )
+    (result,) = sarif_run(sys.executable, "my-packages/app.py", status=0)["results"]
+    assert place(result["locations"][0]) == ("my-packages/app.py", 2)
+
+
 def test_a_crash_without_debug_information_still_gives_each_finding_a_place(folder):
     Path("app.c").write_text(
         '#include <stdlib.h>\n#include "acl/acl.h"\n'
