@@ -20,7 +20,10 @@ def run_tests(*words, before=()):
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
 def test_c_a_kernel_and_a_model_on_torch_npu_run(way, wheel, activate):
-    source = wheel.as_uri() if way == "wheel" else f"git+{CHECKOUT.as_uri()}"
+    # Older versions of pip want a host in a git URL.
+    source = (
+        wheel.as_uri() if way == "wheel" else CHECKOUT.as_uri().replace("file://", "git+file://localhost")
+    )
     activate(sys.executable, f"foothill[torch] @ {source}", "numpy", "pytest")
     subprocess.run(["foothill", "info", "--strict"], check=True)
     run_tests(TESTS / "python/test_install.py")

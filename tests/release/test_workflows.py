@@ -36,7 +36,11 @@ class Runner:
     def __init__(self, home, wheel):
         self.files = {name: home / name for name in ("GITHUB_ENV", "GITHUB_PATH", "GITHUB_OUTPUT")}
         self.variables = os.environ | {name: str(path) for name, path in self.files.items()}
-        self.variables |= {"RUNNER_TEMP": str(home / "runner temp"), "GITHUB_ACTION_PATH": str(CHECKOUT)}
+        subprocess.run(["git", "clone", "--quiet", CHECKOUT, "action"], check=True)
+        self.variables |= {
+            "RUNNER_TEMP": str(home / "runner temp"),
+            "GITHUB_ACTION_PATH": str(home / "action"),
+        }
         # In place of GitHub's command, which would download this version's wheel.
         tag = f"v{wheel.name.split('-')[1]}"
         Path("venv/bin/gh").write_text(
