@@ -32,6 +32,12 @@ void Unshare(int kinds) {
   std::ofstream("/proc/self/gid_map") << group;
 }
 
+// In a chroot whose root is no mount point, later mounts could not be kept from the whole system.
+void UnshareMounts() {
+  Unshare(CLONE_NEWNS);
+  if (mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0) _exit(kCannotTry);
+}
+
 void ExpectInChild(const std::function<void()>& body) {
   const int status = OnProcesses(1, [&](uint32_t) { body(); })[0];
   if (status == kCannotTry) GTEST_SKIP() << "this user may not make namespaces, or change to another";
@@ -172,8 +178,7 @@ TEST(OneMachine, SaysWhatAJobAcrossMachinesNeeds) {
 
 TEST(OneMachine, WorksWithoutTheModuleAndSaysWhenItIsNeeded) {
   ExpectInChild([] {
-    Unshare(CLONE_NEWNS);
-    ASSERT_EQ(mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), 0);
+    UnshareMounts();
     mount("/dev/null", TOOLKIT_ROOT "/lib64/libfoothill_gloo.so", nullptr, MS_BIND, nullptr);
     const Variable address("HCCL_IF_IP", "127.0.0.1");
     RunRanks(2, [](Rank& self) { EXPECT_OK(self.Finish(HcclBarrier(self.comm, self.stream))); });
@@ -188,8 +193,7 @@ TEST(OneMachine, WorksWithoutTheModuleAndSaysWhenItIsNeeded) {
 
 TEST(OneMachine, TellsAllOfAFullFolder) {
   ExpectInChild([] {
-    Unshare(CLONE_NEWNS);
-    ASSERT_EQ(mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), 0);
+    UnshareMounts();
     ASSERT_EQ(mount("none", "/dev/shm", "tmpfs", 0, "size=1200k"), 0);
     const HcclRootInfo root_info = NewRootInfo();
     OnThreads(3, [&](uint32_t rank) {

@@ -16,6 +16,7 @@ mkdir -p "$root/usr/local/share"
 # The mounts go with their namespace.
 # shellcheck disable=SC2016
 unshare --mount bash -ec '
+  mount --bind "$1" "$1" # so that the tests can make namespaces of their own
   for folder in dev proc sys; do mount --rbind "/$folder" "$1/$folder"; done
   chroot "$1" env -i PATH=/usr/sbin:/usr/bin HOME=/root LANG=C.UTF-8 bash -ec "
     cd /foothill

@@ -61,9 +61,13 @@ std::optional<SourcePlace> Locate(const void* return_address) {
   return place;
 }
 
-// For code whose debug information is missing, and so does not show that it comes from a header.
-bool IsOfKernelApi(std::string_view function) {
-  return function.substr(0, function.find_first_of("<(")).find("foothill::abi::") != std::string_view::npos;
+// For code whose debug information is missing, and so does not show that it comes from a header. Even with
+// it, libbacktrace may find no line in a template that follows one which several files share. Programs put
+// functions of their own into AscendC too, so a line there is trusted.
+bool IsOfKernelApi(const SourcePlace& place) {
+  const std::string name = place.function.substr(0, place.function.find_first_of("<("));
+  return name.find("foothill::abi::") != std::string::npos ||
+         (place.line == 0 && name.find("AscendC::") != std::string::npos);
 }
 
 }  // namespace
@@ -103,7 +107,7 @@ std::vector<SourcePlace> PlacesOf(std::span<void* const> return_addresses) {
     const uintptr_t base = reinterpret_cast<uintptr_t>(address) - 1 - call->offset;
     std::ranges::copy_if(Symbolize(*call, base), std::back_inserter(places), [](const SourcePlace& level) {
       const std::string file = std::filesystem::path(level.file).lexically_normal();
-      return !HasAny(file, kLibraryHeaders) && level.function != "_start" && !IsOfKernelApi(level.function);
+      return !HasAny(file, kLibraryHeaders) && level.function != "_start" && !IsOfKernelApi(level);
     });
   }
   return places;
