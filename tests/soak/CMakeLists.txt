@@ -14,6 +14,5 @@ foothill_unity(soak_test)
 target_include_directories(soak_test PRIVATE "${PROJECT_SOURCE_DIR}/share/foothill")
 target_compile_definitions(soak_test PRIVATE SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
 target_compile_options(soak_test PRIVATE -O1)
-target_link_libraries(soak_test PRIVATE soak_probe failing_heap Foothill::foothill hccl asdsip
-                                       )
+target_link_libraries(soak_test PRIVATE soak_probe failing_heap Foothill::foothill hccl asdsip)
 set_target_properties(soak_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
