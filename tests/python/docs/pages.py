@@ -28,6 +28,8 @@ FILE_NAME = re.compile(r"(?://|#) ([\w./-]+\.\w+)\n")
 STATUS = re.compile(r"# exits with status (\d+)\n\Z")
 # A tool reads these files without being given their names.
 IMPLIED_BY = {"CMakeLists.txt": "cmake", "conftest.py": "pytest"}
+# torch_npu's task queue now and then logs its state, as information, depending on how its threads are timed.
+QUEUE_LOG = re.compile(r"^I\d{4} [\d:.]+ +\d+ \S*/torch_npu/csrc/\S+\] .*\n", re.M)
 TIMEOUT_S = 1800  # the README builds Foothill
 
 
@@ -158,7 +160,7 @@ class Shell:
                 timeout=TIMEOUT_S,
             )
             self.variables = dict(each.split("=", 1) for each in os.fsdecode(state.read()).split("\0")[:-1])
-        output = result.stdout.replace(f"{self.folder}/", "")
+        output = QUEUE_LOG.sub("", result.stdout).replace(f"{self.folder}/", "")
         expected = int(status[1]) if (status := STATUS.search(block.text)) else 0
         block.require(result.returncode == expected, f"exit status {result.returncode}, after\n{output}")
         return output
